@@ -1,0 +1,70 @@
+"""`row` and `load`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+from zlib import crc32
+
+from toolrows import limits
+from toolrows.errors import Error
+from toolrows.model.calls import Call, Outcome
+from toolrows.model.session import Row, Session
+from toolrows.rows.assembly import Assembly
+from toolrows.rows.build import build
+from toolrows.text import content, values
+
+if TYPE_CHECKING:
+    from toolrows.readers.sources import Source
+
+
+def row(
+    name: str,
+    arguments: Any = None,
+    output: Any = None,
+    *,
+    workspace: str | os.PathLike[str] | None = None,
+    is_error: bool | None = None,
+    duration_ms: float | None = None,
+    state: Outcome | None = None,
+    harness: str | None = None,
+    id: str | None = None,
+    redact: bool = True,
+) -> Row:
+    """One call as a row.
+
+    `arguments` is a mapping or text. `output` is text, content blocks or other JSON data; None means that there is
+    no result, and `state` can then say why: `running`, `cancelled`, `declined` or `turn_failed`. Give `is_error`
+    where you know it, and failures are not guessed from the text. Secrets are masked unless `redact` is false.
+    """
+    if state is not None and state not in get_args(Outcome):
+        raise Error(f"unknown state {state!r}; choose from {', '.join(get_args(Outcome))}")
+    given = values.plain(values.pruned(arguments, limits.NESTING_LEVELS + 1))
+    call = Call("", values.encodable(name), values.arguments_of(given), harness or "")
+    call.is_error, call.duration_ms, call.state = is_error, duration_ms, state
+    if output is not None:
+        call.output, call.images = content.result(output)
+    made_up = crc32(values.compact([call.tool, values.pruned(call.arguments)]).encode())
+    call.id = call.key = values.encodable(id) if id else f"call-{made_up:08x}"
+    return build(call, os.fspath(workspace) if workspace else None, redact)[0]
+
+
+def load(path: str | os.PathLike[str], session: str | None = None, *, redact: bool = True) -> Session:
+    """A stored transcript in any supported form, recognised by its content.
+
+    `session` is an id, or the start of one, in a store of many; without it the newest is read. Secrets are masked
+    unless `redact` is false. Raises `Error` for input that cannot be used.
+    """
+    from toolrows.readers.sources import open_source
+
+    return read_all(open_source(Path(path), session), redact)
+
+
+def read_all(source: "Source", redact: bool) -> Session:
+    source.pump()
+    source.close()
+    if not source.log.entries:
+        skipped = "".join(f" ({warning})" for warning in source.log.warnings.lines()[:1])
+        raise Error(f"{source.name} {'holds no conversation' if source.feed.reader else 'is empty'}{skipped}")
+    assembly = Assembly(source.log, redact)
+    assembly.refresh()
+    return assembly.session()

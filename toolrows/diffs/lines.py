@@ -1,0 +1,75 @@
+"""A diff's lines as they are drawn: numbered, and with the changed words marked."""
+
+import re
+from collections.abc import Iterable
+from itertools import accumulate, groupby
+
+from msgspec import Struct
+
+from toolrows import limits
+from toolrows.diffs.compare import shared_runs
+from toolrows.model.changes import Hunk
+
+_TOKEN = re.compile(r"\w+|\s+|.")
+_SIMILAR = 0.4  # the share of two lines that must be the same for their differences to be worth marking
+_LOOK_AHEAD = 3
+
+Marks = list[tuple[int, int]]
+
+
+class Line(Struct):
+    sign: str  # a space, `+`, `-`, or a backslash for a remark
+    text: str
+    old: int | None = None
+    new: int | None = None
+    marks: Marks | None = None  # (start, end) of each changed stretch
+
+
+def numbered(hunk: Hunk) -> list[Line]:
+    lines, old, new = [], hunk.old_start, hunk.new_start
+    for text in hunk.text.split("\n"):
+        line = Line(text[0], text[1:]) if text.startswith((" ", "+", "-", "\\")) else Line(" ", text)
+        line.text = line.text.removesuffix("\r")
+        if old is not None and line.sign in " -":
+            line.old, old = old, old + 1
+        if new is not None and line.sign in " +":
+            line.new, new = new, new + 1
+        lines.append(line)
+    return lines
+
+
+def mark_words(lines: Iterable[Line]) -> None:
+    """Pairs each removed line with a similar added one nearby, and marks what differs."""
+    removed: list[Line] = []
+    for sign, run in groupby((line for line in lines if line.sign != "\\"), key=lambda line: line.sign):
+        if sign == "+" and removed:
+            added, position = list(run), 0
+            for old in removed:
+                for offset, new in enumerate(added[position : position + _LOOK_AHEAD]):
+                    if _pair(old, new):
+                        position += offset + 1
+                        break
+        removed = list(run) if sign == "-" else []
+
+
+def _pair(old: Line, new: Line) -> bool:
+    sizes = len(old.text.strip()), len(new.text.strip())
+    if max(len(old.text), len(new.text)) > limits.EMPHASIS_LINE_CHARS or min(sizes) * 4 <= max(sizes):
+        return False
+    a, b = _TOKEN.findall(old.text), _TOKEN.findall(new.text)
+    # Shared blanks alone would cut a changed phrase into confetti.
+    runs = [(i, j, n) for i, j, n in shared_runs(a, b) if i == j == 0 or n > 1 or not a[i].isspace()]
+    if sum(len("".join(a[i : i + n]).strip()) for i, _, n in runs) * 2 < _SIMILAR * sum(sizes):
+        return False
+    old.marks = _between(a, [(i, n) for i, _, n in runs])
+    new.marks = _between(b, [(j, n) for _, j, n in runs])
+    return True
+
+
+def _between(tokens: list[str], runs: list[tuple[int, int]]) -> Marks:
+    offsets, marks, position = [0, *accumulate(map(len, tokens))], [], 0
+    for start, size in [*runs, (len(tokens), 0)]:
+        if start > position:
+            marks.append((offsets[position], offsets[start]))
+        position = start + size
+    return marks

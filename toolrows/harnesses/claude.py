@@ -1,0 +1,193 @@
+"""Claude Code's tools."""
+
+import re
+
+from toolrows.diffs import compare
+from toolrows.harnesses.files import applied, changing, detail, reading, replacing, writing
+from toolrows.harnesses.table import Harness, argument, between, command, filled, plan, questions, titled
+from toolrows.model.actions import Action, Brief
+from toolrows.model.calls import Call
+from toolrows.model.changes import Hunk
+from toolrows.text.values import integer, obj, objects, string
+
+_EXIT = re.compile(r"Exit code (-?\d{1,9})(?:\n|$)")
+_BACKGROUND = re.compile(r"Command running in background with ID: (\w+)")
+_NEW_TASK = re.compile(r"Task #(\w+) created")
+_AGENT_FOOTER = re.compile(r"\n+agentId: \w+ \(")
+
+
+def _bash(call: Call) -> Action | None:
+    line, output = argument(call, "command"), call.output or ""
+    if not line:
+        return None
+    action = command(line, timed_out=bool(call.is_error) and output.startswith("Command timed out after"))
+    if description := argument(call, "description"):
+        action.subject, action.style = description, "text"
+    if call.is_error and (status := _EXIT.match(output)):
+        action.exit_code, action.text = int(status[1]), output[status.end() :]
+    elif output == "(Bash completed with no output)":
+        action.text = ""
+    started = _BACKGROUND.match(output)
+    if task := detail(call, "backgroundTaskId") or (started and started[1]):
+        action.defines = f"process {task}"
+    return action
+
+
+def _stored_hunks(call: Call) -> list[Hunk]:
+    return [
+        Hunk("\n".join(lines), integer(hunk.get("oldStart")), integer(hunk.get("newStart")))
+        for hunk in objects(obj(call.details).get("structuredPatch"))
+        if type(lines := hunk.get("lines")) is list and lines
+    ]
+
+
+def _took_effect(call: Call) -> bool:
+    return applied(call) and not obj(call.details).get("staged")
+
+
+def _edit(call: Call) -> Action | None:
+    path = argument(call, "file_path")
+    if not path:
+        return None
+    edits = objects(call.arguments.get("edits")) or [call.arguments]
+    creates = edits[0].get("old_string") == "" and call.is_error is False
+    if hunks := _stored_hunks(call):
+        file = compare.counted(path, "added" if creates and not compare.count(hunks).removed else "modified", hunks)
+    elif creates and len(edits) == 1:
+        file = compare.whole(path, "added", string(edits[0].get("new_string")))
+    else:
+        file = replacing(path, edits, "old_string", "new_string", "replace_all")
+    return changing("Edit", path, [file], _took_effect(call))
+
+
+def _write(call: Call) -> Action | None:
+    path = argument(call, "file_path")
+    if not path:
+        return None
+    created = detail(call, "type") == "create"
+    if not created and (hunks := _stored_hunks(call)):
+        return changing("Write", path, [compare.counted(path, "modified", hunks)], _took_effect(call))
+    return writing(call, path, created, _took_effect(call))
+
+
+def _agent(call: Call) -> Action:
+    description = argument(call, "description")
+    action = Action("Sub-agent:" if description else "Run sub-agent", description, icon="robot")
+    action.content = Brief(("prompt",))
+    output = call.output or ""
+    if output.startswith(("Async agent launched", "Spawned successfully")):
+        action.text = "Started in the background."
+    elif footer := _AGENT_FOOTER.search(output):
+        action.text = output[: footer.start()]
+    return action
+
+
+def _create_task(call: Call) -> Action | None:
+    subject, created = argument(call, "subject"), _NEW_TASK.match(call.output or "")
+    return Action("Add task:", subject, icon="checklist", defines=created and f"task {created[1]}") if subject else None
+
+
+def _update_task(call: Call) -> Action | None:
+    task = filled(call, "{taskId}")
+    verbs = {"in_progress": "Start task:", "completed": "Finish task:", "deleted": "Delete task:"}
+    verb = verbs.get(argument(call, "status"), "Update task:")
+    return Action(verb, f"#{task}", icon="checklist", refers=f"task {task}") if task else None
+
+
+def _tool_search(call: Call) -> Action | None:
+    query = argument(call, "query")
+    if query.startswith("select:"):
+        return Action(
+            "Load tools:", ", ".join(name.rpartition("__")[2] for name in query[7:].split(",")), icon="search"
+        )
+    return Action("Find tools:", query, icon="search") if query else None
+
+
+def _propose_plan(call: Call) -> Action:
+    heading = argument(call, "plan").lstrip().partition("\n")[0].lstrip("# ")
+    return Action("Propose plan:" if heading else "Propose plan", heading, icon="checklist", content=Brief(("plan",)))
+
+
+def _unwrap(text: str) -> str:
+    end = len(text)
+    while (close := text.rfind("</system-reminder>", 0, end)) >= 0 and not text[close + 18 : end].strip():
+        start = text.rfind("<system-reminder>", 0, close)
+        # A reminder that is the whole result is all that there is to read.
+        if start <= 0 or text[start - 1] != "\n":
+            break
+        end = start
+    text = text if end == len(text) else text[:end].rstrip("\n")
+    for tag in ("tool_use_error", "persisted-output", "system-reminder"):
+        if text.lstrip().startswith(f"<{tag}>"):
+            return (between(text, f"<{tag}>", f"</{tag}>") or text.lstrip()[len(tag) + 2 :]).strip("\n")
+    return text
+
+
+HARNESS = Harness(
+    "claude",
+    "Claude Code",
+    {
+        "Bash": _bash,
+        "PowerShell": _bash,
+        "Read": reading("file_path"),
+        "Edit": _edit,
+        "MultiEdit": _edit,
+        "Write": _write,
+        "NotebookEdit": titled("Edit", "{notebook_path}", style="path", kind="edit", icon="edit"),
+        "NotebookRead": titled("Read", "{notebook_path}", style="path", kind="read", icon="file"),
+        "Grep": titled("Search:", "{pattern}", style="code", kind="search", icon="search"),
+        "Glob": titled("Find files:", "{pattern}", style="code", kind="search", icon="search"),
+        "LS": titled("List", "{path}", style="path", kind="listing", icon="folder"),
+        "LSP": titled("Look up symbol:", "{operation} · {filePath}", "{operation}", icon="search"),
+        "WebSearch": titled("Web search:", '"{query}"', kind="search", icon="globe", content=Brief()),
+        "WebFetch": titled("Web fetch:", "{url}", icon="globe", content=Brief()),
+        "TodoWrite": plan("Update todos", "todos"),
+        "TodoRead": titled("Read todos", icon="checklist"),
+        "TaskCreate": _create_task,
+        "TaskUpdate": _update_task,
+        "TaskGet": titled("Get task:", "#{taskId}", icon="checklist", refers="task {taskId}"),
+        "TaskList": titled("List tasks", icon="checklist"),
+        "Task": _agent,
+        "Agent": _agent,
+        "SendMessage": titled(
+            "Message", "{to}: {summary}", "{to}", "{recipient}", icon="send", content=Brief(("message",))
+        ),
+        "TaskOutput": titled("Check output:", "{task_id}", icon="terminal", refers="process {task_id}"),
+        "BashOutput": titled("Check output:", "{bash_id}", icon="terminal", refers="process {bash_id}"),
+        "TaskStop": titled("Stop:", "{task_id}", "{shell_id}", icon="ban", refers="process {task_id}"),
+        "KillShell": titled("Stop:", "{shell_id}", icon="ban", refers="process {shell_id}"),
+        "KillBash": titled("Stop:", "{shell_id}", icon="ban", refers="process {shell_id}"),
+        "Monitor": titled("Monitor:", "{description}", "{command}", bare="Monitor", icon="timer"),
+        "Workflow": titled("Run workflow:", "{name}", "{description}", bare="Run workflow", icon="robot"),
+        "ToolSearch": _tool_search,
+        "Skill": titled("Use skill:", "{skill}", "{command}", icon="book"),
+        "SlashCommand": titled("Run command:", "{command}", style="code", icon="book"),
+        "AskUserQuestion": questions,
+        "EnterPlanMode": titled("Enter plan mode", icon="checklist"),
+        "ExitPlanMode": _propose_plan,
+        "EnterWorktree": titled("Enter worktree:", "{name}", bare="Enter worktree", icon="folder"),
+        "ExitWorktree": titled("Leave worktree", icon="folder"),
+        "CronCreate": titled("Schedule:", "{cron} · {prompt}", bare="Schedule a task", icon="timer"),
+        "CronDelete": titled("Cancel schedule:", "{id}", bare="Cancel schedule", icon="ban"),
+        "CronList": titled("List schedules", icon="timer"),
+    },
+    endings=(
+        (
+            "cancelled",
+            re.compile(
+                r"(?:Exit code \d+\n)?\[Request interrupted by user|\[Tool call (?:skipped|interrupted)"
+                r"|The user doesn't want to take this action|<tool_use_error>(?:Sibling tool call errored|Cancelled: )"
+            ),
+        ),
+        (
+            "declined",
+            re.compile(
+                r"The user doesn't want to proceed|Claude requested permissions to |Permission to use "
+                r"|\w+ operation blocked by hook|PreToolUse:\S+ hook error"
+                r"|This (?:Bash )?command .{0,200}requires? approval"
+                r"|(?:\S+ in|Output redirection to) '.{0,1000}' (?:needs approval|was blocked)"
+            ),
+        ),
+    ),
+    unwrap=_unwrap,
+)

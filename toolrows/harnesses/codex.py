@@ -1,0 +1,246 @@
+"""Codex's tools, as Codex records them and as Omnigent reshapes them."""
+
+import re
+import shlex
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from toolrows.diffs import compare, patches
+from toolrows.harnesses.files import applied, patching
+from toolrows.harnesses.table import Harness, argument, command, filled, plan, script, titled
+from toolrows.model.actions import Action, Brief, Command
+from toolrows.model.calls import Call, Json
+from toolrows.model.changes import FileDiff
+from toolrows.text import paths, results
+from toolrows.text.values import dig, integer, number, obj, objects, parsed, string
+
+_HEADER = re.compile(
+    r"(?:Script (?P<script>completed|failed|running|terminated).{0,100}\n"
+    r"|Chunk ID: \S+\n|Exit code: (?P<exit>-?\d{1,9})\n)?"
+    r"Wall time:? (?P<seconds>\d{1,9}(?:\.\d+)?) seconds\n"
+    r"(?:Process exited with code (?P<code>-?\d{1,9})\n|Process running with session ID (?P<process>\d+)\n)?"
+    r"(?:Original token count: \d+\n|Total output lines: \d+\n){0,2}Output:(?:\n(?:\n\n(?=.))?|$)"
+)
+_EXIT_LINE = re.compile(r"^\[exit code: (-?\d{1,9})\](?:\n\n(?:.++\n?)++)?\n*\Z", re.MULTILINE)
+_SHELL = re.compile(r"(?:\S*/)?(?:bash|zsh|sh|dash|fish) +-l?c +")
+_SHELL_WORD_PIECE = re.compile(r"""'([^']*)'|"((?:[^"\\]++|\\.)*+)"|\\(.)|([^\s'"\\;&|<>]+)""", re.DOTALL)
+_HEREDOC = re.compile(r"""\s*(?:cd +['"]?([^\n&'"]{1,1000}?)['"]? *&& *)?apply_?patch *<<-? *['"]?(\w+)['"]?\n""")
+_COMMAND_IN_SCRIPT = re.compile(r"""\btools\.exec_command\(\{\s*"?cmd"?: *("(?:[^"\\\n]++|\\.)*+")""")
+
+
+class _Result(Struct):
+    text: str | None
+    exit_code: int | None = None
+    duration_ms: float | None = None
+    process: str | None = None  # set while the command is still running
+    script: str | None = None
+
+
+def _result(call: Call) -> _Result:
+    """Takes off the wrappers, of which a patch sent through the shell has two."""
+    result, text = _Result(None), call.output or ""
+    if obj(call.details).get("bare"):
+        return result
+    if header := _HEADER.match(text):
+        code, text = header["code"] or header["exit"], text[header.end() :]
+        milliseconds = float(header["seconds"]) * 1000
+        result = _Result(text, int(code) if code else None, milliseconds, header["process"], header["script"])
+    if result.exit_code is None and not result.process and not result.script and text.startswith('{"output"'):
+        record = obj(parsed(text))
+        if (code := integer(dig(record, "metadata", "exit_code"))) is not None:
+            seconds = number(dig(record, "metadata", "duration_seconds")) or 0
+            result = _Result(string(record.get("output")), code, seconds * 1000)
+    # -1 stands for a process that was killed, and a time near zero for one that was not measured.
+    result.exit_code = None if result.exit_code == -1 else result.exit_code
+    result.duration_ms = result.duration_ms if (result.duration_ms or 0) >= 1 else None
+    return result
+
+
+def _unquoted(line: str) -> str:
+    """The script inside `bash -lc '…'`, if that is exactly one shell word."""
+    if not (shell := _SHELL.match(line)):
+        return line
+    pieces, position = [], shell.end()
+    while piece := _SHELL_WORD_PIECE.match(line, position):
+        single, double, escaped, bare = piece.groups()
+        pieces.append(re.sub(r'\\(["\\$`])', r"\1", double) if double else single or escaped or bare or "")
+        position = piece.end()
+    return "".join(pieces) if any(pieces) and not line[position:].strip() else line
+
+
+def _command_line(value: Any) -> str:
+    if type(value) is not list:
+        return _unquoted(string(value))
+    argv = [str(word) for word in value]
+    return argv[2] if len(argv) == 3 and _SHELL.fullmatch(f"{argv[0]} {argv[1]} ") else shlex.join(argv)
+
+
+def _ran(call: Call, line: str, cwd: str = "") -> Action:
+    result = _result(call)
+    timed_out = result.exit_code == 124 and "command timed out after" in (result.text or "")[:200]
+    action = command(line, cwd, timed_out, text=result.text, exit_code=result.exit_code, duration_ms=result.duration_ms)
+    if result.process:
+        action.defines, action.outcome = f"process {result.process}", "error" if call.is_error else "ok"
+        action.note = "Still running when the call returned."
+    return action
+
+
+def _shell(call: Call) -> Action | None:
+    arguments = obj(call.arguments)
+    given = arguments.get("cmd", arguments.get("command"))
+    line, cwd = _command_line(given), argument(call, "workdir", "cwd", "working_directory")
+    if not line.strip():
+        return None
+    if type(given) is list and len(given) == 2 and given[0] in ("apply_patch", "applypatch"):
+        return _patch(call, string(given[1]), cwd)
+    heredoc = _HEREDOC.match(line)
+    if (heredoc and line.rstrip().endswith("\n" + heredoc[2])) or dig(call.details, "changes"):
+        return _patch(call, line, paths.join(cwd, heredoc[1]) if heredoc and heredoc[1] else cwd)
+    action = _ran(call, line, cwd)
+    output = call.output or ""
+    start = output.rfind("[exit code: ") if action.text is None and call.is_error is not False else -1
+    if start >= 0 and (status := _EXIT_LINE.match(output, start)):
+        action.exit_code, action.text = int(status[1]), output[:start] + output[start:].partition("]")[2].lstrip()
+    return action
+
+
+def _write_stdin(call: Call) -> Action | None:
+    process = filled(call, "{session_id}")
+    if process is None:
+        return None
+    typed = string(call.arguments.get("chars"))
+    action = _ran(call, "")
+    action.content = Command(typed.removesuffix("\n"), prompt=">")
+    action.verb = "Interrupt:" if typed == "\x03" else "Type into:" if typed else "Wait for:"
+    action.subject, action.style, action.kind = f"process {process}", "text", "other"
+    action.refers, action.defines = f"process {process}", None
+    return action
+
+
+def _changed_file(path: str, change: Json) -> FileDiff:
+    kind = change.get("kind", change)
+    verb = kind if type(kind) is str else dig(kind, "type")
+    moved = next(filter(None, (string(dig(h, key)) for h in (kind, change) for key in ("move_path", "movePath"))), "")
+    body = change.get("diff", change.get("unified_diff", change.get("content")))
+    if verb in ("add", "delete"):
+        how = "added" if verb == "add" else "deleted"
+        return compare.whole(path, how, body) if type(body) is str else FileDiff(path, how)  # type: ignore[arg-type]
+    if type(body) is not str:
+        return FileDiff(moved, "renamed", source=path) if moved else FileDiff(path, "modified")
+    hunks = patches.hunks(body)
+    return compare.counted(moved, "renamed", hunks, path) if moved else compare.counted(path, "modified", hunks)
+
+
+def _patch(call: Call, text: str, cwd: str = "") -> Action:
+    stored = obj(dig(call.details, "changes"))
+    listed = [(string(change.get("path")), change) for change in objects(dig(call.arguments, "changes"))]
+    if changes := sorted(stored.items()) or listed:
+        files = [_changed_file(path, obj(change)) for path, change in changes if path]
+        files = [file for file in files if (file.change, file.added, file.removed) != ("modified", 0, 0)]
+    else:
+        files = [
+            replace(file, path=paths.join(cwd, file.path), source=file.source and paths.join(cwd, file.source))
+            for file in (patches.envelope(text) if patches.BEGIN in text else patches.unified(text))
+        ]
+    result = _result(call)
+    action = patching(files, applied(call, result.text), text=result.text, duration_ms=result.duration_ms)
+    if result.exit_code:
+        action.outcome = "error"
+    return action
+
+
+def _apply_patch(call: Call) -> Action | None:
+    if argument(call, "patchText", "path"):
+        return None
+    return _patch(call, string(call.arguments) or argument(call, "input", "patch"))
+
+
+def _script_outcome(call: Call, action: Action) -> Action:
+    result = _result(call)
+    if result.script:  # what a script prints, failures included, is its own business
+        action.text, action.outcome = result.text, "error" if result.script == "failed" else "ok"
+    return action
+
+
+def _exec(call: Call) -> Action | None:
+    source = string(call.arguments)
+    if not source.strip():
+        return None
+    action = script(source)
+    # Some releases record no event for a script's commands, and its source is the only sign of them.
+    if commands := parsed("[" + ",".join(_COMMAND_IN_SCRIPT.findall(source)) + "]"):
+        action.subject, action.style = "\n".join(commands), "command"
+    if cell := re.match(r"Script running with cell ID (\w+)", call.output or ""):
+        action.defines = f"cell {cell[1]}"
+    return _script_outcome(call, action)
+
+
+def _wait(call: Call) -> Action | None:
+    cell = filled(call, "{cell_id}")
+    if cell is None:
+        return None
+    return _script_outcome(call, Action("Wait for:", f"script {cell}", icon="timer", refers=f"cell {cell}"))
+
+
+def _collaborate(call: Call) -> Action | None:
+    """The stream's one item for every sub-agent tool."""
+    name = argument(call, "tool")
+    rule = HARNESS.tools.get("wait_agent" if name == "wait" else name) if name != call.tool else None
+    return rule(call) if rule else None
+
+
+def _unwrap(text: str) -> str:
+    header = _HEADER.match(text)
+    return results.opened(text[header.end() :])[1] if header else text
+
+
+_MESSAGE = Brief(("message", "prompt"))
+
+HARNESS = Harness(
+    "codex",
+    "Codex",
+    {
+        **dict.fromkeys(("shell", "shell_command", "exec_command", "local_shell", "command_execution"), _shell),
+        "container.exec": _shell,
+        "write_stdin": _write_stdin,
+        "apply_patch": _apply_patch,
+        "file_change": _apply_patch,
+        "exec": _exec,
+        "wait": _wait,
+        "update_plan": plan("Update plan", "plan"),
+        "todo_list": plan("Update plan", "items"),
+        "view_image": titled("View image", "{path}", style="path", kind="read", icon="image"),
+        "web_search": titled(
+            "Web search:", '"{query}"', '"{queries}"', "{url}", bare="Web search", kind="search", icon="globe"
+        ),
+        "image_generation": titled("Generate image:", "{revised_prompt}", bare="Generate image", icon="image"),
+        "tool_search": titled("Find tools:", "{query}", icon="search"),
+        "spawn_agent": titled(
+            "Sub-agent:", "{task_name}", "{message}", "{prompt}", bare="Run sub-agent", icon="robot", content=_MESSAGE
+        ),
+        "wait_agent": titled("Wait for sub-agents", icon="timer"),
+        "list_agents": titled("List sub-agents", icon="robot"),
+        "close_agent": titled("Close sub-agent", icon="ban"),
+        "interrupt_agent": titled("Interrupt sub-agent:", "{target}", bare="Interrupt sub-agent", icon="ban"),
+        "resume_agent": titled("Resume sub-agent", icon="robot"),
+        "send_input": titled("Message sub-agent", icon="send", content=_MESSAGE),
+        "send_message": titled("Message", "{target}", icon="send", content=_MESSAGE),
+        "followup_task": titled("Follow up with", "{target}", icon="send", content=_MESSAGE),
+        "collab_tool_call": _collaborate,
+    },
+    endings=(
+        ("cancelled", re.compile(r"(?:Wall time: .{0,40}\n)?aborted by user")),
+        ("declined", re.compile(r"patch rejected|exec command rejected by user|approval policy is \w+; reject")),
+        (
+            "error",
+            re.compile(
+                r"failed to parse function arguments|unsupported (?:custom tool )?call:|failed in sandbox"
+                r"|(?:write_stdin|exec_command|unified_exec) failed|apply_patch verification failed|execution error:"
+                r"|(?:Wall time: .{0,40}\nOutput:\n+(?:\[\{.{0,40})?)?tool call error:|unable to locate image"
+            ),
+        ),
+    ),
+    unwrap=_unwrap,
+)

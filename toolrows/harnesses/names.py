@@ -1,0 +1,32 @@
+"""Finds the MCP server in a tool's name, and spells its tag."""
+
+import re
+from functools import lru_cache
+
+from toolrows.model.calls import Call
+
+_HOST = "omnigent"  # its tools read as built-in ones, and it may carry another server's
+_QUALIFIED = re.compile(r"([A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*)__([A-Za-z0-9].*)", re.DOTALL)
+_KNOWN = "GitHub GitLab Linear Slack Jira Confluence Notion Figma Sentry PagerDuty Glean Databricks"
+BRANDS = {brand.lower(): brand for brand in _KNOWN.split()}
+
+
+def identify(call: Call) -> tuple[str | None, str]:
+    """The server, if any, and the tool's own name."""
+    if not call.server:
+        return _split(call.tool)
+    name = call.name or call.tool
+    return _split(name) if call.server == _HOST else (call.server, name)
+
+
+@lru_cache(maxsize=4096)
+def _split(tool: str) -> tuple[str | None, str]:
+    found = _QUALIFIED.fullmatch(tool.removeprefix("mcp__"))
+    if found and found[1] == _HOST:
+        inner = _QUALIFIED.fullmatch(found[2])
+        return (inner[1], inner[2]) if inner else (None, found[2])
+    return (found[1], found[2]) if found else (None, tool)
+
+
+def tag(server: str) -> str:
+    return BRANDS.get(server.lower(), server.lower())

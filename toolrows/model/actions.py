@@ -1,0 +1,99 @@
+"""What a call did, in words that no longer depend on the harness."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from toolrows.model.calls import Outcome
+from toolrows.model.changes import FileDiff
+
+Kind = Literal["shell", "listing", "read", "edit", "search", "script", "other"]
+Icon = Literal[
+    "terminal", "file", "edit", "folder", "search", "globe", "checklist", "robot", "send", "inbox", "timer", "ban",
+    "code", "book", "question", "image", "route", "plug", "wrench",
+]  # fmt: skip
+
+
+class Command(Struct, frozen=True):
+    line: str
+    cwd: str | None = None
+    timed_out: bool = False
+    prompt: str = "$"
+
+
+class FileText(Struct, frozen=True):
+    """The result is the text of the file at the action's path."""
+
+    first_line: int = 1
+    numbered: bool = True  # the harness puts a number before each line
+
+
+class Changes(Struct, frozen=True):
+    files: tuple[FileDiff, ...]
+    confirmed: bool  # the transcript says that the edit was applied
+
+
+class Step(Struct, frozen=True):
+    text: str
+    status: str
+
+
+class Plan(Struct, frozen=True):
+    steps: tuple[Step, ...]
+    explanation: str = ""
+
+
+class Script(Struct, frozen=True):
+    source: str
+    language: str = "javascript"
+
+
+class Brief(Struct, frozen=True):
+    """The result is prose, and so are the arguments named here."""
+
+    keys: tuple[str, ...] = ()
+
+
+class Advice(Struct, frozen=True):
+    task: str
+    agent: str
+    model: str
+    rationale: str
+
+
+class Routing(Struct, frozen=True):
+    caption: str
+    advice: tuple[Advice, ...]
+
+
+class Shown(Struct, frozen=True):
+    """Data to show in place of the arguments. Text is Markdown."""
+
+    value: Any
+    covers_result: bool = False
+
+
+class UnifiedDiff(Struct, frozen=True):
+    """The result is a diff of edits that other calls made, so it counts towards nothing."""
+
+
+Content = Command | FileText | Changes | Plan | Script | Brief | Routing | Shown | UnifiedDiff
+
+
+class Action(Struct):
+    verb: str = ""
+    subject: str = ""
+    style: Literal["text", "code", "command", "path"] = "text"  # what the subject is
+    kind: Kind = "other"
+    icon: Icon = "wrench"
+    content: Content | None = None  # None: labelled fields
+    text: str | None = None  # the result without the harness's wrapper, where there is one
+    outcome: Outcome | None = None  # the harness's verdict, where the general rules would not reach it
+    exit_code: int | None = None
+    duration_ms: float | None = None
+    pinned: bool = False  # never folded away
+    trailing: bool = False  # bookkeeping after the answer, which joins the work before it
+    note: str = ""
+    # A handle such as "process 12" lets a later call borrow the subject of the call that started it.
+    defines: str | None = None
+    refers: str | None = None

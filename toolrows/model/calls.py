@@ -1,0 +1,60 @@
+"""What a transcript says, in one shape for every format: calls and messages."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from toolrows.model.display import Displayable
+
+Json = dict[str, Any]
+Outcome = Literal["ok", "error", "declined", "cancelled", "running", "turn_failed", "no_output"]
+MessageKind = Literal["prompt", "reply", "reasoning", "notice", "error", "compaction"]
+
+
+class Image(Struct, frozen=True):
+    """A raster image, as base64."""
+
+    media_type: str
+    data: str
+
+
+class Entry(Struct, kw_only=True):
+    """A place in a transcript."""
+
+    key: str = ""  # unique in its session, and the same each time the transcript is read
+    turn: int = 0
+    parent: str | None = None  # the key of the enclosing script or sub-agent call
+    at: float | None = None  # epoch milliseconds
+    rewound: bool = False
+    images: tuple[Image, ...] = ()
+
+
+class Message(Entry, Displayable):
+    """Anything in a conversation that is not a call: a prompt, reply, reasoning, notice, error or compaction."""
+
+    kind: MessageKind
+    text: str
+    detail: str = ""  # long text that stays folded, such as a compaction's summary
+    growing: bool = False  # more of the text is on its way
+
+
+class Call(Entry):
+    """One tool call, with all that the transcript says about how it went."""
+
+    id: str
+    tool: str
+    arguments: Any  # decoded, or the text itself if it is not JSON
+    harness: str = ""
+    server: str | None = None  # set only on evidence other than the tool's name
+    name: str | None = None  # the tool's name on that server
+    cwd: str | None = None
+    output: str | None = None  # None until there is a result
+    full_output: str | None = None  # a fuller or later copy of the output, kept elsewhere in the transcript
+    is_error: bool | None = None  # None where the format has no such flag
+    state: Outcome | None = None  # an outcome that the transcript states outright
+    exit_code: int | None = None
+    ended: float | None = None
+    duration_ms: float | None = None  # the tool's own measure
+    details: Json | None = None  # the harness's structured evidence, read only by its table in harnesses/
+    by_user: bool = False
+    notes: tuple[str, ...] = ()  # our own remarks, such as what is absent

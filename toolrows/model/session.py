@@ -1,0 +1,177 @@
+"""The finished reading of a transcript: a session of turns, each a list of messages and rows."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+
+from toolrows.model.actions import Action
+from toolrows.model.calls import Call, Json, Message, Outcome
+from toolrows.model.changes import Counts, FileDiff
+from toolrows.model.display import Displayable
+
+TurnState = Literal["live", "done", "cancelled", "failed", "cut"]
+TitlePart = tuple[Literal["verb", "text", "code", "dim", "path"], str]
+
+
+class Usage(NamedTuple):
+    """Tokens. `input` leaves out those read from a cache, which are in `cached`."""
+
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+
+
+class Row(Struct, Displayable):
+    """One tool call, ready to show."""
+
+    call: Call
+    action: Action
+    title_parts: tuple[TitlePart, ...]
+    server: str | None
+    outcome: Outcome
+    exit_code: int | None = None
+    duration_ms: int | None = None
+    counts: Counts | None = None
+    files: tuple[FileDiff, ...] = ()
+    path: str | None = None  # the one file that the row is about
+    parent_id: str | None = None
+    items: "tuple[Item, ...]" = ()  # what a script or sub-agent did
+
+    @property
+    def id(self) -> str:
+        """The call's id in the transcript, or a stable stand-in."""
+        return self.call.id
+
+    @property
+    def key(self) -> str:
+        """Unique in the session, even where ids repeat."""
+        return self.call.key
+
+    @property
+    def tool(self) -> str:
+        """The tool's name as recorded."""
+        return self.call.tool
+
+    @property
+    def title(self) -> str:
+        """Plain text, without counts, tag or duration."""
+        return "".join([text for _, text in self.title_parts])
+
+    @property
+    def arguments(self) -> Any:
+        """The decoded arguments, or their text if it is not JSON."""
+        return self.call.arguments
+
+    @property
+    def output(self) -> str | None:
+        """The result's text, in the fullest form that the transcript has."""
+        return self.call.full_output or self.call.output
+
+    @property
+    def rewound(self) -> bool:
+        """Whether the call is on an abandoned branch."""
+        return self.call.rewound
+
+    @property
+    def failed(self) -> bool:
+        """Whether the call went wrong. A declined or cancelled call did not."""
+        return self.outcome in ("error", "turn_failed")
+
+    @property
+    def children(self) -> "list[Row]":
+        """The calls that this script or sub-agent made itself."""
+        return [item for item in self.items if isinstance(item, Row)]
+
+    def to_dict(self) -> Json:
+        """The call record, as `toolrows calls --json` prints it."""
+        call, counts = self.call, self.counts
+        return {
+            "id": call.id,
+            "parent_id": self.parent_id,
+            "tool": call.tool,
+            "title": self.title,
+            "server": self.server,
+            "outcome": self.outcome,
+            "exit_code": self.exit_code,
+            "duration_ms": self.duration_ms,
+            "counts": counts and {"added": counts.added, "removed": counts.removed},
+            "files": [
+                {"path": f.path, "from": f.source, "change": f.change, "added": f.added, "removed": f.removed}
+                for f in self.files
+            ],
+            "rewound": call.rewound,
+            "arguments": call.arguments,
+            "output": self.output,
+        }
+
+    def __repr__(self) -> str:
+        return f"<Row {self.title!r} {self.outcome}>"
+
+
+Item = Row | Message
+
+
+def walk(items: Iterable[Item]) -> Iterator[Item]:
+    """Each item, followed by those nested in it."""
+    for item in items:
+        yield item
+        if isinstance(item, Row) and item.items:
+            yield from walk(item.items)
+
+
+def rows_in(items: Iterable[Item]) -> list[Row]:
+    return [item for item in walk(items) if isinstance(item, Row)]
+
+
+class Turn(Struct, Displayable):
+    """A prompt and all that followed it. `items` starts with the prompt, where the transcript has one."""
+
+    number: int
+    items: tuple[Item, ...]
+    state: TurnState = "done"
+    duration_ms: int | None = None
+    model: str | None = None
+    usage: Usage | None = None
+
+    @property
+    def prompt(self) -> Message | None:
+        """What the user asked."""
+        first = self.items[0] if self.items else None
+        return first if isinstance(first, Message) and first.kind == "prompt" else None
+
+    @property
+    def rows(self) -> list[Row]:
+        """Every call of the turn in transcript order, nested ones after their parent."""
+        return rows_in(self.items)
+
+    def __repr__(self) -> str:
+        return f"<Turn {self.number} {self.state}>"
+
+
+class Session(Struct, Displayable):
+    """A whole transcript. `warnings` say what was skipped or absent, and `masked` counts hidden secrets."""
+
+    turns: tuple[Turn, ...]
+    id: str = ""
+    harness: str = ""
+    title: str = ""
+    workspace: str | None = None
+    warnings: tuple[str, ...] = ()
+    masked: int = 0
+
+    @property
+    def rows(self) -> list[Row]:
+        """Every call in transcript order, nested ones after their parent."""
+        return rows_in(item for turn in self.turns for item in turn.items)
+
+    @property
+    def complete(self) -> bool:
+        """False while a turn is still going on, or if a stream stopped before its end."""
+        return bool(self.turns) and all(turn.state not in ("live", "cut") for turn in self.turns)
+
+    def __repr__(self) -> str:
+        return f"<Session {self.title!r}, {len(self.turns)} turns>"
+
+
+Showable = Session | Turn | Item | Iterable[Item]

@@ -1,0 +1,34 @@
+"""What was skipped while reading, and where. Repeats of one problem share a line."""
+
+_PROBLEMS = 30
+_PLACES = 3
+
+
+class Warnings:
+    def __init__(self) -> None:
+        self.file = ""  # set while a companion file is being read
+        self.line = 0
+        self._found: dict[str, tuple[list[str], int]] = {}
+
+    def here(self) -> str:
+        return f"{self.file} line {self.line}".lstrip() if self.line else self.file
+
+    def add(self, problem: str, where: str | None = None) -> None:
+        if problem not in self._found and len(self._found) >= _PROBLEMS:
+            problem = "skipped other input"
+        places, count = self._found.get(problem, ([], 0))
+        where = self.here() if where is None else where
+        if where not in places:
+            self._found[problem] = [*places, where][:_PLACES], count + 1
+
+    def unknown(self, what: str, kind: object) -> None:
+        # A name that is not a short word may be anything, and is left out rather than cut.
+        named = isinstance(kind, str) and len(kind) <= 60
+        self.add(f"skipped a {what} of unknown type" + (f" {kind!r}" if named else ""))
+
+    def lines(self) -> list[str]:
+        result = []
+        for problem, (places, count) in self._found.items():
+            where = ", ".join(filter(None, places)) + (f" and {count - _PLACES} more" if count > _PLACES else "")
+            result.append(f"{where}: {problem}" if where else problem)
+        return result

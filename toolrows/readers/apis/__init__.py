@@ -1,0 +1,1 @@
+"""The model APIs, streamed or as stored histories."""

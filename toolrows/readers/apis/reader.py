@@ -1,0 +1,49 @@
+"""Takes each record to its protocol. Requests, results and replies may be mixed, as a gateway sees them."""
+
+from toolrows.model.calls import Json
+from toolrows.readers.apis import history
+from toolrows.readers.apis.chat import Chat
+from toolrows.readers.apis.interactions import Interactions
+from toolrows.readers.apis.messages import Messages
+from toolrows.readers.apis.protocol import Protocol
+from toolrows.readers.apis.responses import Responses
+from toolrows.readers.base import Reader
+from toolrows.readers.collector import Collector
+from toolrows.text.values import objects, string
+
+_PROTOCOLS: dict[tuple[str, ...], type[Protocol]] = {
+    ("message_", "content_block_"): Messages,
+    ("response.",): Responses,
+    ("interaction.", "step.", "content."): Interactions,
+    ("chat",): Chat,
+}
+
+
+class ApiReader(Reader):
+    harness = "api"
+
+    def begin(self) -> None:
+        self._collector = Collector(self.log)
+        self._protocol = Protocol(self._collector)
+
+    def read(self, record: Json) -> None:
+        kind = string(record.get("event_type") or record.get("type"))
+        if "choices" in record and not any("message" in choice for choice in objects(record["choices"])):
+            kind = "chat"
+        protocol = next((protocol for starts, protocol in _PROTOCOLS.items() if kind.startswith(starts)), None)
+        if protocol:
+            self._protocol = self._protocol if type(self._protocol) is protocol else protocol(self._collector)
+            self._protocol.read(record, kind)
+        if kind == "error" or (kind in ("", "chat") and record.get("error")):
+            self._protocol.fail(record.get("error") or record)
+        elif kind == "[DONE]":
+            self._protocol.done()
+        elif protocol is None and kind not in ("ping", "keepalive"):
+            self._collector.flush()  # a history is compared with what the streams have built
+            history.read(self.log, record)
+
+    def flush(self) -> None:
+        self._collector.flush()
+
+    def close(self) -> None:
+        self._collector.close()

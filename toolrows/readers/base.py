@@ -1,0 +1,31 @@
+"""What every reader has."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from toolrows.model.calls import Call, Json
+from toolrows.model.transcript import Transcript
+
+
+class Reader:
+    harness: ClassVar[str]
+    shape: ClassVar[Any] = Any  # a TypedDict of the keys worth decoding, where records hold much else
+
+    def __init__(self, log: Transcript, path: Path | None = None, parent: Call | None = None) -> None:
+        self.log = log
+        self.path = path  # where companion files can be looked for
+        self.parent = parent  # set when this reads a sub-agent's records
+        log.harness = log.harness or self.harness
+        self.begin()
+
+    def begin(self) -> None:
+        """Sets up the reader's own state."""
+
+    def read(self, record: Json) -> None:
+        raise NotImplementedError
+
+    def flush(self) -> None:
+        """Called when no more input is at hand, to bring the transcript up to date."""
+
+    def close(self) -> None:
+        """Called once, after the last flush."""

@@ -1,0 +1,315 @@
+"""Claude Code's records, read in file order. Following the parent chain instead would lose parallel calls."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, ClassVar, TypedDict
+
+from toolrows.model.calls import Call, Json, Outcome
+from toolrows.readers import shapes
+from toolrows.readers.apis import messages
+from toolrows.readers.base import Reader
+from toolrows.readers.claude.companions import Companions
+from toolrows.readers.claude.user import UserText
+from toolrows.readers.collector import Collector, Reply, TextKind
+from toolrows.text.content import flatten
+from toolrows.text.values import dig, instant, number, obj, objects, string
+
+_KEYS = [
+    "type",
+    "subtype",
+    "uuid",
+    "parentUuid",
+    "timestamp",
+    "sessionId",
+    "session_id",
+    "cwd",
+    "isSidechain",
+    "isMeta",
+    "isCompactSummary",
+    "agentId",
+    "message",
+    "isApiErrorMessage",
+    "toolUseResult",
+    "tool_use_result",
+    "tool_result_meta",
+    "toolDenialKind",
+    "toolCallEnded",
+    "toolUseId",
+    "content",
+    "parentToolUseID",
+    "parent_tool_use_id",
+    "attachment",
+    "summary",
+    "aiTitle",
+    "customTitle",
+    "event",
+    "is_error",
+    "result",
+    "errors",
+    "model",
+    "task_id",
+    "tool_use_id",
+    "status",
+    "usage",
+]
+
+
+# A progress record repeats its sub-agent's whole history under another key.
+class _Progress(TypedDict, total=False):
+    type: Any
+    message: Any
+
+
+_EVIDENCE = ("structuredPatch", "type", "staged", "backgroundTaskId")
+_BOOKKEEPING = frozenset(
+    [
+        "mode",
+        "permission-mode",
+        "last-prompt",
+        "tools-used",
+        "cost-state",
+        "declined-call",
+        "atis-latch",
+        "bridge-session",
+        "pr-link",
+        "tag",
+        "agent-name",
+        "agent-color",
+        "agent-setting",
+        "worktree-state",
+        "content-replacement",
+        "attribution-snapshot",
+        "speculation-accept",
+        "rate_limit_event",
+        "tool_progress",
+        "tool_use_summary",
+        "auth_status",
+        "keep_alive",
+        "control_request",
+        "control_response",
+    ]
+)
+_TEXT_BLOCKS: dict[str, tuple[TextKind, str]] = {"text": ("reply", "text"), "thinking": ("reasoning", "thinking")}
+
+
+class ClaudeReader(Reader):
+    harness = "claude"
+    shape = TypedDict("shape", {**dict.fromkeys(_KEYS, Any), "data": _Progress}, total=False)  # type: ignore
+
+    def begin(self) -> None:
+        self._user = UserText(self.log)
+        self._companions = Companions(self)
+        self._collector = Collector(self.log)
+        self._partial: dict[str, Reply] = {}  # the reply that is streaming, by the call it belongs to
+        self._blocks_seen: Counter[tuple[str, str]] = Counter()
+        self._seen: set[str] = set()
+        self._starts: dict[str, float | None] = {}
+        self._sidechains: dict[str, Call] = {}
+        self._by_prompt: dict[str, list[Call]] = {}
+
+    def read(self, record: Json) -> None:
+        kind = string(record.get("type"))
+        handle = self._HANDLERS.get(kind)
+        if handle is None:
+            if kind not in _BOOKKEEPING and not kind.startswith(("api-request", "file-history")):
+                self.log.warnings.unknown("record", record.get("type"))
+            return
+        log, uuid = self.log, string(record.get("uuid"))
+        if uuid in self._seen and kind != "user" and kind != "assistant":
+            return
+        if log.workspace is None and (cwd := string(record.get("cwd"))):
+            log.workspace = cwd
+        if self.parent is None and not log.id:
+            log.id = string(record.get("sessionId") or record.get("session_id"))
+        handle(self, record, self._owner(record))
+        if uuid:
+            self._seen.add(uuid)
+
+    def flush(self) -> None:
+        self._collector.flush()
+        self._companions.pump()
+
+    def close(self) -> None:
+        self._collector.close()
+        self._user.settle()
+        self._companions.close()
+
+    def _owner(self, record: Json) -> Call | None:
+        """The sub-agent call that a record belongs under."""
+        if call_id := record.get("parent_tool_use_id"):
+            return self.log.find(string(call_id)) or self.parent
+        if self.parent or not record.get("isSidechain"):
+            return self.parent
+        owner = self._sidechains.get(string(record.get("parentUuid")))
+        if owner is None and (waiting := self._by_prompt.get(flatten(dig(record, "message", "content"))[0])):
+            owner = waiting.pop(0)
+        if owner := owner or self._companions.links.get(string(record.get("agentId"))):
+            self._sidechains[string(record.get("uuid"))] = owner
+        return owner
+
+    def _is_repeat(self, record: Json) -> bool:
+        return string(record.get("uuid")) in self._seen
+
+    def _assistant(self, record: Json, owner: Call | None) -> None:
+        log, message, at = self.log, obj(record.get("message")), instant(record.get("timestamp"))
+        content, model, repeat = message.get("content"), string(message.get("model")), self._is_repeat(record)
+        if model == "<synthetic>" or record.get("isApiErrorMessage"):
+            text = flatten(content)[0]
+            if text != "No response requested." and not repeat:
+                log.fail(text, at, owner)
+            return
+        if owner is None:
+            self._user.answered()
+        streamed = self._collector.replies.get(string(message.get("id")))
+        for block in [{"type": "text", "text": content}] if type(content) is str else objects(content):
+            kind = string(block.get("type"))
+            if kind.endswith("tool_use"):
+                self._call(record, block, at, owner, streamed)
+            elif kind.endswith("tool_result"):
+                self._result(record, block, at)
+            elif kind not in _TEXT_BLOCKS:
+                if kind != "redacted_thinking":
+                    log.warnings.unknown("block", kind)
+            elif not repeat:
+                self._text(message, block, at, owner, streamed)
+        log.spend(string(message.get("id")) or at, model, shapes.usage_of(message.get("usage")), owner)
+        if message.get("stop_reason") == "end_turn" and owner is None and not log.must_end:
+            log.end_turn("done")
+
+    def _text(self, message: Json, block: Json, at: float | None, owner: Call | None, streamed: Reply | None) -> None:
+        kind, key = _TEXT_BLOCKS[block["type"]]
+        text = string(block.get(key))
+        if streamed:
+            nth = self._blocks_seen[message["id"], kind]
+            self._blocks_seen[message["id"], kind] += 1
+            keys = [key for key, part in streamed.parts.items() if part.kind == kind]
+            streamed.said(keys[nth] if nth < len(keys) else (kind, nth), kind, text, at)
+        elif text.strip() and text != "(no content)":
+            self.log.say(kind, text, at, owner)
+
+    def _call(self, record: Json, block: Json, at: float | None, owner: Call | None, streamed: Reply | None) -> None:
+        arguments = block.get("input")
+        call = Call(string(block.get("id")), string(block.get("name")), {} if arguments is None else arguments)
+        known = self.log.find(call.id)
+        if streamed:
+            call = streamed.call(call.id, call)
+            streamed.arguments(call.id, arguments, closed=True)
+        elif known and known.tool == call.tool and known.arguments == call.arguments:
+            return  # a copy, as progress records and resumed sessions hold
+        else:
+            call.server = string(block.get("server_name")) or None
+            self.log.add(call, owner)
+        call.at, call.cwd = self._starts.pop(call.id, None) or at, string(record.get("cwd")) or None
+        if prompt := string(dig(arguments, "prompt")):
+            self._by_prompt.setdefault(prompt, []).append(call)
+
+    def _user_record(self, record: Json, owner: Call | None) -> None:
+        content, at = dig(record, "message", "content"), instant(record.get("timestamp"))
+        blocks = objects(content)
+        others = [block for block in blocks if block.get("type") != "tool_result"]
+        for block in blocks:
+            if block.get("type") == "tool_result":
+                self._result(record, block, at)
+        if (others or type(content) is str) and not record.get("isMeta") and not self._is_repeat(record):
+            self._user.read(record, others or content, at, owner)
+
+    def _result(self, record: Json, block: Json, at: float | None) -> None:
+        call_id, facts = (
+            string(block.get("tool_use_id")),
+            obj(record.get("toolUseResult") or record.get("tool_use_result")),
+        )
+        text, images = flatten(block.get("content"))
+        known = self.log.find(call_id)
+        if known and known.output is not None and (not facts or self._is_repeat(record)):
+            return
+        details = {key: facts[key] for key in _EVIDENCE if key in facts} if facts else None
+        failed = block.get("is_error") is True
+        call = self.log.result(call_id, text, images=images, is_error=failed, ended=at, details=details)
+        if call is None:
+            return
+        if failed:
+            call.state = _stopped(record)
+        if facts:
+            call.duration_ms = number(facts.get("totalDurationMs") or facts.get("durationMs"))
+        self._user.started(call, facts)
+        self._companions.noticed(call, facts)
+
+    def _system(self, record: Json, owner: Call | None) -> None:
+        log, subtype = self.log, record.get("subtype")
+        if subtype == "compact_boundary":
+            log.compact("", instant(record.get("timestamp")), owner)
+        elif subtype == "task_notification":
+            self._user.finished(record)
+        elif subtype == "turn_duration" and owner is None and log.turns and log.turns[-1].state == "live":
+            log.end_turn("done")
+        elif subtype == "init" and owner is None:
+            if log.turns and log.turns[-1].state != "live":
+                log.start_turn()
+            log.must_end = True
+            log.spend("", string(record.get("model")), None)
+
+    def _ended(self, record: Json, _: Call | None) -> None:
+        """The stream's last record says `success` even after a failure, so only its flag counts."""
+        if usage := shapes.usage_of(record.get("usage")):
+            self.log.turn_of().usage = {"turn": usage}
+        if record.get("is_error") is True or string(record.get("subtype")).startswith("error"):
+            if self.log.turn_of().state == "live":
+                self.log.fail(
+                    string(record.get("result")) or flatten(record.get("errors"))[0] or string(record.get("subtype"))
+                )
+        else:
+            self.log.end_turn("done")
+
+    def _stream_event(self, record: Json, owner: Call | None) -> None:
+        event, thread = obj(record.get("event")), owner.key if owner else ""
+        if event.get("type") == "message_start":
+            self._partial[thread] = self._collector.begin(string(dig(event, "message", "id")), owner)
+        elif event.get("type") == "message_stop" and thread in self._partial:
+            self._partial.pop(thread).end(normally=True)
+        elif thread in self._partial:
+            messages.content_event(self._partial[thread], event)
+
+    def _progress(self, record: Json, _: Call | None) -> None:
+        inner = obj(dig(record, "data", "message"))
+        owner = self.log.find(string(record.get("parentToolUseID")))
+        if inner.get("type") in ("user", "assistant") and dig(record, "data", "type") == "agent_progress":
+            self.read(inner | {"parent_tool_use_id": owner and owner.id, "isMeta": owner is None})
+
+    def _started(self, record: Json, _: Call | None) -> None:
+        call_id, at = string(record.get("toolUseId")), instant(record.get("timestamp"))
+        if call := self.log.find(call_id):
+            call.at = at or call.at
+        else:
+            self._starts[call_id] = at
+
+    def _queued(self, record: Json, owner: Call | None) -> None:
+        self._user.queued(record, owner)
+
+    def _titled(self, record: Json, _: Call | None) -> None:
+        if self.parent is None:
+            self._user.titled(record)
+
+    _HANDLERS: ClassVar[dict[str, Callable[["ClaudeReader", Json, Call | None], None]]] = {
+        "assistant": _assistant,
+        "user": _user_record,
+        "system": _system,
+        "result": _ended,
+        "stream_event": _stream_event,
+        "progress": _progress,
+        "call-started": _started,
+        "attachment": _queued,
+        "queue-operation": _queued,
+        "summary": _titled,
+        "ai-title": _titled,
+        "custom-title": _titled,
+    }
+
+
+def _stopped(record: Json) -> Outcome | None:
+    """An interrupted call is also marked as rejected, so how it ended is tested first."""
+    meta = next(iter(objects(record.get("tool_result_meta"))), {})
+    ended = string(record.get("toolCallEnded") or meta.get("call_ended"))
+    denial = string(record.get("toolDenialKind") or meta.get("non_execution_kind"))
+    if ended.startswith(("stopped", "end_unknown")) or denial in ("cancelled", "interrupted"):
+        return "cancelled"
+    return "declined" if denial else None

@@ -1,0 +1,86 @@
+"""Takes bytes or decoded records to the reader of their format."""
+
+from pathlib import Path
+from typing import Any
+
+from toolrows import limits
+from toolrows.errors import Error
+from toolrows.model.calls import Json
+from toolrows.model.transcript import Transcript
+from toolrows.readers import formats
+from toolrows.readers.base import Reader
+from toolrows.readers.framing import Framer
+from toolrows.text.values import objects
+
+_NOT_A_TRANSCRIPT = "is not a transcript in any format that toolrows reads"
+
+
+class Feed:
+    def __init__(self, log: Transcript, path: Path | None = None, reader: Reader | None = None) -> None:
+        self.log = log
+        self.path = path
+        self.reader: Reader | None = None
+        self.framer = Framer(log.warnings, self.record)
+        self._held: list[tuple[int, Json]] = []
+        self._strays = 0
+        if reader:
+            self._choose(reader)
+
+    def record(self, record: Any) -> None:
+        """None stands for text that was not JSON, and has been reported."""
+        if type(record) is not dict:
+            self._odd(record)
+        elif self.reader:
+            try:
+                self.reader.read(record)
+            except Error:
+                raise
+            except Exception:  # one odd record must not take the session with it
+                self.log.warnings.add("skipped a record that could not be understood")
+        elif found := formats.reader_for(record):
+            self._choose(found(self.log, self.path))
+            held, self._held = [*self._held, (self.log.warnings.line, record)], []
+            for self.log.warnings.line, earlier in held:
+                self.record(earlier)
+        else:
+            self._held.append((self.log.warnings.line, record))
+            self._stray()
+
+    def flush(self) -> None:
+        if self.reader:
+            self.reader.flush()
+
+    def close(self) -> None:
+        self.framer.close()
+        self.flush()
+        if self.reader:
+            self.reader.close()
+        elif self._strays or self.log.warnings.lines():
+            damage = [line for line in self.log.warnings.lines() if "valid JSON" in line or "damaged" in line]
+            raise Error(
+                f"is JSON that is cut off or damaged ({damage[0]})"
+                if damage and not self._strays
+                else _NOT_A_TRANSCRIPT
+            )
+
+    def _choose(self, reader: Reader) -> None:
+        self.reader = reader
+        self.framer.expect(reader.shape)
+
+    def _odd(self, value: Any) -> None:
+        items = objects(value)
+        if items and formats.reader_for({"messages": items}):
+            self.record({"messages": items})
+        elif items and formats.reader_for(items[0]):  # JSON Lines gathered into one array
+            for item in value:
+                self.record(item)
+        else:
+            if value is not None or self.reader:
+                self.log.warnings.add("skipped JSON that is not an object")
+            self._stray()
+
+    def _stray(self) -> None:
+        if self.reader is None:
+            self._strays += 1
+            if self._strays > limits.UNRECOGNISED_RECORDS:
+                raise Error(_NOT_A_TRANSCRIPT)

@@ -1,0 +1,130 @@
+"""Reads files as they grow, and a transcript's companion files. Nothing here writes."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from toolrows import limits
+from toolrows.errors import Error
+from toolrows.readers.base import Reader
+from toolrows.readers.feed import Feed
+
+CHUNK = 1 << 20
+NO_SUB_AGENT = "A sub-agent's transcript is not with this one, so its calls are absent."
+NO_SPILL = "An output was saved whole in a file that is not with this transcript."
+_ZSTD = b"\x28\xb5\x2f\xfd"
+_CHECKED_BYTES = 64
+
+
+class Replaced(Exception):
+    """The file no longer begins with what was read from it."""
+
+
+def chunks(path: Path, size: int = CHUNK) -> Iterator[bytes]:
+    """All of a file's content, decompressed."""
+    with path.open("rb") as file:
+        if file.peek(4).startswith(_ZSTD):
+            yield from _decompressed(file, size)
+        else:
+            yield from iter(lambda: file.read1(size), b"")
+
+
+def _decompressed(file: IO[bytes], size: int) -> Iterator[bytes]:
+    import zstandard
+
+    total = 0
+    try:
+        with zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True) as stream:
+            while chunk := stream.read(size):
+                total += len(chunk)
+                if total > limits.DECOMPRESSED_BYTES:
+                    raise Error(
+                        f"unpacks to over {limits.DECOMPRESSED_BYTES // limits.MB:,} MB, which is past the limit"
+                    )
+                yield chunk
+    except zstandard.ZstdError:
+        raise Error("is a damaged zstd file") from None
+    if not total:
+        raise Error("is a zstd file that is empty or cut off")
+
+
+class Tail:
+    """Gives each byte of a file once, however often it is asked."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._offset = 0
+        self._last = b""
+        self._seen: tuple[int, int, int] | None = None
+
+    def new(self) -> Iterator[bytes]:
+        status = os.stat(self.path)
+        first, self._seen, seen = self._seen is None, (status.st_ino, status.st_size, status.st_mtime_ns), self._seen
+        if first:
+            found = chunks(self.path)
+        elif seen == self._seen:
+            return
+        elif seen and seen[0] != status.st_ino:
+            raise Replaced
+        else:
+            found = self._appended()
+        for chunk in found:
+            self._offset += len(chunk)
+            self._last = (self._last + chunk[-_CHECKED_BYTES:])[-_CHECKED_BYTES:]
+            yield chunk
+
+    def _appended(self) -> Iterator[bytes]:
+        with self.path.open("rb") as file:
+            file.seek(self._offset - len(self._last))
+            if file.read(len(self._last)) != self._last:
+                raise Replaced
+            yield from iter(lambda: file.read(CHUNK), b"")
+
+
+def inside(root: Path, path: Path) -> Path | None:
+    """The path, if it is an ordinary file that really lies in `root`, with links and `..` followed."""
+    try:
+        real = path.resolve()
+        return path if real.is_relative_to(root.resolve()) and real.is_file() else None
+    except (OSError, ValueError, RuntimeError):
+        return None
+
+
+def spilled(root: Path, path: Path) -> str | None:
+    """The text of an output that the harness saved in a file of its own."""
+    try:
+        usable = inside(root, path) and path.stat().st_size <= limits.RECORD_BYTES
+        return path.read_bytes().decode(errors="replace") if usable else None
+    except OSError:
+        return None
+
+
+class Companion:
+    """Another file of the same session, which may still be growing."""
+
+    def __init__(self, path: Path, reader: Reader) -> None:
+        self._tail = Tail(path)
+        self._feed = Feed(reader.log, path, reader)
+
+    def pump(self) -> None:
+        with self._reporting():
+            for chunk in self._tail.new():
+                self._feed.framer.feed(chunk)
+            self._feed.flush()
+
+    def close(self) -> None:
+        with self._reporting():
+            self._feed.close()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        warnings = self._feed.log.warnings
+        place, warnings.file = (warnings.file, warnings.line), self._tail.path.name
+        try:
+            yield
+        except (OSError, Error, Replaced) as problem:
+            warnings.add(str(problem) if isinstance(problem, Error) else "could not be read", warnings.file)
+        finally:
+            warnings.file, warnings.line = place

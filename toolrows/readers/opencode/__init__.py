@@ -1,0 +1,1 @@
+"""OpenCode: exports, stores, REST snapshots, `opencode run --format json` and server events."""

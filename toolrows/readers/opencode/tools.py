@@ -1,0 +1,63 @@
+"""The state of one OpenCode call, which is rewritten whole as the call goes on."""
+
+from pathlib import Path
+
+from toolrows.model.calls import Call, Json
+from toolrows.model.transcript import Transcript
+from toolrows.readers import files, shapes
+from toolrows.text import content, paths
+from toolrows.text.values import arguments_of, compact, dig, number, obj, objects, string
+
+_EVIDENCE = ("exit", "timeout", "exists", "filediff", "files", "diff", "error")
+
+
+def facts_of(state: Json) -> Json:
+    facts = obj(state.get("metadata")) or obj(state.get("structured"))
+    return obj(facts.get("metadata")) or facts  # one level further down in `opencode run`
+
+
+def update(log: Transcript, call: Call, state: Json, times: Json, store: Path | None) -> None:
+    facts, status = facts_of(state), state.get("status")
+    call.at = number(times.get("start") or times.get("ran")) or call.at
+    if status not in ("completed", "error"):
+        if call.output is None:  # a snapshot that lags must not undo a result
+            call.full_output = string(facts.get("output")) or call.full_output
+        return
+    error = state.get("error") if status == "error" else None
+    text, images = (shapes.message_of(error), ()) if status == "error" else _result(state, facts)
+    details = {key: facts[key] for key in _EVIDENCE if key in facts}
+    if "filediff" in details or "files" in details:
+        details.pop("diff", None)
+    ended = number(times.get("end") or times.get("completed"))
+    log.answer(call, text, images=images, is_error=status == "error", ended=ended, details=details)
+    kind = string(dig(error, "type"))
+    call.state = (
+        "declined" if kind == "permission.rejected" else "turn_failed" if kind.startswith("provider.") else None
+    )
+    if store and (name := paths.split(string(facts.get("outputPath")))[1]):
+        folder = store.parent / "tool-output"
+        call.full_output = files.spilled(folder, folder / name)
+    if call.key not in log.children:
+        _inner_calls(log, call, objects(facts.get("toolCalls")))
+
+
+def _result(state: Json, facts: Json) -> tuple[str, tuple[content.Image, ...]]:
+    if "output" in state:
+        return string(state["output"]), content.flatten(objects(state.get("attachments")))[1]
+    text, images = content.flatten(state.get("content"))
+    if not text and not images and (structured := obj(state.get("structured"))):
+        picture = content.image(string(facts.get("mime")), string(facts.get("content")))
+        text, images = ("", (picture,)) if picture else (string(facts.get("content")) or compact(structured), ())
+    return text, images
+
+
+def _inner_calls(log: Transcript, script: Call, made: list[Json]) -> None:
+    for position, inner in enumerate(made, 1):
+        name = string(inner.get("tool"))
+        server, dot, tool = name.partition(".")
+        call = Call(f"{script.id}/{position}", name, arguments_of(inner.get("input")), output="")
+        call.server, call.name = (server, tool) if dot else (None, None)
+        call.is_error = inner.get("status") == "error"
+        call.state = None if inner.get("status") in ("completed", "error") else "no_output"
+        call.notes = ("OpenCode keeps no output for a script's calls. What the script returned is in its own card.",)
+        log.add(call, script)

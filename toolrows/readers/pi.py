@@ -1,0 +1,235 @@
+"""Pi: session files, whose entries form a tree, and `pi --mode json`."""
+
+from toolrows.model.calls import Call, Json, Message
+from toolrows.model.session import Usage
+from toolrows.model.transcript import Transcript
+from toolrows.readers.base import Reader
+from toolrows.readers.collector import CUT_NOTE, Collector, Reply, TextKind
+from toolrows.text.content import flatten
+from toolrows.text.values import arguments_of, compact, dig, instant, integer, number, obj, objects, string
+
+_QUIET = frozenset(
+    [
+        "model_change",
+        "thinking_level_change",
+        "context_edit",
+        "label",
+        "custom",
+        "usage",
+        "turn_start",
+        "turn_end",
+        "agent_settled",
+        "queue_update",
+        "tool_execution_start",
+        "tool_execution_end",
+    ]
+)
+_TEXTS: dict[str, TextKind] = {"text": "reply", "thinking": "reasoning"}
+_AT_ONCE_MS = 3
+_NOTICEABLE_MS = 100
+
+
+class _Tree:
+    """Keeps entries marked as rewound unless they lie between the root and the newest entry."""
+
+    def __init__(self, log: Transcript) -> None:
+        self.log = log
+        self.nodes: dict[str, tuple[str, list[Call | Message]]] = {}
+        self.path: dict[str, None] = {}
+
+    def grow(self, node: str, parent: str, entries: list[Call | Message]) -> None:
+        if parent in self.nodes or not parent:  # a parent that is missing was lost, not abandoned
+            regained: dict[str, None] = {}
+            fork = parent
+            while fork in self.nodes and fork not in self.path and fork not in regained:
+                regained[fork] = None
+                fork = self.nodes[fork][0]
+            while self.path and next(reversed(self.path)) != fork:
+                self.log.rewind(self.nodes[self.path.popitem()[0]][1])
+            for again in reversed(regained):
+                self.path[again] = None
+                self.log.rewind(self.nodes[again][1], rewound=False)
+        else:
+            parent = next(reversed(self.path), "")
+        self.nodes[node] = parent, entries
+        self.path[node] = None
+
+
+class PiReader(Reader):
+    harness = "pi"
+
+    def begin(self) -> None:
+        self._tree = _Tree(self.log)
+        self._collector = Collector(self.log)
+        self._reply: Reply | None = None
+        self._streamed: set[int] = set()
+        self._previous: Call | None = None  # the last result of the batch that is running
+
+    def read(self, record: Json) -> None:
+        log, node = self.log, string(record.get("id")) if "parentId" in record else ""
+        if node in self._tree.nodes and self._is_copy(record):
+            return
+        before = len(log.entries)
+        self._entry(record, string(record.get("type")), instant(record.get("timestamp")))
+        if node and node not in self._tree.nodes:
+            added = [log.entries[str(key)] for key in range(before, len(log.entries))]
+            self._tree.grow(node, string(record["parentId"]), added)
+
+    def flush(self) -> None:
+        self._collector.flush()
+
+    def close(self) -> None:
+        self._collector.close()
+
+    def _is_copy(self, record: Json) -> bool:
+        return self._tree.nodes[record["id"]][0] == string(record["parentId"])
+
+    def _entry(self, record: Json, kind: str, at: float | None) -> None:
+        log = self.log
+        if kind == "message":
+            self._message(obj(record.get("message")), at, string(record.get("id")))
+        elif kind == "session":
+            log.id, log.workspace = (
+                log.id or string(record.get("id")),
+                log.workspace or string(record.get("cwd")) or None,
+            )
+        elif kind == "session_info":
+            log.title = string(record.get("name"))
+        elif kind == "compaction":
+            log.compact(string(record.get("summary")), at)
+        elif kind == "branch_summary":
+            log.say("notice", "Went back to an earlier point", at, detail=string(record.get("summary")))
+        elif kind == "custom_message":
+            self._message(record | {"role": "custom"}, at)
+        elif kind in ("agent_start", "agent_end", "tool_execution_update") or kind.startswith("message_"):
+            self._event(record, kind)
+        elif kind not in _QUIET and not kind.startswith(("auto_", "compaction_")):
+            log.warnings.unknown("record", kind)
+
+    def _event(self, event: Json, kind: str) -> None:
+        log, message = self.log, obj(event.get("message"))
+        if kind == "agent_end":
+            if log.turn_of().state == "live":
+                log.end_turn("done")
+        elif kind == "tool_execution_update":
+            if (call := log.find(string(event.get("toolCallId")))) and call.output is None:
+                call.full_output = flatten(dig(event, "partialResult", "content"))[0]  # all of it so far
+                log.touch(call)
+        elif kind == "message_update":
+            self._delta(obj(event.get("assistantMessageEvent")))
+        elif message.get("role") == "assistant" and kind == "message_start":
+            self._reply = self._collector.begin(number(message.get("timestamp")) or object())
+        elif kind == "message_end" and (mark := hash(compact(message))) not in self._streamed:
+            self._streamed.add(mark)
+            self._message(message, None if message.get("role") == "assistant" else number(message.get("timestamp")))
+        elif kind == "message_end" and message.get("role") == "assistant" and self._reply:
+            self._reply.end(normally=True)
+        log.must_end = True
+
+    def _delta(self, event: Json) -> None:
+        what, _, stage = string(event.get("type")).partition("_")
+        index, reply = integer(event.get("contentIndex")), self._reply
+        if reply and stage == "delta":
+            reply.delta(index, string(event.get("delta")), _TEXTS.get(what))
+        elif reply and stage == "end" and what in _TEXTS:
+            reply.said(index, _TEXTS[what], string(event.get("content")))
+        elif reply and what == "toolcall" and event.get("id"):
+            reply.call(index, Call(string(event["id"]), string(event.get("toolName")), ""))
+
+    def _message(self, message: Json, at: float | None, entry_id: str = "") -> None:
+        log, role = self.log, message.get("role")
+        if role == "assistant":
+            self._assistant(message, at)
+        elif role == "toolResult":
+            self._result(message, at)
+        elif role == "user":
+            text, images = flatten(message.get("content"))
+            log.prompt(text, at, images, self.parent)
+        elif role == "bashExecution":
+            call = Call(entry_id, "bashExecution", {"command": string(message.get("command"))}, at=at, by_user=True)
+            call.output, call.exit_code = string(message.get("output")), integer(message.get("exitCode"))
+            call.is_error, call.state = False, "cancelled" if message.get("cancelled") else None
+            log.add(call, self.parent)
+        elif role in ("custom", "hookMessage"):
+            if message.get("display"):
+                log.say("notice", "Message from an extension", at, self.parent, flatten(message.get("content"))[0])
+        elif role != "system":
+            log.warnings.unknown("message", role)
+
+    def _assistant(self, message: Json, at: float | None) -> None:
+        log, reply, stop = self.log, self._reply, message.get("stopReason")
+        self._reply = self._previous = None
+        for index, block in enumerate(objects(message.get("content"))):
+            kind = string(block.get("type"))
+            if kind == "toolCall":
+                call = Call(
+                    string(block.get("id")), string(block.get("name")), arguments_of(block.get("arguments")), at=at
+                )
+                if reply:
+                    arguments, call = call.arguments, reply.call(index, call)
+                    reply.arguments(index, arguments, closed=True)
+                else:
+                    log.add(call, self.parent)
+                if stop == "error":
+                    log.note(call, CUT_NOTE)
+            elif kind not in _TEXTS:
+                log.warnings.unknown("block", kind)
+            elif reply:
+                reply.said(index, _TEXTS[kind], string(block.get(kind)), at)
+            elif string(block.get(kind)):
+                log.say(_TEXTS[kind], block[kind], at, self.parent)
+        if reply:
+            reply.end(normally=True)
+        fresh, output, written, cached = (
+            integer(dig(message, "usage", key)) or 0 for key in ("input", "output", "cacheWrite", "cacheRead")
+        )
+        usage = Usage(fresh + written, output, cached)
+        log.spend(object(), string(message.get("model")), usage if any(usage) else None, self.parent)
+        if stop == "error":
+            log.fail(string(message.get("errorMessage")) or "The request failed.", at, self.parent)
+        elif stop == "aborted":
+            log.interrupt(at, self.parent)
+        elif stop == "stop" and self.parent is None and not log.must_end:
+            log.end_turn("done")
+
+    def _result(self, message: Json, at: float | None) -> None:
+        text, images = flatten(message.get("content"))
+        details = obj(message.get("details"))
+        call = self.log.result(
+            string(message.get("toolCallId")),
+            text,
+            images=images,
+            is_error=message.get("isError") is True,
+            ended=at,
+            duration_ms=number(message.get("durationMs")),
+            details=next(({key: details[key]} for key in ("patch", "diff") if key in details), None),
+        )
+        if call is None:
+            return
+        if call.tool.startswith("mcp__") and string(details.get("server")):
+            call.server, call.name = details["server"], string(details.get("tool")) or None
+        self._time_within_batch(call)
+        for inner in objects(dig(message, "nestedCalls", "calls")):
+            self._nested(inner, call)
+        for run in objects(details.get("results")):
+            child = PiReader(self.log, parent=call)
+            for said in objects(run.get("messages")):
+                child._message(said, number(said.get("timestamp")) if said.get("role") == "user" else None)
+
+    def _time_within_batch(self, call: Call) -> None:
+        """Without its own duration a call starts when the last one ended, unless a batch's results came at once."""
+        previous, self._previous = self._previous, call
+        if previous is None or not (call.ended and previous.ended and call.at):
+            return
+        if call.ended - previous.ended > _AT_ONCE_MS:
+            call.at = previous.ended
+        elif call.ended - call.at > _NOTICEABLE_MS:
+            call.at = previous.at = None
+            self.log.touch(previous)
+
+    def _nested(self, inner: Json, script: Call) -> None:
+        call = Call(string(inner.get("id")), string(inner.get("name")), arguments_of(inner.get("arguments")))
+        call.output, call.duration_ms = string(inner.get("error")), number(inner.get("durationMs"))
+        call.is_error, call.notes = inner.get("status") != "ok", ("Pi keeps no output for a script's calls.",)
+        call.state = None if inner.get("status") in ("ok", "error") else "cancelled"
+        self.log.add(call, script)

@@ -1,0 +1,100 @@
+"""Turns one call into its row."""
+
+import re
+
+from msgspec.structs import replace
+
+from toolrows import harnesses, limits
+from toolrows.harnesses import names
+from toolrows.model.actions import Action, Changes
+from toolrows.model.calls import Call, Image
+from toolrows.model.changes import Counts, FileDiff
+from toolrows.model.session import Row
+from toolrows.rows import masking, outcomes, titles
+from toolrows.text import paths
+from toolrows.text.values import pruned, too_deep
+
+_IMAGE_TYPES = {"iVBORw0KGgo": "image/png", "/9j/": "image/jpeg", "R0lGOD": "image/gif", "UklGR": "image/webp"}
+_ENCODED_IMAGE = re.compile(rf'"(?:data:image/\w+;base64,)?(({"|".join(_IMAGE_TYPES)})[A-Za-z0-9+/]{{40,}}+=*)(\\*")')
+_DID_NOT_RUN = ("declined", "running", "no_output", "turn_failed")
+
+
+def build(call: Call, workspace: str | None, redact: bool) -> tuple[Row, int]:
+    """The row, which shares nothing that a reader may change later, and the number of secrets masked in it."""
+    call, masks = replace(call), 0
+    if too_deep(call.arguments):
+        call.arguments = pruned(call.arguments)
+        call.notes += (f"Arguments nested more than {limits.NESTING_LEVELS} levels deep are left out.",)
+    action, server = _describe(call)
+    exit_code = action.exit_code if call.exit_code is None else call.exit_code
+    outcome = outcomes.judge(call, action, exit_code)
+    if call.output and action.kind in ("other", "script") and "image/" in call.output:
+        _lift_images(call)
+        action = _describe(call)[0]
+    if redact and masking.suspect(call, action):
+        content = action.content
+        call, masks = masking.call(call)
+        action, server = _describe(call)
+        if isinstance(content, Changes):
+            action.content, in_diffs = masking.changes(content)
+            masks = max(masks, in_diffs)
+    call.details = None
+    folder = call.cwd if workspace and call.cwd != workspace else None
+    path = paths.relative(paths.join(folder, action.subject), workspace) if action.style == "path" else None
+    row = Row(call, action, titles.parts(action, path), server and names.tag(server), outcome)
+    row.path = path if path and action.kind in ("read", "edit") else None
+    if outcome not in _DID_NOT_RUN:
+        row.exit_code = None if outcome == "cancelled" else exit_code
+        row.duration_ms = _duration(call, action)
+    if isinstance(action.content, Changes):
+        confirmed = action.content.confirmed and outcome == "ok"
+        row.files = tuple(_placed(file, folder, workspace, confirmed) for file in action.content.files)
+        row.counts = total(row.files)
+        action.content = Changes(row.files, confirmed)
+    return row, masks
+
+
+def total(files: tuple[FileDiff, ...]) -> Counts | None:
+    """None if nothing changed, or if any file's counts are unknown: a partial sum would mislead."""
+    added = removed = 0
+    for file in files:
+        if file.added is None or file.removed is None:
+            return None
+        added, removed = added + file.added, removed + file.removed
+    return Counts(added, removed) if added or removed else None
+
+
+def _describe(call: Call) -> tuple[Action, str | None]:
+    server, name = names.identify(call)
+    try:
+        action = harnesses.describe(call, server, name)
+    except Exception:  # one call that cannot be understood must not take the session with it
+        action = Action(note="This call could not be interpreted. Raw has all of it.")
+    action = action or Action(icon="plug" if server else "wrench")
+    if not action.verb and not action.subject:
+        action.verb, action.subject = titles.generic_verb(name, server), titles.generic_subject(call.arguments)
+    return action, server
+
+
+def _duration(call: Call, action: Action) -> int | None:
+    own = action.duration_ms if call.duration_ms is None else call.duration_ms
+    if own is None and call.at is not None and call.ended is not None and call.ended > call.at:
+        own = call.ended - call.at
+    return int(own + 0.5) if own is not None and own >= 0 else None
+
+
+def _placed(file: FileDiff, folder: str | None, workspace: str | None, confirmed: bool) -> FileDiff:
+    path = paths.relative(paths.join(folder, file.path), workspace)
+    source = file.source and paths.relative(paths.join(folder, file.source), workspace)
+    added, removed = (file.added, file.removed) if confirmed else (None, None)
+    return replace(file, path=path, source=source, added=added, removed=removed)
+
+
+def _lift_images(call: Call) -> None:
+    """Some formats keep an MCP result as JSON text, its images included."""
+
+    def lift(found: re.Match[str]) -> str:
+        call.images += (Image(_IMAGE_TYPES[found[2]], found[1]),)
+        return '"[image]' + found[3]
+
+    call.output = _ENCODED_IMAGE.sub(lift, call.output or "")

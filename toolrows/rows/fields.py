@@ -1,0 +1,163 @@
+"""Shows any JSON value as labelled fields, record rows, chips and text."""
+
+import re
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from toolrows.model.blocks import Block, Chips, Field, Fields, Prose, Record, Records, Text, Tone, Value
+from toolrows.model.calls import Json
+from toolrows.text import words
+from toolrows.text.values import compact, parsed, pruned
+
+_ENTRIES = 50
+_LEVELS = 3
+_LINE_CHARS = 300
+_PROSE_WORDS = frozenset(
+    ["body", "bodies", "comment", "comments", "description", "descriptions", "note", "notes", "summary", "summaries"]
+)
+_CODE_WORDS = frozenset(
+    [
+        "code",
+        "command",
+        "commands",
+        "content",
+        "contents",
+        "diff",
+        "html",
+        "json",
+        "log",
+        "logs",
+        "output",
+        "patch",
+        "prompt",
+        "query",
+        "raw",
+        "script",
+        "source",
+        "sql",
+        "xml",
+    ]
+)
+_TITLE_KEYS = ("title", "name", "label", "subject", "summary", "content", "step", "text", "message")
+_STATUS_KEYS = ("status", "state")
+_DETAIL_KEYS = ("description", "detail", "details", "body", "reason")
+_STATUSES: dict[Tone, str] = {
+    "good": "completed,complete,done,success,succeeded,passed,merged,resolved",
+    "busy": "in progress,running,active,started",
+    "bad": "failed,failure,error,errored,cancelled,canceled,blocked,rejected",
+}
+_TONES = {status: tone for tone, statuses in _STATUSES.items() for status in statuses.split(",")}
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?")
+_URL = re.compile(r"https?://[^\s<>\"]+")
+_XML = re.compile(r"\s*(?:<\?xml|<([A-Za-z][\w:.-]*)[\s>])")
+_HTML_IN_PROSE = frozenset(
+    ["details", "summary", "div", "p", "img", "a", "b", "br", "table", "h1", "h2", "h3", "script"]
+)
+
+
+def block(data: Any, prose_keys: tuple[str, ...] = ()) -> Block:
+    """A whole input or result."""
+    if type(data) is dict:
+        return _fields(data, 1, prose_keys)
+    shown = _value("", data, 1)
+    return Fields((Field("", shown),)) if isinstance(shown, Value | Chips) else shown
+
+
+def badge(status: str) -> Value:
+    label = status.replace("_", " ").replace("-", " ")
+    return Value(label, "badge", _TONES.get(label.lower(), "plain"))
+
+
+def _fields(data: Json, level: int, prose_keys: tuple[str, ...] = ()) -> Fields:
+    fields = [
+        Field(_label(key), Prose(value) if key in prose_keys and type(value) is str else _value(key, value, level))
+        for key, value in islice(data.items(), _ENTRIES)
+    ]
+    return Fields((*fields, *(Field("", more) for more in _more(len(data)))))
+
+
+def _label(key: str) -> str:
+    return words.label(key) if re.fullmatch(r"[A-Za-z][\w -]{0,60}", key) else key
+
+
+def _more(size: int) -> list[Value]:
+    return [Value(f"and {size - _ENTRIES:,} more", "muted")] if size > _ENTRIES else []
+
+
+def _value(key: str, value: Any, level: int) -> Value | Chips | Block:
+    if type(value) is str and ("\n" in value.strip() or len(value) > _LINE_CHARS):
+        return Prose(value) if _is_prose(key, value) else Text(value)
+    if not value or type(value) not in (dict, list):
+        return _scalar(key, value)
+    if type(value) is list and len(value) <= 20 and all(map(_is_chip, value)):
+        return Chips(tuple(map(str, value)))
+    if level >= _LEVELS:
+        return Text(compact(pruned(value)))
+    if type(value) is dict:
+        return _fields(value, level + 1)
+    if all(type(item) is dict for item in value) and any(_first(item, _TITLE_KEYS, 200) for item in value):
+        records = [_record(item, position) for position, item in enumerate(value[:_ENTRIES], 1)]
+        return Records((*records, *(Record("", "", detail=more.text) for more in _more(len(value)))))
+    return _fields({str(position): item for position, item in enumerate(value, 1)}, level + 1)
+
+
+def _is_chip(value: Any) -> bool:
+    return type(value) in (int, float) or (type(value) is str and len(value) <= 60 and "\n" not in value)
+
+
+def _is_prose(key: str, text: str) -> bool:
+    key_words = words.split(key[:100])
+    if _PROSE_WORDS.isdisjoint(key_words) or not _CODE_WORDS.isdisjoint(key_words):
+        return False
+    root = _XML.match(text)
+    xml = root and (not root[1] or (root[1] not in _HTML_IN_PROSE and text.rstrip().endswith(f"</{root[1]}>")))
+    return not xml and parsed(text) is None
+
+
+def _scalar(key: str, value: Any) -> Value:
+    if type(value) is bool:
+        return Value("Yes" if value else "No")
+    if type(value) in (int, float):
+        return Value(str(value), "code")
+    if not value:
+        return Value("None", "muted")
+    if key.lower() in _STATUS_KEYS and len(value) <= 40:
+        return badge(value)
+    if _URL.fullmatch(value):
+        return Value(value, "link")
+    if _TIME.fullmatch(value):
+        try:
+            moment = datetime.fromisoformat(value)
+            return Value(words.local_time(moment), "time", instant=moment.isoformat())
+        except (ValueError, OverflowError, OSError):
+            pass
+    sentence = " " in value and _CODE_WORDS.isdisjoint(words.split(key[:100]))
+    return Value(value.strip("\n"), "text" if sentence and value[0].isalpha() else "code")
+
+
+def _first(item: Json, keys: tuple[str, ...], longest: int) -> str | None:
+    """The first of these keys whose value is one line."""
+    for key in keys:
+        if type(value := item.get(key)) is str and value.strip() and len(value) <= longest and "\n" not in value:
+            return key
+    return None
+
+
+def _record(item: Json, position: int) -> Record:
+    title, status = _first(item, _TITLE_KEYS, 200), _first(item, _STATUS_KEYS, 40)
+    detail = next((key for key in _DETAIL_KEYS if type(item.get(key)) is str and item[key].strip()), None)
+    numbered = type(item.get("id")) is int
+    used = {title, status, detail, "id" if numbered else None}
+    extras = (
+        (_label(key), _scalar(key, value))
+        for key, value in item.items()
+        if key not in used and value != "" and (type(value) is bool or _is_chip(value))
+    )
+    return Record(
+        str(item["id"] if numbered else position),
+        item[title] if title else "",
+        badge(item[status]) if status else None,
+        words.one_line(item[detail], _LINE_CHARS) if detail else "",
+        tuple(islice(extras, 3)),
+    )

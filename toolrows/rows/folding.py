@@ -1,0 +1,132 @@
+"""What folds away: runs of calls behind a summary line, and stretches of work behind a Worked row."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Literal
+
+from msgspec import Struct
+
+from toolrows.model.actions import Command
+from toolrows.model.calls import Message
+from toolrows.model.changes import Counts
+from toolrows.model.session import Item, Row, Turn, rows_in
+from toolrows.text import words
+
+LIVE_ROWS = 3
+_PHRASES = {
+    "shell": ("ran", "shell command", ""),
+    "script": ("ran", "script", ""),
+    "listing": ("listed", "directory", "directories"),
+    "read": ("read", "file", ""),
+    "edit": ("edited", "file", ""),
+    "search": ("ran", "search", "searches"),
+    "other": ("called", "other tool", ""),
+}
+_LOOKS = re.compile(r"\s*(ls|cat)(?: +([^\n;&<>|]*))?(?:\|[^\n;&<>]*)?\Z")
+
+
+class Fold(Struct):
+    kind: Literal["run", "worked", "rewound"]
+    key: str
+    label: str
+    nodes: "list[Node]"
+    hint: str = ""  # what is inside, for a label that does not say
+    counts: Counts | None = None
+
+
+Node = Item | Fold
+
+
+def tally(rows: Iterable[Row]) -> str:
+    """What the calls did, such as "read 3 files, ran 1 search". Files and folders count once each."""
+    things: dict[str, set[str]] = {}
+    for outer in rows:
+        for row in (outer.action.kind == "script" and outer.children) or (outer,):
+            kind, names = _things(row)
+            things.setdefault(kind, set()).update(names)
+    if things.keys() == {"other"}:
+        return "called " + words.count(len(things["other"]), "tool")
+    return ", ".join(
+        f"{verb} {words.count(len(things[kind]), noun, plural)}"
+        for kind, (verb, noun, plural) in _PHRASES.items()
+        if kind in things
+    )
+
+
+def _things(row: Row) -> tuple[str, list[str]]:
+    action, itself = row.action, [f"\0{id(row)}"]
+    if action.kind == "shell" and isinstance(action.content, Command) and (look := _LOOKS.match(action.content.line)):
+        names = [word.strip("'\"") for word in (look[2] or "").split() if not word.startswith("-")]
+        return ("listing", names or ["."]) if look[1] == "ls" else ("read", names or itself)
+    if action.kind == "listing":
+        return "listing", [action.subject or "."]
+    if action.kind in ("read", "edit"):
+        return action.kind, [file.path for file in row.files] or ([row.path] if row.path else itself)
+    return action.kind, itself
+
+
+def changed(items: Iterable[Item]) -> Counts | None:
+    counts = [row.counts for row in rows_in(items) if row.counts]
+    return Counts(sum(c.added for c in counts), sum(c.removed for c in counts)) if counts else None
+
+
+def layout(turn: Turn) -> list[Node]:
+    nodes: list[Node] = []
+    for rewound, group in groupby(turn.items, key=lambda item: item.rewound):
+        items = list(group)
+        arranged = _arrange(items, turn, whole=len(items) == len(turn.items))
+        if rewound:
+            first = items[0].text if isinstance(items[0], Message) else items[0].title
+            arranged = [Fold("rewound", f"b{items[0].key}", "Rewound", arranged, words.one_line(first, 120))]
+        nodes += arranged
+    return nodes
+
+
+def _arrange(items: list[Item], turn: Turn, whole: bool) -> list[Node]:
+    answered = any(isinstance(item, Message) and item.kind == "reply" for item in items)
+    if turn.state in ("live", "failed", "cut") or not answered:
+        return _runs(items, live=turn.state == "live")
+    pieces = [(work, list(group)) for work, group in groupby(items, key=_is_work)]
+    stretches = [group for work, group in pieces if work]
+    if len(stretches) > 1 and pieces[-1][0] and all(map(_is_afterthought, stretches[-1])):
+        stretches[-2] += stretches.pop()
+        pieces.pop()
+    # Reasoning on its own is a fold already.
+    stretches = [group for group in stretches if any(isinstance(item, Row) for item in group)]
+    timed = whole and len(stretches) == 1 and turn.duration_ms is not None
+    label = f"Worked for {words.elapsed(turn.duration_ms or 0)}" if timed else "Worked"
+    nodes: list[Node] = []
+    for work, group in pieces:
+        if work and (rows := [item for item in group if isinstance(item, Row)]):
+            hint = words.capitalised(tally(rows))
+            nodes.append(Fold("worked", f"w{group[0].key}", label, _runs(group), hint, changed(rows)))
+        else:
+            nodes += group
+    return nodes
+
+
+def _folds(item: Item) -> bool:
+    return isinstance(item, Row) and not (item.action.pinned or item.call.by_user or item.outcome == "running")
+
+
+def _is_work(item: Item) -> bool:
+    return _folds(item) if isinstance(item, Row) else item.kind == "reasoning"
+
+
+def _is_afterthought(item: Item) -> bool:
+    return not isinstance(item, Row) or item.action.trailing
+
+
+def _runs(items: Sequence[Item], live: bool = False) -> list[Node]:
+    folded = len(items)
+    while live and folded > max(len(items) - LIVE_ROWS, 0) and isinstance(items[folded - 1], Row):
+        folded -= 1
+    nodes: list[Node] = []
+    for folds, group in groupby(items[:folded], key=_folds):
+        run: list[Node] = list(group)
+        if folds:
+            rows = [row for row in run if isinstance(row, Row)]
+            run = [Fold("run", f"r{rows[0].key}", words.capitalised(tally(rows)), run)]
+        nodes += run
+    return [*nodes, *items[folded:]]

@@ -1,0 +1,30 @@
+"""How a call ended, from the best evidence that there is."""
+
+from toolrows import harnesses
+from toolrows.model.actions import Action, Command
+from toolrows.model.calls import Call, Outcome
+from toolrows.text import results
+
+
+def judge(call: Call, action: Action, exit_code: int | None) -> Outcome:
+    if call.state:
+        return call.state
+    if call.output is None:
+        return "error" if call.is_error else "no_output"
+    if call.is_error is not False and (ending := harnesses.ending(call)):
+        return ending
+    if action.outcome:
+        return action.outcome
+    if call.is_error or exit_code or (isinstance(action.content, Command) and action.content.timed_out):
+        return "error"
+    # What a command or a file holds says nothing about the call, once there is better evidence.
+    verbatim = action.kind in ("shell", "read", "listing")
+    if exit_code == 0 or (verbatim and call.is_error is False):
+        return "ok"
+    if "rror" in call.output and results.holds_failure_record(harnesses.unwrapped(call, call.output)):
+        return "error"
+    if call.is_error is None:
+        marked = action.kind == "edit" and call.output.lstrip().startswith("[error]")
+        if marked or results.reads_as_failure(call.output):
+            return "error"
+    return "ok"

@@ -1,0 +1,168 @@
+"""A row's title, in parts that a writer can style."""
+
+import re
+from typing import Any
+
+from toolrows import limits
+from toolrows.model.actions import Action
+from toolrows.model.session import TitlePart
+from toolrows.text import words
+
+_MOVABLE = frozenset(
+    [
+        "add",
+        "cancel",
+        "close",
+        "create",
+        "delete",
+        "get",
+        "launch",
+        "read",
+        "remove",
+        "rename",
+        "send",
+        "set",
+        "start",
+        "stop",
+        "update",
+        "write",
+    ]
+)
+_VERBS = _MOVABLE | frozenset(
+    [
+        "apply",
+        "check",
+        "edit",
+        "execute",
+        "fetch",
+        "find",
+        "list",
+        "load",
+        "manage",
+        "merge",
+        "open",
+        "poll",
+        "post",
+        "query",
+        "reply",
+        "resolve",
+        "run",
+        "search",
+        "submit",
+    ]
+)
+_SELECTORS = frozenset(["attributes", "columns", "expand", "fields", "properties", "select"])
+_SECRETS = frozenset(
+    [
+        "apikey",
+        "auth",
+        "authorization",
+        "bearer",
+        "cookie",
+        "credential",
+        "credentials",
+        "key",
+        "passphrase",
+        "passwd",
+        "password",
+        "pat",
+        "private",
+        "secret",
+        "signature",
+        "token",
+    ]
+)
+_NAMING_KEYS = frozenset(
+    [
+        "issue",
+        "project",
+        "ticket",
+        "epic",
+        "parent",
+        "board",
+        "space",
+        "team",
+        "repo",
+        "cache",
+        "sort",
+        "primary",
+        "object",
+    ]
+)
+_IDENTIFIERS = frozenset(["id", "number", "num", "pid", "port"])
+_ASSIGNMENTS = re.compile(r"""(?:[A-Za-z_]\w*+=(?:"[^"]*+"|'[^']*+'|[^\s"'(`]++)*+ ++)+(?=\S)""")
+_SHOWN_VALUES = 3
+
+
+def parts(action: Action, path: str | None) -> tuple[TitlePart, ...]:
+    """`path` is the subject as the reader should see it, when the subject is a path."""
+    subject: list[TitlePart] = []
+    if action.style == "command":
+        subject = _command(action.subject)
+    elif text := words.one_line(path or action.subject, limits.TITLE_CHARS):
+        subject = [(action.style, text)]
+    if not action.verb:
+        return tuple(subject) or (("verb", "Tool call"),)
+    verb: TitlePart = ("verb", words.one_line(action.verb, limits.TITLE_CHARS))
+    return (verb, ("text", " "), *subject) if subject else (verb,)
+
+
+def _command(script: str) -> list[TitlePart]:
+    line, others = script, 0
+    if "\n" in script:
+        lines = [line for line in map(str.strip, script.split("\n")) if line] or [""]
+        line = next((line for line in lines if not line.startswith(("#", "//"))), lines[0]).removesuffix("\\")
+        others = len(lines) - 1
+    line = words.one_line(line, limits.TITLE_CHARS)
+    settings = _ASSIGNMENTS.match(line) if "=" in line else None
+    result: list[TitlePart] = [("dim", settings[0]), ("code", line[settings.end() :])] if settings else [("code", line)]
+    return [*result, ("dim", " +" + words.count(others, "line"))] if others else result
+
+
+def generic_verb(name: str, server: str | None) -> str:
+    found = list(words.split(name[: limits.TITLE_CHARS]))
+    if any(mark in name for mark in "<>&\"'(){}"):  # not an identifier, so it shows as written
+        return name
+    repeats = words.split(server) if server else ()
+    if len(found) > 1 and found[0] == "sys":
+        del found[0]
+    while len(found) > 1 and found[0] in repeats:
+        del found[0]
+    if found and found[-1] in _MOVABLE and found[0] not in _VERBS:
+        found.insert(0, found.pop())
+    return words.sentence(tuple(found)) or name.strip()
+
+
+def generic_subject(arguments: Any) -> str:
+    if type(arguments) is not dict:
+        return ""
+    shown = []
+    for key, value in arguments.items():
+        key_words = words.split(key[:100])
+        if (key_words and key_words[-1] in _SELECTORS) or _is_secret(key_words):
+            continue
+        if text := _usable(value, bool(key_words) and key_words[-1] in _IDENTIFIERS):
+            shown.append(text)
+            if len(shown) == _SHOWN_VALUES:
+                break
+    return " · ".join(shown)
+
+
+def _is_secret(key_words: tuple[str, ...]) -> bool:
+    """In `issue_key` and its like, a key is a name."""
+    return any(
+        word in _SECRETS and not (word == "key" and before in _NAMING_KEYS)
+        for before, word in zip(("", *key_words), key_words, strict=False)
+    )
+
+
+def _usable(value: Any, identifies: bool) -> str:
+    if type(value) is str:
+        text = value.strip()
+        return text if len(text) <= 200 and "\n" not in text and "\r" not in text else ""
+    if type(value) in (int, float):
+        return str(value) if identifies else ""
+    if type(value) is list and value:
+        short = len(value) <= 3 and all(type(item) is str and len(item) <= 40 for item in value)
+        return ", ".join(value) if short else words.count(len(value), "item")
+    return ""

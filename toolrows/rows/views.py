@@ -1,0 +1,224 @@
+"""What a row opens into: its main view, then Raw. Built only when a writer asks."""
+
+from collections.abc import Iterator
+
+from toolrows import harnesses
+from toolrows.diffs import compare, patches
+from toolrows.harnesses import listings
+from toolrows.model import actions
+from toolrows.model.blocks import (
+    Block,
+    Checklist,
+    Code,
+    Diff,
+    Failure,
+    Heading,
+    Note,
+    Prose,
+    Record,
+    Records,
+    Terminal,
+    Text,
+    Tone,
+    Value,
+    View,
+)
+from toolrows.model.calls import Outcome
+from toolrows.model.changes import FileDiff
+from toolrows.model.session import Row
+from toolrows.rows import fields, previews
+from toolrows.text import escapes, paths, results, words
+from toolrows.text.values import indented, obj, pretty, pruned
+
+# What a card says in place of a result, and what a shell panel's footer says.
+_STATES: dict[Outcome, tuple[str, str, Tone]] = {
+    "running": ("Waiting for output", "running", "busy"),
+    "cancelled": ("Cancelled before any output came.", "cancelled", "plain"),
+    "turn_failed": ("The response failed before any output came.", "failed", "bad"),
+    "no_output": ("No output was recorded.", "no output recorded", "plain"),
+    "declined": ("Declined.", "declined", "bad"),
+    "error": ("The call failed without a message.", "failed", "bad"),
+}
+_REMARKS = {"added": "(new file)", "deleted": "(deleted)", "written": "(whole file written)"}
+_STOPPED = ("error", "declined", "cancelled")
+
+
+def card(row: Row) -> tuple[View, ...]:
+    try:
+        return main(row), raw(row)
+    except Exception:  # one call that cannot be understood must not take the page with it
+        return (raw(row),)
+
+
+def main(row: Row) -> View:
+    content, notes = row.action.content, [Note(text) for text in (row.action.note, *row.call.notes) if text]
+    match content:
+        case actions.Command():
+            return View(
+                "",
+                (_terminal(row, content), *row.call.images, *notes),
+                paths.from_home(content.cwd or row.call.cwd or ""),
+            )
+        case actions.Changes():
+            return View("Diff", (*_changes(row, content), *notes))
+        case actions.UnifiedDiff() if files := patches.unified(result_text(row)):
+            return View("Diff", (*map(_panel, files), *notes))
+        case actions.FileText() if row.outcome == "ok":
+            return View("File", (*_file(row, content), *notes), row.path or "", row.path)
+        case actions.Routing():
+            return View("Fields", (*_routing(row, content), *notes), content.caption)
+        case actions.Plan():
+            return View("Fields", (*_plan(row, content), *notes))
+        case actions.Script():
+            return View("Script", (Code(content.source.strip("\n"), content.language), *_result(row), *notes))
+        case actions.Shown():
+            shown = Prose(content.value) if type(content.value) is str else fields.block(content.value)
+            covered = content.covers_result and row.outcome == "ok"
+            return View("Fields", (shown, *(row.call.images if covered else _result(row)), *notes))
+    return View("Fields", (*_input(row), *_result(row), *notes), row.path or "", row.path)
+
+
+def raw(row: Row) -> View:
+    call = row.call
+    arguments = call.arguments if type(call.arguments) is str else pretty(call.arguments)
+    blocks: list[Block] = [Heading("Input"), Text(arguments, exact=True), Heading("Result")]
+    if call.output is None:
+        blocks.append(Note(_STATES.get(row.outcome, _STATES["no_output"])[0]))
+    else:
+        text = indented(call.output)
+        blocks.append(Text(text, exact=True) if text else Note("No output"))
+    if call.full_output:
+        blocks += [Heading("Full output"), Text(call.full_output, exact=True)]
+    return View("Raw", tuple(blocks))
+
+
+def result_text(row: Row) -> str:
+    """The result without wrappers."""
+    call = row.call
+    if call.full_output:
+        return call.full_output
+    return harnesses.unwrapped(call, call.output or "") if row.action.text is None else row.action.text
+
+
+def cause(row: Row) -> str:
+    """Why a call failed, in a few words."""
+    content = row.action.content
+    if isinstance(content, actions.Command):
+        if content.timed_out:
+            return "timed out"
+        if row.exit_code:
+            return f"exit {row.exit_code}"
+    data, text = results.opened(result_text(row))
+    message = (results.record_failure(data) or text).strip().removeprefix("Script error:")
+    return words.one_line(message, 200) or _STATES.get(row.outcome, _STATES["error"])[0]
+
+
+def _input(row: Row) -> Iterator[Block]:
+    arguments, content = row.arguments, row.action.content
+    if arguments not in ({}, None, ""):
+        yield Heading("Input")
+        prose_keys = content.keys if isinstance(content, actions.Brief) else ()
+        yield Text(arguments) if type(arguments) is str else fields.block(arguments, prose_keys)
+
+
+def _result(row: Row, headed: bool = True) -> Iterator[Block]:
+    if headed:
+        yield Heading("Result")
+    data, text = results.opened(result_text(row))
+    if row.outcome in _STOPPED and (text.strip() or row.outcome != "cancelled"):
+        yield Failure(results.record_failure(data) or text.strip() or _STATES[row.outcome][0])
+        if rest := _beside_failure(data):
+            yield fields.block(rest)
+    elif data is not None:
+        written = pretty(pruned(data))
+        yield fields.block(data) if data and previews.fits(written) else Text(written)
+    elif text.strip():
+        yield Prose(text) if isinstance(row.action.content, actions.Brief) else Text(text)
+    elif not row.call.images:
+        yield Note("No output" if row.outcome == "ok" else _STATES[row.outcome][0])
+    if row.call.output is None and text.strip():
+        yield Note(_STATES.get(row.outcome, _STATES["no_output"])[0])
+    yield from row.call.images
+
+
+def _beside_failure(data: object) -> dict[str, object]:
+    record = obj(data)
+    if results.record_failure(record) is None:
+        return {}
+    error = record.get("error")
+    said = ("error", "message") if error is True else ("error",) if error else ("isError", "content")
+    rest = {key: value for key, value in obj(error).items() if key != "message"}
+    return rest | {key: value for key, value in record.items() if key not in said}
+
+
+def _terminal(row: Row, command: actions.Command) -> Terminal:
+    footer: str = ""
+    tone: Tone = "plain"
+    if command.timed_out:
+        footer, tone = "timed out", "bad"
+    elif row.exit_code is not None:
+        footer, tone = f"exit {row.exit_code}", "bad" if row.exit_code else "good"
+    elif row.outcome != "ok":
+        _, footer, tone = _STATES[row.outcome]
+    output = escapes.line_ends(result_text(row)).strip("\n")
+    if not output and row.call.output is not None and not row.call.images:
+        output = "(no output)"
+    return Terminal(command.prompt, command.line.strip("\n"), output, footer, tone)
+
+
+def _changes(row: Row, changes: actions.Changes) -> Iterator[Block]:
+    if not changes.files:
+        yield Note("The arguments give no diff.")
+        yield from _input(row)
+        yield from _result(row)
+        return
+    if not changes.confirmed:
+        yield from _result(row, headed=False)
+        yield Note("Requested change, not applied" if row.outcome in _STOPPED else "Requested change, not confirmed")
+    yield from map(_panel, changes.files)
+
+
+def _panel(file: FileDiff) -> Diff:
+    remark = (
+        f"renamed to {file.path}"
+        if file.source
+        else "(each match)"
+        if file.each_match
+        else _REMARKS.get(file.change, "")
+    )
+    counts = compare.count(file.hunks)
+    if file.added is not None and file.removed is not None:
+        empty = "empty file" if file.change in ("added", "written") else "no line changes"
+    else:
+        empty = {"written": "empty file", "renamed": "no line changes"}.get(file.change, "the lines were not recorded")
+    return Diff(
+        file.path, file.source or file.path, remark, counts if any(counts) and file.exact else None, file.hunks, empty
+    )
+
+
+def _file(row: Row, content: actions.FileText) -> Iterator[Block]:
+    if row.call.images:
+        yield from row.call.images
+        return
+    text, first_line, remark = listings.source(result_text(row), content)
+    yield Code(text.removesuffix("\n"), row.path or "", first_line) if text else Note("No output")
+    if remark:
+        yield Note(remark)
+
+
+def _plan(row: Row, plan: actions.Plan) -> Iterator[Block]:
+    if plan.explanation:
+        yield Prose(plan.explanation)
+    yield Checklist(tuple((step.text, fields.badge(step.status).tone) for step in plan.steps))
+    if row.outcome != "ok":
+        yield from _result(row, headed=False)
+
+
+def _routing(row: Row, routing: actions.Routing) -> Iterator[Block]:
+    records = (
+        Record(
+            "", f"{item.task} → {item.agent}" if item.agent else item.task, Value(item.model, "badge"), item.rationale
+        )
+        for item in routing.advice
+    )
+    yield from [Records(tuple(records))] if routing.advice else _result(row, headed=False)

@@ -1,0 +1,61 @@
+"""`Stream`: the same readers, fed as data arrives."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from toolrows import limits
+from toolrows.errors import Error
+from toolrows.model.session import Item, Session
+from toolrows.readers.sources import Source, named
+from toolrows.rows.assembly import Assembly
+from toolrows.text import content, values
+
+
+class Stream:
+    """Reads a transcript or a model API's events while they are being produced. The format is recognised by content."""
+
+    def __init__(self, *, workspace: str | None = None, redact: bool = True) -> None:
+        self._source = Source("the stream")
+        self._source.log.workspace = workspace
+        self._assembly = Assembly(self._source.log, redact)
+
+    @property
+    def session(self) -> Session:
+        """All that has arrived so far. Later data does not alter a session that was already returned."""
+        return self._assembly.session()
+
+    def feed(self, chunk: bytes | str | Mapping[str, Any] | list[Any]) -> list[Item]:
+        """Takes bytes or text cut anywhere, or one decoded event, request or history.
+
+        Returns the rows and messages that are new or different. Each has a `key` that stays the same as it changes.
+        """
+        if self._source.ended:
+            raise Error("the stream is closed")
+        with named(self._source.name):
+            if isinstance(chunk, str | bytes | bytearray | memoryview):
+                self._source.feed.framer.feed(
+                    values.encodable(chunk).encode() if isinstance(chunk, str) else bytes(chunk)
+                )
+            else:
+                self._source.feed.record(values.plain(values.pruned(chunk, limits.NESTING_LEVELS * 2)))
+        self._source.pump()
+        return self._assembly.refresh()
+
+    def result(
+        self, call_id: str, output: Any, *, is_error: bool | None = None, duration_ms: float | None = None
+    ) -> list[Item]:
+        """Supplies the result of a call that you ran, which no model API's stream holds. Returns what changed."""
+        log = self._source.log
+        call = log.find(call_id)
+        if call is None:
+            raise Error(f"the stream has no call with the id {call_id!r}")
+        text, images = content.result(output)
+        log.answer(call, text, images=images, is_error=is_error, duration_ms=duration_ms)
+        return self._assembly.refresh()
+
+    def close(self) -> list[Item]:
+        """Says that no more will come, so that calls still waiting, or a cut reply, show as such. Returns what changed."""
+        if not self._source.ended:
+            self._source.ended = True
+            self._source.close()
+        return self._assembly.refresh()

@@ -1,0 +1,1 @@
+"""Small rules about text that several layers share."""

@@ -1,0 +1,131 @@
+"""Finds tool calls that a model wrote into its text, between tags, instead of making them."""
+
+import re
+from bisect import bisect_right
+from typing import Any
+
+from msgspec import Struct
+
+from toolrows.text.values import arguments_of, decode, obj, objects, parsed, string
+
+_PREFIX = r"\u200b?(?:[|｜]{1,2}DSML[|｜]{1,2})?"
+_NAMES = ("function_calls", "tool_calls", "tool_call", "invoke")
+_OPEN = re.compile(rf'<{_PREFIX}(?:(function_calls|tool_calls?)|(invoke) name="[^"\n]{{1,200}}")>')
+_CLOSE = re.compile(rf"</{_PREFIX}(function_calls|tool_calls?|invoke)>")
+_CALL = re.compile(rf'<{_PREFIX}invoke name="([^"\n]{{1,200}})">|<function=([^>\s]{{1,200}})>')
+_PARAMETER = re.compile(
+    rf'<{_PREFIX}parameter(?: name="([^"\n]{{1,200}})"( string="(?:true|false)")?|=([^>\s]{{1,200}}))>'
+)
+_PARAMETER_END = re.compile(rf"</{_PREFIX}parameter>")
+_CODE = re.compile(r"^ {0,8}(`{3,}|~{3,})|(`+)", re.MULTILINE)
+_CLOSERS_TRIED = 8  # a closing tag may sit inside a JSON string
+_OPENERS_TRIED = 200
+
+
+class Written(Struct):
+    name: str
+    arguments: Any
+    id: str = ""
+
+
+def split(text: str, growing: bool = False) -> list[str | Written]:
+    """The text as prose and calls. While it is `growing`, markup that has not closed yet is held back."""
+    if "<" not in text:
+        return [text]
+    pieces: list[str | Written] = []
+    position = 0
+    for start, end, calls in _blocks(text):
+        if calls or (growing and end is None):
+            pieces += [text[position:start], *calls]
+            position = end or len(text)
+            if end is None:
+                return pieces
+    rest = text[position:]
+    if growing and (cut := rest.rfind("<", max(len(rest) - 240, 0))) >= 0 and _may_open(rest[cut + 1 :]):
+        rest = rest[:cut]
+    return [*pieces, rest]
+
+
+def unclosed(text: str) -> int | None:
+    """Where a block opens that the text does not close."""
+    return next((start for start, end, _ in _blocks(text) if end is None), None) if "<" in text else None
+
+
+def _may_open(tail: str) -> bool:
+    name = tail.lstrip("\u200b|｜DSML")
+    return ">" not in tail and any(known.startswith(name) or name.startswith("invoke ") for known in _NAMES)
+
+
+def _blocks(text: str) -> list[tuple[int, int | None, list[Written]]]:
+    if not _OPEN.search(text):
+        return []
+    closers: dict[str, list[tuple[int, int]]] = {name: [] for name in _NAMES}
+    for closer in _CLOSE.finditer(text):
+        closers[closer[1]].append(closer.span())
+    blocks: list[tuple[int, int | None, list[Written]]] = []
+    position = misses = 0
+    while misses < _OPENERS_TRIED and (opener := _next_opener(text, position)):
+        spans = closers[opener[1] or opener[2]]
+        first = bisect_right(spans, (opener.end(), 0))
+        position = opener.end()
+        for start, end in spans[first : first + _CLOSERS_TRIED]:
+            if calls := _calls(text[opener.start() if opener[2] else opener.end() : start]):
+                blocks.append((opener.start(), end, calls))
+                position = end
+                break
+        else:
+            misses += 1
+            if first == len(spans):
+                blocks.append((opener.start(), None, []))
+    return blocks
+
+
+def _next_opener(text: str, position: int) -> re.Match[str] | None:
+    """Skips fenced examples and inline code."""
+    opener = _OPEN.search(text, position)
+    while opener and (code := _CODE.search(text, position, opener.start())):
+        if code[1]:
+            end = re.compile(rf"^ {{0,8}}{code[1][:50]}{code[1][0]}*[ \t]*$", re.MULTILINE).search(text, code.end())
+            position = end.end() if end else len(text)
+        else:
+            line_end = text.find("\n", code.end(), code.end() + 2000)
+            close = text.find(code[2], code.end(), line_end if line_end >= 0 else code.end() + 2000)
+            position = close + len(code[2]) if close >= 0 else code.end()
+        if position > opener.start():
+            opener = _OPEN.search(text, position)
+    return opener
+
+
+def _calls(body: str) -> list[Written]:
+    data = parsed(body.strip())
+    if data is None:
+        return _tagged_calls(body) if body.lstrip().startswith("<") else []
+    calls = []
+    for item in objects(data) or objects(obj(data).get("tool_calls")) or [obj(data)]:
+        fields = item | obj(item.get("function"))
+        name = next(filter(None, (string(fields.get(key)) for key in ("name", "tool_name", "tool"))), "")
+        arguments = next((fields[key] for key in ("arguments", "parameters", "args") if key in fields), None)
+        if name:
+            calls.append(Written(name, arguments_of(arguments), string(item.get("id"))))
+    return calls
+
+
+def _tagged_calls(body: str) -> list[Written]:
+    _, *parts = _CALL.split(body)
+    calls = []
+    for invoked, function, inside in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        _, *found = _PARAMETER.split(inside)
+        arguments = {
+            named or keyed: _value(_PARAMETER_END.split(rest)[0], as_text == ' string="true"')
+            for named, as_text, keyed, rest in zip(found[::4], found[1::4], found[2::4], found[3::4], strict=True)
+        }
+        calls.append(Written(invoked or function, arguments))
+    return calls
+
+
+def _value(text: str, as_text: bool) -> Any:
+    text = text.removeprefix("\n").removesuffix("\n")
+    try:
+        return text if as_text else decode(text)
+    except (ValueError, RecursionError):
+        return text

@@ -1,0 +1,43 @@
+"""Paths as a transcript spells them. They may be another system's, so the local disk is never asked."""
+
+import posixpath
+import re
+
+_WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+_HOME = re.compile(r"(?:/home/|/Users/|[A-Za-z]:\\Users\\)[^/\\]+|/root(?=/|$)")
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith(("/", "~")) or bool(_WINDOWS.match(path))
+
+
+def join(folder: str | None, path: str) -> str:
+    if not folder or is_absolute(path):
+        return path
+    return posixpath.normpath(posixpath.join(folder.replace("\\", "/"), path))
+
+
+def relative(path: str, workspace: str | None) -> str:
+    """The path below the workspace, compared by whole segments. Any other path stays as given."""
+    if not workspace:
+        return path
+    inner, root = path, workspace
+    if _WINDOWS.match(workspace):
+        inner, root = path.replace("\\", "/"), workspace.replace("\\", "/")
+        if inner[: len(root)].lower() == root.lower():
+            root = inner[: len(root)]
+    root = root.rstrip("/") + "/"
+    if inner.startswith(root) and "/../" not in inner:
+        return inner[len(root) :] or "."
+    return "." if inner + "/" == root else path.removeprefix("./") or path
+
+
+def split(path: str) -> tuple[str, str]:
+    """The folder with its last separator, and the file's name."""
+    cut = max(path.rfind("/", 0, -1), path.rfind("\\", 0, -1)) + 1
+    return path[:cut], path[cut:]
+
+
+def from_home(path: str) -> str:
+    home = _HOME.match(path)
+    return "~" + path[home.end() :] if home else path

@@ -1,0 +1,73 @@
+"""Names, numbers and times as people read them."""
+
+import re
+from datetime import datetime
+from functools import lru_cache
+
+from toolrows.text import escapes
+
+_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+[0-9]*(?![a-z])|[A-Z]?[^\sA-Z_.\-]+")
+_ACRONYMS = "AI API CLI CSV DB HTML HTTP ID IDs JSON LLM MCP OS PDF PR PRs SDK SQL SSH UI URI URL URLs"
+_SPELLINGS = {word.lower(): word for word in _ACRONYMS.split()}
+
+
+@lru_cache(maxsize=4096)
+def split(name: str) -> tuple[str, ...]:
+    """The lowercase words of an identifier in any case style."""
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+@lru_cache(maxsize=4096)
+def sentence(words: tuple[str, ...]) -> str:
+    return capitalised(" ".join(_SPELLINGS.get(word, word) for word in words))
+
+
+def label(name: str) -> str:
+    return sentence(split(name)) or name
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def count(n: int, noun: str, plural: str = "") -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def one_line(text: str, limit: int) -> str:
+    if len(text) <= limit and text.isprintable():
+        return text.strip()
+    line = " ".join(escapes.strip(text[: limit * 4]).split())
+    return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1].rstrip() + "…"
+
+
+def duration(ms: int) -> str:
+    """A row's duration. Halves round up."""
+    if ms < 1000:
+        return f"{max(ms, 1)}ms"
+    if (tenths := (ms + 50) // 100) < 100:
+        return f"{tenths // 10}.{tenths % 10}s"
+    if (seconds := (ms + 500) // 1000) < 60:
+        return f"{seconds}s"
+    if seconds < 3600:
+        return f"{seconds // 60}m {seconds % 60}s"
+    return f"{seconds // 3600}h {seconds // 60 % 60}m"
+
+
+def elapsed(ms: int) -> str:
+    """A turn's or session's length: whole seconds at the finest, and no unit that is zero."""
+    seconds = max((ms + 500) // 1000, 1)
+    return f"{seconds}s" if seconds < 60 else duration(ms).removesuffix(" 0s").removesuffix(" 0m")
+
+
+def amount(n: int) -> str:
+    """A large count, such as tokens, to about three figures."""
+    if n < 1000:
+        return str(n)
+    value, unit = (n / 1000, "k") if n < 999_500 else (n / 1_000_000, "M")
+    return f"{value:.{value < 100:d}f}".removesuffix(".0") + unit
+
+
+def local_time(moment: datetime) -> str:
+    local = moment.astimezone()
+    return f"{local.day} {local:%b %Y, %H:%M}"
