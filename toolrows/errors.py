@@ -1,5 +1,9 @@
-"""The one error that callers catch."""
+"""Errors that a caller can act on."""
 
 
 class Error(Exception):
     """Input or a request that cannot be used. The message is one line that names the cause."""
+
+
+class UsageError(Error):
+    """A command was given options that make no sense together."""

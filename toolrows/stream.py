@@ -29,7 +29,7 @@ class Stream:
 
         Returns the rows and messages that are new or different. Each has a `key` that stays the same as it changes.
         """
-        if self._source.ended:
+        if self._source.closed:
             raise Error("the stream is closed")
         with named(self._source.name):
             if isinstance(chunk, str | bytes | bytearray | memoryview):
@@ -54,8 +54,6 @@ class Stream:
         return self._assembly.refresh()
 
     def close(self) -> list[Item]:
-        """Says that no more will come, so that calls still waiting, or a cut reply, show as such. Returns what changed."""
-        if not self._source.ended:
-            self._source.ended = True
-            self._source.close()
+        """Says that no more will come, so that waiting calls and a cut reply show as such. Returns what changed."""
+        self._source.close()
         return self._assembly.refresh()

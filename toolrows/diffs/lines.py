@@ -41,15 +41,14 @@ def numbered(hunk: Hunk) -> list[Line]:
 def mark_words(lines: Iterable[Line]) -> None:
     """Pairs each removed line with a similar added one nearby, and marks what differs."""
     removed: list[Line] = []
-    for sign, run in groupby((line for line in lines if line.sign != "\\"), key=lambda line: line.sign):
-        if sign == "+" and removed:
-            added, position = list(run), 0
-            for old in removed:
-                for offset, new in enumerate(added[position : position + _LOOK_AHEAD]):
-                    if _pair(old, new):
-                        position += offset + 1
-                        break
-        removed = list(run) if sign == "-" else []
+    for sign, group in groupby((line for line in lines if line.sign != "\\"), key=lambda line: line.sign):
+        run, position = list(group), 0
+        for old in removed if sign == "+" else ():
+            for offset, new in enumerate(run[position : position + _LOOK_AHEAD]):
+                if _pair(old, new):
+                    position += offset + 1
+                    break
+        removed = run if sign == "-" else []
 
 
 def _pair(old: Line, new: Line) -> bool:

@@ -26,7 +26,7 @@ def hunks(diff: str) -> list[Hunk]:
         body = lead[1 + (headers.end() if headers else 0) :]
         return [Hunk(body)] if body and not diff.startswith(("Index: ", "diff --git ")) else []
     return [
-        Hunk(body[1:], old and int(old), new and int(new))
+        Hunk(body[1:], int(old) if old else None, int(new) if new else None)
         for old, new, body in zip(rest[::3], rest[1::3], rest[2::3], strict=True)
         if body
     ]
@@ -34,7 +34,8 @@ def hunks(diff: str) -> list[Hunk]:
 
 def numbered_hunks(diff: str) -> list[Hunk]:
     """A display diff: sign, line number, text. Unchanged lines carry their old number, and `...` is a gap."""
-    result, lines, start, shift = [], [], (1, 1), 0
+    lines: list[str] = []
+    result, start, shift = [], (1, 1), 0
     for text in [*lines_of(diff), "..."]:
         if line := _NUMBERED.fullmatch(text):
             sign, n = line[1], int(line[2])
@@ -81,7 +82,8 @@ def section(verb: str, path: str, body: str, comparer: Comparer) -> FileDiff:
 
 def unified(diff: str) -> list[FileDiff]:
     """A well-formed diff of several files, such as git prints. Empty if the text is not one."""
-    from unidiff import PatchSet, UnidiffParseError
+    from unidiff.errors import UnidiffParseError
+    from unidiff.patch import PatchSet
 
     try:
         patched = PatchSet.from_string(diff)

@@ -29,8 +29,9 @@ def _text_editor(call: Call) -> Action | None:
         return reading("path")(call)
     if verb == "create" and path:
         return writing(call, path, key="file_text")
-    file = replacing(path, [call.arguments], "old_str", "new_str") if path else None
-    return file and changing("Edit", path, [file], applied(call))
+    if not path:
+        return None
+    return changing("Edit", path, [replacing(path, [call.arguments], "old_str", "new_str")], applied(call))
 
 
 def _run_code(call: Call) -> Action | None:

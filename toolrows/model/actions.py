@@ -97,3 +97,8 @@ class Action(Struct):
     # A handle such as "process 12" lets a later call borrow the subject of the call that started it.
     defines: str | None = None
     refers: str | None = None
+
+    @property
+    def starts_open(self) -> bool:
+        """A routing decision is a card rather than a row."""
+        return isinstance(self.content, Routing)

@@ -1,6 +1,7 @@
 """A transcript while it is being read. Readers write to it, and it remembers what changed."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -42,6 +43,8 @@ class Transcript:
         self.changed: dict[str, Call | Message] = {}
         self.changed_turns: set[int] = set()
         self.must_end = False  # the format marks the end of each turn, so a missing mark means a cut
+        self.inputs: set[Path | int] = set()  # every file, folder or descriptor that was read
+        self.is_sub_agent = False  # the transcript is a part of another session
         self.left_running = False  # the stored form says that its last turn was still going on
         self._claimed: set[str] = set()
         self._calls: dict[str, list[Call]] = {}

@@ -45,7 +45,7 @@ class ExportReader(Reader):
 
 
 def _message(item: Json) -> Message:
-    kind = item["type"] if item.get("type") in get_args(MessageKind) else "notice"
+    kind: MessageKind = item["type"] if item.get("type") in get_args(MessageKind) else "notice"
     return Message(kind, string(item.get("text")), string(item.get("detail")))
 
 

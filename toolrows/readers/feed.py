@@ -20,6 +20,7 @@ class Feed:
         self.log = log
         self.path = path
         self.reader: Reader | None = None
+        log.inputs.update([path] if path else [])
         self.framer = Framer(log.warnings, self.record)
         self._held: list[tuple[int, Json]] = []
         self._strays = 0

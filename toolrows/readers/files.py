@@ -60,6 +60,8 @@ class Tail:
         self._seen: tuple[int, int, int] | None = None
 
     def new(self) -> Iterator[bytes]:
+        if self._seen and not self.path.exists():  # for a moment, while it is being replaced
+            return
         status = os.stat(self.path)
         first, self._seen, seen = self._seen is None, (status.st_ino, status.st_size, status.st_mtime_ns), self._seen
         if first:

@@ -64,7 +64,7 @@ class Framer:
             self._partial += self._start(self._head)
         if self._partial and self._take == self._json_line:
             self.line += 1
-            self._record(bytes(self._partial), "skipped the last line, which is cut off")
+            self.record(bytes(self._partial), "skipped the last line, which is cut off")
         else:
             self.feed(b"\n\n\n\n")
         self._partial.clear()
@@ -72,7 +72,7 @@ class Framer:
             document, self._document = self._document, None
             if document.in_messages:
                 self._skip("the export is cut off here")
-            elif not self._record(bytes(document.buffer), ""):
+            elif not self.record(bytes(document.buffer), ""):
                 raise Error("is a JSON document that is cut off or damaged")
 
     def _start(self, head: bytes) -> bytes:
@@ -116,17 +116,17 @@ class Framer:
             if text != opening:
                 self._skip("skipped text that is not JSON")
             self._document = Document(opening, self._part)
-        elif text.startswith((b"{", b"[")) and self._record(line):
+        elif text.startswith((b"{", b"[")) and self.record(line):
             self._take = self._json_line
         elif text and not text.startswith((b"{", b"[")):
             self._skip("skipped text that is not JSON")
             if (start := text.find(b'{"')) > 0:  # a status message with no line end of its own
-                self._record(text[start:], "")
+                self.record(text[start:], "")
             self.emit(None)
 
     def _json_line(self, line: bytes) -> None:
         if line and not line.isspace():
-            self._record(line)
+            self.record(line)
 
     def _event_line(self, line: bytes) -> None:
         if line.startswith(b"data:"):
@@ -138,12 +138,12 @@ class Framer:
 
     def _dispatch(self) -> None:
         data, self._data, line = self._data, [], self.line
-        if len(data) < 2 or not self._record(b"\n".join(text for _, text in data), ""):
+        if len(data) < 2 or not self.record(b"\n".join(text for _, text in data), ""):
             for self.line, text in data:
-                if text.strip() and not self._record(text, ""):
+                if text.strip() and not self.record(text, ""):
                     self._skip("skipped an event that is damaged or cut off")
                     if (start := text.rfind(b"data: {")) > 0:
-                        self._record(text[start + 5 :], "")
+                        self.record(text[start + 5 :], "")
         self.line = line
 
     def _in_document(self, document: Document, chunk: bytes) -> bytes:
@@ -154,10 +154,11 @@ class Framer:
         return rest or b""
 
     def _part(self, data: bytes) -> None:
-        self._record(data, "skipped JSON that is damaged")
+        self.record(data, "skipped JSON that is damaged")
         self.line += data.count(b"\n")
 
-    def _record(self, data: bytes, complaint: str = "skipped a line that is not valid JSON") -> bool:
+    def record(self, data: bytes, complaint: str = "skipped a line that is not valid JSON") -> bool:
+        """Passes on one whole record. False if it is not JSON."""
         self.warnings.line = self.line
         try:
             try:

@@ -9,20 +9,10 @@ from toolrows.text.content import flatten
 from toolrows.text.values import arguments_of, compact, dig, instant, integer, number, obj, objects, string
 
 _QUIET = frozenset(
-    [
-        "model_change",
-        "thinking_level_change",
-        "context_edit",
-        "label",
-        "custom",
-        "usage",
-        "turn_start",
-        "turn_end",
-        "agent_settled",
-        "queue_update",
-        "tool_execution_start",
-        "tool_execution_end",
-    ]
+    (
+        "model_change thinking_level_change context_edit label custom usage turn_start turn_end agent_settled"
+        " queue_update tool_execution_start tool_execution_end"
+    ).split()
 )
 _TEXTS: dict[str, TextKind] = {"text": "reply", "thinking": "reasoning"}
 _AT_ONCE_MS = 3

@@ -18,7 +18,8 @@ class Source:
         self.name = name
         self.log = Transcript()
         self.feed = Feed(self.log, path)
-        self.ended = False
+        self.ended = False  # no more input will come
+        self.closed = False
 
     def pump(self) -> None:
         """Reads what is new, without waiting for more."""
@@ -27,6 +28,9 @@ class Source:
             self.feed.flush()
 
     def close(self) -> None:
+        if self.closed:
+            return
+        self.closed = True
         with named(self.name):
             self.feed.close()
         self.log.close()

@@ -13,6 +13,10 @@ from toolrows.text import markup, secrets, words
 _TITLE_CHARS = 80
 
 
+def session_title(text: str, redact: bool) -> str:
+    return words.one_line(secrets.mask(text)[0] if redact else text, _TITLE_CHARS)
+
+
 class Assembly:
     def __init__(self, log: Transcript, redact: bool = True) -> None:
         self.log = log
@@ -51,7 +55,7 @@ class Assembly:
             turns,
             self._masked(log.id),
             log.harness,
-            words.one_line(self._masked(log.title) or first, _TITLE_CHARS),
+            session_title(log.title or first, self.redact),
             log.workspace and self._masked(log.workspace),
             tuple(map(self._masked, log.warnings.lines())),
             sum(self._masks.values()),

@@ -13,31 +13,12 @@ from toolrows.text.values import compact, parsed, pruned
 _ENTRIES = 50
 _LEVELS = 3
 _LINE_CHARS = 300
-_PROSE_WORDS = frozenset(
-    ["body", "bodies", "comment", "comments", "description", "descriptions", "note", "notes", "summary", "summaries"]
-)
+_PROSE_WORDS = frozenset(("body bodies comment comments description descriptions note notes summary summaries").split())
 _CODE_WORDS = frozenset(
-    [
-        "code",
-        "command",
-        "commands",
-        "content",
-        "contents",
-        "diff",
-        "html",
-        "json",
-        "log",
-        "logs",
-        "output",
-        "patch",
-        "prompt",
-        "query",
-        "raw",
-        "script",
-        "source",
-        "sql",
-        "xml",
-    ]
+    (
+        "code command commands content contents diff html json log logs output patch prompt query raw script"
+        " source sql xml"
+    ).split()
 )
 _TITLE_KEYS = ("title", "name", "label", "subject", "summary", "content", "step", "text", "message")
 _STATUS_KEYS = ("status", "state")
@@ -51,9 +32,7 @@ _TONES = {status: tone for tone, statuses in _STATUSES.items() for status in sta
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?")
 _URL = re.compile(r"https?://[^\s<>\"]+")
 _XML = re.compile(r"\s*(?:<\?xml|<([A-Za-z][\w:.-]*)[\s>])")
-_HTML_IN_PROSE = frozenset(
-    ["details", "summary", "div", "p", "img", "a", "b", "br", "table", "h1", "h2", "h3", "script"]
-)
+_HTML_IN_PROSE = frozenset(("details summary div p img a b br table h1 h2 h3 script").split())
 
 
 def block(data: Any, prose_keys: tuple[str, ...] = ()) -> Block:

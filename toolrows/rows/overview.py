@@ -108,3 +108,7 @@ def by_tool(rows: list[Row]) -> list[tuple[str, int]]:
 
 def by_server(rows: list[Row]) -> list[tuple[str, int]]:
     return Counter(row.server for row in rows if row.server).most_common()
+
+
+def stopped(rows: list[Row]) -> list[tuple[str, int]]:
+    return Counter[str](row.outcome for row in rows if row.outcome in ("declined", "cancelled")).most_common()

@@ -5,93 +5,31 @@ from typing import Any
 
 from toolrows import limits
 from toolrows.model.actions import Action
-from toolrows.model.session import TitlePart
-from toolrows.text import words
+from toolrows.model.calls import Message
+from toolrows.model.session import Row, TitlePart
+from toolrows.text import paths, words
 
 _MOVABLE = frozenset(
-    [
-        "add",
-        "cancel",
-        "close",
-        "create",
-        "delete",
-        "get",
-        "launch",
-        "read",
-        "remove",
-        "rename",
-        "send",
-        "set",
-        "start",
-        "stop",
-        "update",
-        "write",
-    ]
+    ("add cancel close create delete get launch read remove rename send set start stop update write").split()
 )
 _VERBS = _MOVABLE | frozenset(
-    [
-        "apply",
-        "check",
-        "edit",
-        "execute",
-        "fetch",
-        "find",
-        "list",
-        "load",
-        "manage",
-        "merge",
-        "open",
-        "poll",
-        "post",
-        "query",
-        "reply",
-        "resolve",
-        "run",
-        "search",
-        "submit",
-    ]
+    (
+        "apply check edit execute fetch find list load manage merge open poll post query reply resolve run search"
+        " submit"
+    ).split()
 )
-_SELECTORS = frozenset(["attributes", "columns", "expand", "fields", "properties", "select"])
+_SELECTORS = frozenset(("attributes columns expand fields properties select").split())
 _SECRETS = frozenset(
-    [
-        "apikey",
-        "auth",
-        "authorization",
-        "bearer",
-        "cookie",
-        "credential",
-        "credentials",
-        "key",
-        "passphrase",
-        "passwd",
-        "password",
-        "pat",
-        "private",
-        "secret",
-        "signature",
-        "token",
-    ]
+    (
+        "apikey auth authorization bearer cookie credential credentials key passphrase passwd password pat"
+        " private secret signature token"
+    ).split()
 )
-_NAMING_KEYS = frozenset(
-    [
-        "issue",
-        "project",
-        "ticket",
-        "epic",
-        "parent",
-        "board",
-        "space",
-        "team",
-        "repo",
-        "cache",
-        "sort",
-        "primary",
-        "object",
-    ]
-)
+_NAMING_KEYS = frozenset(("issue project ticket epic parent board space team repo cache sort primary object").split())
 _IDENTIFIERS = frozenset(["id", "number", "num", "pid", "port"])
 _ASSIGNMENTS = re.compile(r"""(?:[A-Za-z_]\w*+=(?:"[^"]*+"|'[^']*+'|[^\s"'(`]++)*+ ++)+(?=\S)""")
 _SHOWN_VALUES = 3
+_STATE_ICONS = {"running": "running", "cancelled": "stopped", "no_output": "stopped", "turn_failed": "failed"}
 
 
 def parts(action: Action, path: str | None) -> tuple[TitlePart, ...]:
@@ -166,3 +104,19 @@ def _usable(value: Any, identifies: bool) -> str:
         short = len(value) <= 3 and all(type(item) is str and len(item) <= 40 for item in value)
         return ", ".join(value) if short else words.count(len(value), "item")
     return ""
+
+
+def gist(reasoning: Message) -> str:
+    """Reasoning is titled by its first line, which models often write as a heading."""
+    first = reasoning.text.lstrip()[:400].partition("\n")[0]
+    return words.one_line(first.replace("**", "").replace("`", "").lstrip("# "), 160)
+
+
+def brief(row: Row) -> str:
+    """The title for a narrow list, where a path is only its file's name."""
+    return "".join([paths.split(text)[1] if role == "path" else text for role, text in row.title_parts])
+
+
+def icon(row: Row) -> str:
+    """A call with a result has the icon of its kind, even if it failed."""
+    return _STATE_ICONS.get(row.outcome) or row.action.icon

@@ -6,6 +6,7 @@ The patterns run on RE2, which scans for all of them in one pass and cannot take
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any
 
 import re2
@@ -53,7 +54,8 @@ _KEY_CHARS = 8_000
 _SECRET_NAME = re.compile(rf"(?i)(?:{_NAME}|authorization|cookie)\Z")
 _PUBLIC_NAME = re.compile(
     r"(?i)(?:page|next|continuation|sync|cursor|start|end|pad|eos|bos|unk|sep|mask|cls|stop|progress|cancel(?:lation)?"
-    r"|first|last|prev|current|max|per|design|color)[_-]?token\Z|(?:second|first|single|multi|by|render|one)[_.-]pass\Z"
+    r"|first|last|prev|current|max|per|design|color)[_-]?token\Z"
+    r"|(?:second|first|single|multi|by|render|one)[_.-]pass\Z"
 )
 _PLACEHOLDER = re.compile(
     r"(?i)[$%{<\[(*#]|.*(?:\$\{|\{\{|\{\w*\}|\.\.\.|…|\*\*\*|redacted|placeholder)|(?:your|my)[_ -]|x{3,}\Z|(?:\.{0,2}|~)/"
@@ -140,7 +142,7 @@ def _is_credential(kind: str, value: str) -> bool:
 
 def _is_mixed(value: str) -> bool:
     """Letters whose case changes too often for camelCase, as in base64."""
-    changes = sum(a.islower() and b.isupper() for a, b in zip(value[:100], value[1:100], strict=False))
+    changes = sum(a.islower() and b.isupper() for a, b in pairwise(value[:100]))
     return changes * 5 >= min(len(value), 100) >= 12
 
 

@@ -14,44 +14,12 @@ from toolrows.readers.collector import Collector, Reply, TextKind
 from toolrows.text.content import flatten
 from toolrows.text.values import dig, instant, number, obj, objects, string
 
-_KEYS = [
-    "type",
-    "subtype",
-    "uuid",
-    "parentUuid",
-    "timestamp",
-    "sessionId",
-    "session_id",
-    "cwd",
-    "isSidechain",
-    "isMeta",
-    "isCompactSummary",
-    "agentId",
-    "message",
-    "isApiErrorMessage",
-    "toolUseResult",
-    "tool_use_result",
-    "tool_result_meta",
-    "toolDenialKind",
-    "toolCallEnded",
-    "toolUseId",
-    "content",
-    "parentToolUseID",
-    "parent_tool_use_id",
-    "attachment",
-    "summary",
-    "aiTitle",
-    "customTitle",
-    "event",
-    "is_error",
-    "result",
-    "errors",
-    "model",
-    "task_id",
-    "tool_use_id",
-    "status",
-    "usage",
-]
+_KEYS = (
+    "type subtype uuid parentUuid timestamp sessionId session_id cwd isSidechain isMeta isCompactSummary"
+    " agentId message isApiErrorMessage toolUseResult tool_use_result tool_result_meta toolDenialKind"
+    " toolCallEnded toolUseId content parentToolUseID parent_tool_use_id attachment summary aiTitle"
+    " customTitle event is_error result errors model task_id tool_use_id status usage"
+).split()
 
 
 # A progress record repeats its sub-agent's whole history under another key.
@@ -62,32 +30,12 @@ class _Progress(TypedDict, total=False):
 
 _EVIDENCE = ("structuredPatch", "type", "staged", "backgroundTaskId")
 _BOOKKEEPING = frozenset(
-    [
-        "mode",
-        "permission-mode",
-        "last-prompt",
-        "tools-used",
-        "cost-state",
-        "declined-call",
-        "atis-latch",
-        "bridge-session",
-        "pr-link",
-        "tag",
-        "agent-name",
-        "agent-color",
-        "agent-setting",
-        "worktree-state",
-        "content-replacement",
-        "attribution-snapshot",
-        "speculation-accept",
-        "rate_limit_event",
-        "tool_progress",
-        "tool_use_summary",
-        "auth_status",
-        "keep_alive",
-        "control_request",
-        "control_response",
-    ]
+    (
+        "mode permission-mode last-prompt tools-used cost-state declined-call atis-latch bridge-session pr-link"
+        " tag agent-name agent-color agent-setting worktree-state content-replacement attribution-snapshot"
+        " speculation-accept rate_limit_event tool_progress tool_use_summary auth_status keep_alive"
+        " control_request control_response"
+    ).split()
 )
 _TEXT_BLOCKS: dict[str, tuple[TextKind, str]] = {"text": ("reply", "text"), "thinking": ("reasoning", "thinking")}
 
@@ -119,6 +67,8 @@ class ClaudeReader(Reader):
             return
         if log.workspace is None and (cwd := string(record.get("cwd"))):
             log.workspace = cwd
+        if self.parent is None and not log.turns:
+            log.is_sub_agent = record.get("isSidechain") is True
         if self.parent is None and not log.id:
             log.id = string(record.get("sessionId") or record.get("session_id"))
         handle(self, record, self._owner(record))

@@ -120,7 +120,7 @@ class UserText:
         """Notes a call whose work goes on in the background."""
         task = facts.get("backgroundTaskId") or (facts.get("status") == "async_launched" and facts.get("agentId"))
         if string(task):
-            self._tasks[task] = call
+            self._tasks[string(task)] = call
             call.ended = None if "agentId" in facts else call.ended
 
     def _notified(self, text: str) -> None:

@@ -85,6 +85,7 @@ class RolloutReader(Reader):
         if self._meta is not None:  # a second header is another file's
             return
         self._meta, self._cwd = meta, string(meta.get("cwd")) or None
+        self.log.is_sub_agent |= not self.log.id and "subagent" in obj(meta.get("source"))
         self.log.id = self.log.id or string(meta.get("id"))
         self.log.workspace = self.log.workspace or self._cwd
         self._first_ordinal = integer(meta.get("subagent_history_start_ordinal")) or 0

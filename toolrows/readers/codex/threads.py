@@ -21,12 +21,13 @@ def rollouts(near: Path, thread: str) -> list[Path]:
         found = [(root, path) for root in roots for depth in ("", "*/*/*/") for path in root.glob(depth + pattern)]
     else:
         found = [(near.parent, path) for path in near.parent.glob(pattern)]
-    return sorted(current([path for root, path in found if files.inside(root, path)]), key=lambda path: path.name)
+    return sorted(
+        current([path for root, path in found if path.suffix in (".jsonl", ".zst") and files.inside(root, path)]),
+        key=lambda path: path.name,
+    )
 
 
 def current(paths: list[Path]) -> list[Path]:
     """Where a rollout is there both plain and compressed, the plain one counts."""
     names = {path.name for path in paths}
-    return [
-        p for p in paths if p.name.endswith(".jsonl") or (p.name.endswith(".jsonl.zst") and p.name[:-4] not in names)
-    ]
+    return [path for path in paths if not (path.name.endswith(".zst") and path.name[:-4] in names)]

@@ -81,13 +81,10 @@ class OpenCodeReader(Reader):
         log, parent = self.log, string(info.get("parentID"))
         if parent and (parent in self._threads or not stored):
             self._parents[session] = parent
-        elif not log.id or log.id == session:
-            if self.only in ("", session):
-                log.id, log.title = session, string(info.get("title")) or log.title
-                log.title = "" if log.title.startswith("New session - ") else log.title
-                log.workspace = (
-                    log.workspace or string(info.get("directory") or dig(info, "location", "directory")) or None
-                )
+        elif log.id in ("", session) and self.only in ("", session):
+            title, folder = string(info.get("title")), info.get("directory") or dig(info, "location", "directory")
+            log.id, log.title = session, log.title if title.startswith("New session - ") else title or log.title
+            log.workspace = log.workspace or string(folder) or None
         start = string(dig(info, "revert", "messageID"))
         if (start or session in self._reverted) and (thread := self._thread(session)):
             thread.reverted_from, self._reverted[session] = start, thread

@@ -24,7 +24,7 @@ class Store:
         self.path = path
 
     def sessions(self) -> list[Json]:
-        """Each session's info, with `id`, `parentID`, `directory`, `title` and `time.updated`."""
+        """Each session's info, with `id`, `parentID`, `directory`, `title`, `time.updated` and `empty`."""
         raise NotImplementedError
 
     def records(self, session: str) -> Iterator[Json]:
@@ -42,11 +42,11 @@ class Store:
         """The session with this id or prefix; without one, the newest."""
         sessions = sorted(self.sessions(), key=lambda info: -(number(dig(info, "time", "updated")) or 0))
         if wanted is None:
-            found = [info["id"] for info in sessions if not info.get("parentID")][:1]
+            found = [info["id"] for info in sessions if not info.get("parentID") and not info["empty"]][:1]
         else:
             found = [info["id"] for info in sessions if info["id"].startswith(wanted)]
         if wanted in found or len(found) == 1:
-            return wanted if wanted in found else str(found[0])
+            return str(wanted if wanted in found else found[0])
         if found:
             raise Error(f"has several sessions that start with {wanted!r}: {', '.join(found[:10])}")
         raise Error(f"has no session {wanted!r}" if wanted else "holds no sessions")
@@ -57,7 +57,9 @@ def open_store(path: Path) -> Store | None:
         root = next(
             (f for f in (path, path / "storage") if (f / "session").is_dir() and (f / "message").is_dir()), None
         )
-        return Database(path / "opencode.db") if (path / "opencode.db").is_file() else root and Folder(root)
+        if (path / "opencode.db").is_file():
+            return Database(path / "opencode.db")
+        return Folder(root) if root else None
     if not path.is_file():  # a pipe can be read only once
         return None
     with path.open("rb") as file:
@@ -112,7 +114,13 @@ class Database(Store):
 
     def sessions(self) -> list[Json]:
         with self._connection() as (db, tables):
-            return list(self._infos(db, tables).values())
+            queries = [
+                f"select 1 from {name} where session_id = ? limit 1" for name in tables & {"message", "session_message"}
+            ]
+            return [
+                info | {"empty": not any(db.execute(query, [key]).fetchone() for query in queries)}
+                for key, info in self._infos(db, tables).items()
+            ]
 
     def _infos(self, db: "sqlite3.Connection", tables: set[str], only: str | None = None) -> dict[str, Json]:
         infos = {}
@@ -187,7 +195,11 @@ class Folder(Store):
 
     def sessions(self) -> list[Json]:
         projects = [folder.name for folder in (self.path / "session").iterdir()]
-        return [_decoded(path.read_bytes(), id=path.stem) for name in projects for path in self._files("session", name)]
+        return [
+            _decoded(path.read_bytes(), id=path.stem, empty=not (self.path / "message" / path.stem).is_dir())
+            for name in projects
+            for path in self._files("session", name)
+        ]
 
     def texts(self, session: str) -> Iterator[bytes]:
         for message in self._files("message", session):

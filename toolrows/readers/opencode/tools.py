@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from toolrows.model.calls import Call, Json
+from toolrows.model.calls import Call, Image, Json
 from toolrows.model.transcript import Transcript
 from toolrows.readers import files, shapes
 from toolrows.text import content, paths
@@ -41,7 +41,7 @@ def update(log: Transcript, call: Call, state: Json, times: Json, store: Path | 
         _inner_calls(log, call, objects(facts.get("toolCalls")))
 
 
-def _result(state: Json, facts: Json) -> tuple[str, tuple[content.Image, ...]]:
+def _result(state: Json, facts: Json) -> tuple[str, tuple[Image, ...]]:
     if "output" in state:
         return string(state["output"]), content.flatten(objects(state.get("attachments")))[1]
     text, images = content.flatten(state.get("content"))

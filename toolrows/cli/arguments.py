@@ -1,0 +1,178 @@
+"""Commands, options and help."""
+
+import argparse
+import sys
+from typing import Any
+
+import toolrows
+
+_EXAMPLES = """\
+examples:
+  toolrows                          the newest session of this project
+  toolrows summary                  what changed, what failed, what was slow
+  toolrows 3f9a --failed            one session, by the start of its id, with its failures opened
+  toolrows export -o session.html   one file to read or to share
+  toolrows search "flaky test"      find text in this project's sessions
+  claude -p "fix it" --output-format stream-json --verbose | toolrows
+"""
+_SOURCE = (
+    "a file, - for stdin, a session id or its start, or an OpenCode store (default: this project's newest session)"
+)
+_FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
+
+
+def _turns(text: str) -> range:
+    first, dash, last = text.partition("-")
+    try:
+        return range(int(first), (int(last) if last else sys.maxsize - 1) + 1 if dash else int(first) + 1)
+    except ValueError:
+        raise argparse.ArgumentTypeError("expected a number, or a span such as 2-5") from None
+
+
+def _path(parser: argparse.ArgumentParser, *names: str, **settings: Any) -> None:
+    parser.add_argument(*names, **settings).complete = _FILES  # type: ignore[attr-defined]
+
+
+def _reading(parser: argparse.ArgumentParser, filters: bool = True) -> None:
+    _path(parser, "source", nargs="?", metavar="SOURCE", help=_SOURCE)
+    parser.add_argument("--session", metavar="ID", help="the session to take from a store or server")
+    if filters:
+        group = parser.add_argument_group("filters (each may be repeated)")
+        group.add_argument("--failed", action="store_true", help="only calls that failed")
+        group.add_argument(
+            "--tool", action="append", default=[], metavar="NAME", help="only this tool or server; * works"
+        )
+        _path(group, "--file", action="append", default=[], metavar="PATH", help="only calls on this file or folder")  # type: ignore[arg-type]
+        group.add_argument(
+            "--turn", action="append", default=[], type=_turns, metavar="N", help="only this turn, or 2-5"
+        )
+
+
+def _cards(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--expand", action="store_true", help="open every call, with a preview of long output")
+    parser.add_argument("--full", action="store_true", help="open every call, with all of its output")
+    parser.add_argument("--raw", action="store_true", help="open every call on its raw input and result")
+
+
+def _finding(parser: argparse.ArgumentParser) -> None:
+    _path(parser, "folder", nargs="?", metavar="FOLDER", help="look in this folder or store instead")
+    parser.add_argument("--all", action="store_true", help="every project's sessions")
+    parser.add_argument("--json", action="store_true", help="one JSON record per line")
+
+
+def _show(parser: argparse.ArgumentParser) -> None:
+    _reading(parser)
+    _cards(parser)
+    parser.add_argument("--fold", action="store_true", help="only the Worked and summary lines for calls")
+    parser.add_argument("-f", "--follow", action="store_true", help="go on showing calls as they happen")
+
+
+def _calls(parser: argparse.ArgumentParser) -> None:
+    _reading(parser)
+    _cards(parser)
+    parser.add_argument("--json", action="store_true", help="one JSON record per line")
+
+
+def _export(parser: argparse.ArgumentParser) -> None:
+    _reading(parser)
+    _path(parser, "-o", "--output", required=True, metavar="FILE", help="a file, - for stdout, or a folder for a site")
+    parser.add_argument("--format", choices=("html", "md", "markdown", "json"), help="default: by the file's ending")
+    parser.add_argument("--editor", help="link paths to an editor: vscode, cursor, zed, idea, or a URL with {path}")
+    parser.add_argument("--open", action="store_true", help="open the result in a browser")
+
+
+def _search(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", metavar="TEXT", help="what to look for, in any case")
+    _finding(parser)
+
+
+def _serve(parser: argparse.ArgumentParser) -> None:
+    _reading(parser, filters=False)
+    parser.add_argument("--all", action="store_true", help="every project's sessions")
+    parser.add_argument("--port", type=int, default=0, help="default: any free port")
+    parser.add_argument("--open", action="store_true", help="open it in a browser")
+
+
+# name: (the function that runs it, its options, whether it draws in the terminal, what it does, an example)
+_COMMANDS: dict[str, tuple[str, Any, bool, str, str]] = {
+    "show": (
+        "show.show",
+        _show,
+        True,
+        "the conversation, one line per call (the default)",
+        "show --expand --file greet.py",
+    ),
+    "calls": ("show.calls", _calls, True, "only the calls", "calls --json --failed"),
+    "summary": (
+        "show.summary",
+        lambda p: _reading(p, False),
+        True,
+        "one screen: changes, failures, time",
+        "summary 3f9a",
+    ),
+    "export": ("export.export", _export, False, "write HTML, Markdown or JSON", "export ~/.claude/projects -o site"),
+    "list": ("find.listing", _finding, True, "this project's sessions, newest first", "list --all"),
+    "search": ("find.search", _search, True, "find text in sessions", 'search "KeyError" --all'),
+    "serve": ("serve.serve", _serve, False, "browse and watch sessions in a browser", "serve --open"),
+    "gallery": (
+        "export.gallery",
+        lambda p: _path(p, "-o", "--output", required=True, metavar="FOLDER", help="where to write it"),
+        False,
+        "write the gallery of every kind of row",
+        "gallery -o gallery",
+    ),
+    "completion": (
+        "arguments.completion",
+        lambda p: p.add_argument("shell", choices=("bash", "zsh", "fish", "tcsh")),
+        False,
+        "print a shell completion script",
+        "completion zsh > ~/.zfunc/_toolrows",
+    ),
+}
+
+
+def _parser(only: str | None = None) -> argparse.ArgumentParser:
+    layout = argparse.RawDescriptionHelpFormatter
+    description = "Read what a coding agent did: Claude Code, Codex, Pi or OpenCode."
+    parser = argparse.ArgumentParser("toolrows", description=description, epilog=_EXAMPLES, formatter_class=layout)
+    parser.add_argument("--version", action="version", version=f"toolrows {toolrows.__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, (run, add_options, draws, purpose, example) in _COMMANDS.items():
+        if only not in (None, name):
+            continue
+        command = commands.add_parser(
+            name, help=purpose, description=purpose, epilog=f"example:\n  toolrows {example}", formatter_class=layout
+        )
+        command.set_defaults(run=run)
+        add_options(command)
+        if name not in ("gallery", "completion"):
+            command.add_argument("--no-redact", dest="redact", action="store_false", help="do not mask secrets")
+        if draws:
+            command.add_argument("--color", choices=("auto", "always", "never"), default="auto", help="default: auto")
+            command.add_argument(
+                "--theme", choices=("light", "dark"), help="the terminal's background (default: ask it)"
+            )
+            command.add_argument("--no-pager", dest="pager", action="store_false", help="do not use a pager")
+    return parser
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    if words[:1] in (["-h"], ["--help"], ["--version"]):
+        return _parser().parse_args(words)
+    # The command may be left out, and options may come before it.
+    position = next(
+        (i for i, word in enumerate(words) if word in _COMMANDS and not _takes_value(words[i - 1 : i] if i else [])),
+        None,
+    )
+    name = "show" if position is None else words[position]
+    return _parser(name).parse_args([name, *(word for index, word in enumerate(words) if index != position)])
+
+
+def _takes_value(previous: list[str]) -> bool:
+    return bool(previous) and previous[0] in ("--tool", "--file", "--session", "-o", "--output")
+
+
+def completion(options: argparse.Namespace) -> None:
+    import shtab
+
+    print(shtab.complete(_parser(), options.shell))

@@ -1,0 +1,53 @@
+"""Where results and messages go."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from toolrows.errors import Error
+from toolrows.model.session import Session
+from toolrows.rows import overview
+from toolrows.text import escapes, values
+
+
+def tell(message: str) -> None:
+    print("toolrows:", escapes.visible(values.encodable(message)), file=sys.stderr, flush=True)
+
+
+def remarks(session: Session) -> None:
+    for remark in overview.remarks(session):
+        tell(remark)
+
+
+def stream(pieces: Iterable[bytes]) -> None:
+    sys.stdout.buffer.writelines(pieces)
+
+
+def save(path: Path, pieces: Iterable[bytes]) -> None:
+    """The file appears whole or not at all."""
+    if path.exists() and not path.is_file() and not path.is_dir():  # a device or a pipe is not replaced
+        with path.open("wb") as device:
+            device.writelines(pieces)
+        return
+    path = path.resolve()
+    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("xb") as file:
+            file.writelines(pieces)
+        if path.is_file():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    except OSError as error:
+        raise Error(f"{path} cannot be written: {(error.strerror or str(error)).lower()}") from None
+    finally:
+        if draft.is_file():
+            draft.unlink()
+
+
+def browse(address: str) -> None:
+    import webbrowser
+
+    if not webbrowser.open(address):
+        tell("found no browser to open")

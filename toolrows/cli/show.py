@@ -1,0 +1,80 @@
+"""`show`, `calls` and `summary`."""
+
+from argparse import Namespace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from toolrows import api
+from toolrows.cli import output, sources
+from toolrows.model.session import Row, Session, walk
+from toolrows.readers.sources import open_source
+
+if TYPE_CHECKING:
+    from toolrows.cli.terminal import Terminal
+    from toolrows.writers.terminal.conversation import Writer
+
+
+def _drawing(options: Namespace, session: Session) -> tuple["Terminal", "Writer"]:
+    from toolrows.cli.terminal import Terminal
+    from toolrows.writers import syntax
+
+    terminal = Terminal(options)
+    writer = terminal.writer(session.workspace)
+    if terminal.colours and not terminal.interactive:  # a pager asks for lines as they are read, and needs no budget
+        writer.coloured = syntax.affordable(walk(item for turn in session.turns for item in turn.items))
+    return terminal, writer
+
+
+def show(options: Namespace) -> None:
+    if sources.is_url(options):
+        from toolrows.cli.follow import follow
+        from toolrows.live.attach import Attached
+
+        follow(partial(Attached, options.source, options.session, output.tell), options)
+        return
+    piped = sources.piped(options, waits=options.fold)
+    if (piped and not piped.ended) or (options.follow and not piped):
+        from toolrows.cli.follow import follow
+
+        follow((lambda: piped) if piped else partial(open_source, *sources.located(options)), options)
+        return
+    whole = api.read_all(piped or open_source(*sources.located(options)), options.redact)
+    session = _narrowed(options, whole)
+    terminal, writer = _drawing(options, session)
+    terminal.page(writer.session(session, terminal.size.columns))
+    output.remarks(session)
+
+
+def _narrowed(options: Namespace, whole: Session) -> Session:
+    session = sources.chosen(options).session(whole)
+    if not session.turns:
+        output.tell("nothing matches the filters")
+    return session
+
+
+def calls(options: Namespace) -> None:
+    session, wanted = _narrowed(options, sources.load(options)), sources.chosen(options)
+    if options.json:
+        from toolrows.writers import records
+
+        rows = (
+            [row for row in session.rows if wanted.takes(row, session.workspace)]
+            if wanted.picks_calls
+            else session.rows
+        )
+        output.stream(records.lines(row.to_dict() for row in rows))
+    else:
+        terminal, writer = _drawing(options, session)
+        top = (item for turn in session.turns for item in turn.items if isinstance(item, Row))
+        terminal.page(writer.nodes(top, terminal.size.columns, spaced=False))
+    output.remarks(session)
+
+
+def summary(options: Namespace) -> None:
+    from toolrows.writers.terminal.summary import render
+
+    session = sources.load(options)
+    terminal, writer = _drawing(options, session)
+    width, height = terminal.size
+    terminal.write(render(session, writer, width, height if terminal.interactive else min(height, 24)))
+    output.remarks(session)

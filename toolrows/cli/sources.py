@@ -1,0 +1,97 @@
+"""From SOURCE, or its absence, to something to read."""
+
+import os
+import stat
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from toolrows import api
+from toolrows.cli import output
+from toolrows.errors import Error
+from toolrows.model.session import Session
+from toolrows.readers.sources import Source, open_source
+from toolrows.rows.filters import Filter
+
+if TYPE_CHECKING:
+    from toolrows.finding.catalogue import Catalogue, Found
+
+_A_PAUSE_SECONDS = 0.15
+
+
+def is_url(options: Namespace) -> bool:
+    return str(options.source).startswith(("http://", "https://"))
+
+
+def chosen(options: Namespace) -> Filter:
+    return Filter(options.failed, tuple(options.tool), tuple(options.file), tuple(options.turn))
+
+
+def catalogue(options: Namespace, folder: str | None = None, everywhere: bool = False) -> "Catalogue":
+    from toolrows.finding import places
+    from toolrows.finding.catalogue import Catalogue
+
+    if folder is None:
+        return Catalogue(places.roots(), None if everywhere else places.Project(), options.redact)
+    if not os.path.exists(folder):
+        raise Error(f"{folder}: no such file or folder")
+    return Catalogue([Path(folder)], None, options.redact, output.tell if os.path.isfile(folder) else None)
+
+
+def nothing_in(searched: "Catalogue") -> Error:
+    places = "".join(f"\n  {root}" for root in searched.roots)
+    if searched.project:
+        return Error(f"found no session for {searched.project.root} (try `toolrows list --all`). Looked in:{places}")
+    return Error(f"found no session. Looked in:{places}")
+
+
+def find(options: Namespace) -> "Found":
+    """The session that an id names, or without one the project's newest."""
+    from toolrows.finding.catalogue import resolve
+
+    if wanted := options.source or options.session:
+        if os.sep in wanted or "." in wanted:
+            raise Error(f"{wanted}: no such file")
+        return resolve(wanted, catalogue(options, everywhere=True))
+    searched = catalogue(options)
+    if newest := next(searched.sessions(), None):
+        return newest
+    raise nothing_in(searched)
+
+
+def piped(options: Namespace, waits: bool = True) -> Source | None:
+    """Standard input, if it is the source. Unless this `waits` for its end, it is read only up to its first pause."""
+    try:
+        mode = os.fstat(0).st_mode
+    except OSError:
+        mode = 0
+    redirected = stat.S_ISFIFO(mode) or stat.S_ISREG(mode) or stat.S_ISSOCK(mode)
+    if options.source != "-" and (options.source or options.session or not redirected):
+        return None
+    from toolrows.live.pipes import Piped
+
+    source = Piped()
+    source.patience = _A_PAUSE_SECONDS
+    source.pump()
+    while not source.ended and (waits or not source.log.entries):
+        source.pump()
+    source.patience = 0
+    # A script or an editor often gives its commands an empty pipe.
+    return None if options.source != "-" and not source.received else source
+
+
+def located(options: Namespace) -> tuple[Path, str | None]:
+    if is_url(options):
+        raise Error("a server can only be shown as it runs: use `toolrows show URL`")
+    if options.source and os.path.lexists(options.source):
+        return Path(options.source), options.session
+    found = find(options)
+    return found.path, found.session
+
+
+def source_of(options: Namespace) -> Source:
+    return piped(options) or open_source(*located(options))
+
+
+def load(options: Namespace) -> Session:
+    return api.read_all(source_of(options), options.redact)

@@ -1,0 +1,71 @@
+"""Sessions and search hits as terminal lines."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import chain, pairwise
+from typing import TYPE_CHECKING
+
+from rich.segment import Segment
+from rich.style import Style
+
+from toolrows.finding.catalogue import Found
+from toolrows.model.session import Row
+from toolrows.rows import overview
+from toolrows.writers.terminal import theme
+from toolrows.writers.terminal.conversation import Writer
+from toolrows.writers.terminal.lines import Line, beside, cells, clip, clip_start, pad, piece
+
+if TYPE_CHECKING:
+    from toolrows.finding.search import Hit
+
+_SHORTEST_ID = 8
+_WIDEST = 140
+_MATCH = Style(bold=True, color="yellow")
+
+
+def _short_ids(ids: list[str]) -> dict[str, str]:
+    """The start of each id, long enough to tell it from the others."""
+    needed = dict.fromkeys(ids, _SHORTEST_ID)
+    for one, following in pairwise(sorted(needed)):
+        shared = next((at for at, (a, b) in enumerate(zip(one, following, strict=False)) if a != b), len(one))
+        needed[one], needed[following] = max(needed[one], shared + 2), max(_SHORTEST_ID, shared + 2)
+    return {one: one[:size] for one, size in needed.items()}
+
+
+def _when(found: Found) -> str:
+    moment = datetime.fromtimestamp(found.modified)
+    return f"{moment:%Y-%m-%d %H:%M}"
+
+
+def sessions(listed: Iterable[Found], width: int) -> Iterator[Line]:
+    everything, width = list(listed), min(width, _WIDEST)
+    short = _short_ids([found.id for found in everything])
+    projects = {found.workspace: overview.project(found.workspace) for found in everything}
+    project_cells = min(max(map(cells, projects.values())), width // 6)
+    harness_cells = max(len(found.harness) for found in everything)
+    for found in everything:
+        line = [
+            Segment(_when(found)[5 if width < 80 else 0 :] + "  ", theme.DIM),
+            piece(found.harness.ljust(harness_cells + 2)),
+        ]
+        line += pad(clip([piece(projects[found.workspace], theme.CODE)], project_cells), project_cells + 2)
+        yield beside([*line, piece(found.title)], [piece(short[found.id], theme.DIM)], width)
+
+
+def hits(results: Iterable[tuple[Found, list["Hit"]]], writer: Writer, width: int) -> Iterator[Line]:
+    width = min(width, _WIDEST)
+    for position, (found, found_hits) in enumerate(results):
+        facts = " · ".join(filter(None, (found.id, found.harness, overview.project(found.workspace), _when(found))))
+        yield from [[]] * bool(position)
+        yield clip([piece(found.title or "Session", theme.BOLD)], width)
+        yield clip([piece(facts, theme.DIM)], width)
+        yield from chain.from_iterable(_hit(hit, writer, width) for hit in found_hits)
+
+
+def _hit(hit: "Hit", writer: Writer, width: int) -> Iterator[Line]:
+    turn = [Segment(f"  turn {hit.turn:<3} ", theme.DIM)]
+    yield [*turn, *(writer.line(hit.item, width - 12) if isinstance(hit.item, Row) else [Segment(hit.label)])]
+    before = clip_start(piece(hit.before).text, max((width - 13 - cells(hit.found)) // 2, 2))
+    yield clip(
+        [Segment(" " * 13), Segment(before, theme.DIM), piece(hit.found, _MATCH), piece(hit.after, theme.DIM)], width
+    )

@@ -1,0 +1,116 @@
+"""What the terminal can do, and a pager for what does not fit on it."""
+
+import os
+import re
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+
+from toolrows.writers.terminal import screen, theme
+from toolrows.writers.terminal.cards import Painter
+from toolrows.writers.terminal.conversation import Writer
+from toolrows.writers.terminal.lines import Line
+
+_PIPE_SIZE = (120, 40)
+_BATCH_LINES = 200
+_ANSWER_SECONDS = 0.2
+_LINKING_PROGRAMS = ("iTerm.app", "WezTerm", "vscode", "ghostty", "Hyper")
+_LINKING_VARIABLES = ("WT_SESSION", "KITTY_WINDOW_ID", "VTE_VERSION", "KONSOLE_VERSION", "ALACRITTY_WINDOW_ID")
+
+
+class Terminal:
+    def __init__(self, options: Namespace) -> None:
+        self.options = options
+        self.interactive = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        self.encoding = (sys.stdout.encoding or "ascii").lower()
+        self.colours: str | None = None
+        if options.color == "always" or (
+            options.color == "auto" and self.interactive and not os.environ.get("NO_COLOR")
+        ):
+            from rich.console import Console
+
+            self.colours = Console(force_terminal=True).color_system or "standard"
+
+    @property
+    def size(self) -> os.terminal_size:
+        width, height = shutil.get_terminal_size(_PIPE_SIZE)
+        return os.terminal_size((max(width, 20), height))
+
+    def writer(self, workspace: str | None = None) -> Writer:
+        given = vars(self.options)
+        expands = given.get("expand") or given.get("full") or given.get("raw")
+        writer = Writer(Painter(self.colours, full=given.get("full", False)), workspace=workspace)
+        writer.opens = "all" if expands else "failed" if given.get("failed") else "none"
+        writer.raw, writer.folds = given.get("raw", False), given.get("fold", False)
+        linking = os.environ.get("TERM_PROGRAM") in _LINKING_PROGRAMS or any(map(os.environ.get, _LINKING_VARIABLES))
+        writer.links = bool(self.colours and self.interactive and linking)
+        asks = writer.opens != "none" and self.colours and self.interactive
+        writer.painter.theme = given["theme"] or theme.background() or (_ask_background() if asks else "dark")
+        return writer
+
+    def encode(self, lines: Iterable[Line]) -> bytes:
+        return self.printable("".join([screen.text(line, self.colours) for line in lines])).encode(
+            self.encoding, "replace"
+        )
+
+    def printable(self, text: str) -> str:
+        if self.encoding.startswith("utf"):
+            return text
+        return text.translate(theme.ASCII).encode(self.encoding, "replace").decode(self.encoding)
+
+    def write(self, lines: Iterable[Line]) -> None:
+        sys.stdout.buffer.write(self.encode(lines))
+        sys.stdout.buffer.flush()
+
+    def page(self, lines: Iterable[Line]) -> None:
+        """The first screen is shown before the rest is drawn."""
+        rest = iter(lines)
+        first = list(islice(rest, self.size.lines))
+        with self._sink(paged=len(first) == self.size.lines) as write:
+            for batch in chain([first], iter(lambda: list(islice(rest, _BATCH_LINES)), [])):
+                write(self.encode(batch))
+
+    @contextmanager
+    def _sink(self, paged: bool) -> Iterator[Callable[[bytes], object]]:
+        command = os.environ.get("TOOLROWS_PAGER", os.environ.get("PAGER", "less"))
+        if not (
+            paged and self.interactive and self.options.pager and command.split() and shutil.which(command.split()[0])
+        ):
+            yield lambda data: (sys.stdout.buffer.write(data), sys.stdout.buffer.flush())
+            return
+        import signal
+        import subprocess
+
+        settings = os.environ | {"LESS": os.environ.get("LESS", "FX") + " -R"}
+        with (
+            suppress(BrokenPipeError),
+            subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, env=settings) as pager,
+        ):
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the pager's now
+            pipe = pager.stdin
+            assert pipe is not None
+            yield lambda data: (pipe.write(data), pipe.flush())
+
+
+def _ask_background() -> str:
+    """Asks for the background colour, then for something that every terminal answers, so as not to wait in vain."""
+    answer = b""
+    if sys.platform != "win32":
+        import select
+        import termios
+        import tty
+
+        with suppress(OSError, termios.error), open("/dev/tty", "r+b", buffering=0) as device:
+            settings = termios.tcgetattr(device)
+            try:
+                tty.setcbreak(device.fileno(), termios.TCSANOW)
+                device.write(b"\x1b]11;?\x1b\\\x1b[c")
+                while not re.search(rb"\[\?[\d;]*c", answer) and select.select([device], [], [], _ANSWER_SECONDS)[0]:
+                    answer += device.read(64) or b"[?c"
+            finally:
+                termios.tcsetattr(device, termios.TCSANOW, settings)
+    levels = re.search(rb"rgb:([0-9a-f]{2})\w*/([0-9a-f]{2})\w*/([0-9a-f]{2})", answer)
+    return "light" if levels and sum(int(level, 16) for level in levels.groups()) > 384 else "dark"

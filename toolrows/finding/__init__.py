@@ -1,0 +1,1 @@
+"""Finds sessions where the harnesses keep them, and text inside sessions."""

@@ -1,0 +1,1 @@
+"""The static gallery of stories."""

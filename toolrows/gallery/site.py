@@ -1,0 +1,87 @@
+"""Each story's input, HTML and terminal rendering, side by side."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from markupsafe import Markup, escape
+from rich.terminal_theme import TerminalTheme
+
+from toolrows import api, resources
+from toolrows.gallery.stories import Story, stories
+from toolrows.model.session import Session
+from toolrows.writers.html import page
+from toolrows.writers.html.fragments import to_html
+from toolrows.writers.html.renderer import Options
+from toolrows.writers.terminal.cards import Painter
+from toolrows.writers.terminal.conversation import Writer
+from toolrows.writers.terminal.lines import Line
+
+_WIDTHS = {"desktop": 64, "phone": 44}
+
+
+def _palette(*colours: str) -> TerminalTheme:
+    ground, text, *ansi = ((level[0], level[1], level[2]) for level in map(bytes.fromhex, colours))
+    return TerminalTheme(ground, text, ansi)
+
+
+_PALETTES = {
+    "light": _palette(
+        "f6f6f7", "1c1d21", "61646d", "bd222b", "14753a", "7d5700", "1d59c4", "9427a8", "086a77", "1c1d21"
+    ),
+    "dark": _palette(
+        "1c1d21", "e8e8ec", "9fa2ac", "ff8a8a", "5fd08a", "e8c468", "8db4ff", "e6a1f2", "6fd6e3", "e8e8ec"
+    ),
+}
+
+
+class Screens:
+    """Terminal lines as HTML. Each style becomes a class, as the page allows no inline ones."""
+
+    def __init__(self) -> None:
+        self._classes: dict[str, str] = {}
+
+    @property
+    def css(self) -> str:
+        return "".join(f"#page .{name}{{{rule}}}" for rule, name in self._classes.items())
+
+    def draw(self, lines: Iterable[Line], theme: str) -> Markup:
+        return Markup("\n").join(Markup("").join(self._spans(line, theme)) for line in lines)
+
+    def _spans(self, line: Line, theme: str) -> Iterator[Markup]:
+        for text, style, _ in line:
+            if style:
+                rule = "color: var(--_muted)" if style.dim else style.get_html_style(_PALETTES[theme])
+                yield Markup('<span class="{}">{}</span>').format(
+                    self._classes.setdefault(rule, f"s{len(self._classes)}"), text
+                )
+            else:
+                yield escape(text)
+
+    def of(self, story: Story) -> list[tuple[str, str, Markup]]:
+        shown, screens = story.shown(), []
+        for theme in _PALETTES:
+            writer = Writer(
+                Painter("truecolor", theme), opens="all" if story.opened else "none", folds=not story.opened
+            )
+            for size, width in _WIDTHS.items():
+                turns = (
+                    (writer.turn(turn, width) for turn in shown.turns)
+                    if isinstance(shown, Session)
+                    else [writer.nodes(shown, width)]
+                )
+                screens.append((theme, size, self.draw([line for lines in turns for line in lines][1:], theme)))
+        return screens
+
+
+def pages() -> Iterator[tuple[str, str]]:
+    screens, options = Screens(), Options()
+    groups = [
+        (group, [(story, to_html(story.shown(), scope=story.name), screens.of(story)) for story in members])
+        for group, members in groupby(stories(), key=lambda story: story.group)
+    ]
+    body, styles = options.render("gallery.html", "gallery", groups), (*page.PAGE_STYLES, "gallery.css")
+    yield (
+        "index.html",
+        page.document("toolrows gallery", body, options, ("rows.js", "gallery.js"), styles, more_style=screens.css),
+    )
+    yield "page.html", page.to_page(api.load(resources.folder("stories") / "demo.jsonl"))

@@ -1,0 +1,1 @@
+"""Following a session as it grows, and serving sessions to a browser."""

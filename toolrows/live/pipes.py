@@ -1,0 +1,59 @@
+"""Input that has to be waited for. A thread waits, so that the screen can go on being drawn."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from queue import Empty, Queue
+from typing import Any
+
+from toolrows.readers.files import CHUNK
+from toolrows.readers.sources import Source
+
+_END = object()
+
+
+class Queued(Source):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.patience = 0.0  # seconds of silence after which a pump returns
+        self.received = False
+        self._queue: Queue[Any] = Queue(maxsize=64)
+        self._thread = threading.Thread(target=self._fetch, daemon=True)
+
+    def produce(self) -> Iterator[Any]:
+        raise NotImplementedError
+
+    def take(self, piece: Any) -> None:
+        self.feed.framer.feed(piece)
+
+    def _fetch(self) -> None:
+        try:
+            for piece in self.produce():
+                self._queue.put(piece)
+        except Exception as error:  # it belongs to whoever pumps
+            self._queue.put(error)
+        self._queue.put(_END)
+
+    def _read(self) -> None:
+        if self._thread.ident is None:
+            self._thread.start()
+        with suppress(Empty):
+            while not self.ended:
+                piece = self._queue.get(timeout=self.patience) if self.patience else self._queue.get_nowait()
+                if isinstance(piece, Exception):
+                    raise piece
+                if piece is _END:
+                    self.ended = True
+                else:
+                    self.received = True
+                    self.take(piece)
+
+
+class Piped(Queued):
+    def __init__(self) -> None:
+        super().__init__("standard input")
+        self.log.inputs.add(0)
+
+    def produce(self) -> Iterator[bytes]:
+        return iter(lambda: os.read(0, CHUNK), b"")

@@ -1,0 +1,1 @@
+"""HTML: fragments for a host page, and a whole page. The markup itself is in templates/."""

@@ -1,0 +1,42 @@
+"""HTML to put inside someone else's page."""
+
+import os
+
+from markupsafe import Markup
+
+from toolrows import resources
+from toolrows.model.calls import Message
+from toolrows.model.session import Row, Session, Showable, Turn, walk
+from toolrows.writers import syntax
+from toolrows.writers.html.renderer import FileLink, Folder, Options
+
+STYLES = ("rows.css", "cards.css", "text.css")
+
+
+def to_html(
+    what: Showable, *, file_link: FileLink | None = None, templates: Folder | None = None, scope: str = ""
+) -> Markup:
+    """A fragment for a row, a message, a list of them, a turn or a session. It needs `stylesheet()` on the page.
+
+    `file_link` turns a path, as shown, into your own address for it, or None. A file in the `templates` folder
+    replaces the built-in one of the same name. `scope` tells apart copies of one call on the same page.
+    """
+    turns = what.turns if isinstance(what, Session) else (what,) if isinstance(what, Turn) else ()
+    items = [what] if isinstance(what, Row | Message) else [] if isinstance(what, Session | Turn) else list(what)
+    coloured = syntax.affordable(walk(item for group in (items, *(turn.items for turn in turns)) for item in group))
+    options = Options(os.fspath(templates) if templates else None, file_link, coloured=coloured, scope=scope)
+    return options.render("turn.html", "fragment", turns, items, what if isinstance(what, Session) else None)
+
+
+def stylesheet() -> Markup:
+    """The CSS for fragments. Serve it as a file, or put it in a `<style>` element."""
+    return Markup(resources.static(*STYLES))
+
+
+def script() -> Markup:
+    """Optional JavaScript for fragments, present and future: copy buttons, and times in the reader's zone."""
+    return Markup(resources.static("rows.js"))
+
+
+def self_contained(what: Showable) -> str:
+    return Markup("<style>{}</style>{}<script>{}</script>").format(stylesheet(), to_html(what), script())

@@ -1,0 +1,88 @@
+"""Coloured runs of text, which are too many and too small to go through a template."""
+
+from functools import cache
+from html import escape as _escape
+
+from markupsafe import Markup
+
+from toolrows import limits
+from toolrows.model.blocks import Code, Diff
+from toolrows.rows import previews
+from toolrows.text import escapes
+from toolrows.writers import syntax
+
+_DIFF_TAGS = {"+": "ins", "-": "del", " ": "div", "\\": "small"}
+_COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
+
+
+def escape(text: str) -> str:
+    """For text between tags, where quotes need no escaping."""
+    return _escape(text, quote=False)
+
+
+@cache
+def _opening(classes: str) -> str:
+    return f'<span class="{" ".join("tr-" + name for name in classes.split())}">'
+
+
+def painted(spans: list[syntax.Span]) -> str:
+    return "".join([f"{_opening(name)}{escape(text)}</span>" if name else escape(text) for name, text in spans])
+
+
+def text(value: str, exact: bool = False) -> tuple[Markup, Markup, str]:
+    """The preview, the rest, and their sizes in words."""
+    if exact or "\x1b" not in value:
+        value = value if exact else escapes.line_ends(value).rstrip("\n")
+        end = previews.cut(value)
+        return Markup(escape(value[:end])), Markup(escape(value[end:])), previews.extent(value, end)
+    runs = [(_look(look), run) for run, look in escapes.coloured(escapes.line_ends(value))]
+    bare = "".join([run for _, run in runs]).rstrip("\n")
+    end, head, rest, position = previews.cut(bare), [], [], 0
+    for name, run in runs:
+        run, cut = run[: max(len(bare) - position, 0)], max(end - position, 0)
+        head += [(name, run[:cut])] if run[:cut] else []
+        rest += [(name, run[cut:])] if run[cut:] else []
+        position += len(run)
+    return Markup(painted(head)), Markup(painted(rest)), previews.extent(bare, end)
+
+
+@cache
+def _look(look: escapes.Look) -> str:
+    names = [name for name in ("bold", "dim", "italic", "underline") if getattr(look, name)]
+    names += [_nearest(look.foreground)] if look.foreground is not None else []
+    return " ".join([*names, f"on-{_nearest(look.background)}"] if look.background is not None else names)
+
+
+def _nearest(colour: int | tuple[int, int, int]) -> str:
+    """Any colour as one of eight, since a strict content security policy allows classes but no inline styles."""
+    if isinstance(colour, int):
+        if colour < 16 or colour > 231:
+            return _COLOURS[colour % 8 if colour < 16 else 0]
+        colour = (colour - 16) // 36, (colour - 16) // 6 % 6, (colour - 16) % 6
+    middle = (max(colour) + min(colour)) / 2
+    return _COLOURS[sum(1 << bit for bit, level in enumerate(colour) if level > middle)]
+
+
+def code(block: Code, coloured: bool) -> tuple[Markup, Markup, str, int]:
+    """List items for the preview and for the rest, their sizes in words, and the number of preview lines."""
+    source = block.text.replace("\r\n", "\n")
+    shown = source.count("\n", 0, previews.cut(source)) + 1
+    if coloured:
+        lines = list(map(painted, syntax.colour(source.split("\n"), block.language)))
+    else:
+        lines = escape(source).split("\n")
+    head, rest = (Markup(f"<li>{'<li>'.join(part)}" if part else "") for part in (lines[:shown], lines[shown:]))
+    return head, rest, previews.in_lines(shown, len(lines)), shown
+
+
+def diff(block: Diff, coloured: bool) -> tuple[Markup, Markup, str]:
+    lines = []
+    for line, spans in syntax.diff(block.hunks, block.path if coloured else ""):
+        if line is None:
+            lines.append("<hr>")
+        else:
+            tag = _DIFF_TAGS[line.sign]
+            numbers = (f' data-o="{line.old}"' if line.old else "") + (f' data-n="{line.new}"' if line.new else "")
+            lines.append(f"<{tag}{numbers}><code>{painted(spans)}</code></{tag}>")
+    shown = limits.PREVIEW_DIFF_LINES
+    return Markup("".join(lines[:shown])), Markup("".join(lines[shown:])), previews.in_lines(shown, len(lines))

@@ -1,0 +1,225 @@
+"""Markdown for a pull request or ticket: the conversation, with the work folded into `<details>`."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from html import escape
+from typing import TYPE_CHECKING
+
+from toolrows import limits
+from toolrows.model import blocks
+from toolrows.model.calls import Image, Message
+from toolrows.model.changes import Counts
+from toolrows.model.session import Row, Session, Showable, Turn
+from toolrows.rows import folding, overview, views
+from toolrows.text import escapes, paths, words
+from toolrows.writers import prose
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_PUNCTUATION = re.compile(r"[\\`*_\[\]<>|~&#!$@]")
+_RISKY = re.compile(r"<|\]\(|\]:|```|~~~")
+_CODE_OR_RISK = re.compile(r"(`[^`\n]{1,2000}`)|<|!(?=\[)|\](?=:|\((?!https?://|mailto:))")
+_END = "toolrows-end-of-text"
+_TITLE_TAGS = {"verb": "b", "code": "code", "path": "code"}
+
+
+def to_markdown(what: Showable) -> str:
+    """A session, turn, row or list of rows as GitHub-flavoured Markdown."""
+    if isinstance(what, Session):
+        pieces = _session(what)
+    else:
+        pieces = _nodes(
+            folding.layout(what) if isinstance(what, Turn) else [what] if isinstance(what, Row | Message) else what
+        )
+    return escapes.visible("\n\n".join(filter(None, pieces))) + "\n"
+
+
+def _session(session: Session) -> Iterator[str]:
+    glance = overview.overview(session)
+    yield f"# {_inline(session.title or 'Session')}"
+    yield _inline(" · ".join(overview.facts(session, len(glance.rows))))
+    yield "\n".join(f"- {_inline(remark)}" for remark in overview.remarks(session))
+    if glance.files:
+        totals = " ".join(filter(None, (_counts(glance.counts), glance.caveat and f"({glance.caveat})")))
+        lines = [f"| {_inline(f.path)} | {_counts(Counts(f.added, f.removed)) or f.change} |" for f in glance.files]
+        yield "\n".join([f"| Changed: {words.count(len(glance.files), 'file')} | {totals} |", "|:--|--:|", *lines])
+    if glance.failures:
+        yield f"**Failed: {words.count(len(glance.failures), 'call')}**"
+        yield "\n".join(f"- {_inline(row.title)}: {_inline(views.cause(row))}" for row in glance.failures)
+    for turn in session.turns:
+        yield f"## Turn {turn.number}"
+        yield from _nodes(folding.layout(turn))
+
+
+def _nodes(nodes: Iterable[folding.Node]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, Row):
+            yield from _row(node)
+        elif isinstance(node, Message):
+            yield from _message(node)
+        else:
+            # A page on GitHub cannot be opened all at once, so the summary line shares the Worked row's fold.
+            inner = (
+                n
+                for run in node.nodes
+                for n in (run.nodes if isinstance(run, folding.Fold) and run.kind == "run" else [run])
+            )
+            label = " · ".join(filter(None, (node.label, node.hint, _counts(node.counts))))
+            yield from _details(_html(label), ["<blockquote>", *_nodes(inner), "</blockquote>"])
+
+
+def _details(summary: str, inside: Iterable[str]) -> Iterator[str]:
+    yield f"<details><summary>{summary}</summary>"
+    yield from inside
+    yield "</details>"
+
+
+def _message(message: Message) -> Iterator[str]:
+    if message.kind == "prompt":
+        yield "\n".join("> " + line for line in _typed(message.text).split("\n"))
+    elif message.kind == "reply":
+        yield _prose(message.text)
+    elif message.kind == "reasoning":
+        yield from _details("Thought", [_prose(message.text)])
+    elif message.kind == "error":
+        yield from ("**Error**", _fence(message.text))
+    elif message.detail:
+        yield from _details(f"<i>{_html(message.text)}</i>", [_fence(message.detail)])
+    else:
+        yield f"*{_inline(message.text)}*"
+    yield from map(_image, message.images)
+
+
+def _row(row: Row) -> Iterator[str]:
+    title = "".join(
+        f"<{tag}>{_html(text)}</{tag}>" if (tag := _TITLE_TAGS.get(role)) else _html(text)
+        for role, text in row.title_parts
+    )
+    duration = "" if row.duration_ms is None else words.duration(row.duration_ms)
+    extras = (_counts(row.counts), row.server, "you" if row.call.by_user else "", duration)
+    summary = " · ".join([title, *(_html(extra) for extra in extras if extra)])
+    beside = row.action.kind == "script"
+    nested = ["<blockquote>", *_nodes(row.items), "</blockquote>"] if row.items else []
+    yield from _details(summary, [*map(_block, views.card(row)[0].blocks), *([] if beside else nested)])
+    yield from nested if beside else ()
+
+
+def _block(block: blocks.Block) -> str:
+    match block:
+        case blocks.Heading():
+            return f"**{_inline(block.text)}**"
+        case blocks.Fields():
+            return "\n".join(map(_field, block.fields))
+        case blocks.Records():
+            return "\n".join(map(_record, block.records))
+        case blocks.Checklist():
+            return "\n".join(f"- [{'x' if tone == 'good' else ' '}] {_inline(text)}" for text, tone in block.steps)
+        case blocks.Text():
+            return _fence(block.text if block.exact else escapes.strip(block.text))
+        case blocks.Code():
+            return _fence(block.text, paths.split(block.language)[1].rpartition(".")[2])
+        case blocks.Prose():
+            return _prose(block.markdown)
+        case blocks.Diff():
+            title = " ".join(filter(None, (f"**{_inline(block.name)}**", _inline(block.remark), _counts(block.counts))))
+            lines = "\n@@\n".join(hunk.text for hunk in block.hunks)
+            return f"{title}\n\n{_fence(lines, 'diff') if lines else f'*{block.empty}*'}"
+        case blocks.Terminal():
+            typed = f"{block.prompt} {block.command}" if block.command else ""
+            return _fence("\n".join(filter(None, (typed, escapes.strip(block.output)))), "console") + (
+                f"\n\n*{block.footer}*" if block.footer else ""
+            )
+        case blocks.Failure():
+            return f"**Error**\n\n{_fence(escapes.strip(block.text))}"
+        case blocks.Note():
+            return f"*{_inline(block.text)}*"
+    return _image(block)
+
+
+def _field(field: blocks.Field) -> str:
+    label, value = f"**{_inline(field.label)}:** " if field.label else "", field.value
+    if isinstance(value, blocks.Value):
+        return f"- {label}{_value(value)}"
+    if isinstance(value, blocks.Chips):
+        return f"- {label}{', '.join(map(_inline, value.texts))}"
+    return f"- {label}\n" + "\n".join("  " + line for line in ["", *_block(value).split("\n")])
+
+
+def _record(record: blocks.Record) -> str:
+    extras = [f"{_inline(label)}: {_value(value)}" for label, value in record.extras]
+    parts = (
+        _inline(f"{record.marker} {record.title}"),
+        _value(record.badge) if record.badge else "",
+        _inline(record.detail),
+    )
+    return "- " + " · ".join(filter(None, (*parts, *extras)))
+
+
+def _value(value: blocks.Value) -> str:
+    text = _inline(value.instant or value.text)
+    return f"<kbd>{text}</kbd>" if value.style == "badge" else f"*{text}*" if value.style == "muted" else text
+
+
+def _image(image: Image) -> str:
+    return f"*Image ({image.media_type}), shown in the HTML export*"  # GitHub does not show data: addresses
+
+
+def _counts(counts: Counts | None) -> str:
+    return " ".join(f"{sign}{n}" for sign, n in zip("+-", counts or (), strict=False) if n)
+
+
+def _html(text: str) -> str:
+    """Within a line of HTML, where a blank line would hand the rest to the Markdown parser."""
+    return escape(text).replace("\n", " ").replace("\r", " ")
+
+
+def _inline(text: str) -> str:
+    line = _PUNCTUATION.sub(r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"^(?:(\d+)(?=[.)])|(?=[-+=]))", lambda start: (start[1] or "") + "\\", line)
+
+
+def _fence(text: str, language: str = "") -> str:
+    text = escapes.line_ends(text)
+    fence = "`" * (max(map(len, re.findall("`{3,}", text)), default=2) + 1 if "```" in text else 3)
+    return f"{fence}{language if language.isalnum() else ''}\n{text}\n{fence}"
+
+
+def _typed(text: str) -> str:
+    return _fence(text) if "```" in text else _prose(text.replace("\n", "  \n"))
+
+
+def _prose(text: str) -> str:
+    """Markdown as it was written if that is harmless, else with its tags escaped, else as a code block."""
+    text = escapes.line_ends(text)
+    if not _RISKY.search(text):
+        return text
+    if len(text) <= limits.MARKDOWN_CHARS:
+        if _is_harmless(text):
+            return text
+        pieces = text.split("```")
+        pieces[::2] = [_CODE_OR_RISK.sub(lambda found: found[1] or "\\" + found[0], piece) for piece in pieces[::2]]
+        if _is_harmless(escaped := "```".join(pieces).replace("\\![", "!\\[")):
+            return escaped
+    return _fence(text)
+
+
+@cache
+def _github() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    reader = MarkdownIt("commonmark").enable("table")
+    reader.validateLink = lambda url: True  # type: ignore[method-assign]
+    return reader
+
+
+def _is_harmless(text: str) -> bool:
+    """As a reader that allows HTML would parse it: no tag, image or odd link, and no block left open."""
+    found: dict[str, object] = {}
+    tokens = _github().parse(f"{text}\n\n{_END}", found)
+    for token in (inner for outer in tokens for inner in (outer, *(outer.children or ()))):
+        odd_link = token.type == "link_open" and not prose.is_link(str(token.attrs["href"]))
+        if odd_link or token.type in ("html_block", "html_inline", "image"):
+            return False
+    return not found.get("references") and [token.content for token in tokens[-2:-1]] == [_END]

@@ -1,0 +1,162 @@
+"""Syntax colour, as classes that each writer paints in its own way."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+from toolrows import limits
+from toolrows.diffs.lines import Line, Marks, mark_words, numbered
+from toolrows.model.actions import FileText, Script
+from toolrows.model.changes import Hunk
+from toolrows.model.session import Item, Row
+from toolrows.text import paths
+
+Span = tuple[str, str]  # a class, which may be empty, and its text
+DiffLine = tuple[Line | None, list[Span]]  # None stands for the gap between two hunks
+MARKED = "mark"
+
+_CLASSES = {
+    "Comment": "comment",
+    "Keyword.Constant": "number",
+    "Keyword.Type": "name",
+    "Keyword": "keyword",
+    "Operator.Word": "keyword",
+    "Literal.Number": "number",
+    "Literal": "string",
+    "Name.Function": "name",
+    "Name.Class": "name",
+    "Name.Decorator": "name",
+    "Name.Attribute": "name",
+    "Name.Tag": "keyword",
+    "Generic.Heading": "keyword",
+    "Generic.Subheading": "keyword",
+    "Generic.Inserted": "string",
+    "Generic.Deleted": "number",
+}
+# Endings that several lexers claim, or none.
+_PREFERRED = {"h": "c", "m": "objective-c", "pl": "perl", "sql": "sql", "ts": "typescript", "html": "html"}
+_PREFERRED |= {"r": "r", "xml": "xml", "jsonc": "json", "mts": "typescript", "txt": "", "text": "", "s": "", "v": ""}
+
+
+@cache
+def _aliases() -> dict[str, str]:
+    """Language names, file names and endings. Pygments' own search by file name imports many lexers."""
+    from pygments.lexers import get_all_lexers
+
+    known: dict[str, str] = {}
+    for _, aliases, patterns, _ in get_all_lexers(plugins=False):
+        for pattern in patterns if aliases else ():
+            known.setdefault(pattern.removeprefix("*.").lower(), aliases[0])
+        known.update((alias, aliases[0]) for alias in aliases)
+    return known | _PREFERRED
+
+
+@cache
+def _lexer(alias: str) -> Any:
+    from pygments.lexers import get_lexer_by_name
+
+    return get_lexer_by_name(alias)
+
+
+@lru_cache(maxsize=1024)
+def _alias(language: str) -> str:
+    name = paths.split(language)[1].lower()
+    return _aliases().get(name.rpartition(".")[2], _aliases().get(name, ""))
+
+
+@cache
+def _class(token: Any) -> str:
+    return next((name for kind, name in _CLASSES.items() if str(token).startswith(f"Token.{kind}")), "")
+
+
+def colour(lines: Sequence[str], language: str) -> list[list[Span]]:
+    """Each line's spans. Past a block's budget, or with no language, a line is one plain span."""
+    size = count = 0
+    if language and (alias := _alias(language)):
+        for line in lines:
+            size += len(line) + 1
+            if size > limits.HIGHLIGHT_BLOCK_CHARS or len(line) > limits.HIGHLIGHT_LINE_CHARS:
+                break
+            count += 1
+    painted = _paint("\n".join(lines[:count]) + "\n", alias) if count else []
+    return (painted if len(painted) == count else [[("", line)] for line in lines[:count]]) + [
+        [("", line)] for line in lines[count:]
+    ]
+
+
+def _paint(text: str, alias: str) -> list[list[Span]]:
+    runs: list[Span] = []
+    pieces: list[str] = []
+    current = ""
+    # Unprocessed, because the usual entry point rewrites blank lines and carriage returns.
+    for _, token, piece in _lexer(alias).get_tokens_unprocessed(text):
+        name = _class(token)
+        if name != current and not piece.isspace():
+            runs.append((current, "".join(pieces)))
+            current, pieces = name, []
+        pieces.append(piece)
+    runs.append((current, "".join(pieces)))
+    if "".join([piece for _, piece in runs]) != text:  # a lexer must never change what is shown
+        return []
+    lines: list[list[Span]] = [[]]
+    for name, run in runs:
+        first, *others = run.split("\n")
+        if first:
+            lines[-1].append((name, first))
+        lines += [[(name, other)] if other else [] for other in others]
+    return lines[:-1]
+
+
+def diff(hunks: Iterable[Hunk], language: str) -> list[DiffLine]:
+    result: list[DiffLine] = []
+    budget = limits.HIGHLIGHT_BLOCK_CHARS
+    for hunk in hunks:
+        lines = numbered(hunk)
+        if len(result) < limits.EMPHASIS_LINES:
+            mark_words(lines[: limits.EMPHASIS_LINES])
+        spans: dict[int, list[Span]] = {}
+        for signs in (" -", " +") if language and budget > 0 else ():
+            side = [index for index, line in enumerate(lines) if line.sign in signs]
+            if signs == " +" or any(lines[index].sign == "-" for index in side):
+                spans.update(zip(side, colour([lines[index].text for index in side], language), strict=True))
+        budget -= len(hunk.text)
+        result += [(None, [])] if result else []
+        for index, line in enumerate(lines):
+            plain = spans.get(index) or [("", line.text)]
+            result.append((line, _with_marks(plain, line.marks) if line.marks else plain))
+    return result
+
+
+def _with_marks(spans: list[Span], marks: Marks) -> list[Span]:
+    edges = [edge for mark in reversed(marks) for edge in reversed(mark)]
+    result, position, inside = [], 0, False
+    for name, text in spans:
+        start, position = position, position + len(text)
+        cursor = start
+        while cursor < position:
+            while edges and edges[-1] <= cursor:
+                edges.pop()
+                inside = not inside
+            end = min(edges[-1], position) if edges else position
+            result.append((f"{name} {MARKED}".lstrip() if inside else name, text[cursor - start : end - start]))
+            cursor = end
+    return result
+
+
+def affordable(items: Iterable[Item]) -> set[str]:
+    """The keys of the items that one document's budget can colour: diffs first, then answers, then other code."""
+    wishes: list[tuple[int, int, str]] = []
+    for item in items:
+        if not isinstance(item, Row):
+            if "```" in item.text:
+                wishes.append((1, sum(map(len, item.text.split("```")[1::2])), item.key))
+        elif item.files:
+            wishes.append((0, sum(len(hunk.text) for file in item.files for hunk in file.hunks), item.key))
+        elif isinstance(content := item.action.content, Script | FileText):
+            wishes.append((2, len(content.source if isinstance(content, Script) else item.output or ""), item.key))
+    budget, keys = limits.HIGHLIGHT_PAGE_CHARS, set()
+    for _, size, key in sorted(wishes, key=lambda wish: wish[0]):
+        if (cost := min(size, limits.HIGHLIGHT_BLOCK_CHARS)) <= budget:
+            budget -= cost
+            keys.add(key)
+    return keys

@@ -1,0 +1,175 @@
+"""One function per block."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from msgspec import Struct
+from rich.segment import Segment
+from rich.style import Style
+
+from toolrows import limits
+from toolrows.model import blocks
+from toolrows.model.calls import Image
+from toolrows.model.changes import Counts
+from toolrows.rows import previews
+from toolrows.text import escapes, words
+from toolrows.writers import syntax
+from toolrows.writers.terminal import prose, theme
+from toolrows.writers.terminal.lines import Line, cells, clip, clip_start, hang, pad, paragraph, piece, split, wrap
+
+_LABEL_CELLS = 20
+
+
+def counts(changed: Counts | None) -> Line:
+    added, removed = changed or (0, 0)
+    return [Segment(f" +{added}", theme.GOOD)] * bool(added) + [Segment(f" -{removed}", theme.BAD)] * bool(removed)
+
+
+class Painter(Struct):
+    colours: str | None = None  # rich's name for the terminal's colour system
+    theme: str = "dark"
+    full: bool = False
+
+    def view(self, view: blocks.View, width: int, coloured: bool) -> Iterator[Line]:
+        labels = [cells(f.label) for block in view.blocks if isinstance(block, blocks.Fields) for f in block.fields]
+        column = min(max(labels, default=0), _LABEL_CELLS, width // 3)
+        if view.caption and view.name and not view.path:
+            yield from paragraph(view.caption, width, theme.DIM)
+        for block in view.blocks:
+            yield from self.block(block, width, coloured and self.colours is not None, column)
+
+    def block(self, block: blocks.Block, width: int, coloured: bool, column: int | None = None) -> Iterable[Line]:
+        match block:
+            case blocks.Heading():
+                return [[Segment(block.text, theme.BOLD)]]
+            case blocks.Fields():
+                return self._fields(block, width, column)
+            case blocks.Records():
+                return (line for record in block.records for line in self._record(record, width))
+            case blocks.Checklist():
+                return (
+                    line
+                    for text, tone in block.steps
+                    for line in hang([Segment(theme.STEPS[tone] + " ", theme.TONES[tone])], paragraph(text, width - 2))
+                )
+            case blocks.Text():
+                return self._text(block.text, width, exact=block.exact)
+            case blocks.Code():
+                return self._code(block, width, coloured)
+            case blocks.Prose():
+                lines = prose.render(block.markdown, width, coloured)
+                return self._previewed(lines, len(lines), limits.TERMINAL_PREVIEW_LINES, width)
+            case blocks.Diff():
+                return self._diff(block, width, coloured)
+            case blocks.Terminal():
+                return self._terminal(block, width)
+            case blocks.Failure():
+                return hang([Segment("✗ ", theme.BAD)], self._text(block.text, width - 2, theme.BAD))
+            case blocks.Note():
+                return paragraph(block.text, width, theme.DIM)
+        return image(block, width)
+
+    def _previewed(self, lines: Iterable[Line], total: int, limit: int, width: int) -> Iterator[Line]:
+        yield from lines if self.full else islice(lines, limit)
+        if total > limit and not self.full:
+            yield from _hidden(words.count(total - limit, "more line"), width)
+
+    def _cut(self, text: str, width: int) -> tuple[str, list[Line]]:
+        """The part to show, and the line that says what is left."""
+        limit = limits.TERMINAL_PREVIEW_LINES
+        end = len(text) if self.full else previews.cut(text, limit, limit * 200)
+        return text[:end], _hidden(previews.extent(text, end), width) if end < len(text) else []
+
+    def _text(self, text: str, width: int, style: Style | None = None, exact: bool = False) -> Iterator[Line]:
+        shown, more = self._cut((text if exact else escapes.line_ends(text)).rstrip("\n"), width)
+        runs = [(shown, escapes.PLAIN)] if exact else escapes.coloured(shown)
+        for line in split(piece(run, style if look is escapes.PLAIN else theme.recorded(look)) for run, look in runs):
+            yield from wrap(line, width, at_words=not exact)
+        yield from more
+
+    def _code(self, block: blocks.Code, width: int, coloured: bool) -> Iterator[Line]:
+        shown, more = self._cut(block.text.replace("\r\n", "\n"), width)
+        lines, first = syntax.colour(shown.split("\n"), block.language if coloured else ""), block.first_line
+        digits = 0 if first is None else len(str(first + len(lines))) + 1
+        for number, spans in enumerate(lines, first or 1):
+            wrapped = wrap([piece(text, theme.code(name)) for name, text in spans], width - digits, at_words=False)
+            yield from hang([Segment(f"{number} ".rjust(digits), theme.DIM)] if digits else [], wrapped)
+        yield from more
+
+    def _terminal(self, block: blocks.Terminal, width: int) -> Iterator[Line]:
+        if block.command:
+            yield from hang(
+                [Segment(block.prompt + " ", theme.DIM)], self._text(block.command, width - 2, theme.BOLD, True)
+            )
+        if block.output:
+            yield from self._text(block.output, width)
+        if block.footer:
+            yield [Segment(block.footer, theme.TONES[block.tone])]
+
+    def _diff(self, block: blocks.Diff, width: int, coloured: bool) -> Iterator[Line]:
+        remark = [piece(f" {block.remark}", theme.DIM)] if block.remark else []
+        yield from wrap([piece(block.name, theme.BOLD), *remark, *counts(block.counts)], width)
+        lines = syntax.diff(block.hunks, block.path if coloured else "")
+        if not lines:
+            yield [Segment(block.empty, theme.DIM)]
+        drawn = list(self._diff_lines(lines if self.full else lines[: limits.PREVIEW_LINES], width))
+        yield from drawn
+        if not self.full and len(lines) > limits.PREVIEW_LINES:
+            yield from _hidden(words.count(len(lines) - limits.PREVIEW_LINES, "more line"), width)
+
+    def _diff_lines(self, lines: list[syntax.DiffLine], width: int) -> Iterator[Line]:
+        old, new = (max((getattr(line, side) or 0 for line, _ in lines if line), default=0) for side in ("old", "new"))
+        sizes = [len(str(highest)) if highest else 0 for highest in (old, new)]
+        tinted = self.colours in ("truecolor", "256")
+        for line, spans in lines:
+            if line is None:
+                yield [Segment("⋮".rjust(sizes[0]), theme.DIM)]
+                continue
+            gutter = "".join(f"{n or '':>{size}} " for n, size in zip((line.old, line.new), sizes, strict=True) if size)
+            ground, room = theme.diff("", line.sign, self.theme, self.colours), width - len(gutter) - 2
+            code = [piece(text, theme.diff(name, line.sign, self.theme, self.colours)) for name, text in spans]
+            parts = [
+                pad(part, room, ground) if tinted and ground else part for part in wrap(code, room, at_words=False)
+            ]
+            first = [Segment(gutter, theme.DIM), Segment(line.sign + " ", ground)]
+            yield from hang(first, parts, [Segment(" " * len(gutter)), Segment("  ", ground)])
+
+    def _fields(self, block: blocks.Fields, width: int, column: int | None) -> Iterator[Line]:
+        column = min(max((cells(f.label) for f in block.fields), default=0), width // 3) if column is None else column
+        room = width - column - 2
+        for field in block.fields:
+            label, value = [piece(field.label.replace("\n", " "), theme.DIM)], field.value
+            if isinstance(value, blocks.Value):
+                lines: Iterable[Line] = wrap([_value(value)], room)
+            elif isinstance(value, blocks.Chips):
+                lines = paragraph(", ".join(value.texts), room)
+            else:
+                lines = self.block(value, room, coloured=False)
+            if cells(label[0].text) > column:
+                yield from wrap(label, width)
+                label = []
+            yield from hang(pad(label, column + 2), lines)
+
+    def _record(self, record: blocks.Record, width: int) -> Iterator[Line]:
+        marker = [piece(record.marker + " ", theme.DIM)] if record.marker else []
+        room = width - len(record.marker) - 1
+        lines = wrap([piece(record.title), *([Segment(" "), _value(record.badge)] if record.badge else [])], room)
+        lines += paragraph(record.detail, room, theme.DIM) if record.detail else []
+        extras = [part for label, value in record.extras for part in (piece(f"  {label} ", theme.DIM), _value(value))]
+        lines += wrap([piece(extras[0].text[2:], theme.DIM), *extras[1:]], room) if extras else []
+        return hang(marker, lines)
+
+
+def _value(value: blocks.Value) -> Segment:
+    if value.style == "badge":
+        return piece(f"[{value.text}]", theme.TONES[value.tone])
+    return piece(value.text.replace("\n", " "), {"muted": theme.DIM, "link": theme.LINK}.get(value.style))
+
+
+def _hidden(extent: str, width: int) -> list[Line]:
+    return [clip([Segment(f"… {extent} (--full shows all)", theme.DIM)], width)]
+
+
+def image(picture: Image, width: int) -> list[Line]:
+    size = words.amount(len(picture.data) * 3 // 4)
+    return [[Segment(clip_start(f"[{picture.media_type}, {size}B]", width), theme.DIM)]]

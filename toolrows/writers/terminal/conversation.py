@@ -1,0 +1,136 @@
+"""A session as lines: the conversation, with one line per call."""
+
+from collections.abc import Container, Iterable, Iterator
+from typing import Literal
+from urllib.parse import quote
+
+from msgspec import Struct, field
+from rich.segment import Segment
+from rich.style import Style
+
+from toolrows.model.blocks import Prose
+from toolrows.model.calls import Message
+from toolrows.model.session import Item, Row, Session, Turn
+from toolrows.rows import folding, overview, titles, views
+from toolrows.text import paths, words
+from toolrows.writers.terminal import cards, prose, theme
+from toolrows.writers.terminal.lines import Line, beside, cells, clip, clip_start, hang, paragraph, piece, width_of
+
+_ROLES = {"verb": theme.BOLD, "dim": theme.DIM}
+_STATES = {"running": theme.ACCENT, "failed": theme.BAD}
+_CARD = [Segment("  │ ", theme.DIM)]
+_NEST = [Segment("  ")]
+_PROMPT = [Segment("┃ ", theme.ACCENT)]
+_PROSE_CELLS = 100
+_ROW_CELLS = 140
+_NARROWEST = 24
+
+
+class Writer(Struct):
+    painter: cards.Painter = field(default_factory=cards.Painter)
+    opens: Literal["none", "failed", "all"] = "none"
+    raw: bool = False
+    folds: bool = False
+    links: bool = False
+    workspace: str | None = None
+    coloured: Container[str] | None = None
+
+    def session(self, session: Session, width: int) -> Iterator[Line]:
+        yield from self.header(session, width)
+        for turn in session.turns:
+            yield from self.turn(turn, width)
+
+    def header(self, session: Session, width: int) -> Iterator[Line]:
+        yield clip([piece(session.title or "Session", theme.BOLD)], width)
+        yield from paragraph(" · ".join(overview.facts(session, len(session.rows))), width, theme.DIM)
+
+    def turn(self, turn: Turn, width: int) -> Iterator[Line]:
+        nodes = folding.layout(turn) if self.folds or any(item.rewound for item in turn.items) else turn.items
+        return self.nodes(nodes, width)
+
+    def nodes(self, nodes: Iterable[folding.Node], width: int, spaced: bool = True) -> Iterator[Line]:
+        """A blank line sets speech apart from the rows around it."""
+        after_speech = True
+        for node in self._unfolded(nodes):
+            speech = is_speech(node)
+            if spaced and (speech or after_speech):
+                yield []
+            after_speech = speech
+            if isinstance(node, Row):
+                yield from self.row(node, width)
+            else:
+                yield from self.message(node, width) if isinstance(node, Message) else self._fold(node, width)
+
+    def _unfolded(self, nodes: Iterable[folding.Node]) -> Iterator[folding.Node]:
+        for node in nodes:
+            if isinstance(node, folding.Fold) and node.kind != "rewound" and not self.folds:
+                yield from self._unfolded(node.nodes)
+            elif not (self.folds and isinstance(node, Message) and node.kind == "reasoning"):
+                yield node
+
+    def _fold(self, fold: folding.Fold, width: int) -> Iterator[Line]:
+        hint = f": {fold.hint}" if fold.kind == "rewound" else ""
+        tally = cards.counts(fold.counts)
+        yield [*clip([piece(f"› {fold.label}{hint}", theme.DIM)], width - width_of(tally)), *tally]
+        if fold.kind == "worked":
+            yield from hang(_NEST, self.nodes(fold.nodes, width - 2, spaced=False))
+        elif fold.kind == "rewound" and not self.folds:
+            bar = [Segment("│ ", theme.DIM)]
+            yield from hang(bar, self.nodes(fold.nodes, width - 2, spaced=False), bar)
+
+    def row(self, row: Row, width: int, nested: bool = True) -> Iterator[Line]:
+        yield self.line(row, min(width, _ROW_CELLS))
+        if self.opens == "all" or (self.opens == "failed" and row.failed) or row.action.starts_open:
+            view = views.raw(row) if self.raw else views.card(row)[0]
+            yield from hang(_CARD, self.painter.view(view, width - 4, self._colours(row)), _CARD)
+        if row.items and nested:
+            shown = [item for item in row.items if self.opens == "all" or isinstance(item, Row)]
+            indent = _NEST if width > _NARROWEST else []
+            yield from hang(indent, self.nodes(shown, min(width, _ROW_CELLS) - width_of(indent), spaced=False))
+
+    def line(self, row: Row, width: int, icon: str = "", elapsed_ms: int | None = None) -> Line:
+        """Only the title is clipped, and a path loses its start rather than its file's name."""
+        name, duration = titles.icon(row), row.duration_ms if elapsed_ms is None else elapsed_ms
+        after = cards.counts(row.counts)
+        for tag in filter(None, (row.server, "you" if row.call.by_user else None)):
+            after += clip([piece(f" [{' '.join(tag.split())}]", theme.CODE)], width // 2)
+        time = [] if duration is None else [Segment(words.duration(duration), theme.DIM)]
+        room = width - 2 - width_of(after) - (width_of(time) + 2 if time else 0)
+        title = [piece(text, _ROLES.get(role)) for role, text in row.title_parts]
+        if row.title_parts[-1][0] == "path":
+            path = clip_start(title[-1].text, max(room - width_of(title[:-1]), 8))
+            title[-1] = Segment(path, self._link(row.path))
+        lead = Segment((icon or theme.ICONS[name]) + " ", _STATES.get(name, theme.DIM))
+        return beside([lead, *clip(title, room), *after], time, width)
+
+    def _link(self, path: str | None) -> Style | None:
+        absolute = paths.join(self.workspace, path).replace("\\", "/") if path and self.links else ""
+        return Style(link="file:///" + quote(absolute.lstrip("/"), safe="/:")) if paths.is_absolute(absolute) else None
+
+    def _colours(self, item: Item) -> bool:
+        return self.painter.colours is not None and (self.coloured is None or item.key in self.coloured)
+
+    def message(self, message: Message, width: int) -> Iterator[Line]:
+        text, room = message.text, min(width, _PROSE_CELLS)
+        if message.kind == "prompt":
+            lines = prose.render(text, room - 2, False, theme.BOLD, typed=True) if text else []
+            lines += [line for picture in message.images for line in cards.image(picture, room - 2)]
+            yield from hang(_PROMPT, lines, _PROMPT)
+        elif message.kind == "reply":
+            yield from prose.render(text, room, self._colours(message))
+        elif message.kind == "error":
+            yield from hang([Segment("✗ ", theme.BAD)], paragraph(text, room - 2, theme.BAD))
+        elif message.kind == "reasoning" and self.opens == "all":
+            yield from hang([Segment("∴ ", theme.DIM)], prose.render(text, room - 2, False, theme.DIM))
+        elif message.kind == "reasoning":
+            yield clip([piece("∴ " + titles.gist(message), theme.DIM)], room)
+        else:
+            label = words.one_line(text, 400)
+            rule = " " + "─" * (room - cells(label) - 3) if message.kind == "compaction" else ""
+            yield clip([piece(f"─ {label}{rule}", theme.DIM)], room)
+            if message.detail and self.opens == "all":
+                yield from hang(_CARD, self.painter.block(Prose(message.detail), room - 4, False), _CARD)
+
+
+def is_speech(node: folding.Node) -> bool:
+    return isinstance(node, Message) and node.kind in ("prompt", "reply", "error", "compaction")

@@ -1,0 +1,111 @@
+"""Measures, clips and wraps lines of segments. All transcript text enters through `piece`, which disarms it."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+
+from toolrows.text import escapes
+
+Line = list[Segment]
+
+
+def piece(text: str, style: Style | None = None) -> Segment:
+    return Segment(text if text.isprintable() else escapes.visible(text).replace("\t", "    "), style)
+
+
+def cells(text: str) -> int:
+    return len(text) if text.isascii() else cell_len(text)
+
+
+def width_of(line: Line) -> int:
+    return sum([cells(segment.text) for segment in line])
+
+
+def clip(line: Line, width: int) -> Line:
+    if width_of(line) <= width:
+        return line
+    clipped: Line = []
+    room = max(width - 1, 0)
+    for segment in line:
+        if cells(segment.text) > room:
+            return [*clipped, Segment(set_cell_size(segment.text[: room * 4], room) + "…", segment.style)]
+        clipped.append(segment)
+        room -= cells(segment.text)
+    return clipped
+
+
+def clip_start(text: str, width: int) -> str:
+    """Keeps the end, which for a path is its file's name."""
+    if cells(text) <= width:
+        return text
+    text = text[-width:] if width > 0 else ""
+    while text and cells(text) >= width:
+        text = text[1:]
+    return "…" + text
+
+
+def pad(line: Line, width: int, style: Style | None = None) -> Line:
+    return [*line, Segment(" " * (width - width_of(line)), style)]
+
+
+def beside(left: Line, right: Line, width: int) -> Line:
+    """`right` at the edge, and as much of `left` as fits."""
+    if not right:
+        return clip(left, width)
+    room = width - width_of(right)
+    return [*pad(clip(left, room - 2), room), *right]
+
+
+def split(segments: Iterable[Segment]) -> list[Line]:
+    lines: list[Line] = [[]]
+    for segment in segments:
+        if "\n" not in segment.text:
+            lines[-1].append(segment)
+        else:
+            first, *others = segment.text.split("\n")
+            lines[-1].append(Segment(first, segment.style))
+            lines += [[Segment(text, segment.style)] for text in others]
+    return lines
+
+
+def wrap(line: Line, width: int, at_words: bool = True) -> list[Line]:
+    text = line[0].text if len(line) == 1 else "".join([segment.text for segment in line])
+    width = max(width, 4)
+    if len(text) <= width and cells(text) <= width:
+        return [line]
+    wrapped, index, offset = [], 0, 0  # `offset` is where line[index] starts in the text
+    for start, end in _breaks(text, width, at_words):
+        part = []
+        while index < len(line) and offset < end:
+            segment = line[index]
+            part.append(Segment(segment.text[max(start - offset, 0) : end - offset], segment.style))
+            if offset + len(segment.text) > end:
+                break
+            index, offset = index + 1, offset + len(segment.text)
+        wrapped.append(part)
+    return wrapped
+
+
+def _breaks(text: str, width: int, at_words: bool) -> Iterator[tuple[int, int]]:
+    start = 0
+    while start < len(text):
+        end = min(start + width, len(text))
+        while (excess := cells(text[start:end]) - width) > 0:
+            end -= (excess + 1) // 2
+        space = text.rfind(" ", start + width // 3, end + 1) if at_words and end < len(text) else -1
+        yield start, end if space < 0 else space
+        start = end if space < 0 else space + 1
+
+
+def paragraph(text: str, width: int, style: Style | None = None) -> list[Line]:
+    return [part for line in split([piece(text, style)]) for part in wrap(line, width)]
+
+
+def hang(first: Line, lines: Iterable[Line], rest: Line | None = None) -> Iterator[Line]:
+    """`first` before the first line, and `rest`, or as many blanks, before the others."""
+    rest = [Segment(" " * width_of(first))] if rest is None else rest
+    for line in lines:
+        yield [*first, *line]
+        first = rest

@@ -1,0 +1,39 @@
+"""Hands lines to rich, or turns them into text for a file or a terminal."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from rich.color import ColorSystem
+from rich.segment import Segment
+
+from toolrows.model.calls import Message
+from toolrows.model.session import Row, Session, Turn
+from toolrows.writers.terminal import theme
+from toolrows.writers.terminal.cards import Painter
+from toolrows.writers.terminal.conversation import Writer
+from toolrows.writers.terminal.lines import Line
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_SYSTEMS = {"standard": ColorSystem.STANDARD, "256": ColorSystem.EIGHT_BIT, "truecolor": ColorSystem.TRUECOLOR}
+
+
+def segments(lines: Iterable[Line]) -> Iterator[Segment]:
+    for line in lines:
+        yield from line
+        yield Segment.line()
+
+
+def renderable_segments(what: Session | Turn | Row | Message, console: "Console", width: int) -> Iterator[Segment]:
+    writer = Writer(Painter(console.color_system, theme.background() or "dark"))
+    if isinstance(what, Session):
+        return segments(writer.session(what, width))
+    return segments(writer.turn(what, width) if isinstance(what, Turn) else writer.nodes([what], width, spaced=False))
+
+
+def text(line: Line, colours: str | None) -> str:
+    if colours is None:
+        return "".join([segment.text for segment in line]).rstrip() + "\n"
+    system = _SYSTEMS.get(colours, ColorSystem.STANDARD)
+    return "".join([style.render(run, color_system=system) if style else run for run, style, _ in line]) + "\n"

@@ -1,0 +1,78 @@
+"""Meaning to style. Text uses the terminal's own colours, and only a diff's tinted lines depend on light or dark."""
+
+import os
+from functools import cache
+
+from rich.color import Color
+from rich.style import Style
+
+from toolrows.model.blocks import Tone
+from toolrows.text.escapes import Colour, Look
+
+BOLD, DIM, ITALIC = Style(bold=True), Style(dim=True), Style(italic=True)
+GOOD, BAD, ACCENT, CODE = Style(color="green"), Style(color="red"), Style(color="blue"), Style(color="cyan")
+LINK = Style(underline=True)
+TONES: dict[Tone, Style] = {"good": GOOD, "busy": ACCENT, "bad": BAD, "plain": DIM}
+
+ICONS = {
+    "terminal": "$", "file": "≡", "edit": "✎", "folder": "▸", "search": "⌕", "globe": "◎", "checklist": "✓",
+    "robot": "◆", "send": "→", "inbox": "↓", "timer": "◷", "ban": "⊘", "code": "λ", "book": "§", "question": "?",
+    "image": "▣", "route": "⇄", "plug": "⌁", "wrench": "•", "running": "◌", "stopped": "⊘", "failed": "✗",
+}  # fmt: skip
+STEPS: dict[Tone, str] = {"good": "✓", "busy": "▸", "bad": "⊘", "plain": "○"}
+# For a console that is not UTF-8.
+ASCII = str.maketrans("≡✎▸⌕◎✓◆→↓◷⊘λ§▣⇄⌁•◌✗○…·│─┃›∴⋮—", "=*>/@x&>v~-{#%=+*.Xo~-|-|>::-")
+
+_SYNTAX = {"keyword": "magenta", "string": "green", "number": "yellow", "name": "blue", "comment": "dim"}
+# Foregrounds and tints, as (true colour, the nearest that a 256-colour terminal shows well).
+_TINTED = {
+    "dark": {
+        "": ("#e4e4e8", 254), "keyword": ("#d4adff", 183), "string": ("#a0d0ff", 153), "number": ("#ffc085", 216),
+        "name": ("#84dcd8", 116), "comment": ("#aab0bb", 249),
+        "+": ("#15301f", 22), "-": ("#3a1b1f", 52), "+mark": ("#1f5a35", 28), "-mark": ("#722a31", 88),
+    },
+    "light": {
+        "": ("#1c1d21", 234), "keyword": ("#6e26b3", 55), "string": ("#0b4e8f", 24), "number": ("#853f00", 94),
+        "name": ("#09565f", 23), "comment": ("#52565f", 240),
+        "+": ("#e4f5e9", 194), "-": ("#fde9e9", 224), "+mark": ("#b3e3c2", 157), "-mark": ("#f8c2c2", 217),
+    },
+}  # fmt: skip
+
+
+def background() -> str:
+    """`light` or `dark` as the environment says, or nothing."""
+    if (chosen := os.environ.get("TOOLROWS_THEME", "")) in _TINTED:
+        return chosen
+    known = os.environ.get("COLORFGBG", "").rpartition(";")[2]
+    return ("light" if known in ("7", "15") else "dark") if known.isdigit() else ""
+
+
+@cache
+def code(classes: str) -> Style | None:
+    return Style.parse(_SYNTAX[classes]) if classes else None
+
+
+@cache
+def diff(classes: str, sign: str, theme: str, colours: str | None) -> Style | None:
+    """A tinted line sets its own foreground too, so it is legible even if the theme was guessed wrong."""
+    name, marked = classes.removesuffix("mark").strip(), classes.endswith("mark")
+    if colours not in ("truecolor", "256"):
+        return {"+": GOOD, "-": BAD}[sign] + Style(reverse=marked or None) if sign in "+-" else code(name)
+
+    def pick(key: str) -> str:
+        exact, near = _TINTED[theme][key]
+        return exact if colours == "truecolor" else f"color({near})"
+
+    if sign not in "+-":
+        return Style(color=pick(name)) if name else None
+    return Style(color=pick(name), bgcolor=pick(sign + "mark" * marked))
+
+
+def _colour(colour: Colour) -> Color | None:
+    return None if colour is None else Color.from_ansi(colour) if isinstance(colour, int) else Color.from_rgb(*colour)
+
+
+@cache
+def recorded(look: Look) -> Style:
+    flags = {name: getattr(look, name) or None for name in ("bold", "dim", "italic", "underline")}
+    return Style(color=_colour(look.foreground), bgcolor=_colour(look.background), **flags)
