@@ -1,5 +1,6 @@
 // The gallery's switches.
 
+if (document.readyState === "loading") await new Promise((resume) => addEventListener("DOMContentLoaded", resume));
 const page = document.querySelector("#page");
 const switches = {
   scheme(value) { document.documentElement.dataset.theme = value; },

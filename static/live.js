@@ -97,6 +97,7 @@ function surround(html) {
   }
 }
 
+await start();
 const say = (text) => { $("#connection").textContent = text; };
 const events = new EventSource(url("events", { after: position }));
 events.addEventListener("open", () => say("Live"));
@@ -107,4 +108,3 @@ events.addEventListener("error", (event) => {
   if (event.data) events.close();
   say(event.data ?? (events.readyState === EventSource.CLOSED ? "Disconnected" : "Reconnecting…"));
 });
-start();

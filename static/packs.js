@@ -1,8 +1,18 @@
 // An exported page's source of cards: packs of finished HTML, unpacked when one of their cards is needed.
 
-const packs = $$("script[data-cards]").map((element) => ({ element, keys: element.dataset.cards.split(" ") }));
-const packOf = new Map(packs.flatMap((pack) => pack.keys.map((key, index) => [key, [pack, index]])));
+const packs = new Set();
+const packOf = new Map();
 const ENTITIES = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&#34;": '"', "&quot;": '"', "&#39;": "'" };
+
+function findPacks() {
+  for (const element of $$(":scope > script:not([data-found])", turns)) {
+    if (!element.nextSibling) break; // the parser is still inside it
+    const pack = { element };
+    element.dataset.found = "";
+    packs.add(pack);
+    element.dataset.cards.split(" ").forEach((key, index) => packOf.set(key, [pack, index]));
+  }
+}
 
 async function unpack({ element }) {
   const text = element.textContent;
@@ -23,6 +33,7 @@ function wordsOf(pack) {
 
 const source = {
   async card(key) {
+    for (findPacks(); !packOf.has(key) && document.readyState === "loading"; findPacks()) await soon();
     const [pack, index] = packOf.get(key);
     return (await (pack.cards ??= unpack(pack)))[index];
   },
@@ -34,9 +45,11 @@ const source = {
   },
 };
 
+parsed.then(findPacks);
 start();
 // Get ready for search while the reader is reading.
 (async () => {
+  await parsed;
   const idle = window.requestIdleCallback ?? setTimeout;
   for (const pack of packs) {
     await new Promise((resume) => idle(resume));

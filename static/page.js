@@ -3,6 +3,11 @@
 
 const $ = (selector, within = document) => within.querySelector(selector);
 const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
+const soon = () => new Promise((resume) => setTimeout(resume));
+
+// This runs while a long page is still being parsed, so that its first rows open at once.
+const parsed = new Promise((resume) => (document.readyState === "loading" ? addEventListener("DOMContentLoaded", resume) : resume()));
+while (!$("#turns")) await soon();
 const turns = $("#turns");
 const keyOf = (element) => element.id.slice(1);
 const cardOf = (details) => $(":scope > :is(.tr-card, .tr-said)", details);
@@ -61,6 +66,7 @@ function scrollToElement(element, block) {
 }
 
 async function follow(hash) {
+  await parsed;
   const target = document.getElementById(hash.slice(1));
   if (!target || !turns.contains(target)) return;
   $("#menu").ariaExpanded = false;
@@ -82,7 +88,8 @@ function setFilter(selector) {
   $("#nothing").hidden = !selector || wanted.size > 0;
 }
 
-function expandAll() {
+async function expandAll() {
+  await parsed;
   const button = $("#expand");
   const opening = button.toggleAttribute("data-expanded");
   [button.textContent, button.dataset.other] = [button.dataset.other, button.textContent];
@@ -133,7 +140,7 @@ document.addEventListener("click", (event) => {
   if (row) history.replaceState(null, "", `#${row.id}`);
 });
 addEventListener("hashchange", () => follow(location.hash));
-$("#filter").addEventListener("change", (event) => setFilter(event.target.value));
+$("#filter").addEventListener("change", ({ target }) => parsed.then(() => setFilter(target.value)));
 $("#expand").addEventListener("click", expandAll);
 $("#menu").addEventListener("click", ({ currentTarget: menu }) => { menu.ariaExpanded = menu.ariaExpanded !== "true"; });
 $("#theme").addEventListener("click", () => {
@@ -157,8 +164,9 @@ const reading = new IntersectionObserver((entries) => {
   $(`#contents [href="#${turn.id}"]`)?.setAttribute("aria-current", "true");
 }, { rootMargin: "-15% 0px -84%" });
 
-function start() {
-  for (const turn of turns.children) reading.observe(turn);
+async function start() {
+  await parsed;
+  for (const turn of $$(":scope > .tr-turn", turns)) reading.observe(turn);
   for (const details of $$("[data-card][open]", turns)) fill(details);
   follow(location.hash);
 }

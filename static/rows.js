@@ -62,8 +62,12 @@
     if (!clock && node.querySelector("[data-since]")) tick();
   }
 
-  adopt(document);
-  new MutationObserver((changes) => {
-    for (const change of changes) for (const node of change.addedNodes) if (node.querySelector) adopt(node);
-  }).observe(root, { childList: true, subtree: true });
+  function begin() {
+    adopt(document);
+    new MutationObserver((changes) => {
+      for (const change of changes) for (const node of change.addedNodes) if (node.querySelector) adopt(node);
+    }).observe(root, { childList: true, subtree: true });
+  }
+  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", begin);
+  else begin();
 })();

@@ -19,6 +19,7 @@ async function search() {
   CSS.highlights?.delete("found");
   report();
   if (!query) return;
+  await parsed;
   const inCards = source.search(query);
   let pause = performance.now();
   for (const item of $$("div[id^=e]", turns)) {
@@ -29,7 +30,7 @@ async function search() {
     if (inCard && finder.hits.push(item) === 1) await visit(0);
     if (performance.now() - pause > 40) {
       report();
-      await new Promise((resume) => setTimeout(resume));
+      await soon();
       pause = performance.now();
     }
   }

@@ -3,6 +3,7 @@
 const viewer = $("#viewer");
 
 async function view(path) {
+  await parsed;
   const rows = $$("[data-files]", turns).filter((row) => row.dataset.files.split("\n").includes(path));
   const steps = $("#viewer-steps");
   $("#viewer-path").textContent = path;

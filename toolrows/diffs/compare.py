@@ -1,6 +1,8 @@
 """Minimal line diffs, and the counts of any diff."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
 
 from toolrows import limits
 from toolrows.model.changes import Change, Counts, FileDiff, Hunk
@@ -80,12 +82,17 @@ def shared_runs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, 
     """A longest common subsequence, as (start in old, start in new, length)."""
     if set(old).isdisjoint(new):
         return []
-    from rapidfuzz.distance import LCSseq  # slow to import, and stored patches never need it
-
     # Given text, rapidfuzz would compare hashes.
     ids: dict[str, int] = {}
-    a, b = ([ids.setdefault(item, len(ids)) for item in side] for side in (old, new))
-    return [(run.a, run.b, run.size) for run in LCSseq.editops(a, b).as_matching_blocks() if run.size]
+    a, b = [ids.setdefault(item, len(ids)) for item in old], [ids.setdefault(item, len(ids)) for item in new]
+    return [(run.a, run.b, run.size) for run in _lcs().editops(a, b).as_matching_blocks() if run.size]
+
+
+@cache
+def _lcs() -> Any:
+    from rapidfuzz.distance import LCSseq  # slow to import, and stored patches never need it
+
+    return LCSseq
 
 
 def replacements(path: str, pairs: Iterable[tuple[str, str]], each_match: bool = False) -> FileDiff:

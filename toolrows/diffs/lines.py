@@ -27,14 +27,19 @@ class Line(Struct):
 
 def numbered(hunk: Hunk) -> list[Line]:
     lines, old, new = [], hunk.old_start, hunk.new_start
-    for text in hunk.text.split("\n"):
-        line = Line(text[0], text[1:]) if text.startswith((" ", "+", "-", "\\")) else Line(" ", text)
-        line.text = line.text.removesuffix("\r")
-        if old is not None and line.sign in " -":
-            line.old, old = old, old + 1
-        if new is not None and line.sign in " +":
-            line.new, new = new, new + 1
-        lines.append(line)
+    for text in hunk.text.replace("\r\n", "\n").removesuffix("\r").split("\n"):
+        sign = text[:1]
+        if sign == "+":
+            lines.append(Line(sign, text[1:], None, new))
+            new = new and new + 1
+        elif sign == "-":
+            lines.append(Line(sign, text[1:], old))
+            old = old and old + 1
+        elif sign == "\\":
+            lines.append(Line(sign, text[1:]))
+        else:
+            lines.append(Line(" ", text.removeprefix(" "), old, new))
+            old, new = old and old + 1, new and new + 1
     return lines
 
 
@@ -56,6 +61,8 @@ def _pair(old: Line, new: Line) -> bool:
     if max(len(old.text), len(new.text)) > limits.EMPHASIS_LINE_CHARS or min(sizes) * 4 <= max(sizes):
         return False
     a, b = _TOKEN.findall(old.text), _TOKEN.findall(new.text)
+    if sum([len(word) for word in a if word in b and not word.isspace()]) * 2 < _SIMILAR * sum(sizes):
+        return False  # too little is shared even in any order
     # Shared blanks alone would cut a changed phrase into confetti.
     runs = [(i, j, n) for i, j, n in shared_runs(a, b) if i == j == 0 or n > 1 or not a[i].isspace()]
     if sum(len("".join(a[i : i + n]).strip()) for i, _, n in runs) * 2 < _SIMILAR * sum(sizes):

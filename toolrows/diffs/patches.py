@@ -7,7 +7,7 @@ a bare `@@` or a header whose counts are low, so those forms are read here.
 import re
 
 from toolrows import limits
-from toolrows.diffs.compare import Comparer, counted, lines_of, whole
+from toolrows.diffs.compare import Comparer, count, counted, whole
 from toolrows.model.changes import Change, FileDiff, Hunk
 
 BEGIN = "*** Begin Patch"
@@ -15,7 +15,8 @@ _HEADER = re.compile(r"\n@@(?: -(\d{1,9})(?:,\d+)? \+(\d{1,9}))?[^\n]*")
 _FILE_HEADERS = re.compile(r"--- [^\n]*\n\+\+\+ [^\n]*\n?")
 _SECTION = re.compile(r"\n\*\*\* (Add|Delete|Update) File: ([^\n]*)")
 _MOVE = re.compile(r"\n\*\*\* Move to: ([^\n]*)")
-_NUMBERED = re.compile(r"([ +-]) *(\d{1,9}) ?(.*)")
+_GAP = re.compile(r"\n +\.\.\.(?=\n|\Z)")
+_LINE_NUMBER = re.compile(r"(?<=\n[ +-]) {0,8}\d{1,9}(?: |(?=\n|\Z))")
 
 
 def hunks(diff: str) -> list[Hunk]:
@@ -34,18 +35,13 @@ def hunks(diff: str) -> list[Hunk]:
 
 def numbered_hunks(diff: str) -> list[Hunk]:
     """A display diff: sign, line number, text. Unchanged lines carry their old number, and `...` is a gap."""
-    lines: list[str] = []
-    result, start, shift = [], (1, 1), 0
-    for text in [*lines_of(diff), "..."]:
-        if line := _NUMBERED.fullmatch(text):
-            sign, n = line[1], int(line[2])
-            if not lines:
-                start = (n - shift, n) if sign == "+" else (n, n + shift)
-            shift += (sign == "+") - (sign == "-")
-            lines.append(sign + line[3])
-        elif lines:
-            result.append(Hunk("\n".join(lines), *start))
-            lines = []
+    result, shift = [], 0
+    for block in _GAP.split("\n" + diff):
+        if first := _LINE_NUMBER.match(block, 2):
+            n, text = int(first[0]), _LINE_NUMBER.sub("", block)[1:].removesuffix("\n")
+            result.append(Hunk(text, *((n - shift, n) if text[0] == "+" else (n, n + shift))))
+            added, removed = count(result[-1:])
+            shift += added - removed
     return result
 
 

@@ -11,7 +11,7 @@ from toolrows.gallery.stories import Story, stories
 from toolrows.model.session import Session
 from toolrows.writers.html import page
 from toolrows.writers.html.fragments import to_html
-from toolrows.writers.html.renderer import Options
+from toolrows.writers.html.options import Options
 from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.conversation import Writer
 from toolrows.writers.terminal.lines import Line

@@ -25,10 +25,7 @@ class Story(msgspec.Struct, forbid_unknown_fields=True):
 
     def shown(self) -> Session | list[Row]:
         if not self.transcript:
-            return [
-                api.row(**{"workspace": "/home/dev/greeter", "id": f"call-{n}"} | call)
-                for n, call in enumerate(self.calls, 1)
-            ]
+            return [_row(call, f"call-{n}") for n, call in enumerate(self.calls, 1)]
         stream = Stream()
         stream.feed(self.transcript)
         if not self.live:
@@ -38,6 +35,10 @@ class Story(msgspec.Struct, forbid_unknown_fields=True):
     def session(self) -> Session:
         shown = self.shown()
         return shown if isinstance(shown, Session) else Session((Turn(1, tuple(shown)),), title=self.title)
+
+
+def _row(call: dict[str, Any], call_id: str) -> Row:
+    return api.row(**call, id=call_id, workspace="/home/dev/greeter")
 
 
 def stories() -> list[Story]:

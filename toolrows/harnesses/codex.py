@@ -13,11 +13,11 @@ from toolrows.harnesses.table import Harness, argument, command, filled, plan, s
 from toolrows.model.actions import Action, Brief, Command
 from toolrows.model.calls import Call, Json
 from toolrows.model.changes import FileDiff
-from toolrows.text import paths, results
+from toolrows.text import paths
 from toolrows.text.values import dig, integer, number, obj, objects, parsed, string
 
 _HEADER = re.compile(
-    r"(?:Script (?P<script>completed|failed|running|terminated).{0,100}\n"
+    r"(?:Command: (?s:.*?)\n(?=Chunk ID: ))?(?:Script (?P<script>completed|failed|running|terminated).{0,100}\n"
     r"|Chunk ID: \S+\n|Exit code: (?P<exit>-?\d{1,9})\n)?"
     r"Wall time:? (?P<seconds>\d{1,9}(?:\.\d+)?) seconds\n"
     r"(?:Process exited with code (?P<code>-?\d{1,9})\n|Process running with session ID (?P<process>\d+)\n)?"
@@ -28,10 +28,11 @@ _SHELL = re.compile(r"(?:\S*/)?(?:bash|zsh|sh|dash|fish) +-l?c +")
 _SHELL_WORD_PIECE = re.compile(r"""'([^']*)'|"((?:[^"\\]++|\\.)*+)"|\\(.)|([^\s'"\\;&|<>]+)""", re.DOTALL)
 _HEREDOC = re.compile(r"""\s*(?:cd +['"]?([^\n&'"]{1,1000}?)['"]? *&& *)?apply_?patch *<<-? *['"]?(\w+)['"]?\n""")
 _COMMAND_IN_SCRIPT = re.compile(r"""\btools\.exec_command\(\{\s*"?cmd"?: *("(?:[^"\\\n]++|\\.)*+")""")
+_MESSAGE = Brief(("message", "prompt"))
 
 
 class _Result(Struct):
-    text: str | None
+    text: str | None  # None where taking off the header is all there is to do, which saves keeping a second copy
     exit_code: int | None = None
     duration_ms: float | None = None
     process: str | None = None  # set while the command is still running
@@ -42,13 +43,14 @@ def _result(call: Call) -> _Result:
     """Takes off the wrappers, of which a patch sent through the shell has two."""
     result, text = _Result(None), call.output or ""
     if obj(call.details).get("bare"):
-        return result
+        return _Result(text)
+    start = 0
     if header := _HEADER.match(text):
-        code, text = header["code"] or header["exit"], text[header.end() :]
+        code, start = header["code"] or header["exit"], header.end()
         milliseconds = float(header["seconds"]) * 1000
-        result = _Result(text, int(code) if code else None, milliseconds, header["process"], header["script"])
-    if result.exit_code is None and not result.process and not result.script and text.startswith('{"output"'):
-        record = obj(parsed(text))
+        result = _Result(None, int(code) if code else None, milliseconds, header["process"], header["script"])
+    if result.exit_code is None and not result.process and not result.script and text.startswith('{"output"', start):
+        record = obj(parsed(text[start:]))
         if (code := integer(dig(record, "metadata", "exit_code"))) is not None:
             seconds = number(dig(record, "metadata", "duration_seconds")) or 0
             result = _Result(string(record.get("output")), code, seconds * 1000)
@@ -79,7 +81,7 @@ def _command_line(value: Any) -> str:
 
 def _ran(call: Call, line: str, cwd: str = "") -> Action:
     result = _result(call)
-    timed_out = result.exit_code == 124 and "command timed out after" in (result.text or "")[:200]
+    timed_out = result.exit_code == 124 and "command timed out after" in (call.output or "")[:400]
     action = command(line, cwd, timed_out, text=result.text, exit_code=result.exit_code, duration_ms=result.duration_ms)
     if result.process:
         action.defines, action.outcome = f"process {result.process}", "error" if call.is_error else "ok"
@@ -100,10 +102,14 @@ def _shell(call: Call) -> Action | None:
         return _patch(call, line, paths.join(cwd, heredoc[1]) if heredoc and heredoc[1] else cwd)
     action = _ran(call, line, cwd)
     output = call.output or ""
-    start = output.rfind("[exit code: ") if action.text is None and call.is_error is not False else -1
+    start = output.rfind("[exit code: ") if call.is_error is not False and not _is_wrapped(call, action) else -1
     if start >= 0 and (status := _EXIT_LINE.match(output, start)):
         action.exit_code, action.text = int(status[1]), output[:start] + output[start:].partition("]")[2].lstrip()
     return action
+
+
+def _is_wrapped(call: Call, action: Action) -> bool:
+    return action.text is not None or bool(_HEADER.match(call.output or ""))
 
 
 def _write_stdin(call: Call) -> Action | None:
@@ -145,7 +151,12 @@ def _patch(call: Call, text: str, cwd: str = "") -> Action:
             for file in (patches.envelope(text) if patches.BEGIN in text else patches.unified(text))
         ]
     result = _result(call)
-    action = patching(files, applied(call, result.text), text=result.text, duration_ms=result.duration_ms)
+    action = patching(
+        files,
+        applied(call, result.text or _unwrap(call.output or "")),
+        text=result.text,
+        duration_ms=result.duration_ms,
+    )
     if result.exit_code:
         action.outcome = "error"
     return action
@@ -160,7 +171,7 @@ def _apply_patch(call: Call) -> Action | None:
 def _script_outcome(call: Call, action: Action) -> Action:
     result = _result(call)
     if result.script:  # what a script prints, failures included, is its own business
-        action.text, action.outcome = result.text, "error" if result.script == "failed" else "ok"
+        action.outcome = "error" if result.script == "failed" else "ok"
     return action
 
 
@@ -184,6 +195,14 @@ def _wait(call: Call) -> Action | None:
     return _script_outcome(call, Action("Wait for:", f"script {cell}", icon="timer", refers=f"cell {cell}"))
 
 
+def _spawn(call: Call) -> Action:
+    subject = filled(call, "{task_name}", "{message}", "{prompt}") or ""
+    action = Action("Sub-agent:" if subject else "Run sub-agent", subject, icon="robot", content=_MESSAGE)
+    # Nothing flags a refusal. A sub-agent that started is always described in JSON.
+    action.outcome = "error" if call.harness == "codex" and call.output and parsed(call.output) is None else None
+    return action
+
+
 def _collaborate(call: Call) -> Action | None:
     """The stream's one item for every sub-agent tool."""
     name = argument(call, "tool")
@@ -193,10 +212,8 @@ def _collaborate(call: Call) -> Action | None:
 
 def _unwrap(text: str) -> str:
     header = _HEADER.match(text)
-    return results.opened(text[header.end() :])[1] if header else text
+    return text[header.end() :] if header else text
 
-
-_MESSAGE = Brief(("message", "prompt"))
 
 HARNESS = Harness(
     "codex",
@@ -217,9 +234,7 @@ HARNESS = Harness(
         ),
         "image_generation": titled("Generate image:", "{revised_prompt}", bare="Generate image", icon="image"),
         "tool_search": titled("Find tools:", "{query}", icon="search"),
-        "spawn_agent": titled(
-            "Sub-agent:", "{task_name}", "{message}", "{prompt}", bare="Run sub-agent", icon="robot", content=_MESSAGE
-        ),
+        "spawn_agent": _spawn,
         "wait_agent": titled("Wait for sub-agents", icon="timer"),
         "list_agents": titled("List sub-agents", icon="robot"),
         "close_agent": titled("Close sub-agent", icon="ban"),

@@ -17,7 +17,7 @@ from toolrows.readers.sources import Source
 from toolrows.rows import folding, overview
 from toolrows.writers import syntax
 from toolrows.writers.html import page
-from toolrows.writers.html.renderer import Options
+from toolrows.writers.html.options import Options
 
 T = TypeVar("T")
 
@@ -137,12 +137,8 @@ class Room:
         def render() -> str:
             speech = (item for turn in self.session.turns for item in walk(turn.items) if not isinstance(item, Row))
             options = Options(page=True, coloured=syntax.affordable(speech))
-            head, middle, tail = page.frame(
-                self.session, options, "live.js", live | {"data-position": self.position}
-            ).split(page.SLOT)
-            return "".join(
-                [head, *(options.render("turn.html", "turn", turn) for turn in self.session.turns), middle, tail]
-            )
+            head, tail = page.frame(self.session, options, "live.js", live | {"data-position": self.position})
+            return "".join([head, *(options.render("turn.html", "turn", turn) for turn in self.session.turns), tail])
 
         return await self._alone(render)
 

@@ -1,8 +1,8 @@
 """Pi: session files, whose entries form a tree, and `pi --mode json`."""
 
 from toolrows.model.calls import Call, Json, Message
-from toolrows.model.session import Usage
 from toolrows.model.transcript import Transcript
+from toolrows.readers import shapes
 from toolrows.readers.base import Reader
 from toolrows.readers.collector import CUT_NOTE, Collector, Reply, TextKind
 from toolrows.text.content import flatten
@@ -170,11 +170,7 @@ class PiReader(Reader):
                 log.say(_TEXTS[kind], block[kind], at, self.parent)
         if reply:
             reply.end(normally=True)
-        fresh, output, written, cached = (
-            integer(dig(message, "usage", key)) or 0 for key in ("input", "output", "cacheWrite", "cacheRead")
-        )
-        usage = Usage(fresh + written, output, cached)
-        log.spend(object(), string(message.get("model")), usage if any(usage) else None, self.parent)
+        log.spend(object(), string(message.get("model")), shapes.usage_of(message.get("usage")), self.parent)
         if stop == "error":
             log.fail(string(message.get("errorMessage")) or "The request failed.", at, self.parent)
         elif stop == "aborted":

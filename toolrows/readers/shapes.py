@@ -12,6 +12,14 @@ from toolrows.text.values import arguments_of, compact, dig, integer, obj, objec
 _ARGUMENT_KEYS = ("arguments", "input", "operation", "action")
 _OWN_ARGUMENTS = ("queries", "code", "revised_prompt")
 _SERVER_RUN = ("mcp_call", "web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call")
+# What each figure adds to (input, output, cached). Some APIs count cached tokens inside the input, and some beside it.
+_TOKEN_COUNTS = {
+    **dict.fromkeys(("input_tokens", "prompt_tokens", "total_input_tokens", "cache_creation_input_tokens"), (1, 0, 0)),
+    **dict.fromkeys(("input", "cacheWrite", "write"), (1, 0, 0)),
+    **dict.fromkeys(("output_tokens", "completion_tokens", "total_output_tokens", "output"), (0, 1, 0)),
+    **dict.fromkeys(("cache_read_input_tokens", "cacheRead", "read"), (0, 0, 1)),
+    **dict.fromkeys(("cached_tokens", "cached_input_tokens", "total_cached_tokens"), (-1, 0, 1)),
+}
 
 
 class Result(Struct):
@@ -94,18 +102,12 @@ def reasoning_of(item: Json) -> str:
 def usage_of(figures: Any) -> Usage | None:
     if not obj(figures):
         return None
-
-    def count(*keys: str) -> int:
-        return sum(integer(figures.get(key)) or 0 for key in keys)
-
-    # Anthropic counts cached tokens beside the input, and the others inside it.
-    details = obj(figures.get("input_tokens_details") or figures.get("prompt_tokens_details"))
-    within = count("cached_input_tokens", "total_cached_tokens") + (integer(details.get("cached_tokens")) or 0)
-    return Usage(
-        count("input_tokens", "prompt_tokens", "total_input_tokens", "cache_creation_input_tokens") - within,
-        count("output_tokens", "completion_tokens", "total_output_tokens"),
-        count("cache_read_input_tokens") + within,
-    )
+    totals = [0, 0, 0]
+    inner = figures.get("input_tokens_details") or figures.get("prompt_tokens_details") or figures.get("cache")
+    for key, value in (obj(inner) | figures if inner else figures).items():
+        if type(value) is int and (signs := _TOKEN_COUNTS.get(key)):
+            totals = [totals[0] + signs[0] * value, totals[1] + signs[1] * value, totals[2] + signs[2] * value]
+    return Usage(*totals) if any(totals) else None
 
 
 def message_of(error: Any) -> str:

@@ -85,7 +85,7 @@ def remarks(session: Session) -> list[str]:
 
 def heading(turn: Turn) -> str:
     text = turn.prompt.text if turn.prompt else ""
-    return words.one_line(text, 120) or ("Image" if turn.prompt else "No prompt recorded")
+    return words.one_line(text[:1000].replace("`", ""), 120) or ("Image" if turn.prompt else "No prompt recorded")
 
 
 def spending(turns: tuple[Turn, ...]) -> str:

@@ -1,15 +1,34 @@
 """The Markdown dialect that every writer reads. Raw HTML in it is text."""
 
 import re
-from functools import cache
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from toolrows import limits
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_core import StateCore
 
-_SYNTAX = re.compile(r"[`*\[|\\]|~~|<[a-z]+:|&#?\w+;|\b_|\n(?:[-+#>=\t]|\d+[.)]| )")
+_SYNTAX = re.compile(r"[`*\[|\\]|~~|<[a-z]+:|&#?\w+;|_(?<!\w_)|\n(?:[-+#>=\t ]|\d+[.)])")
+_INLINE_SYNTAX = re.compile(r"[\n`*_~\[\\<&]")
+# Raw HTML is left out, and so are link definitions, which would vanish from the text.
+_ALWAYS = ("list", "newline", "backticks", "emphasis")
+_RULES = {
+    "table": ("|",),
+    "code": ("    ", "\t"),
+    "fence": ("```", "~~~"),
+    "blockquote": (">",),
+    "hr": ("---", "***", "___", "- -", "* *", "_ _"),
+    "heading": ("#",),
+    "lheading": ("\n==", "\n--"),
+    "escape": ("\\",),
+    "strikethrough": ("~~",),
+    "link": ("](",),
+    "image": ("![",),
+    "autolink": ("<http", "<mailto"),
+    "entity": ("&",),
+}
 _LINK = re.compile(r"(?i)https?://|mailto:")
 
 
@@ -22,12 +41,30 @@ def is_link(url: str) -> bool:
     return bool(_LINK.match(url))
 
 
-@cache
-def parser(typed: bool = False) -> "MarkdownIt":
+def parser(text: str, typed: bool = False) -> "MarkdownIt":
     """What a person `typed` stays as typed, apart from code: a pasted log or `__init__` is not emphasis."""
+    if typed:
+        return _parser(("backticks", "fence"))
+    # Every rule is tried on every line, so only those that this text could set off are switched on.
+    wanted = [rule for rule, signs in _RULES.items() if any(map(text.__contains__, signs))]
+    return _parser((*_ALWAYS, *wanted))
+
+
+@lru_cache(maxsize=512)
+def _parser(rules: tuple[str, ...]) -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    if typed:
-        return MarkdownIt("zero").enable(["backticks", "fence"])
-    # A link definition would vanish from the text.
-    return MarkdownIt("js-default", {"breaks": True, "maxNesting": 40}).disable("reference")
+    markdown = MarkdownIt("zero", {"breaks": True, "maxNesting": 40}).enable(rules)
+    markdown.core.ruler.at("inline", _inline)
+    return markdown
+
+
+def _inline(state: "StateCore") -> None:
+    """Most list items, cells and headings are bare words, for which the inline parser is all overhead."""
+    from markdown_it.token import Token
+
+    for token in state.tokens:
+        if token.type == "inline" and _INLINE_SYNTAX.search(token.content):
+            token.children = state.md.inline.parse(token.content, state.md, state.env, [])
+        elif token.type == "inline":
+            token.children = [Token("text", "", 0, content=token.content)]

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from toolrows.model.calls import Call, Image, Json, Message
-from toolrows.model.session import Usage
 from toolrows.model.transcript import Place
 from toolrows.readers import shapes
 from toolrows.readers.collector import Reply, TextKind
@@ -105,12 +104,10 @@ class Thread:
             self.end()
 
     def spend(self, message_id: str, model: str, tokens: object) -> None:
-        fresh, output, reasoning, written, cached = (
-            integer(dig(tokens, *keys)) or 0
-            for keys in (("input",), ("output",), ("reasoning",), ("cache", "write"), ("cache", "read"))
-        )
-        usage = Usage(fresh + written, output + reasoning, cached)
-        self.log.spend(message_id, model, usage if any(usage) else None, self.reply(message_id).place)
+        usage = shapes.usage_of(tokens)
+        if usage:  # OpenCode alone counts reasoning apart from the output
+            usage = usage._replace(output=usage.output + (integer(dig(tokens, "reasoning")) or 0))
+        self.log.spend(message_id, model, usage, self.reply(message_id).place)
 
     def part(self, part: Json, message_id: str, stored: bool = False) -> None:
         kind, key, info = string(part.get("type")), string(part.get("id")), self._infos.get(message_id, {})

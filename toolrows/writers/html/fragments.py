@@ -8,7 +8,7 @@ from toolrows import resources
 from toolrows.model.calls import Message
 from toolrows.model.session import Row, Session, Showable, Turn, walk
 from toolrows.writers import syntax
-from toolrows.writers.html.renderer import FileLink, Folder, Options
+from toolrows.writers.html.options import FileLink, Folder, Options
 
 STYLES = ("rows.css", "cards.css", "text.css")
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from toolrows.rows import overview
 from toolrows.text import words
 from toolrows.writers.html import page
-from toolrows.writers.html.renderer import Options
+from toolrows.writers.html.options import Options
 
 
 class Entry(Struct):

@@ -4,7 +4,6 @@ Rows are in the markup. Cards travel as packs of finished HTML, which the browse
 """
 
 import os
-import zlib
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -13,6 +12,7 @@ from typing import TypeVar
 from urllib.parse import quote
 
 import msgspec
+from isal import isal_zlib
 from markupsafe import Markup
 
 from toolrows import resources
@@ -22,14 +22,14 @@ from toolrows.rows import overview
 from toolrows.text import paths
 from toolrows.writers import parallel, syntax
 from toolrows.writers.html.fragments import STYLES
-from toolrows.writers.html.renderer import FileLink, Folder, Options
+from toolrows.writers.html.options import FileLink, Folder, Options
 
 T = TypeVar("T")
 EDITORS = {name: f"{name}://file{{path}}" for name in ("vscode", "cursor", "windsurf", "zed")}
 EDITORS |= {"idea": "idea://open?file={path}", "sublime": "subl://open?url=file://{path}"}
 PAGE_STYLES = (*STYLES, "page.css")
 PAGE_SCRIPTS = ("rows.js", "page.js", "search.js", "viewer.js")
-SLOT = "<!--rest-->"
+_SLOT = "<!--rest-->"
 
 _PACK_WEIGHT = 200_000
 _TURNS_WEIGHT = 100_000
@@ -71,25 +71,28 @@ def pieces(
 ) -> Iterator[bytes]:
     items = list(walk(item for turn in session.turns for item in turn.items))
     options = Options(os.fspath(templates) if templates else None, link, page=True, coloured=syntax.affordable(items))
-    carded = [item for item in items if has_card(item)]
-    weight = sum(map(_weight, carded))
-    turns = [partial(_turns, batch, options) for batch in _batches(session.turns, _turn_weight, _TURNS_WEIGHT)]
-    packs = [
-        partial(_pack, batch, options, weight > _SMALL_PAGE_WEIGHT) for batch in _batches(carded, _weight, _PACK_WEIGHT)
-    ]
-    head, middle, tail = frame(session, options, "packs.js").split(SLOT)
-    results = parallel.results([*turns, *packs], workers if weight > _PARALLEL_WEIGHT else 1)
+    weight = sum(_weight(item) for item in items if has_card(item))
+    jobs: list[Callable[[], bytes]] = []
+    for turns in _batches(session.turns, _turn_weight, _TURNS_WEIGHT):
+        # Cards follow their own turns, so that the top of a long page works before the rest has been parsed.
+        carded = filter(has_card, walk(item for turn in turns for item in turn.items))
+        jobs.append(partial(_turns, turns, options))
+        jobs += [
+            partial(_pack, pack, options, weight > _SMALL_PAGE_WEIGHT)
+            for pack in _batches(carded, _weight, _PACK_WEIGHT)
+        ]
+    head, tail = frame(session, options, "packs.js")
     yield head.encode()
-    yield from (next(results) for _ in turns)
-    yield middle.encode()
-    yield from results
+    yield from parallel.results(jobs, workers if weight > _PARALLEL_WEIGHT else 1)
     yield tail.encode()
 
 
-def frame(session: Session, options: Options, card_source: str, live: dict[str, str] | None = None) -> str:
-    """The page around its turns, with a slot for those and one for the packs."""
+def frame(session: Session, options: Options, card_source: str, live: dict[str, str] | None = None) -> list[str]:
+    """The page before its turns, and after them."""
     body = options.render("page.html", "body", session, overview.overview(session), live)
-    return document(session.title or "Session", body, options, (*PAGE_SCRIPTS, card_source), connects=live is not None)
+    return document(
+        session.title or "Session", body, options, (*PAGE_SCRIPTS, card_source), connects=live is not None
+    ).split(_SLOT)
 
 
 def document(
@@ -127,7 +130,7 @@ def _turns(turns: list[Turn], options: Options) -> bytes:
 def _pack(items: list[Item], options: Options, compress: bool) -> bytes:
     data = msgspec.json.encode([str(card(item, options)) for item in items])
     if compress:
-        kind, data = b"application/zlib", b64encode(zlib.compress(data, 1))
+        kind, data = b"application/zlib", b64encode(isal_zlib.compress(data, 2))
     else:  # a small page stays readable to grep, and to a scanner that looks for secrets
         kind, data = b"application/json", data.replace(b"</", b"<\\/").replace(b"<!", b"\\u003c!")
     keys = " ".join([item.key for item in items]).encode()

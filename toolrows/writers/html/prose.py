@@ -11,7 +11,7 @@ from toolrows.writers import prose, syntax
 from toolrows.writers.html import spans
 
 if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+    from markdown_it.renderer import RendererHTML
     from markdown_it.token import Token
 
 
@@ -20,21 +20,23 @@ def render(text: str, coloured: bool = False, typed: bool = False) -> Markup:
     if prose.is_plain(text, typed):
         paragraphs = "".join(f"<p>{spans.escape(part)}</p>" for part in text.strip("\n").split("\n\n") if part.strip())
         return Markup(f'<div class="tr-prose tr-typed">{paragraphs}</div>')
-    inside = _parser(typed).render(text, {"coloured": coloured, "links": []})
+    parser = prose.parser(text, typed)
+    inside = _renderer().render(parser.parse(text), parser.options, {"coloured": coloured, "links": []})
     return Markup(f'<div class="tr-prose{" tr-typed" * typed}">{inside}</div>')
 
 
 @cache
-def _parser(typed: bool) -> "MarkdownIt":
-    parser = prose.parser(typed)
+def _renderer() -> "RendererHTML":
+    from markdown_it.renderer import RendererHTML
+
+    renderer = RendererHTML()
     rules: dict[str, Any] = {"fence": _fence, "image": _image, "link_open": _link_open, "link_close": _link_close}
     rules |= {"th_open": _cell, "td_open": _cell, "heading_open": _heading, "heading_close": _heading}
-    for name, rule in rules.items():
-        parser.add_render_rule(name, rule)
-    return parser
+    renderer.rules.update(rules)
+    return renderer
 
 
-def _fence(_: Any, tokens: Sequence["Token"], index: int, __: Any, env: Any) -> str:
+def _fence(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
     language = tokens[index].info.strip().partition(" ")[0] if env["coloured"] else ""
     lines = syntax.colour(tokens[index].content.removesuffix("\n").split("\n"), language)
     return "<pre><code>" + "\n".join(map(spans.painted, lines)) + "</code></pre>"
@@ -46,27 +48,27 @@ def _opening(url: str) -> tuple[str, str]:
     return f'<span class="tr-aside" title="{escape(url)}">', "</span>"
 
 
-def _image(_: Any, tokens: Sequence["Token"], index: int, __: Any, env: Any) -> str:
+def _image(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
     url = str(tokens[index].attrs["src"])
     opening, closing = ("", "") if env["links"] else _opening(url)
     return f"{opening}[image: {escape(tokens[index].content or url[:200])}]{closing}"
 
 
-def _link_open(_: Any, tokens: Sequence["Token"], index: int, __: Any, env: Any) -> str:
+def _link_open(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
     opening, closing = _opening(str(tokens[index].attrs["href"]))
     env["links"].append(closing)
     return opening
 
 
-def _link_close(_: Any, __: Sequence["Token"], ___: int, ____: Any, env: Any) -> str:
+def _link_close(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
     return str(env["links"].pop())
 
 
-def _cell(_: Any, tokens: Sequence["Token"], index: int, __: Any, ___: Any) -> str:
+def _cell(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
     side = str(tokens[index].attrs.get("style", "")).partition(":")[2]
     return f'<{tokens[index].tag} class="tr-{side}">' if side else f"<{tokens[index].tag}>"
 
 
-def _heading(_: Any, tokens: Sequence["Token"], index: int, __: Any, ___: Any) -> str:
+def _heading(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
     """A transcript's headings rank below the page's own."""
     return f"<{'/' * (tokens[index].nesting < 0)}h{min(int(tokens[index].tag[1]) + 1, 6)}>"

@@ -1,7 +1,6 @@
 """Coloured runs of text, which are too many and too small to go through a template."""
 
 from functools import cache
-from html import escape as _escape
 
 from markupsafe import Markup
 
@@ -17,7 +16,7 @@ _COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white
 
 def escape(text: str) -> str:
     """For text between tags, where quotes need no escaping."""
-    return _escape(text, quote=False)
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 @cache
@@ -26,6 +25,8 @@ def _opening(classes: str) -> str:
 
 
 def painted(spans: list[syntax.Span]) -> str:
+    if len(spans) == 1 and not spans[0][0]:
+        return escape(spans[0][1])
     return "".join([f"{_opening(name)}{escape(text)}</span>" if name else escape(text) for name, text in spans])
 
 

@@ -1,21 +1,17 @@
-"""The Jinja environment, and the options that templates see as `o`."""
+"""What one rendering is asked to do. Templates see it as `o`."""
 
 import os
 import re
 from collections.abc import Callable, Container
-from functools import cache
 from hashlib import blake2s
 from typing import Any
 
-import jinja2
 from markupsafe import Markup
 from msgspec import Struct
 
-from toolrows import resources
 from toolrows.model.session import Row
-from toolrows.rows import folding, overview, titles, views
-from toolrows.text import escapes, paths, values, words
-from toolrows.writers.html import prose, spans
+from toolrows.text import escapes, values
+from toolrows.writers.html.engine import environment
 
 FileLink = Callable[[str], str | None]
 Folder = str | os.PathLike[str]
@@ -49,39 +45,3 @@ class Options(Struct, frozen=True):
     def render(self, template: str, macro: str, *arguments: Any) -> Markup:
         module = environment(self.templates).get_template(template).module
         return Markup(escapes.visible(getattr(module, macro)(*arguments, self)))
-
-
-@cache
-def _icon(name: str) -> Markup:
-    return Markup('<svg class="tr-icon tr-i-{}" viewBox="0 0 16 16" aria-hidden="true"><path d="{}"/></svg>').format(
-        name, values.decode(resources.static("icons.json"))[name]
-    )
-
-
-@cache
-def environment(overrides: str | None = None) -> jinja2.Environment:
-    folders: list[Folder] = [*([overrides] if overrides else []), resources.folder("templates")]
-    env = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(folders),
-        autoescape=True,
-        auto_reload=False,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    env.globals.update(
-        card=views.card,
-        cause=views.cause,
-        gist=titles.gist,
-        brief=titles.brief,
-        layout=folding.layout,
-        overview=overview,
-        spans=spans,
-        words=words,
-        prose=prose.render,
-        split_path=paths.split,
-        icon=_icon,
-        row_icon=lambda row: _icon(titles.icon(row)),
-        kind_of=lambda value: type(value).__name__,
-    )
-    return env

@@ -1,0 +1,80 @@
+"""The Jinja environment, and what templates may use."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import jinja2
+from jinja2.runtime import Context, Macro
+from markupsafe import Markup
+
+from toolrows import resources
+from toolrows.rows import folding, overview, titles, views
+from toolrows.text import paths, values, words
+from toolrows.writers.html import prose, spans
+
+# Compiled templates suit only the Jinja that made them.
+COMPILED = f"compiled/jinja-{jinja2.__version__}"
+
+
+@cache
+def _icon(name: str) -> Markup:
+    path = values.decode(resources.static("icons.json"))[name]
+    return Markup('<svg class="tr-icon tr-i-{}" viewBox="0 0 16 16" aria-hidden="true"><path d="{}"/></svg>').format(
+        name, path
+    )
+
+
+# Filters rather than global functions, as Jinja calls a filter directly.
+_FILTERS: dict[str, Callable[..., Any]] = {
+    "brief": titles.brief,
+    "card": views.card,
+    "cause": views.cause,
+    "code_spans": spans.code,
+    "diff_spans": spans.diff,
+    "duration": words.duration,
+    "gist": titles.gist,
+    "icon": _icon,
+    "icon_name": titles.icon,
+    "kind": lambda value: type(value).__name__,
+    "layout": folding.layout,
+    "prose": prose.render,
+    "split_path": paths.split,
+    "text_spans": spans.text,
+}
+
+
+class _PlainCalls(Context):
+    """Jinja inspects whatever a template calls, which took a fifth of an export. Our templates need none of that."""
+
+    def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+        return function(self.eval_ctx, *args) if type(function) is Macro else function(*args)
+
+
+def _environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
+    env = jinja2.Environment(
+        loader=loader,
+        autoescape=True,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    env.filters.update(_FILTERS)
+    env.globals.update(overview=overview, words=words)
+    return env
+
+
+def from_source(*overrides: str) -> jinja2.Environment:
+    return _environment(jinja2.FileSystemLoader([*overrides, str(resources.folder("templates"))]))
+
+
+@cache
+def environment(overrides: str | None) -> jinja2.Environment:
+    if overrides:
+        return from_source(overrides)
+    compiled = resources.folder(COMPILED)
+    env = _environment(jinja2.ModuleLoader(compiled)) if compiled.is_dir() else from_source()
+    env.context_class = _PlainCalls
+    env.getattr = getattr  # type: ignore[method-assign, assignment]
+    return env
