@@ -59,10 +59,15 @@ function mark(element) {
   element.classList.add("current");
 }
 
-// Turns that come into view get their true height only then, so the first jump can land beside its mark.
-function scrollToElement(element, block) {
-  element.scrollIntoView({ block });
-  requestAnimationFrame(() => requestAnimationFrame(() => element.scrollIntoView({ block })));
+// Turns that come into view get their true height only then, so a jump is repeated until it stays put.
+async function scrollToTarget(element, offset, spot = element) {
+  element.scrollIntoView({ block: "nearest" });
+  for (let frames = 0, still = 0; frames < 20 && still < 3; frames++) {
+    const before = scrollY;
+    scrollBy(0, spot.getBoundingClientRect().top - offset);
+    still = Math.abs(scrollY - before) < 1 ? still + 1 : 0;
+    await new Promise(requestAnimationFrame);
+  }
 }
 
 async function follow(hash) {
@@ -72,7 +77,7 @@ async function follow(hash) {
   $("#menu").ariaExpanded = false;
   await reveal(target);
   $(":scope > details > summary", target)?.focus({ preventScroll: true });
-  scrollToElement(target, "start");
+  scrollToTarget(target, $("header").offsetHeight + 28);
 }
 
 function setFilter(selector) {

@@ -75,8 +75,7 @@ async function visit(index) {
   const more = holder.closest(".tr-rest") && $(".tr-more", holder.closest(".tr-text, .tr-code, .tr-lines"));
   if (more) more.open = true;
   CSS.highlights?.set("found", new Highlight(...ranges));
-  item.scrollIntoView({ block: "nearest" });
-  requestAnimationFrame(() => scrollBy(0, (ranges[0] ?? item).getBoundingClientRect().top - innerHeight / 3));
+  scrollToTarget(item, innerHeight / 3, ranges[0] ?? item);
   report();
 }
 

@@ -8,7 +8,6 @@ from rich.terminal_theme import TerminalTheme
 
 from toolrows import api, resources
 from toolrows.gallery.stories import Story, stories
-from toolrows.model.session import Session
 from toolrows.writers.html import page
 from toolrows.writers.html.fragments import to_html
 from toolrows.writers.html.options import Options
@@ -58,19 +57,17 @@ class Screens:
                 yield escape(text)
 
     def of(self, story: Story) -> list[tuple[str, str, Markup]]:
-        shown, screens = story.shown(), []
-        for theme in _PALETTES:
-            writer = Writer(
-                Painter("truecolor", theme), opens="all" if story.opened else "none", folds=not story.opened
-            )
-            for size, width in _WIDTHS.items():
-                turns = (
-                    (writer.turn(turn, width) for turn in shown.turns)
-                    if isinstance(shown, Session)
-                    else [writer.nodes(shown, width)]
-                )
-                screens.append((theme, size, self.draw([line for lines in turns for line in lines][1:], theme)))
-        return screens
+        return [
+            (theme, size, self.draw(terminal_lines(story, width, theme), theme))
+            for theme in _PALETTES
+            for size, width in _WIDTHS.items()
+        ]
+
+
+def terminal_lines(story: Story, width: int, theme: str = "dark") -> list[Line]:
+    writer = Writer(Painter("truecolor", theme), opens="all" if story.opened else "none")
+    writer.folds = bool(story.transcript) and not story.opened
+    return [line for turn in story.session().turns for line in writer.turn(turn, width)][1:]
 
 
 def pages() -> Iterator[tuple[str, str]]:

@@ -28,16 +28,18 @@ class Document:
         """Returns what follows the document, once it has ended."""
         self.buffer += chunk
         buffer, look = self.buffer, max(self._scanned - 32, 0)
-        may_start = not self.in_messages and buffer.find(b'"messages": [', look, _HEAD_BYTES) >= 0
-        if may_start and (head := _EXPORT_HEAD.match(buffer, 0, _HEAD_BYTES)):
+        end = buffer.find(self._end, look) if self.in_messages or buffer[2:3].isspace() or buffer[3:4].isspace() else -1
+        beyond = len(buffer) - end if end >= 0 else 0  # bytes from the document's last line on
+        head_end = min(len(buffer) - beyond, _HEAD_BYTES)
+        may_start = not self.in_messages and buffer.find(b'"messages": [', look, head_end) >= 0
+        if may_start and (head := _EXPORT_HEAD.match(buffer, 0, head_end)):
             self._message_end, look = b"\n" + bytes(head[1]) * 2 + b"}", 0
             self._emit(self._cut(head.end()) + b"]}")
-        while self.in_messages and (end := buffer.find(self._message_end, look)) >= 0:
+        while self.in_messages and (end := buffer.find(self._message_end, look, len(buffer) - beyond)) >= 0:
             self._emit(self._cut(end + len(self._message_end)).removeprefix(b","))
             look = 0
-        indented = self.in_messages or buffer[2:3].isspace() or buffer[3:4].isspace()
-        if indented and (end := buffer.find(self._end, look)) >= 0:
-            last = self._cut(end + 2)
+        if beyond:
+            last = self._cut(len(buffer) - beyond + 2)
             if not self.in_messages:
                 self._emit(last)
             return bytes(buffer)

@@ -51,6 +51,11 @@ class Feed:
         if self.reader:
             self.reader.flush()
 
+    def insist(self) -> None:
+        """Refuses input that has only been something else so far, rather than waiting for more of it."""
+        if self.reader is None and self._strays and not self.framer.unfinished:
+            raise Error(_NOT_A_TRANSCRIPT)
+
     def close(self) -> None:
         self.framer.close()
         self.flush()

@@ -40,6 +40,10 @@ class Framer:
         self._data: list[tuple[int, bytes]] = []
         self._document: Document | None = None
 
+    @property
+    def unfinished(self) -> bool:
+        return bool(self._partial or self._document)
+
     def expect(self, shape: Any) -> None:
         self.decode = msgspec.json.Decoder(shape).decode
 

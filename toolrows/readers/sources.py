@@ -47,6 +47,7 @@ class FileSource(Source):
     def _read(self) -> None:
         for chunk in self._tail.new():
             self.feed.framer.feed(chunk)
+        self.feed.insist()
 
 
 class StoreSource(Source):

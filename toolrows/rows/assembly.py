@@ -35,7 +35,7 @@ class Assembly:
             stale, self._workspace = dict(log.entries), log.workspace
         for entry in list(stale.values()):
             while entry.parent is not None and entry.parent not in stale:
-                entry = stale[entry.parent] = log.entries[entry.parent]
+                entry = stale.setdefault(entry.parent, log.entries[entry.parent])
         before = {key: self._items.pop(key) for key in stale if key in self._items}
         for number in log.changed_turns | {entry.turn for entry in stale.values()}:
             self._turns.pop(number, None)

@@ -90,8 +90,8 @@ def _arrange(items: list[Item], turn: Turn, whole: bool) -> list[Node]:
     pieces = [(work, list(group)) for work, group in groupby(items, key=_is_work)]
     stretches = [group for work, group in pieces if work]
     if len(stretches) > 1 and pieces[-1][0] and all(map(_is_afterthought, stretches[-1])):
-        stretches[-2] += stretches.pop()
-        pieces.pop()
+        stretches.pop()
+        stretches[-1] += pieces.pop()[1]
     # Reasoning on its own is a fold already.
     stretches = [group for group in stretches if any(isinstance(item, Row) for item in group)]
     timed = whole and len(stretches) == 1 and turn.duration_ms is not None

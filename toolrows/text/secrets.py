@@ -39,7 +39,8 @@ _PATTERN = "|".join(
         r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<hook>[\w/-]{20,})",
         r"""://[^\s/:@"'\\]*:(?P<url>[^\s/"'\\?]+)@""",
         rf"""curl [^\n]{{0,20}}?(?:-u|--user) ?["']?[^\s:"']+:(?P<user>{_BARE})""",
-        rf"(?i:authorization{_ASSIGNS}(?:{_QUOTE})?(?:[a-z]+ +)?|\bbearer +)(?P<header>[\w.~+/=-]{{8,}})",
+        rf"(?i:authorization{_ASSIGNS}(?:{_QUOTE})?(?:basic|bearer|token|apikey) +)(?P<schemed>[\w.~+/=-]{{4,}})",
+        rf"(?i:authorization{_ASSIGNS}(?:{_QUOTE})?|\bbearer +)(?P<header>[\w.~+/=-]{{8,}})",
         rf"""(?i:\bcookie(?:{_QUOTE})?: *)(?:{_QUOTE})?(?P<cookie>[\w.-]+=[^\n"'\\]{{8,}})""",
         rf"(?i:--[a-z-]*(?:password|token|secret|api-key) +)(?:{_QUOTE})?(?P<flag>{_BARE})",
         rf"(?P<name>(?i:{_NAME})){_ASSIGNS}[bru]?(?:"
@@ -49,7 +50,9 @@ _PATTERN = "|".join(
 )
 _KEY_MARK = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_LINE = re.compile(r"(?<![\\\w/])[A-Za-z0-9/][A-Za-z0-9+/]{23,}={0,2}|(?<=\\n)[A-Za-z0-9+/]{24,}={0,2}")
-_KEY_TAIL = re.compile(r"(?<!\\)[A-Za-z0-9/][A-Za-z0-9+/]{2,22}={0,2}(?=(?:\\+[nr]|[\s\"',+]|\d+[→:|]|\d+\t)+-?\Z)")
+_KEY_TAIL = re.compile(
+    r"""((?:\\+[nr]|[\s"',+-]|\d{1,9}[→:|\t]){1,30}+)[A-Za-z0-9/][A-Za-z0-9+/]{1,22}={0,2}(?![\w ])"""
+)
 _KEY_CHARS = 8_000
 _SECRET_NAME = re.compile(rf"(?i)(?:{_NAME}|authorization|cookie)\Z")
 _PUBLIC_NAME = re.compile(
@@ -80,9 +83,9 @@ def mask(text: str) -> tuple[str, int]:
     masked, count = _mask(text)
     if "\x1b" in text:
         # Colour codes can split a secret, as grep's do. Then the colours have to go.
-        bare, bare_count = _mask(escapes.strip(masked))
-        if bare_count:
-            return bare, count + bare_count
+        bare, bare_count = _mask(escapes.strip(text))
+        if bare_count and bare != escapes.strip(masked):
+            return bare, bare_count
     return masked, count
 
 
@@ -137,7 +140,7 @@ def _is_credential(kind: str, value: str) -> bool:
         return _looks_random(value) or not (_IDENTIFIER.match(value[:200]) or value.islower()) or _is_mixed(value)
     if kind == "flag":
         return len(value) >= 6 and _looks_random(value)
-    return not (kind == "url" and value.isdigit() and len(value) <= 5)
+    return not (kind == "schemed" and (_SECRET_NAME.search("_" + value[-60:]) or _VARIABLE_NAME.match(value[:200])))
 
 
 def _is_mixed(value: str) -> bool:
@@ -189,9 +192,9 @@ def _mask_private_keys(text: str) -> tuple[str, int]:
         body = _KEY_LINE.sub(lambda line: line[0] if _is_word(line[0]) else MASK, text[start:end])
         if body != text[start:end]:
             count += 1
-            if mark[1] == "END" or (following and following[1] == "END"):
-                cut = max(body.rfind(MASK) + len(MASK), len(body) - 100)
-                body = body[:cut] + _KEY_TAIL.sub(MASK, body[cut:])
+            cut = body.rfind(MASK) + len(MASK)
+            if tail := _KEY_TAIL.match(body, cut):  # the last line is short
+                body = body[:cut] + tail[1] + MASK + body[tail.end() :]
         pieces += [text[position:start], body]
         position = end
     return "".join(pieces) + text[position:], count

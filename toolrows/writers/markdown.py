@@ -192,9 +192,11 @@ def _typed(text: str) -> str:
 
 def _prose(text: str) -> str:
     """Markdown as it was written if that is harmless, else with its tags escaped, else as a code block."""
-    text = escapes.line_ends(text)
+    text = escapes.line_ends(escapes.strip(text))
     if not _RISKY.search(text):
         return text
+    # What indentation means depends on the list or quote around the text, which the check below cannot see.
+    text = text.expandtabs(4).lstrip()
     if len(text) <= limits.MARKDOWN_CHARS:
         if _is_harmless(text):
             return text

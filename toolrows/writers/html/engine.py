@@ -47,7 +47,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
 class _PlainCalls(Context):
     """Jinja inspects whatever a template calls, which took a fifth of an export. Our templates need none of that."""
 
-    def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         return function(self.eval_ctx, *args) if type(function) is Macro else function(*args)
 
 

@@ -34,6 +34,7 @@ _SLOT = "<!--rest-->"
 _PACK_WEIGHT = 200_000
 _TURNS_WEIGHT = 100_000
 _ITEM_WEIGHT = 1_000
+_EARLY_BATCHES = 4
 _SMALL_PAGE_WEIGHT = 100_000
 _PARALLEL_WEIGHT = 500_000
 
@@ -72,15 +73,14 @@ def pieces(
     items = list(walk(item for turn in session.turns for item in turn.items))
     options = Options(os.fspath(templates) if templates else None, link, page=True, coloured=syntax.affordable(items))
     weight = sum(_weight(item) for item in items if has_card(item))
+    compress = weight > _SMALL_PAGE_WEIGHT
+    batches = list(_batches(session.turns, _turn_weight, _TURNS_WEIGHT))
     jobs: list[Callable[[], bytes]] = []
-    for turns in _batches(session.turns, _turn_weight, _TURNS_WEIGHT):
-        # Cards follow their own turns, so that the top of a long page works before the rest has been parsed.
-        carded = filter(has_card, walk(item for turn in turns for item in turn.items))
-        jobs.append(partial(_turns, turns, options))
-        jobs += [
-            partial(_pack, pack, options, weight > _SMALL_PAGE_WEIGHT)
-            for pack in _batches(carded, _weight, _PACK_WEIGHT)
-        ]
+    # The first turns' cards follow them directly, so that the top of a long page works before the rest is parsed.
+    for part in (batches[:_EARLY_BATCHES], batches[_EARLY_BATCHES:]):
+        carded = filter(has_card, walk(item for turns in part for turn in turns for item in turn.items))
+        jobs += [partial(_turns, turns, options) for turns in part]
+        jobs += [partial(_pack, pack, options, compress) for pack in _batches(carded, _weight, _PACK_WEIGHT)]
     head, tail = frame(session, options, "packs.js")
     yield head.encode()
     yield from parallel.results(jobs, workers if weight > _PARALLEL_WEIGHT else 1)

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test lint snapshots pictures bench clean
+
+demo: $(READY) ## Show the sample session in the terminal, and write it as a page
+	$(BIN)/toolrows show stories/demo.jsonl --no-pager
+	$(BIN)/toolrows export stories/demo.jsonl -o build/demo.html
+	@echo; echo "Now open build/demo.html"
+
+test: lint ## Everything that CI checks
+	$(BIN)/python tests/chromium.py
+	$(BIN)/pytest -n auto -q
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+snapshots: $(READY) ## Rewrite the stories' terminal snapshots
+	WRITE_SNAPSHOTS=1 $(BIN)/pytest -q tests/test_stories.py
+
+pictures: $(READY) ## Redraw the README's pictures
+	$(BIN)/python tests/chromium.py
+	$(BIN)/python tests/pictures.py docs/images
+
+bench: $(READY) ## Time toolrows and its peers; TRANSCRIPTS=folder uses real sessions
+	$(BIN)/python tests/chromium.py
+	cd tests && ../$(BIN)/python -m bench $(if $(TRANSCRIPTS),--transcripts "$(abspath $(TRANSCRIPTS))") $(BENCH)
+
+clean:
+	rm -rf .venv build
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev]'
+	touch $@

@@ -1,0 +1,154 @@
+"""Small builders of transcripts, and ways to look at output as a user would."""
+
+import io
+import json
+import os
+import queue
+import re
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from html import unescape
+from pathlib import Path
+
+from rich.console import Console
+
+import toolrows
+
+ROOT = Path(__file__).parent.parent
+RECORDINGS = ROOT / "tests" / "recordings"
+DEMO = ROOT / "stories" / "demo.jsonl"
+COMMAND = [sys.executable, "-m", "toolrows"]
+UPDATED = "The file /repo/a.py has been updated successfully."
+
+
+def recording(pattern):
+    return sorted(path for path in RECORDINGS.glob(pattern) if ".truth." not in path.name)[0]
+
+
+def jsonl(*records):
+    flat = [one for record in records for one in (record if isinstance(record, list) else [record])]
+    return "".join(json.dumps(record) + "\n" for record in flat)
+
+
+def claude(kind, content, **more):
+    return {"type": kind, "sessionId": "s1", "cwd": "/repo", "message": {"role": kind, "content": content}, **more}
+
+
+def prompt(text, **more):
+    return claude("user", text, **more)
+
+
+def reply(text, **more):
+    return claude("assistant", [{"type": "text", "text": text}], **more)
+
+
+def use(call_id, name, arguments, **more):
+    return claude("assistant", [{"type": "tool_use", "id": call_id, "name": name, "input": arguments}], **more)
+
+
+def result(call_id, content, is_error=False, **more):
+    return claude(
+        "user", [{"type": "tool_result", "tool_use_id": call_id, "content": content, "is_error": is_error}], **more
+    )
+
+
+def call(call_id, name, arguments, content="ok", is_error=False, **more):
+    return [use(call_id, name, arguments), result(call_id, content, is_error, **more)]
+
+
+def streamed(*chunks, close=True, **options):
+    stream = toolrows.Stream(**options)
+    for chunk in chunks:
+        stream.feed(chunk)
+    if close:
+        stream.close()
+    return stream.session
+
+
+def session_of(*records, **options):
+    return streamed(jsonl(*records), **options)
+
+
+def messages(session, kind):
+    return [i.text for turn in session.turns for i in turn.items if isinstance(i, toolrows.Message) and i.kind == kind]
+
+
+def words(html):
+    """The text of some HTML, with a space for each tag that is not inside a line."""
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", re.sub(r"</?(?:span|b|strong)\b[^>]*>", "", str(html)))).split())
+
+
+def card(row):
+    """The words of a row's first view."""
+    return words(
+        str(toolrows.to_html(row)).partition('<div class="tr-view">')[2].partition('<div class="tr-view tr-raw">')[0]
+    )
+
+
+def raw(row):
+    return words(str(toolrows.to_html(row)).partition('<div class="tr-view tr-raw">')[2])
+
+
+def printed(renderable, width=100, **settings):
+    console = Console(file=io.StringIO(), width=width, **settings)
+    console.print(renderable)
+    return console.file.getvalue()
+
+
+def run(*arguments, status=0, stdin=None, env=None, cwd=None):
+    given = {"stdin": subprocess.DEVNULL} if stdin is None else {"input": stdin}
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | (env or {}),
+        cwd=cwd,
+        timeout=120,
+        check=False,
+        **given,
+    )
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def records(*arguments, **settings):
+    return [json.loads(line) for line in run(*arguments, "--json", **settings).stdout.split("\n") if line]
+
+
+def append(path, *more):
+    with path.open("a") as file:
+        file.write(jsonl(*more))
+
+
+class Running:
+    """A command whose output is read while it runs."""
+
+    def __init__(self, process):
+        self.process, self.lines, self.seen = process, queue.Queue(), []
+        threading.Thread(target=lambda: [self.lines.put(line) for line in process.stdout], daemon=True).start()
+
+    def wait_for(self, text):
+        while True:
+            self.seen.append(self.lines.get(timeout=30))
+            if text in self.seen[-1]:
+                return self.seen[-1]
+
+    def send(self, text):
+        self.process.stdin.write(text)
+        self.process.stdin.flush()
+
+
+@contextmanager
+def running(*arguments, env=None):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    process = subprocess.Popen(
+        [*COMMAND, *map(str, arguments)], encoding="utf-8", env=os.environ | (env or {}), **pipes
+    )
+    try:
+        yield Running(process)
+    finally:
+        process.kill()
+        process.wait()
