@@ -3,6 +3,7 @@ import shutil
 import signal
 import sqlite3
 import threading
+import time
 from base64 import b64encode
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -139,3 +140,14 @@ def test_attaching_stops_at_once_on_a_401():
     with opencode_server("1.19.5", "") as url:
         assert run("show", url, status=1).stderr.endswith("it needs a password; set OPENCODE_SERVER_PASSWORD\n")
         assert "refused the password" in run("show", url, status=1, env={"OPENCODE_PASSWORD": "no"}).stderr
+
+
+def test_a_pipe_that_never_pauses_is_live_too():
+    with running() as shown:
+        shown.send(jsonl(call("1", "Read", {"file_path": "a"})))
+        for _ in range(1500):
+            if not shown.lines.empty():
+                break
+            shown.send("\n")
+            time.sleep(0.02)
+        assert "Read a" in shown.lines.get_nowait()

@@ -250,3 +250,11 @@ def test_an_export_from_a_later_version_is_refused(tmp_path):
 def test_a_future_block_does_not_hide_its_neighbours():
     session = session_of(claude("assistant", [{"type": "hologram"}, {"type": "tool_use", "id": "t", "name": "x"}]))
     assert (len(session.rows), session.warnings) == (1, ("line 1: skipped a block of unknown type 'hologram'",))
+
+
+def test_a_title_is_this_sessions_own():
+    def summary(leaf):
+        return {"type": "summary", "summary": f"Up to {leaf}", "leafUuid": leaf}
+
+    assert session_of(summary("elsewhere"), prompt("/mode"), prompt("First words", uuid="u")).title == "First words"
+    assert session_of(summary("u"), summary("elsewhere"), prompt("First words", uuid="u")).title == "Up to u"

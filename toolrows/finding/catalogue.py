@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from toolrows.errors import Error
 from toolrows.finding.places import Project
-from toolrows.model.calls import Json, Message
+from toolrows.model.calls import Json
 from toolrows.model.transcript import Transcript
 from toolrows.readers import files
 from toolrows.readers.codex.threads import current
@@ -99,7 +99,7 @@ class Catalogue:
                     feed.framer.feed(chunk)
                     if log.is_sub_agent or (log.workspace and not self._wanted(log.workspace)):
                         return None
-                    if log.entries and (_prompt(log) is not None or len(log.entries) > 20):
+                    if log.entries and (log.opening() is not None or len(log.entries) > 20):
                         _read_last_title(path, feed)
                         break
                 else:
@@ -107,11 +107,11 @@ class Catalogue:
         except Error as error:
             self._skip(error)
             return None
-        if not log.entries or log.is_sub_agent or _prompt(log) == "Warmup" or not self._wanted(log.workspace):
+        if not log.entries or log.is_sub_agent or log.opening() == "Warmup" or not self._wanted(log.workspace):
             return None
         # A fork's first records still carry the id of the session that it was copied from.
         own_id = path.stem if _ID_IN_NAME.fullmatch(path.stem) else log.id or path.stem
-        title = session_title(log.title or _prompt(log) or "", self.redact)
+        title = session_title(log.title or log.opening() or "", self.redact)
         return Found(own_id, log.harness, path, log.workspace, title, modified)
 
     def _skip(self, error: Error) -> None:
@@ -122,10 +122,6 @@ class Catalogue:
 def _identity(found: Found) -> object:
     continues = found.in_store or found.path.name.startswith("rollout-")
     return (found.harness, found.id) if continues else found.path
-
-
-def _prompt(log: Transcript) -> str | None:
-    return next((e.text for e in log.entries.values() if isinstance(e, Message) and e.kind == "prompt"), None)
 
 
 def _read_last_title(path: Path, feed: Feed) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from queue import Empty, Queue
@@ -16,7 +17,7 @@ _END = object()
 class Queued(Source):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.patience = 0.0  # seconds of silence after which a pump returns
+        self.patience = 0.0  # seconds that one pump may spend waiting, in all
         self.received = False
         self._queue: Queue[Any] = Queue(maxsize=64)
         self._thread = threading.Thread(target=self._fetch, daemon=True)
@@ -38,9 +39,12 @@ class Queued(Source):
     def _read(self) -> None:
         if self._thread.ident is None:
             self._thread.start()
+        patience = self.patience
         with suppress(Empty):
             while not self.ended:
-                piece = self._queue.get(timeout=self.patience) if self.patience else self._queue.get_nowait()
+                began = time.monotonic()
+                piece = self._queue.get(timeout=max(patience, 0))
+                patience -= time.monotonic() - began
                 if isinstance(piece, Exception):
                     raise piece
                 if piece is _END:

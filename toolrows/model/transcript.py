@@ -117,6 +117,11 @@ class Transcript:
             self._register(entry, turn)
         return entry
 
+    def opening(self) -> str | None:
+        """The first prompt that says something: a bare slash command does not."""
+        prompts = (e.text for e in self.entries.values() if isinstance(e, Message) and e.kind == "prompt")
+        return next((text for text in prompts if not text.startswith("/") or " " in text), None)
+
     def last(self, place: Place = None) -> Call | Message | None:
         entries = self.children.get(place.key) if isinstance(place, Call) else self.turn_of(place).entries
         return entries[-1] if entries else None

@@ -4,7 +4,7 @@ from toolrows.model.calls import Call, Json, Message
 from toolrows.model.transcript import Transcript
 from toolrows.readers import shapes
 from toolrows.readers.base import Reader
-from toolrows.readers.collector import CUT_NOTE, Collector, Reply, TextKind
+from toolrows.readers.collector import Collector, Reply, TextKind
 from toolrows.text.content import flatten
 from toolrows.text.values import arguments_of, compact, dig, instant, integer, number, obj, objects, string
 
@@ -161,7 +161,7 @@ class PiReader(Reader):
                 else:
                     log.add(call, self.parent)
                 if stop == "error":
-                    log.note(call, CUT_NOTE)
+                    log.note(call, "The reply broke off, so the call did not run. Its arguments may be cut short.")
             elif kind not in _TEXTS:
                 log.warnings.unknown("block", kind)
             elif reply:

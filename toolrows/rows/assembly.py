@@ -50,12 +50,11 @@ class Assembly:
         """Call `refresh` first."""
         log = self.log
         turns = tuple(self._turn(draft) for draft in log.turns)
-        first = next((turn.prompt.text for turn in turns if turn.prompt), "")
         return Session(
             turns,
             self._masked(log.id),
             log.harness,
-            session_title(log.title or first, self.redact),
+            session_title(log.title or log.opening() or "", self.redact),
             log.workspace and self._masked(log.workspace),
             tuple(map(self._masked, log.warnings.lines())),
             sum(self._masks.values()),

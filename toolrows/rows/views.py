@@ -1,5 +1,6 @@
 """What a row opens into: its main view, then Raw. Built only when a writer asks."""
 
+import re
 from collections.abc import Iterator
 
 from toolrows import harnesses
@@ -40,6 +41,7 @@ _STATES: dict[Outcome, tuple[str, str, Tone]] = {
     "error": ("The call failed without a message.", "failed", "bad"),
 }
 _REMARKS = {"added": "(new file)", "deleted": "(deleted)", "written": "(whole file written)"}
+_PROBLEM = re.compile(r"(?i)error|fatal|fail|denied|not found|no such|cannot|invalid")
 _STOPPED = ("error", "declined", "cancelled")
 
 
@@ -64,13 +66,13 @@ def main(row: Row) -> View:
         case actions.UnifiedDiff() if files := patches.unified(result_text(row)):
             return View("Diff", (*map(_panel, files), *notes))
         case actions.FileText() if row.outcome == "ok":
-            return View("File", (*_file(row, content), *notes), row.path or "", row.path)
+            return View("Fields", (*_file(row, content), *notes), row.path or "", row.path)
         case actions.Routing():
             return View("Fields", (*_routing(row, content), *notes), content.caption)
         case actions.Plan():
             return View("Fields", (*_plan(row, content), *notes))
         case actions.Script():
-            return View("Script", (Code(content.source.strip("\n"), content.language), *_result(row), *notes))
+            return View("Fields", (Code(content.source.strip("\n"), content.language), *_result(row), *notes))
         case actions.Shown():
             shown = Prose(content.value) if type(content.value) is str else fields.block(content.value)
             covered = content.covers_result and row.outcome == "ok"
@@ -100,17 +102,21 @@ def result_text(row: Row) -> str:
     return harnesses.unwrapped(call, call.output or "") if row.action.text is None else row.action.text
 
 
-def cause(row: Row) -> str:
-    """Why a call failed, in a few words."""
+def cause(row: Row, briefly: bool = False) -> str:
+    """Why a call failed, in one line. For a command, `briefly` leaves out what it printed."""
     content = row.action.content
-    if isinstance(content, actions.Command):
-        if content.timed_out:
-            return "timed out"
-        if row.exit_code:
-            return f"exit {row.exit_code}"
+    if isinstance(content, actions.Command) and (content.timed_out or row.exit_code):
+        status = "timed out" if content.timed_out else f"exit {row.exit_code}"
+        return status if briefly else ": ".join(filter(None, (status, _telling_line(result_text(row)))))
     data, text = results.opened(result_text(row))
     message = (results.record_failure(data) or text).strip().removeprefix("Script error:")
     return words.one_line(message, 200) or _STATES.get(row.outcome, _STATES["error"])[0]
+
+
+def _telling_line(output: str) -> str:
+    """The last line that speaks of a problem, or else the last of all."""
+    lines = [line for line in escapes.strip(output[-4000:]).split("\n")[len(output) > 4000 :] if line.strip()]
+    return words.one_line(next(filter(_PROBLEM.search, reversed(lines)), "".join(lines[-1:])), 200)
 
 
 def _input(row: Row) -> Iterator[Block]:

@@ -17,7 +17,7 @@ from toolrows.text.values import dig, instant, number, obj, objects, string
 _KEYS = (
     "type subtype uuid parentUuid timestamp sessionId session_id cwd isSidechain isMeta isCompactSummary"
     " agentId message isApiErrorMessage toolUseResult tool_use_result tool_result_meta toolDenialKind"
-    " toolCallEnded toolUseId content parentToolUseID parent_tool_use_id attachment summary aiTitle"
+    " toolCallEnded toolUseId content parentToolUseID parent_tool_use_id attachment summary leafUuid aiTitle"
     " customTitle event is_error result errors model task_id tool_use_id status usage"
 ).split()
 
@@ -74,6 +74,7 @@ class ClaudeReader(Reader):
         handle(self, record, self._owner(record))
         if uuid:
             self._seen.add(uuid)
+            self._user.reached(uuid)
 
     def flush(self) -> None:
         self._collector.flush()
@@ -236,7 +237,10 @@ class ClaudeReader(Reader):
         self._user.queued(record, owner)
 
     def _titled(self, record: Json, _: Call | None) -> None:
-        if self.parent is None:
+        leaf = string(record.get("leafUuid"))
+        if leaf and leaf not in self._seen:
+            self._user.summaries[leaf] = string(record.get("summary"))
+        elif self.parent is None:
             self._user.titled(record)
 
     _HANDLERS: ClassVar[dict[str, Callable[["ClaudeReader", Json, Call | None], None]]] = {

@@ -43,6 +43,7 @@ class UserText:
         self._typed: Call | None = None
         self._tasks: dict[str, Call] = {}
         self._title_rank = -1
+        self.summaries: dict[str, str] = {}
 
     def read(self, record: Json, content: Any, at: float | None, owner: Call | None) -> None:
         log = self.log
@@ -110,6 +111,11 @@ class UserText:
         elif delivered and attachment.get("commandMode", "prompt") == "prompt" and (text or images):
             # Typed while the agent worked, so it does not start a turn.
             self.log.add(Message("prompt", text, at=instant(record.get("timestamp")), images=images), owner)
+
+    def reached(self, uuid: str) -> None:
+        """A summary names the last record that it covers, which is often another session's."""
+        if uuid in self.summaries:
+            self.titled({"summary": self.summaries.pop(uuid)})
 
     def titled(self, record: Json) -> None:
         for rank, key in enumerate(_TITLES):

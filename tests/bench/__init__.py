@@ -1,0 +1,1 @@
+"""`make bench`: toolrows and its peers, side by side."""
