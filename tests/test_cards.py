@@ -175,3 +175,9 @@ def test_fragments_are_stable_and_have_no_inline_code():
     assert fragment("a") == fragment("a")
     assert fragment("a").split('name="')[1][:19] != fragment("b").split('name="')[1][:19]
     assert not [mark for mark in (" style=", " onclick=", " id=", "<script") if mark in fragment("a")]
+
+
+def test_a_background_commands_output_loses_its_tags():
+    output = "<status>failed</status>\n\n<exit_code>4</exit_code>\n\n<output>\nbuilding\n</output>"
+    row = toolrows.row("TaskOutput", {"task_id": "b1"}, output)
+    assert (row.outcome, card(row)) == ("ok", "building Status: failed, exit code 4")

@@ -258,3 +258,31 @@ def test_a_title_is_this_sessions_own():
 
     assert session_of(summary("elsewhere"), prompt("/mode"), prompt("First words", uuid="u")).title == "First words"
     assert session_of(summary("u"), summary("elsewhere"), prompt("First words", uuid="u")).title == "Up to u"
+
+
+def test_an_interrupted_sub_agent_is_found_by_its_task(tmp_path):
+    task = use("t", "Task", {"description": "Look", "prompt": "Find it"})
+    (tmp_path / "s1.jsonl").write_text(
+        jsonl(prompt("p"), task, result("t", "[Request interrupted by user for tool use]", True))
+    )
+    for name, session in (("other", "s0"), ("mine", "s1")):
+        (tmp_path / f"agent-{name}.jsonl").write_text(
+            jsonl(prompt("Find it", sessionId=session), call(name, "Read", {"file_path": name}))
+        )
+    assert tree(toolrows.load(tmp_path / "s1.jsonl")) == [(False, "Sub-agent: Look"), (True, "Read mine")]
+    with pytest.raises(toolrows.Error, match="is one session, and not 'zzz'"):
+        toolrows.load(tmp_path / "s1.jsonl", "zzz")
+
+
+def test_any_call_that_a_codex_script_made_has_a_row():
+    session = session_of(
+        {
+            "type": "response_item",
+            "payload": {"type": "custom_tool_call", "call_id": "a", "name": "exec", "input": "x()"},
+        },
+        {
+            "type": "event_msg",
+            "payload": {"type": "item_completed", "item": {"type": "ImageView", "id": "exec-1", "path": "a.png"}},
+        },
+    )
+    assert tree(session) == [(False, "Script: read 1 file"), (True, "View image a.png")]

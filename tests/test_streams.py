@@ -377,3 +377,9 @@ def test_stored_histories(history, expected, tmp_path):
     (tmp_path / "h.json").write_text(json.dumps(history, indent=2))
     session = toolrows.load(tmp_path / "h.json")
     assert ([(row.title, row.outcome, row.output) for row in session.rows], len(session.turns)) == ([expected], 1)
+
+
+def test_chat_servers_that_stray_from_the_protocol():
+    whole = [chunk(tool_calls=[{"function": {"name": "add", "arguments": f'{{"n": {n}}}'}}]) for n in (1, 2)]
+    session = streamed(chunk(role="assistant"), *whole, chunk("tool_calls"), chunk(role="assistant", content=""))
+    assert ([row.arguments for row in session.rows], session.complete) == ([{"n": 1}, {"n": 2}], True)

@@ -59,23 +59,34 @@ def peers(files, browser):
     for name, size, path in claude(files, "SML"):
         ours = cost(TOOLROWS, "export", path, "-o", PAGE, runs=runs(size))
         # It leaves an up-to-date output alone.
-        log = cost("sh", "-c", 'rm -f "$2"; exec "$0" "$1" --no-cache -o "$2"', CODE_LOG, path, THEIRS, runs=runs(size))
+        log = cost(
+            "sh",
+            "-c",
+            'rm -f "$2"; exec "$0" "$1" --no-cache -o "$2"',
+            CODE_LOG,
+            path,
+            THEIRS,
+            runs=1 if size == "L" else 5,
+        )
         replay = cost(REPLAY, path, "-o", THEIRS, runs=runs(size))
         line(
             name,
-            ours.seconds,
-            log.seconds,
-            times(log.seconds / ours.seconds),
-            replay.seconds,
-            *(f"{one.megabytes:.0f} MB" for one in (ours, replay)),
+            ours,
+            log,
+            times(log / ours),
+            replay,
+            *(
+                machine.memory(*words, path, "-o", WORK / "any.html") if size == "L" else ""
+                for words in ([TOOLROWS, "export"], [REPLAY])
+            ),
         )
         if size != "S":
             loads.append(
                 (
                     name,
-                    ours.seconds,
+                    ours,
                     *pages.loading(browser, PAGE),
-                    replay.seconds,
+                    replay,
                     pages.loading(browser, THEIRS)[1],
                     pages.using(browser, PAGE),
                 )
@@ -109,7 +120,7 @@ def terminal(files, _):
         shutil.copyfile(path, folder / "session.jsonl")
         show = [TOOLROWS, "show", "--color=always", path]
         ours, notes = cost(*show, runs=3), cost(NOTES, "show", HOME, "--no-pager", runs=1)
-        line(name, ours.seconds, machine.first_line(*show), notes.seconds, times(notes.seconds / ours.seconds))
+        line(name, ours, machine.first_line(*show), notes, times(notes / ours))
         machine.empty_home()
 
 
@@ -127,14 +138,12 @@ def harnesses(files, _):
         "`--expand`",
     )
     for (label, size), path in files.items():
-        loop = cost(PYTHON, "-c", LOOP, path, runs=runs(size)).seconds
-        calls, summary = (
-            cost(TOOLROWS, *words, path, runs=runs(size)).seconds for words in (["calls", "--json"], ["summary"])
-        )
-        html = cost(TOOLROWS, "export", path, "-o", PAGE, runs=runs(size)).seconds
+        loop = cost(PYTHON, "-c", LOOP, path, runs=runs(size))
+        calls, summary = (cost(TOOLROWS, *words, path, runs=runs(size)) for words in (["calls", "--json"], ["summary"]))
+        html = cost(TOOLROWS, "export", path, "-o", PAGE, runs=runs(size))
         few = 1 if size == "L" else 3
-        markdown = cost(TOOLROWS, "export", path, "-o", WORK / "ours.md", runs=few).seconds
-        expand = cost(TOOLROWS, "--expand", "--color=always", path, runs=few).seconds
+        markdown = cost(TOOLROWS, "export", path, "-o", WORK / "ours.md", runs=few)
+        expand = cost(TOOLROWS, "--expand", "--color=always", path, runs=few)
         against = [f"{one:.2f} s" + f" ({times(one / loop)})" * (size == "L") for one in (calls, summary)]
         rate = html / (WORK / "ours.md").stat().st_size * 1e6 if size == "L" else ""
         line(f"{label} {size}", f"{path.stat().st_size / 1e6:.1f} MB", loop, *against, html, rate, markdown, expand)
@@ -148,10 +157,10 @@ def growth(files, _):
             small, large = (cost(TOOLROWS, "export", one, "-o", PAGE, runs=1) for one in (path, huge))
             line(
                 label,
-                small.seconds,
-                large.seconds,
-                times(large.seconds / small.seconds),
-                *(f"{one.megabytes:.0f} MB" for one in (small, large)),
+                small,
+                large,
+                times(large / small),
+                *(machine.memory(TOOLROWS, "export", one, "-o", PAGE) for one in (path, huge)),
             )
             huge.unlink()
 
@@ -162,7 +171,7 @@ def finding(files, _):
     folder.mkdir(parents=True)
     for n in range(2000):
         os.link(claude(files, "S")[0][2], folder / f"{n}.jsonl")
-    line("`list --all`, 2,000 sessions", cost(TOOLROWS, "list", "--all", runs=3).seconds, "")
+    line("`list --all`, 2,000 sessions", cost(TOOLROWS, "list", "--all", runs=3), "")
     shutil.rmtree(folder)
     folder.mkdir()
     mediums, total = [path for (_, size), path in files.items() if size == "M"], 0
@@ -170,13 +179,13 @@ def finding(files, _):
         source = mediums[len(os.listdir(folder)) % len(mediums)]
         os.link(source, folder / f"{total}{source.suffix}")
         total += source.stat().st_size
-    ours = cost(TOOLROWS, "search", "no such text", "--all", runs=3).seconds
-    grep = cost("grep", "-ric", "no such text", folder, runs=3, allowed=(1,)).seconds
+    ours = cost(TOOLROWS, "search", "no such text", "--all", runs=3)
+    grep = cost("grep", "-ric", "no such text", folder, runs=3, allowed=(1,))
     line("`search` that finds nothing, 1 GB", ours, f"`grep -ric`: {grep:.2f} s ({times(ours / grep)})")
     machine.empty_home()
-    bare = cost(PYTHON, "-c", "pass", runs=9).seconds
-    line("`import toolrows`", cost(PYTHON, "-c", "import toolrows", runs=9).seconds, f"Python alone: {bare:.3f} s")
-    line("The same, then one `row()` and `to_html()`", cost(PYTHON, "-c", ONE_ROW, runs=9).seconds, "")
+    bare = cost(PYTHON, "-c", "pass", runs=9)
+    line("`import toolrows`", cost(PYTHON, "-c", "import toolrows", runs=9), f"Python alone: {bare:.3f} s")
+    line("The same, then one `row()` and `to_html()`", cost(PYTHON, "-c", ONE_ROW, runs=9), "")
 
 
 def live(files, browser):

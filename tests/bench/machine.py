@@ -1,12 +1,14 @@
 """Installs the programs, and runs them cold, with an empty home folder."""
 
 import os
+import re
 import shutil
 import statistics
 import subprocess
 import sys
 import time
-from typing import NamedTuple
+from contextlib import suppress
+from pathlib import Path
 
 from support import ROOT
 
@@ -16,11 +18,6 @@ PYTHON, TOOLROWS = (WORK / "ours" / "bin" / name for name in ("python", "toolrow
 CODE_LOG, NOTES = (WORK / "peers" / "bin" / name for name in ("claude-code-log", "claude-notes"))
 REPLAY = WORK / "peers" / "node_modules" / ".bin" / "claude-replay"
 ENVIRONMENT = {"PATH": os.environ["PATH"], "HOME": str(HOME), "LANG": "C.UTF-8", "TERM": "xterm-256color"}
-
-
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float  # of the largest process
 
 
 def install():
@@ -50,15 +47,26 @@ def start(*command, **streams):
 
 
 def cost(*command, runs, allowed=(0,)):
-    """The median of several runs."""
+    """The median seconds of several runs."""
     costs = []
     for _ in range(runs):
         began = time.perf_counter()
-        _, status, usage = os.wait4(start(*OFFLINE, *command).pid, 0)
-        costs.append((time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)))
-        if os.waitstatus_to_exitcode(status) not in allowed:
+        if start(*OFFLINE, *command).wait() not in allowed:
             raise SystemExit(f"failed: {' '.join(map(str, command))}")
-    return Cost(*map(statistics.median, zip(*costs, strict=True)))
+        costs.append(time.perf_counter() - began)
+    return statistics.median(costs)
+
+
+def memory(*command):
+    """The peak of a command and its workers together, with shared pages counted once. Linux only."""
+    process, peak = start(*OFFLINE, *command), 0
+    while process.poll() is None:
+        with suppress(OSError, TypeError):  # a process may end while it is being looked at
+            family = [process.pid, *Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
+            sizes = (re.search(r"Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text()) for pid in family)
+            peak = max(peak, sum(int(size[1]) for size in sizes))
+        time.sleep(0.05)
+    return f"{peak / 1000:.0f} MB"
 
 
 def first_line(*command):

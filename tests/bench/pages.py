@@ -12,8 +12,8 @@ from support import append, call, prompt
 
 from bench.machine import TOOLROWS, WORK, start
 
-PAINT = "new Promise(done => new PerformanceObserver(list => done(list.getEntriesByName('first-contentful-paint')[0]?.startTime ?? list.getEntries()[0].startTime)).observe({type: 'paint', buffered: true}))"  # noqa: E501
-UNTIL = "const until = async test => { while (!test()) await new Promise(done => setTimeout(done, 1)); await new Promise(requestAnimationFrame); };"  # noqa: E501
+PAINT = "new Promise(done => new PerformanceObserver(list => done(list.getEntriesByName('first-contentful-paint')[0]?.startTime ?? list.getEntries()[0].startTime)).observe({type: 'paint', buffered: true}))"
+UNTIL = "const until = async test => { while (!test()) await new Promise(done => setTimeout(done, 1)); await new Promise(requestAnimationFrame); };"
 OPEN_CARD = f"""async share => {{ {UNTIL}
   const rows = document.querySelectorAll('.tr-row'), row = rows[Math.floor(rows.length * share)], began = performance.now();
   for (let one = row.firstElementChild; one; one = one.parentNode.closest('details')) one.open = true;

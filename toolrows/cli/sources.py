@@ -60,7 +60,7 @@ def find(options: Namespace) -> "Found":
 
 
 def piped(options: Namespace, waits: bool = True) -> Source | None:
-    """Standard input, if it is the source. Unless this `waits` for its end, it is read only while it comes as fast as a file."""
+    """Standard input, if it is the source. Unless this `waits`, it is read only until it lags."""
     try:
         mode = os.fstat(0).st_mode
     except OSError:

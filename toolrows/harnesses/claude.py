@@ -5,13 +5,15 @@ import re
 from toolrows.diffs import compare
 from toolrows.harnesses.files import applied, changing, detail, reading, replacing, writing
 from toolrows.harnesses.table import Harness, argument, between, command, filled, plan, questions, titled
-from toolrows.model.actions import Action, Brief
+from toolrows.model.actions import Action, Brief, Command
 from toolrows.model.calls import Call
 from toolrows.model.changes import Hunk
 from toolrows.text.values import integer, obj, objects, string
 
 _EXIT = re.compile(r"Exit code (-?\d{1,9})(?:\n|$)")
+_UNAPPROVED = re.compile(r".{0,2000}?(?:requires?|needs) approval")
 _BACKGROUND = re.compile(r"Command running in background with ID: (\w+)")
+_TASK_STATUS = re.compile(r"<status>(\w+)</status>(?:\s*<exit_code>(-?\d+))?")
 _NEW_TASK = re.compile(r"Task #(\w+) created")
 _AGENT_FOOTER = re.compile(r"\n+agentId: \w+ \(")
 
@@ -27,10 +29,22 @@ def _bash(call: Call) -> Action | None:
         action.exit_code, action.text = int(status[1]), output[status.end() :]
     elif output == "(Bash completed with no output)":
         action.text = ""
+    elif call.is_error and _UNAPPROVED.match(output):
+        action.outcome = "declined"
     started = _BACKGROUND.match(output)
     if task := detail(call, "backgroundTaskId") or (started and started[1]):
         action.defines = f"process {task}"
     return action
+
+
+def _process_output(call: Call) -> Action | None:
+    task, output = argument(call, "task_id", "bash_id"), call.output or ""
+    action = Action("Check output:", task, icon="terminal", refers=f"process {task}")
+    if status := _TASK_STATUS.search(output, 0, 500):
+        printed = (between(output, f"<{tag}>", f"</{tag}>") for tag in ("stdout", "stderr", "output"))
+        action.content, action.text = Command(""), "\n".join(text.strip("\n") for text in printed if text)
+        action.note = f"Status: {status[1]}" + (f", exit code {status[2]}" if status[2] else "")
+    return action if task else None
 
 
 def _stored_hunks(call: Call) -> list[Hunk]:
@@ -152,8 +166,8 @@ HARNESS = Harness(
         "SendMessage": titled(
             "Message", "{to}: {summary}", "{to}", "{recipient}", icon="send", content=Brief(("message",))
         ),
-        "TaskOutput": titled("Check output:", "{task_id}", icon="terminal", refers="process {task_id}"),
-        "BashOutput": titled("Check output:", "{bash_id}", icon="terminal", refers="process {bash_id}"),
+        "TaskOutput": _process_output,
+        "BashOutput": _process_output,
         "TaskStop": titled("Stop:", "{task_id}", "{shell_id}", icon="ban", refers="process {task_id}"),
         "KillShell": titled("Stop:", "{shell_id}", icon="ban", refers="process {shell_id}"),
         "KillBash": titled("Stop:", "{shell_id}", icon="ban", refers="process {shell_id}"),
@@ -184,8 +198,7 @@ HARNESS = Harness(
             re.compile(
                 r"The user doesn't want to proceed|Claude requested permissions to |Permission to use "
                 r"|\w+ operation blocked by hook|PreToolUse:\S+ hook error"
-                r"|This (?:Bash )?command .{0,200}requires? approval"
-                r"|(?:\S+ in|Output redirection to) '.{0,1000}' (?:needs approval|was blocked)"
+                r"|(?:\S+ in|Output redirection to) '.{0,1000}' was blocked"
             ),
         ),
     ),

@@ -103,6 +103,13 @@ def spilled(root: Path, path: Path) -> str | None:
         return None
 
 
+def first_line(root: Path, path: Path) -> str:
+    if not inside(root, path) or not os.access(path, os.R_OK):
+        return ""
+    with path.open("rb") as file:
+        return file.readline(CHUNK).decode(errors="replace")
+
+
 class Companion:
     """Another file of the same session, which may still be growing."""
 

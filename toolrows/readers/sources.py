@@ -40,14 +40,22 @@ class Source:
 
 
 class FileSource(Source):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, session: str | None) -> None:
         super().__init__(str(path), path)
+        self._session = session
         self._tail = Tail(path)
 
     def _read(self) -> None:
         for chunk in self._tail.new():
             self.feed.framer.feed(chunk)
         self.feed.insist()
+        if (
+            self._session
+            and self.log.id
+            and not self.log.id.startswith(self._session)
+            and self._session not in self.name
+        ):
+            raise Error(f"is one session, and not {self._session!r}")
 
 
 class StoreSource(Source):
@@ -88,4 +96,4 @@ def open_source(path: Path, session: str | None = None) -> Source:
             return StoreSource(store, session)
         if path.is_dir():
             raise Error("is a folder, not a transcript")
-        return FileSource(path)
+        return FileSource(path, session)

@@ -41,6 +41,8 @@ def build(call: Call, workspace: str | None, redact: bool) -> tuple[Row, int]:
     call.details = None
     folder = call.cwd if workspace and call.cwd != workspace else None
     path = paths.relative(paths.join(folder, action.subject), workspace) if action.style == "path" else None
+    if action.style == "command" and workspace:  # going to where it already is would crowd the command out
+        action.subject = action.subject.removeprefix(f"cd {workspace} && ")
     row = Row(call, action, titles.parts(action, path), server and names.tag(server), outcome)
     row.path = path if path and action.kind in ("read", "edit") else None
     if outcome not in _DID_NOT_RUN:

@@ -61,7 +61,8 @@ _PUBLIC_NAME = re.compile(
     r"|(?:second|first|single|multi|by|render|one)[_.-]pass\Z"
 )
 _PLACEHOLDER = re.compile(
-    r"(?i)[$%{<\[(*#]|.*(?:\$\{|\{\{|\{\w*\}|\.\.\.|…|\*\*\*|redacted|placeholder)|(?:your|my)[_ -]|x{3,}\Z|(?:\.{0,2}|~)/"
+    r"(?i)[$%{<\[(*#]|.*(?:\$\{|\{\{|\{\w*\}|\.\.\.|…|\*\*\*|redacted|placeholder)"
+    r"|(?:your|my)[_ -]|x{3,}\Z|(?:\.{0,2}|~)/"
     r"|(?:true|false|null|none|nil|undefined|string|str|number|bool(?:ean)?|any|required|optional|write|read"
     r"|include|omit|same-origin|inherit|bearer|basic|oauth2?)\Z"
 )

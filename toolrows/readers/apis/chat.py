@@ -4,7 +4,7 @@ from toolrows.model.calls import Call, Json
 from toolrows.readers.apis.protocol import Protocol
 from toolrows.readers.collector import Reply
 from toolrows.text.content import flatten
-from toolrows.text.values import dig, integer, obj, objects, string
+from toolrows.text.values import dig, integer, obj, objects, parsed, string
 
 
 class Chat(Protocol):
@@ -19,10 +19,11 @@ class Chat(Protocol):
         """There is no opening event: a reply begins with a new id, or with its first chunk coming again."""
         choices, chunk_id = objects(event.get("choices")), string(event.get("id"))
         has_role = any(dig(choice, "delta", "role") for choice in choices)
-        adds = any(any(obj(choice.get("delta")).values()) for choice in choices)
+        adds = any(value for choice in choices for key, value in obj(choice.get("delta")).items() if key != "role")
         ended = self.reply is None or not self.reply.open
-        again = event == self._first_chunk and has_role and not self._had_role
-        if adds and (ended or again or (has_role and chunk_id and chunk_id != self.key)):
+        again = event == self._first_chunk and has_role and (ended or not self._had_role)
+        # The closing chunk with the usage may name the role again, without being a new reply.
+        if again or (adds and ended) or (has_role and (self.reply is None or (chunk_id and chunk_id != self.key))):
             self.begin(chunk_id or (self.key if again else None), event.get("model"))
             self._first_chunk = event
         self._had_role = has_role
@@ -39,6 +40,13 @@ class Chat(Protocol):
         reply.delta((choice, "text"), flatten(delta.get("content"), "")[0] or string(delta.get("refusal")), "reply")
         for piece in objects(delta.get("tool_calls")):
             key, function = (choice, integer(piece.get("index"))), obj(piece.get("function") or piece.get("custom"))
+            if (
+                function.get("name")
+                and not piece.get("id")
+                and function.get("arguments")
+                and parsed(reply.part(key).text)
+            ):
+                reply.parts[object()] = reply.parts.pop(key)  # with no id or index, a whole call is followed by another
             if piece.get("id") or function.get("name"):
                 reply.call(key, Call(string(piece.get("id")), string(function.get("name")), ""), "custom" in piece)
             arguments = function.get("arguments", function.get("input"))

@@ -7,6 +7,7 @@ from toolrows.model.calls import Call, Json
 from toolrows.readers import files
 from toolrows.readers.base import Reader
 from toolrows.text import paths
+from toolrows.text.content import flatten
 from toolrows.text.values import dig, parsed, string
 
 _SAFE_NAME = re.compile(r"\w[\w-]{0,200}")
@@ -58,7 +59,11 @@ class Companions:
         for companion in self._open.values():
             companion.pump()
 
-    def close(self) -> None:
+    def close(self, tasks: dict[str, list[Call]]) -> None:
+        linked = {call.key for call in self.links.values()} | self.reader.log.children.keys()
+        if unlinked := {prompt: call for prompt, calls in tasks.items() for call in calls if call.key not in linked}:
+            self._link_by_prompt(unlinked)
+            self.pump()
         for companion in self._open.values():
             companion.close()
         for agent, call in self.links.items():
@@ -75,6 +80,15 @@ class Companions:
         for agent, call_id in self._described.items():
             if agent not in self.links and (call := self.reader.log.find(call_id)) and call.parent is None:
                 self.links[agent] = call
+
+    def _link_by_prompt(self, tasks: dict[str, Call]) -> None:
+        """An interrupted sub-agent never reports its id, but its file starts with the task that it was given."""
+        for folder in self._folders():
+            for path in (*(folder / "subagents").glob("agent-*.jsonl"), *folder.parent.glob("agent-*.jsonl")):
+                first = parsed(files.first_line(folder.parent, path))
+                prompt = flatten(dig(first, "message", "content"))[0]
+                if prompt in tasks and dig(first, "sessionId") == self.reader.log.id:
+                    self.links.setdefault(path.stem.removeprefix("agent-"), tasks.pop(prompt))
 
     def _file_of(self, agent: str) -> Path | None:
         if not _SAFE_NAME.fullmatch(agent):

@@ -18,7 +18,7 @@ _KEYS = (
     "type subtype uuid parentUuid timestamp sessionId session_id cwd isSidechain isMeta isCompactSummary"
     " agentId message isApiErrorMessage toolUseResult tool_use_result tool_result_meta toolDenialKind"
     " toolCallEnded toolUseId content parentToolUseID parent_tool_use_id attachment summary leafUuid aiTitle"
-    " customTitle event is_error result errors model task_id tool_use_id status usage"
+    " customTitle event is_error result errors model task_id tool_use_id status usage permission_denials"
 ).split()
 
 
@@ -83,7 +83,7 @@ class ClaudeReader(Reader):
     def close(self) -> None:
         self._collector.close()
         self._user.settle()
-        self._companions.close()
+        self._companions.close(self._by_prompt)
 
     def _owner(self, record: Json) -> Call | None:
         """The sub-agent call that a record belongs under."""
@@ -151,7 +151,9 @@ class ClaudeReader(Reader):
             call.server = string(block.get("server_name")) or None
             self.log.add(call, owner)
         call.at, call.cwd = self._starts.pop(call.id, None) or at, string(record.get("cwd")) or None
-        if prompt := string(dig(arguments, "prompt")):
+        if (prompt := string(dig(arguments, "prompt"))) and "url" not in obj(
+            arguments
+        ):  # a task, not a page's question
             self._by_prompt.setdefault(prompt, []).append(call)
 
     def _user_record(self, record: Json, owner: Call | None) -> None:
@@ -201,6 +203,10 @@ class ClaudeReader(Reader):
 
     def _ended(self, record: Json, _: Call | None) -> None:
         """The stream's last record says `success` even after a failure, so only its flag counts."""
+        for denial in objects(record.get("permission_denials")):
+            if (call := self.log.find(string(denial.get("tool_use_id")))) and call.is_error and call.state is None:
+                call.state = "declined"
+                self.log.touch(call)
         if usage := shapes.usage_of(record.get("usage")):
             self.log.turn_of().usage = {"turn": usage}
         if record.get("is_error") is True or string(record.get("subtype")).startswith("error"):

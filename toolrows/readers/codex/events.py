@@ -48,6 +48,28 @@ def _mcp(event: Json) -> Call:
     return call
 
 
+def other(event: Json, tool: str) -> Call:
+    """An event that has only the call's arguments, beside its own bookkeeping."""
+    arguments = {
+        key: value
+        for key, value in event.items()
+        if key not in ("id", "call_id", "type", "status", "agents_states") and value
+    }
+    states = event.get("agents_states")
+    call = Call(
+        string(event.get("call_id") or event.get("id")), tool, arguments, output=compact(states) if states else ""
+    )
+    call.is_error = event.get("status") == "failed"
+    return call
+
+
+# These add nothing to a call that has its own item, but are the only trace of one that a script made.
+IN_SCRIPTS = {
+    "ImageView": "view_image",
+    "WebSearch": "web_search",
+    "web_search_end": "web_search",
+    "CollabAgentToolCall": "collab_tool_call",
+}
 CALLS: dict[str, Callable[[Json], Call]] = {
     **dict.fromkeys(("exec_command_end", "CommandExecution", "command_execution"), _command),
     **dict.fromkeys(("patch_apply_end", "FileChange", "file_change"), _patch),

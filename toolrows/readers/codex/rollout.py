@@ -132,6 +132,14 @@ class RolloutReader(Reader):
             text, self._images = flatten(item.get("content"))
             if typed := _TYPED.match(text):
                 self._typed(typed[1], text[typed.end() :].rpartition("\n</result>")[0])
+            elif (
+                self._images
+                and not text
+                and isinstance(call := self.log.last(self.parent), Call)
+                and dig(call.arguments, "path")
+            ):
+                call.images, self._images = self._images, ()  # the picture that it asked for
+                self.log.touch(call)
             elif self._bare and not _INJECTED.match(text):
                 self._prompt({"message": text})
 
@@ -205,6 +213,8 @@ class RolloutReader(Reader):
         kind = string(inner.get("type"))
         if kind in events.CALLS:
             self._merge(events.call_of(inner), number(event.get("started_at_ms")))
+        elif kind in events.IN_SCRIPTS and string(inner.get("call_id") or inner.get("id")).startswith("exec-"):
+            self._merge(events.other(inner, events.IN_SCRIPTS[kind]), number(event.get("started_at_ms")))
         elif handle := self._EVENTS.get(kind):
             handle(self, inner)
 
@@ -265,7 +275,7 @@ class RolloutReader(Reader):
             self._last_counted = reply
 
     def _spawned(self, event: Json) -> None:
-        call = self.log.find(string(event.get("event_id") or event.get("id")))
+        call = self.log.find(string(event.get("event_id") or event.get("id"))) or self._script_at(None)
         if call and event.get("kind") == "started":
             self._spawns.setdefault(string(event.get("agent_thread_id")), call)
 

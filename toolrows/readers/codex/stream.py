@@ -67,7 +67,7 @@ class StreamReader(Reader):
         if kind == "error":
             self.log.say("notice", shapes.message_of(item), None)
             return
-        told = events.call_of(item) if kind in events.CALLS else _other(item)
+        told = events.call_of(item) if kind in events.CALLS else events.other(item, kind)
         call = reply.call(key, Call(key, kind, {}, server=told.server, name=told.name))
         reply.arguments(key, told.arguments, closed=True)
         # A plan is complete as soon as it is sent, though its item stays open until the turn ends.
@@ -76,11 +76,3 @@ class StreamReader(Reader):
             self.log.answer(call, told.output or "", **{name: getattr(told, name) for name in evidence})
         elif call.output is None:
             call.full_output = told.output or call.full_output
-
-
-def _other(item: Json) -> Call:
-    arguments = {
-        key: value for key, value in item.items() if key not in ("id", "type", "status", "agents_states") and value
-    }
-    states = item.get("agents_states")
-    return Call("", "", arguments, output=compact(states) if states else "", is_error=item.get("status") == "failed")
