@@ -1,6 +1,7 @@
 import json
 import time
 
+import jinja2
 import pytest
 from support import card, printed, raw, words
 
@@ -181,3 +182,9 @@ def test_a_background_commands_output_loses_its_tags():
     output = "<status>failed</status>\n\n<exit_code>4</exit_code>\n\n<output>\nbuilding\n</output>"
     row = toolrows.row("TaskOutput", {"task_id": "b1"}, output)
     assert (row.outcome, card(row)) == ("ok", "building Status: failed, exit code 4")
+
+
+def test_assets_survive_both_templates_and_concatenation():
+    page = "<style>" + toolrows.stylesheet() + "</style>"
+    assert page.startswith("<style>/*")
+    assert jinja2.Template("<style>{{ css }}</style>", autoescape=True).render(css=toolrows.stylesheet()) == page

@@ -16,7 +16,9 @@ _FILE_HEADERS = re.compile(r"--- [^\n]*\n\+\+\+ [^\n]*\n?")
 _SECTION = re.compile(r"\n\*\*\* (Add|Delete|Update) File: ([^\n]*)")
 _MOVE = re.compile(r"\n\*\*\* Move to: ([^\n]*)")
 _GAP = re.compile(r"\n +\.\.\.(?=\n|\Z)")
-_LINE_NUMBER = re.compile(r"(?<=\n[ +-]) {0,8}\d{1,9}(?: |(?=\n|\Z))")
+_NUMBER = r" {0,8}(\d{1,9})(?: |(?=\n|\Z))"
+_FIRST_NUMBER = re.compile(rf"\n([ +-]){_NUMBER}")
+_NUMBERS = {f"\n{sign}": re.compile(rf"\n{re.escape(sign)}{_NUMBER}") for sign in " +-"}  # a fixed start is fast
 
 
 def hunks(diff: str) -> list[Hunk]:
@@ -37,9 +39,11 @@ def numbered_hunks(diff: str) -> list[Hunk]:
     """A display diff: sign, line number, text. Unchanged lines carry their old number, and `...` is a gap."""
     result, shift = [], 0
     for block in _GAP.split("\n" + diff):
-        if first := _LINE_NUMBER.match(block, 2):
-            n, text = int(first[0]), _LINE_NUMBER.sub("", block)[1:].removesuffix("\n")
-            result.append(Hunk(text, *((n - shift, n) if text[0] == "+" else (n, n + shift))))
+        if first := _FIRST_NUMBER.match(block):
+            for start, number in _NUMBERS.items():
+                block = number.sub(start, block)
+            n = int(first[2])
+            result.append(Hunk(block[1:].removesuffix("\n"), *((n - shift, n) if first[1] == "+" else (n, n + shift))))
             added, removed = count(result[-1:])
             shift += added - removed
     return result

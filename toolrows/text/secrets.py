@@ -72,11 +72,11 @@ _WORD_BEFORE = re.compile(rb"[\w.-]{0,40}\Z")
 
 
 @cache
-def _scanner() -> Any:
+def _scanner(captures: bool = True) -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1  # the patterns are ASCII, so bytes will do, and faster
     options.max_mem = 64 << 20
-    return re2.compile(_PATTERN.encode(), options)
+    return re2.compile((_PATTERN if captures else re.sub(r"\(\?P<\w+>", "(?:", _PATTERN)).encode(), options)
 
 
 def mask(text: str) -> tuple[str, int]:
@@ -95,6 +95,8 @@ def _mask(text: str) -> tuple[str, int]:
     if "PRIVATE KEY" in text:
         text, count = _mask_private_keys(text)
     data = text.encode()
+    if not _scanner(False).search(data):  # with nothing to capture, the usual answer comes sooner
+        return text, count
     pieces, position = [], 0
     for start, end in _spans(data):
         pieces.append(data[position:start])

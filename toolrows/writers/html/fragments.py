@@ -13,6 +13,13 @@ from toolrows.writers.html.options import FileLink, Folder, Options
 STYLES = ("rows.css", "cards.css", "text.css")
 
 
+class _Asset(str):
+    """Template engines leave it unescaped, yet unlike Markup it does not escape text that is added to it."""
+
+    def __html__(self) -> str:
+        return self
+
+
 def to_html(
     what: Showable, *, file_link: FileLink | None = None, templates: Folder | None = None, scope: str = ""
 ) -> Markup:
@@ -28,14 +35,14 @@ def to_html(
     return options.render("turn.html", "fragment", turns, items, what if isinstance(what, Session) else None)
 
 
-def stylesheet() -> Markup:
+def stylesheet() -> str:
     """The CSS for fragments. Serve it as a file, or put it in a `<style>` element."""
-    return Markup(resources.static(*STYLES))
+    return _Asset(resources.static(*STYLES))
 
 
-def script() -> Markup:
+def script() -> str:
     """Optional JavaScript for fragments, present and future: copy buttons, and times in the reader's zone."""
-    return Markup(resources.static("rows.js"))
+    return _Asset(resources.static("rows.js"))
 
 
 def self_contained(what: Showable) -> str:
