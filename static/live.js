@@ -11,6 +11,7 @@ async function ask(path, more) {
 }
 
 const source = {
+  remote: true,
   card: async (key) => (await ask(`cards/${key}`)).text(),
   search(query) {
     let keys;

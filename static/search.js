@@ -1,5 +1,6 @@
 // Search: over what the page shows, and, through `source`, over cards that have not been built.
 
+const TYPING_PAUSE_MS = 120;
 const finder = { input: $("#search"), hits: [], index: -1, run: 0, opened: [], timer: 0, busy: false };
 
 function ownText(item) {
@@ -27,7 +28,11 @@ async function search() {
     let inCard = shown || inCards(keyOf(item));
     if (inCard instanceof Promise) inCard = await inCard;
     if (run !== finder.run) return;
-    if (inCard && finder.hits.push(item) === 1) await visit(0);
+    if (inCard && finder.hits.push(item) === 1) {
+      // Matches are counted at each keystroke, but the page moves only once the typing stops.
+      finder.index = 0;
+      finder.timer = setTimeout(visit, TYPING_PAUSE_MS, 0);
+    }
     if (performance.now() - pause > 40) {
       report();
       await soon();
@@ -64,6 +69,7 @@ function rangesIn(element, query) {
 
 async function visit(index) {
   if (!finder.hits.length) return;
+  clearTimeout(finder.timer);
   finder.index = (index + finder.hits.length) % finder.hits.length;
   const item = finder.hits[finder.index];
   for (const details of finder.opened) details.open = false;
@@ -81,7 +87,8 @@ async function visit(index) {
 
 finder.input.addEventListener("input", () => {
   clearTimeout(finder.timer);
-  finder.timer = setTimeout(search, 120);
+  finder.run++;
+  finder.timer = setTimeout(search, source.remote ? TYPING_PAUSE_MS : 0);
 });
 finder.input.addEventListener("keydown", (event) => {
   if (event.key === "Enter") visit(finder.index + (event.shiftKey ? -1 : 1));

@@ -152,7 +152,7 @@ def harnesses(files, _):
 def growth(files, _):
     table("Ten times the input", "Input", "HTML, 64 MB", "640 MB", "Longer by", "Peak memory, 64 MB", "640 MB")
     for (label, size), path in files.items():
-        if size == "L" and label != "claude-1":
+        if size == "L" and label not in ("claude-1", "claude-3"):
             huge = inputs.repeated(files[label, "M"], WORK / f"huge{path.suffix}", 640 * inputs.MB)
             small, large = (cost(TOOLROWS, "export", one, "-o", PAGE, runs=1) for one in (path, huge))
             line(

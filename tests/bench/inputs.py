@@ -76,14 +76,15 @@ def real_sessions(folder):
 
 
 def prepare(folder, work):
-    """{(label, size): path}. Claude Code, which the peers read, has two: its largest session, and the one most edited."""
+    """{(label, size): path}. Claude Code, which the peers read, has three: its two largest sessions, and the one most edited."""
     real, chosen = real_sessions(folder) if folder else {}, {}
     work.mkdir(parents=True, exist_ok=True)
     for harness, pattern in DEFAULTS.items():
         sessions = real.get(harness)
         if sessions:
             small = min(sessions, key=lambda one: abs(one[1] - MB / 10))[0]
-            bases = [max(sessions, key=lambda one: one[1])[0]]
+            largest = sorted(sessions, key=lambda one: -one[1])
+            bases = [one[0] for one in largest[: 2 if harness == "claude" else 1]]
             others = [one for one in sessions if one[0] not in bases and one[1] > MB and harness == "claude"]
             bases += [max(others, key=lambda one: one[2])[0]] if others else []
         else:
