@@ -3,6 +3,7 @@
 if (document.readyState === "loading") await new Promise((resume) => addEventListener("DOMContentLoaded", resume));
 const page = document.querySelector("#page");
 const switches = {
+  story(name) { if (name) location.hash = name; },
   scheme(value) { document.documentElement.dataset.theme = value; },
   width(value) { page.dataset.width = value; },
   size(scale) {

@@ -87,7 +87,7 @@ def peers(files, browser):
                     ours,
                     *pages.loading(browser, PAGE),
                     replay,
-                    pages.loading(browser, THEIRS)[1],
+                    max(pages.loading(browser, THEIRS)),  # its script builds the page, so an earlier paint is empty
                     pages.using(browser, PAGE),
                 )
             )
@@ -96,7 +96,7 @@ def peers(files, browser):
         "Input",
         "toolrows, to first paint",
         "to load event",
-        "claude-replay, to load event",
+        "claude-replay",
         "Faster by, to first paint",
     )
     for name, export, paint, load, their_export, their_load, _ in loads:

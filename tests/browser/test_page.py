@@ -223,6 +223,8 @@ def test_the_gallery(open_page, tmp_path, width, scheme):
     for side in (".input", ".tr-lines", ".screen:visible"):
         expect(story.locator(side)).to_contain_text("stranger")
     assert_sound(page)
+    page.get_by_label("Story", exact=True).select_option("edits-edit")
+    expect(story.locator("> h2")).to_be_in_viewport()
     page.get_by_label("Font size").select_option("1.4")
     page.get_by_label("Width").select_option("phone")
     expect(story.locator(".tr-card")).to_have_css("font-size", "17.5px")
