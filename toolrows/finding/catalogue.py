@@ -111,7 +111,7 @@ class Catalogue:
             return None
         # A fork's first records still carry the id of the session that it was copied from.
         own_id = path.stem if _ID_IN_NAME.fullmatch(path.stem) else log.id or path.stem
-        title = session_title(log.title or log.opening() or "", self.redact)
+        title = session_title(log.headline(), self.redact)
         return Found(own_id, log.harness, path, log.workspace, title, modified)
 
     def _skip(self, error: Error) -> None:

@@ -1,6 +1,6 @@
 """A transcript while it is being read. Readers write to it, and it remembers what changed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -119,8 +119,14 @@ class Transcript:
 
     def opening(self) -> str | None:
         """The first prompt that says something: a bare slash command does not."""
-        prompts = (e.text for e in self.entries.values() if isinstance(e, Message) and e.kind == "prompt")
-        return next((text for text in prompts if not text.startswith("/") or " " in text), None)
+        return next((text for text in self._said("prompt") if not text.startswith("/") or " " in text), None)
+
+    def headline(self) -> str:
+        """The best words that there are to name the session by."""
+        return self.title or self.opening() or next(self._said("prompt"), "") or next(self._said("reply"), "")
+
+    def _said(self, kind: str) -> Iterator[str]:
+        return (entry.text for entry in self.entries.values() if isinstance(entry, Message) and entry.kind == kind)
 
     def last(self, place: Place = None) -> Call | Message | None:
         entries = self.children.get(place.key) if isinstance(place, Call) else self.turn_of(place).entries

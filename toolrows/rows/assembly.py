@@ -54,7 +54,7 @@ class Assembly:
             turns,
             self._masked(log.id),
             log.harness,
-            session_title(log.title or log.opening() or "", self.redact),
+            session_title(log.headline(), self.redact),
             log.workspace and self._masked(log.workspace),
             tuple(map(self._masked, log.warnings.lines())),
             sum(self._masks.values()),

@@ -41,7 +41,9 @@ _STATES: dict[Outcome, tuple[str, str, Tone]] = {
     "error": ("The call failed without a message.", "failed", "bad"),
 }
 _REMARKS = {"added": "(new file)", "deleted": "(deleted)", "written": "(whole file written)"}
-_PROBLEM = re.compile(r"(?i)error|fatal|fail|denied|not found|no such|cannot|invalid")
+_PROBLEM = re.compile(r"(?i)error|fatal|fail|denied|not found|no such|cannot|invalid|unknown|unrecogni[sz]ed")
+_SKIMMED_CHARS = 4_000
+_SHORT_OUTPUT_LINES = 3
 _STOPPED = ("error", "declined", "cancelled")
 
 
@@ -114,9 +116,12 @@ def cause(row: Row, briefly: bool = False) -> str:
 
 
 def _telling_line(output: str) -> str:
-    """The last line that speaks of a problem, or else the last of all."""
-    lines = [line for line in escapes.strip(output[-4000:]).split("\n")[len(output) > 4000 :] if line.strip()]
-    return words.one_line(next(filter(_PROBLEM.search, reversed(lines)), "".join(lines[-1:])), 200)
+    """The last line that speaks of a problem. Without one, only a short output is likely to end on the cause."""
+    if len(output) > 2 * _SKIMMED_CHARS:
+        output = output[:_SKIMMED_CHARS] + "\n" + output[-_SKIMMED_CHARS:].partition("\n")[2]
+    lines = [line for line in escapes.strip(output).split("\n") if line.strip()]
+    last = lines[-1] if 0 < len(lines) <= _SHORT_OUTPUT_LINES else ""
+    return words.one_line(next(filter(_PROBLEM.search, reversed(lines)), last), 200)
 
 
 def _input(row: Row) -> Iterator[Block]:
