@@ -18,6 +18,7 @@ examples:
 _SOURCE = (
     "a file, - for stdin, a session id or its start, or an OpenCode store (default: this project's newest session)"
 )
+_TAKE_A_NAME = ("--tool", "--file", "--session", "-o", "--output")  # which may also be a command's
 _FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
 
 
@@ -160,16 +161,10 @@ def parse(words: list[str]) -> argparse.Namespace:
     if words[:1] in (["-h"], ["--help"], ["--version"]):
         return _parser().parse_args(words)
     # The command may be left out, and options may come before it.
-    position = next(
-        (i for i, word in enumerate(words) if word in _COMMANDS and not _takes_value(words[i - 1 : i] if i else [])),
-        None,
-    )
+    commands = (i for i, word in enumerate(words) if word in _COMMANDS and not (i and words[i - 1] in _TAKE_A_NAME))
+    position = next(commands, None)
     name = "show" if position is None else words[position]
     return _parser(name).parse_args([name, *(word for index, word in enumerate(words) if index != position)])
-
-
-def _takes_value(previous: list[str]) -> bool:
-    return bool(previous) and previous[0] in ("--tool", "--file", "--session", "-o", "--output")
 
 
 def completion(options: argparse.Namespace) -> None:

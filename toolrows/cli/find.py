@@ -5,7 +5,6 @@ import time
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from toolrows import api
@@ -24,11 +23,7 @@ _PROGRESS_AFTER_SECONDS = 0.5
 
 
 def _sessions(options: Namespace) -> Iterator[Found]:
-    searched = sources.catalogue(options, options.folder, options.all)
-    sessions = searched.sessions()
-    if newest := next(sessions, None):
-        return chain([newest], sessions)
-    raise sources.nothing_in(searched)
+    return sources.sessions_in(sources.catalogue(options, options.folder, options.all))
 
 
 def _record(found: Found) -> Json:
@@ -90,7 +85,8 @@ def _results(options: Namespace, sessions: Iterable[Found]) -> Iterator[tuple[Fo
             output.tell(str(error))
             continue
         if found_hits:
-            _progress("" if not matched else None)
+            if not matched:
+                _progress("")
             matched = True
             yield found, found_hits
     if not matched:
@@ -98,6 +94,6 @@ def _results(options: Namespace, sessions: Iterable[Found]) -> Iterator[tuple[Fo
         output.tell(f"no match in {words.count(scanned, 'session')}")
 
 
-def _progress(text: str | None) -> None:
-    if text is not None and sys.stderr.isatty():
+def _progress(text: str) -> None:
+    if sys.stderr.isatty():
         print(f"\r{text:40}\r", end="", file=sys.stderr, flush=True)

@@ -13,11 +13,11 @@ from toolrows.readers.sources import Source
 from toolrows.rows import overview
 from toolrows.rows.filters import Filter
 from toolrows.writers.terminal import screen
+from toolrows.writers.terminal.conversation import ROW_CELLS
 from toolrows.writers.terminal.following import Follower
 from toolrows.writers.terminal.lines import Line
 
 _FRAME_SECONDS = 0.1
-_WIDEST = 140
 
 Draw = Callable[[list[Line], list[Line]], None]  # lines for the scrollback, and lines to redraw
 
@@ -34,7 +34,7 @@ def follow(open_source: Callable[[], Source], options: Namespace) -> None:
                 follower, starts = Follower(writer, terminal.interactive), watch.starts
             writer.workspace = watch.source.log.workspace
             follower.take(item for item in changed if _passes(item, wanted, writer.workspace))
-            width = min(terminal.size.columns, _WIDEST)
+            width = min(terminal.size.columns, ROW_CELLS)
             done = list(follower.finished(width, watch.live))
             if done or changed or time.monotonic() - drawn > _FRAME_SECONDS:
                 draw(done, list(follower.unfinished(width))[2 - terminal.size.lines :])

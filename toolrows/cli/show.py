@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from toolrows import api
 from toolrows.cli import output, sources
-from toolrows.model.session import Row, Session, walk
+from toolrows.model.session import Row, Session, items_in
 from toolrows.readers.sources import open_source
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def _drawing(options: Namespace, session: Session) -> tuple["Terminal", "Writer"
     terminal = Terminal(options)
     writer = terminal.writer(session.workspace)
     if terminal.colours and not terminal.interactive:  # a pager asks for lines as they are read, and needs no budget
-        writer.coloured = syntax.affordable(walk(item for turn in session.turns for item in turn.items))
+        writer.coloured = syntax.affordable(items_in(session.turns))
     return terminal, writer
 
 
@@ -71,10 +71,11 @@ def calls(options: Namespace) -> None:
 
 
 def summary(options: Namespace) -> None:
+    from toolrows.cli.terminal import Terminal
     from toolrows.writers.terminal.summary import render
 
-    session = sources.load(options)
-    terminal, writer = _drawing(options, session)
+    session, terminal = sources.load(options), Terminal(options)
+    writer = terminal.writer(session.workspace)
     width, height = terminal.size
     terminal.write(render(session, writer, width, height if terminal.interactive else min(height, 24)))
     output.remarks(session)

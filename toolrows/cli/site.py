@@ -24,9 +24,7 @@ from toolrows.writers.html import index
 def export_site(options: Namespace, folder: Path, kind: str) -> Path:
     searched = sources.catalogue(options, options.source)
     searched.report = output.tell
-    sessions = list(searched.sessions())
-    if not sessions:
-        raise sources.nothing_in(searched)
+    sessions = list(sources.sessions_in(searched))
     inputs = {found.path.resolve() for found in sessions}
     targets: dict[Path, Found] = {}
     for found in sessions:

@@ -3,6 +3,8 @@
 import os
 import stat
 from argparse import Namespace
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,11 +40,15 @@ def catalogue(options: Namespace, folder: str | None = None, everywhere: bool = 
     return Catalogue([Path(folder)], None, options.redact, output.tell if os.path.isfile(folder) else None)
 
 
-def nothing_in(searched: "Catalogue") -> Error:
+def sessions_in(searched: "Catalogue") -> Iterator["Found"]:
+    """Newest first. With none at all, the error says where they were looked for."""
+    sessions = searched.sessions()
+    if newest := next(sessions, None):
+        return chain([newest], sessions)
     places = "".join(f"\n  {root}" for root in searched.roots)
     if searched.project:
-        return Error(f"found no session for {searched.project.root} (try `toolrows list --all`). Looked in:{places}")
-    return Error(f"found no session. Looked in:{places}")
+        raise Error(f"found no session for {searched.project.root} (try `toolrows list --all`). Looked in:{places}")
+    raise Error(f"found no session. Looked in:{places}")
 
 
 def find(options: Namespace) -> "Found":
@@ -53,10 +59,7 @@ def find(options: Namespace) -> "Found":
         if os.sep in wanted or "." in wanted:
             raise Error(f"{wanted}: no such file")
         return resolve(wanted, catalogue(options, everywhere=True))
-    searched = catalogue(options)
-    if newest := next(searched.sessions(), None):
-        return newest
-    raise nothing_in(searched)
+    return next(sessions_in(catalogue(options)))
 
 
 def piped(options: Namespace, waits: bool = True) -> Source | None:

@@ -12,14 +12,13 @@ from toolrows.finding.catalogue import Found
 from toolrows.model.session import Row
 from toolrows.rows import overview
 from toolrows.writers.terminal import theme
-from toolrows.writers.terminal.conversation import Writer
+from toolrows.writers.terminal.conversation import ROW_CELLS, Writer
 from toolrows.writers.terminal.lines import Line, beside, cells, clip, clip_start, pad, piece
 
 if TYPE_CHECKING:
     from toolrows.finding.search import Hit
 
 _SHORTEST_ID = 8
-_WIDEST = 140
 _MATCH = Style(bold=True, color="yellow")
 
 
@@ -38,7 +37,7 @@ def _when(found: Found) -> str:
 
 
 def sessions(listed: Iterable[Found], width: int) -> Iterator[Line]:
-    everything, width = list(listed), min(width, _WIDEST)
+    everything, width = list(listed), min(width, ROW_CELLS)
     short = _short_ids([found.id for found in everything])
     projects = {found.workspace: overview.project(found.workspace) for found in everything}
     project_cells = min(max(map(cells, projects.values())), width // 6)
@@ -53,7 +52,7 @@ def sessions(listed: Iterable[Found], width: int) -> Iterator[Line]:
 
 
 def hits(results: Iterable[tuple[Found, list["Hit"]]], writer: Writer, width: int) -> Iterator[Line]:
-    width = min(width, _WIDEST)
+    width = min(width, ROW_CELLS)
     for position, (found, found_hits) in enumerate(results):
         facts = " · ".join(filter(None, (found.id, found.harness, overview.project(found.workspace), _when(found))))
         yield from [[]] * bool(position)

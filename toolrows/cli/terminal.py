@@ -5,9 +5,10 @@ import re
 import shutil
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
+from typing import IO
 
 from toolrows.writers.terminal import screen, theme
 from toolrows.writers.terminal.cards import Painter
@@ -61,25 +62,26 @@ class Terminal:
             return text
         return text.translate(theme.ASCII).encode(self.encoding, "replace").decode(self.encoding)
 
-    def write(self, lines: Iterable[Line]) -> None:
-        sys.stdout.buffer.write(self.encode(lines))
-        sys.stdout.buffer.flush()
+    def write(self, lines: Iterable[Line], sink: IO[bytes] | None = None) -> None:
+        sink = sink or sys.stdout.buffer
+        sink.write(self.encode(lines))
+        sink.flush()
 
     def page(self, lines: Iterable[Line]) -> None:
         """The first screen is shown before the rest is drawn."""
         rest = iter(lines)
         first = list(islice(rest, self.size.lines))
-        with self._sink(paged=len(first) == self.size.lines) as write:
+        with self._sink(paged=len(first) == self.size.lines) as sink:
             for batch in chain([first], iter(lambda: list(islice(rest, _BATCH_LINES)), [])):
-                write(self.encode(batch))
+                self.write(batch, sink)
 
     @contextmanager
-    def _sink(self, paged: bool) -> Iterator[Callable[[bytes], object]]:
+    def _sink(self, paged: bool) -> Iterator[IO[bytes] | None]:
         command = os.environ.get("TOOLROWS_PAGER", os.environ.get("PAGER", "less"))
         if not (
             paged and self.interactive and self.options.pager and command.split() and shutil.which(command.split()[0])
         ):
-            yield lambda data: (sys.stdout.buffer.write(data), sys.stdout.buffer.flush())
+            yield sys.stdout.buffer
             return
         import signal
         import subprocess
@@ -90,9 +92,7 @@ class Terminal:
             subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, env=settings) as pager,
         ):
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the pager's now
-            pipe = pager.stdin
-            assert pipe is not None
-            yield lambda data: (pipe.write(data), pipe.flush())
+            yield pager.stdin
 
 
 def _ask_background() -> str:

@@ -15,10 +15,10 @@ from toolrows.model.transcript import Transcript
 from toolrows.readers import files
 from toolrows.readers.codex.threads import current
 from toolrows.readers.feed import Feed
-from toolrows.readers.opencode.stores import Store, open_store
+from toolrows.readers.opencode.stores import Store, last_change, open_store
 from toolrows.readers.sources import named
 from toolrows.rows.assembly import session_title
-from toolrows.text.values import dig, number, string
+from toolrows.text.values import string
 
 _ENDINGS = (".jsonl", ".jsonl.zst", ".json", ".sse", ".db")
 _COMPANION_FOLDERS = ("subagents", "tool-results", "node_modules", ".git")
@@ -80,7 +80,7 @@ class Catalogue:
     def _in_store(self, store: Store) -> Iterator[tuple[float, Callable[[], Found | None]]]:
         for info in store.sessions():
             if not info.get("parentID") and not info.get("empty") and self._wanted(string(info.get("directory"))):
-                modified = (number(dig(info, "time", "updated")) or 0) / 1000
+                modified = last_change(info) / 1000
                 yield modified, partial(self._from_info, store, info, modified)
 
     def _from_info(self, store: Store, info: Json, modified: float) -> Found:

@@ -15,7 +15,8 @@ from toolrows.model.calls import Json
 from toolrows.readers.feed import Feed
 from toolrows.readers.files import CHUNK
 from toolrows.readers.opencode.reader import OpenCodeReader
-from toolrows.text.values import decode, dig, number, obj, objects, string
+from toolrows.readers.opencode.stores import last_change
+from toolrows.text.values import decode, dig, obj, objects, string
 
 _WAITS = (0.25, 0.5, 1, 2, 4, 8, 8, 8)  # seconds before each new attempt
 _SILENCE_SECONDS = 75  # over two of the slowest server's heartbeats
@@ -72,9 +73,7 @@ class Attached(Queued):
 
     def _snapshots(self, prefix: str) -> Iterator[Json]:
         listed = self._json(f"{prefix}/session")
-        infos = sorted(
-            objects(dig(listed, "data") or listed), key=lambda info: -(number(dig(info, "time", "updated")) or 0)
-        )
+        infos = sorted(objects(dig(listed, "data") or listed), key=last_change, reverse=True)
         roots = [string(info.get("id")) for info in infos if not info.get("parentID")]
         if self._session and not (roots := [root for root in roots if root.startswith(self._session)]):
             raise Error(f"has no session {self._session!r}")

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from toolrows.errors import Error
 from toolrows.live.watch import POLL_SECONDS, Watch
-from toolrows.model.session import Item, Row, Turn, walk
+from toolrows.model.session import Item, Row, Turn, items_in
 from toolrows.readers.sources import Source
 from toolrows.rows import folding, overview
 from toolrows.writers import syntax
@@ -135,7 +135,7 @@ class Room:
 
     async def page(self, live: dict[str, str]) -> str:
         def render() -> str:
-            speech = (item for turn in self.session.turns for item in walk(turn.items) if not isinstance(item, Row))
+            speech = (item for item in items_in(self.session.turns) if not isinstance(item, Row))
             options = Options(page=True, coloured=syntax.affordable(speech))
             head, tail = page.frame(self.session, options, "live.js", live | {"data-position": self.position})
             return "".join([head, *(options.render("turn.html", "turn", turn) for turn in self.session.turns), tail])

@@ -102,3 +102,8 @@ class Action(Struct):
     def starts_open(self) -> bool:
         """A routing decision is a card rather than a row."""
         return isinstance(self.content, Routing)
+
+    @property
+    def shows_inner_calls(self) -> bool:
+        """A script's calls are visible while its row is closed, and a sub-agent's are not."""
+        return self.kind == "script"

@@ -149,6 +149,11 @@ class Turn(Struct, Displayable):
         return f"<Turn {self.number} {self.state}>"
 
 
+def items_in(turns: Iterable[Turn]) -> Iterator[Item]:
+    """Every item of some turns, nested ones included."""
+    return walk(item for turn in turns for item in turn.items)
+
+
 class Session(Struct, Displayable):
     """A whole transcript. `warnings` say what was skipped or absent, and `masked` counts hidden secrets."""
 

@@ -117,6 +117,10 @@ def brief(row: Row) -> str:
     return "".join([paths.split(text)[1] if role == "path" else text for role, text in row.title_parts])
 
 
+def tags(row: Row) -> list[str]:
+    return [tag for tag in (row.server, "you" if row.call.by_user else None) if tag]
+
+
 def icon(row: Row) -> str:
     """A call with a result has the icon of its kind, even if it failed."""
     return _STATE_ICONS.get(row.outcome) or row.action.icon

@@ -11,7 +11,7 @@ from toolrows.model import blocks
 from toolrows.model.calls import Image, Message
 from toolrows.model.changes import Counts
 from toolrows.model.session import Row, Session, Showable, Turn
-from toolrows.rows import folding, overview, views
+from toolrows.rows import folding, overview, titles, views
 from toolrows.text import escapes, paths, words
 from toolrows.writers import prose
 
@@ -98,9 +98,9 @@ def _row(row: Row) -> Iterator[str]:
         for role, text in row.title_parts
     )
     duration = "" if row.duration_ms is None else words.duration(row.duration_ms)
-    extras = (_counts(row.counts), row.server, "you" if row.call.by_user else "", duration)
+    extras = (_counts(row.counts), *titles.tags(row), duration)
     summary = " · ".join([title, *(_html(extra) for extra in extras if extra)])
-    beside = row.action.kind == "script"
+    beside = row.action.shows_inner_calls
     nested = ["<blockquote>", *_nodes(row.items), "</blockquote>"] if row.items else []
     yield from _details(summary, [*map(_block, views.card(row)[0].blocks), *([] if beside else nested)])
     yield from nested if beside else ()

@@ -79,9 +79,14 @@ def colour(lines: Sequence[str], language: str) -> list[list[Span]]:
                 break
             count += 1
     painted = _paint("\n".join(lines[:count]) + "\n", alias) if count else []
-    return (painted if len(painted) == count else [[("", line)] for line in lines[:count]]) + [
-        [("", line)] for line in lines[count:]
-    ]
+    if len(painted) != count:
+        painted = []
+    return painted + [[("", line)] for line in lines[len(painted) :]]
+
+
+def fenced(code: str, info: str, coloured: bool) -> list[list[Span]]:
+    """A Markdown code block, whose language is the first word after its fence."""
+    return colour(code.removesuffix("\n").split("\n"), info.strip().partition(" ")[0] if coloured else "")
 
 
 def _paint(text: str, alias: str) -> list[list[Span]]:

@@ -19,6 +19,11 @@ _TABLES = ("session", "message", "part", "session_v2", "session_message", "sessi
 _DAMAGED: Json = {"type": "damaged row"}
 
 
+def last_change(info: Json) -> float:
+    """When a session last changed, in epoch milliseconds."""
+    return number(dig(info, "time", "updated")) or 0
+
+
 class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -40,7 +45,7 @@ class Store:
 
     def choose(self, wanted: str | None) -> str:
         """The session with this id or prefix; without one, the newest."""
-        sessions = sorted(self.sessions(), key=lambda info: -(number(dig(info, "time", "updated")) or 0))
+        sessions = sorted(self.sessions(), key=last_change, reverse=True)
         if wanted is None:
             found = [info["id"] for info in sessions if not info.get("parentID") and not info["empty"]][:1]
         else:

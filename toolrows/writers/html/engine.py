@@ -40,12 +40,16 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "layout": folding.layout,
     "prose": prose.render,
     "split_path": paths.split,
+    "tags": titles.tags,
     "text_spans": spans.text,
 }
 
 
 class _PlainCalls(Context):
-    """Jinja inspects whatever a template calls, which took a fifth of an export. Our templates need none of that."""
+    """Jinja inspects whatever a template calls, which takes a fifth of an export.
+
+    The built-in templates need none of that, as long as they pass arguments by position: keywords are dropped.
+    """
 
     def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         return function(self.eval_ctx, *args) if type(function) is Macro else function(*args)

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from toolrows import resources
 from toolrows.model.calls import Message
-from toolrows.model.session import Row, Session, Showable, Turn, walk
+from toolrows.model.session import Row, Session, Showable, Turn, items_in, walk
 from toolrows.writers import syntax
 from toolrows.writers.html.options import FileLink, Folder, Options
 
@@ -30,7 +30,7 @@ def to_html(
     """
     turns = what.turns if isinstance(what, Session) else (what,) if isinstance(what, Turn) else ()
     items = [what] if isinstance(what, Row | Message) else [] if isinstance(what, Session | Turn) else list(what)
-    coloured = syntax.affordable(walk(item for group in (items, *(turn.items for turn in turns)) for item in group))
+    coloured = syntax.affordable([*walk(items), *items_in(turns)])
     options = Options(os.fspath(templates) if templates else None, file_link, coloured=coloured, scope=scope)
     return options.render("turn.html", "fragment", turns, items, what if isinstance(what, Session) else None)
 

@@ -17,7 +17,7 @@ from markupsafe import Markup
 
 from toolrows import resources
 from toolrows.errors import UsageError
-from toolrows.model.session import Item, Row, Session, Turn, walk
+from toolrows.model.session import Item, Row, Session, Turn, items_in
 from toolrows.rows import overview
 from toolrows.text import paths
 from toolrows.writers import parallel, syntax
@@ -57,9 +57,10 @@ def editor_link(editor: str, session: Session) -> FileLink:
             f"unknown editor {editor!r}; choose from {', '.join(EDITORS)}, or give a URL with {{path}} in it"
         )
 
+    url = template if "://{path}" in template else template.replace("/{path}", "{path}")
+
     def link(path: str) -> str:
         absolute = "/" + paths.join(session.workspace, path).replace("\\", "/").lstrip("/")
-        url = template.replace("/{path}", "{path}") if "://{path}" not in template else template
         return (
             url.replace("{path}", quote(absolute, safe="/:")).replace("{relative}", quote(path)).replace("{line}", "1")
         )
@@ -70,7 +71,7 @@ def editor_link(editor: str, session: Session) -> FileLink:
 def pieces(
     session: Session, link: FileLink | None = None, templates: Folder | None = None, workers: int = 1
 ) -> Iterator[bytes]:
-    items = list(walk(item for turn in session.turns for item in turn.items))
+    items = list(items_in(session.turns))
     options = Options(os.fspath(templates) if templates else None, link, page=True, coloured=syntax.affordable(items))
     weight = sum(_weight(item) for item in items if has_card(item))
     compress = weight > _SMALL_PAGE_WEIGHT
@@ -78,7 +79,7 @@ def pieces(
     jobs: list[Callable[[], bytes]] = []
     # The first turns' cards follow them directly, so that the top of a long page works before the rest is parsed.
     for part in (batches[:_EARLY_BATCHES], batches[_EARLY_BATCHES:]):
-        carded = filter(has_card, walk(item for turns in part for turn in turns for item in turn.items))
+        carded = filter(has_card, items_in(turn for turns in part for turn in turns))
         jobs += [partial(_turns, turns, options) for turns in part]
         jobs += [partial(_pack, pack, options, compress) for pack in _batches(carded, _weight, _PACK_WEIGHT)]
     head, tail = frame(session, options, "packs.js")

@@ -37,8 +37,7 @@ def _renderer() -> "RendererHTML":
 
 
 def _fence(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
-    language = tokens[index].info.strip().partition(" ")[0] if env["coloured"] else ""
-    lines = syntax.colour(tokens[index].content.removesuffix("\n").split("\n"), language)
+    lines = syntax.fenced(tokens[index].content, tokens[index].info, env["coloured"])
     return "<pre><code>" + "\n".join(map(spans.painted, lines)) + "</code></pre>"
 
 

@@ -1,7 +1,7 @@
 """One function per block."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from typing import TypeVar
 
 from msgspec import Struct
 from rich.segment import Segment
@@ -17,6 +17,7 @@ from toolrows.writers import syntax
 from toolrows.writers.terminal import prose, theme
 from toolrows.writers.terminal.lines import Line, cells, clip, clip_start, hang, pad, paragraph, piece, split, wrap
 
+T = TypeVar("T")
 _LABEL_CELLS = 20
 
 
@@ -58,7 +59,8 @@ class Painter(Struct):
                 return self._code(block, width, coloured)
             case blocks.Prose():
                 lines = prose.render(block.markdown, width, coloured)
-                return self._previewed(lines, len(lines), limits.TERMINAL_PREVIEW_LINES, width)
+                shown, more = self._first(lines, limits.TERMINAL_PREVIEW_LINES, width)
+                return shown + more
             case blocks.Diff():
                 return self._diff(block, width, coloured)
             case blocks.Terminal():
@@ -69,10 +71,11 @@ class Painter(Struct):
                 return paragraph(block.text, width, theme.DIM)
         return image(block, width)
 
-    def _previewed(self, lines: Iterable[Line], total: int, limit: int, width: int) -> Iterator[Line]:
-        yield from lines if self.full else islice(lines, limit)
-        if total > limit and not self.full:
-            yield from _hidden(words.count(total - limit, "more line"), width)
+    def _first(self, lines: list[T], limit: int, width: int) -> tuple[list[T], list[Line]]:
+        """The lines to show, and the line that says how many are left."""
+        if self.full or len(lines) <= limit:
+            return lines, []
+        return lines[:limit], _hidden(words.count(len(lines) - limit, "more line"), width)
 
     def _cut(self, text: str, width: int) -> tuple[str, list[Line]]:
         """The part to show, and the line that says what is left."""
@@ -112,10 +115,9 @@ class Painter(Struct):
         lines = syntax.diff(block.hunks, block.path if coloured else "")
         if not lines:
             yield [Segment(block.empty, theme.DIM)]
-        drawn = list(self._diff_lines(lines if self.full else lines[: limits.PREVIEW_LINES], width))
-        yield from drawn
-        if not self.full and len(lines) > limits.PREVIEW_LINES:
-            yield from _hidden(words.count(len(lines) - limits.PREVIEW_LINES, "more line"), width)
+        shown, more = self._first(lines, limits.PREVIEW_LINES, width)
+        yield from self._diff_lines(shown, width)
+        yield from more
 
     def _diff_lines(self, lines: list[syntax.DiffLine], width: int) -> Iterator[Line]:
         old, new = (max((getattr(line, side) or 0 for line, _ in lines if line), default=0) for side in ("old", "new"))

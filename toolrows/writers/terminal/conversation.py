@@ -16,13 +16,13 @@ from toolrows.text import paths, words
 from toolrows.writers.terminal import cards, prose, theme
 from toolrows.writers.terminal.lines import Line, beside, cells, clip, clip_start, hang, paragraph, piece, width_of
 
+ROW_CELLS = 140  # on a wider screen, a duration would be too far from its title
 _ROLES = {"verb": theme.BOLD, "dim": theme.DIM}
 _STATES = {"running": theme.ACCENT, "failed": theme.BAD}
 _CARD = [Segment("  │ ", theme.DIM)]
 _NEST = [Segment("  ")]
 _PROMPT = [Segment("┃ ", theme.ACCENT)]
 _PROSE_CELLS = 100
-_ROW_CELLS = 140
 _NARROWEST = 24
 
 
@@ -79,20 +79,20 @@ class Writer(Struct):
             yield from hang(bar, self.nodes(fold.nodes, width - 2, spaced=False), bar)
 
     def row(self, row: Row, width: int, nested: bool = True) -> Iterator[Line]:
-        yield self.line(row, min(width, _ROW_CELLS))
+        yield self.line(row, min(width, ROW_CELLS))
         if self.opens == "all" or (self.opens == "failed" and row.failed) or row.action.starts_open:
             view = views.raw(row) if self.raw else views.card(row)[0]
             yield from hang(_CARD, self.painter.view(view, width - 4, self._colours(row)), _CARD)
         if row.items and nested:
             shown = [item for item in row.items if self.opens == "all" or isinstance(item, Row)]
             indent = _NEST if width > _NARROWEST else []
-            yield from hang(indent, self.nodes(shown, min(width, _ROW_CELLS) - width_of(indent), spaced=False))
+            yield from hang(indent, self.nodes(shown, min(width, ROW_CELLS) - width_of(indent), spaced=False))
 
     def line(self, row: Row, width: int, icon: str = "", elapsed_ms: int | None = None) -> Line:
         """Only the title is clipped, and a path loses its start rather than its file's name."""
         name, duration = titles.icon(row), row.duration_ms if elapsed_ms is None else elapsed_ms
         after = cards.counts(row.counts)
-        for tag in filter(None, (row.server, "you" if row.call.by_user else None)):
+        for tag in titles.tags(row):
             after += clip([piece(f" [{' '.join(tag.split())}]", theme.CODE)], width // 2)
         time = [] if duration is None else [Segment(words.duration(duration), theme.DIM)]
         room = width - 2 - width_of(after) - (width_of(time) + 2 if time else 0)

@@ -56,8 +56,7 @@ def _blocks(
         elif token.type == "hr":
             yield [Segment("─" * min(width, 24), theme.DIM)]
         else:
-            language = token.info.strip().partition(" ")[0] if coloured else ""
-            for spans in syntax.colour(token.content.removesuffix("\n").split("\n"), language):
+            for spans in syntax.fenced(token.content, token.info, coloured):
                 code = [piece(text, theme.code(name)) for name, text in spans]
                 yield from ([_GAP, *part] for part in wrap(code, width - 2, at_words=False))
 
