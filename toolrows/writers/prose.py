@@ -1,7 +1,7 @@
 """The Markdown dialect that every writer reads. Raw HTML in it is text."""
 
 import re
-from functools import lru_cache
+from functools import cache
 from typing import TYPE_CHECKING
 
 from toolrows import limits
@@ -10,25 +10,13 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_core import StateCore
 
-_SYNTAX = re.compile(r"[`*\[|\\]|~~|<[a-z]+:|&#?\w+;|_(?<!\w_)|\n(?:[-+#>=\t ]|\d+[.)])")
+_SYNTAX = re.compile(r"[`*\[|\\]|~~|<[^\s<>]+[:@]|&#?\w+;|_(?<!\w_)|\n(?:[-+#>=\t ]|\d+[.)])")
 _INLINE_SYNTAX = re.compile(r"[\n`*_~\[\\<&]")
 # Raw HTML is left out, and so are link definitions, which would vanish from the text.
-_ALWAYS = ("list", "newline", "backticks", "emphasis")
-_RULES = {
-    "table": ("|",),
-    "code": ("    ", "\t"),
-    "fence": ("```", "~~~"),
-    "blockquote": (">",),
-    "hr": ("---", "***", "___", "- -", "* *", "_ _"),
-    "heading": ("#",),
-    "lheading": ("\n==", "\n--"),
-    "escape": ("\\",),
-    "strikethrough": ("~~",),
-    "link": ("](",),
-    "image": ("![",),
-    "autolink": ("<http", "<mailto"),
-    "entity": ("&",),
-}
+_RULES = (
+    "table code fence blockquote hr list heading lheading"
+    " newline escape backticks strikethrough emphasis link image autolink entity"
+).split()
 _LINK = re.compile(r"(?i)https?://|mailto:")
 
 
@@ -41,20 +29,14 @@ def is_link(url: str) -> bool:
     return bool(_LINK.match(url))
 
 
-def parser(text: str, typed: bool = False) -> "MarkdownIt":
+@cache
+def parser(typed: bool = False) -> "MarkdownIt":
     """What a person `typed` stays as typed, apart from code: a pasted log or `__init__` is not emphasis."""
-    if typed:
-        return _parser(("backticks", "fence"))
-    # Every rule is tried on every line, so only those that this text could set off are switched on.
-    wanted = [rule for rule, signs in _RULES.items() if any(map(text.__contains__, signs))]
-    return _parser((*_ALWAYS, *wanted))
-
-
-@lru_cache(maxsize=512)
-def _parser(rules: tuple[str, ...]) -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    markdown = MarkdownIt("zero", {"breaks": True, "maxNesting": 40}).enable(rules)
+    markdown = MarkdownIt("zero", {"breaks": True, "maxNesting": 40}).enable(
+        ["backticks", "fence"] if typed else _RULES
+    )
     markdown.core.ruler.at("inline", _inline)
     return markdown
 

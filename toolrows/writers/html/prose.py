@@ -20,7 +20,7 @@ def render(text: str, coloured: bool = False, typed: bool = False) -> Markup:
     if prose.is_plain(text, typed):
         paragraphs = "".join(f"<p>{spans.escape(part)}</p>" for part in text.strip("\n").split("\n\n") if part.strip())
         return Markup(f'<div class="tr-prose tr-typed">{paragraphs}</div>')
-    parser = prose.parser(text, typed)
+    parser = prose.parser(typed)
     inside = _renderer().render(parser.parse(text), parser.options, {"coloured": coloured, "links": []})
     return Markup(f'<div class="tr-prose{" tr-typed" * typed}">{inside}</div>')
 

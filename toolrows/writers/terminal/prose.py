@@ -23,7 +23,7 @@ def render(text: str, width: int, coloured: bool, style: Style | None = None, ty
     text = escapes.line_ends(escapes.strip(text)).strip("\n")
     if typed or prose.is_plain(text):
         return paragraph(text, width, style)
-    return list(_blocks(prose.parser(text).parse(text), width, coloured, style))
+    return list(_blocks(prose.parser().parse(text), width, coloured, style))
 
 
 def _children(tokens: Sequence["Token"]) -> Iterator[tuple["Token", Sequence["Token"]]]:
