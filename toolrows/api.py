@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, get_args
 from zlib import crc32
 
 from toolrows import limits
+from toolrows.data import content, values
 from toolrows.errors import Error
 from toolrows.model.calls import Call, Outcome
 from toolrows.model.session import Row, Session
 from toolrows.rows.assembly import Assembly
 from toolrows.rows.build import build
-from toolrows.text import content, values
 
 if TYPE_CHECKING:
     from toolrows.readers.sources import Source

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from toolrows import limits
+from toolrows.data import content, values
 from toolrows.errors import Error
 from toolrows.model.session import Item, Session
 from toolrows.readers.sources import Source, named
 from toolrows.rows.assembly import Assembly
-from toolrows.text import content, values
 
 
 class Stream:

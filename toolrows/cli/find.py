@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from toolrows import api
 from toolrows.cli import output, sources
+from toolrows.data import values
 from toolrows.errors import Error, UsageError
 from toolrows.finding.catalogue import Found
 from toolrows.model.calls import Json
 from toolrows.model.session import Row
-from toolrows.text import values, words
+from toolrows.text import words
 from toolrows.writers import records
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from toolrows.cli.terminal import Terminal
 from toolrows.live.watch import POLL_SECONDS, Watch
 from toolrows.model.session import Item, Row
 from toolrows.readers.sources import Source
-from toolrows.rows import overview
+from toolrows.rows import captions
 from toolrows.rows.filters import Filter
 from toolrows.writers.terminal import screen
 from toolrows.writers.terminal.conversation import ROW_CELLS
@@ -40,7 +40,7 @@ def follow(open_source: Callable[[], Source], options: Namespace) -> None:
                 draw(done, list(follower.unfinished(width))[2 - terminal.size.lines :])
                 drawn = time.monotonic()
             if watch.source.closed or len(watch.source.log.warnings.lines()) > len(told):
-                _tell_once(overview.remarks(watch.session) if watch.source.closed else watch.session.warnings, told)
+                _tell_once(captions.remarks(watch.session) if watch.source.closed else watch.session.warnings, told)
             time.sleep(POLL_SECONDS)
 
 

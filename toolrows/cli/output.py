@@ -5,10 +5,11 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from toolrows.data import values
 from toolrows.errors import Error
 from toolrows.model.session import Session
-from toolrows.rows import overview
-from toolrows.text import escapes, values
+from toolrows.rows import captions
+from toolrows.text import escapes
 
 
 def tell(message: str) -> None:
@@ -16,7 +17,7 @@ def tell(message: str) -> None:
 
 
 def remarks(session: Session) -> None:
-    for remark in overview.remarks(session):
+    for remark in captions.remarks(session):
         tell(remark)
 
 

@@ -11,11 +11,12 @@ from rich.console import Console
 from rich.progress import track
 
 from toolrows import api
-from toolrows.cli import export, output, sources
+from toolrows.cli import documents, output, sources
 from toolrows.errors import Error
 from toolrows.finding.catalogue import Found
 from toolrows.readers.sources import open_source
-from toolrows.rows import overview
+from toolrows.review import overview
+from toolrows.rows import captions
 from toolrows.text import words
 from toolrows.writers import parallel
 from toolrows.writers.html import index
@@ -56,16 +57,16 @@ def _export(options: Namespace, kind: str, target: Path, found: Found) -> tuple[
     try:
         source = open_source(found.path, found.session)
         session = sources.chosen(options).session(api.read_all(source, options.redact))
-        export.refuse_inputs(target, source.log.inputs)
-        output.save(target, export.render(session, kind, options.editor, workers=1))
+        documents.refuse_inputs(target, source.log.inputs)
+        output.save(target, documents.render(session, kind, options.editor, workers=1))
     except Error as error:
         return None, [str(error)]
     except Exception as error:  # one bad file must not stop the rest
         return None, [f"{found.path} could not be exported ({type(error).__name__})"]
-    glance = overview.overview(session)
-    facts = [*index.facts(found.modified, found.harness, found.workspace), words.count(len(glance.rows), "call")]
-    facts += [f"{words.count(len(glance.files), 'file')} changed"] if glance.files else []
-    facts += [f"{len(glance.failures)} failed"] if glance.failures else []
+    totals = overview.overview(session)
+    facts = [*index.facts(found.modified, found.harness, found.workspace), words.count(len(totals.rows), "call")]
+    facts += [f"{words.count(len(totals.files), 'file')} changed"] if totals.files else []
+    facts += [f"{len(totals.failures)} failed"] if totals.failures else []
     return index.Entry(target.name, session.title, facts), [
-        f"{found.path}: {text}" for text in overview.remarks(session)
+        f"{found.path}: {text}" for text in captions.remarks(session)
     ]

@@ -10,7 +10,7 @@ from rich.style import Style
 
 from toolrows.finding.catalogue import Found
 from toolrows.model.session import Row
-from toolrows.rows import overview
+from toolrows.rows import captions
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.conversation import ROW_CELLS, Writer
 from toolrows.writers.terminal.lines import Line, beside, cells, clip, clip_start, pad, piece
@@ -39,7 +39,7 @@ def _when(found: Found) -> str:
 def sessions(listed: Iterable[Found], width: int) -> Iterator[Line]:
     everything, width = list(listed), min(width, ROW_CELLS)
     short = _short_ids([found.id for found in everything])
-    projects = {found.workspace: overview.project(found.workspace) for found in everything}
+    projects = {found.workspace: captions.project(found.workspace) for found in everything}
     project_cells = min(max(map(cells, projects.values())), width // 6)
     harness_cells = max(len(found.harness) for found in everything)
     for found in everything:
@@ -54,7 +54,7 @@ def sessions(listed: Iterable[Found], width: int) -> Iterator[Line]:
 def hits(results: Iterable[tuple[Found, list["Hit"]]], writer: Writer, width: int) -> Iterator[Line]:
     width = min(width, ROW_CELLS)
     for position, (found, found_hits) in enumerate(results):
-        facts = " · ".join(filter(None, (found.id, found.harness, overview.project(found.workspace), _when(found))))
+        facts = " · ".join(filter(None, (found.id, found.harness, captions.project(found.workspace), _when(found))))
         yield from [[]] * bool(position)
         yield clip([piece(found.title or "Session", theme.BOLD)], width)
         yield clip([piece(facts, theme.DIM)], width)

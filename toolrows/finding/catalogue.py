@@ -8,17 +8,17 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from toolrows.data.values import string
 from toolrows.errors import Error
 from toolrows.finding.places import Project
 from toolrows.model.calls import Json
-from toolrows.model.transcript import Transcript
-from toolrows.readers import files
 from toolrows.readers.codex.threads import current
 from toolrows.readers.feed import Feed
 from toolrows.readers.opencode.stores import Store, last_change, open_store
 from toolrows.readers.sources import named
+from toolrows.reading import files
+from toolrows.reading.transcript import Transcript
 from toolrows.rows.assembly import session_title
-from toolrows.text.values import string
 
 _ENDINGS = (".jsonl", ".jsonl.zst", ".json", ".sse", ".db")
 _COMPANION_FOLDERS = ("subagents", "tool-results", "node_modules", ".git")

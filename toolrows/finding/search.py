@@ -15,9 +15,9 @@ from msgspec import Struct
 from toolrows.errors import Error
 from toolrows.finding.catalogue import Found
 from toolrows.model.session import Item, Row, Session, walk
-from toolrows.readers import files
 from toolrows.readers.codex.threads import rollouts
 from toolrows.readers.opencode.stores import open_store
+from toolrows.reading import files
 from toolrows.text import escapes, words
 from toolrows.writers.parallel import cores
 

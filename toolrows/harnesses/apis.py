@@ -1,12 +1,12 @@
 """Tools that the model APIs define themselves."""
 
 from toolrows import limits
+from toolrows.data.values import dig, string
 from toolrows.diffs import compare, patches
 from toolrows.harnesses.files import applied, changing, patching, reading, replacing, writing
 from toolrows.harnesses.table import Harness, argument, command, filled, titled
 from toolrows.model.actions import Action, Script
 from toolrows.model.calls import Call
-from toolrows.text.values import dig, string
 
 _OPERATIONS = {"create_file": "add", "delete_file": "delete", "update_file": "update"}
 

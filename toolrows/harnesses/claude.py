@@ -2,13 +2,13 @@
 
 import re
 
+from toolrows.data.values import integer, obj, objects, string
 from toolrows.diffs import compare
 from toolrows.harnesses.files import applied, changing, detail, reading, replacing, writing
 from toolrows.harnesses.table import Harness, argument, between, command, filled, plan, questions, titled
 from toolrows.model.actions import Action, Brief, Command
 from toolrows.model.calls import Call
 from toolrows.model.changes import Hunk
-from toolrows.text.values import integer, obj, objects, string
 
 _EXIT = re.compile(r"Exit code (-?\d{1,9})(?:\n|$)")
 _UNAPPROVED = re.compile(r".{0,2000}?(?:requires?|needs) approval")

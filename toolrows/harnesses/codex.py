@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from toolrows.data.values import dig, integer, number, obj, objects, parsed, string
 from toolrows.diffs import compare, patches
 from toolrows.harnesses.files import applied, patching
 from toolrows.harnesses.table import Harness, argument, command, filled, plan, script, titled
@@ -14,7 +15,6 @@ from toolrows.model.actions import Action, Brief, Command
 from toolrows.model.calls import Call, Json
 from toolrows.model.changes import FileDiff
 from toolrows.text import paths
-from toolrows.text.values import dig, integer, number, obj, objects, parsed, string
 
 _HEADER = re.compile(
     r"(?:Command: (?s:.*?)\n(?=Chunk ID: ))?(?:Script (?P<script>completed|failed|running|terminated).{0,100}\n"

@@ -6,12 +6,12 @@ from typing import Any, get_args
 
 from msgspec import Struct
 
+from toolrows.data.values import plain
 from toolrows.errors import Error
 from toolrows.harnesses import names
 from toolrows.harnesses.table import filled
 from toolrows.model.actions import Action, Icon, Shown
 from toolrows.model.calls import Call
-from toolrows.text.values import plain
 
 
 class _Tool(Struct):

@@ -6,13 +6,14 @@ from typing import Any
 
 import msgspec
 
+from toolrows.data import results
+from toolrows.data.values import integer, obj, string
 from toolrows.diffs import compare
 from toolrows.harnesses.table import Rule, argument
 from toolrows.model.actions import Action, Changes, FileText
 from toolrows.model.calls import Call, Json
 from toolrows.model.changes import FileDiff
-from toolrows.text import results, words
-from toolrows.text.values import integer, obj, string
+from toolrows.text import words
 
 _CREATED = r"Created new file: |File created successfully at: |Created file successfully: "
 _SAYS_CREATED = re.compile(_CREATED)

@@ -1,11 +1,12 @@
 """Omnigent's own tools. Their results are JSON records, with no error flag beside them."""
 
+from toolrows.data import results
+from toolrows.data.values import dig, integer, number, obj, objects, string
 from toolrows.harnesses.files import changing, reading, replacing, writing
 from toolrows.harnesses.table import Harness, Rule, argument, command, filled, plan, titled
 from toolrows.model.actions import Action, Advice, Routing, UnifiedDiff
 from toolrows.model.calls import Call, Json
-from toolrows.text import results, words
-from toolrows.text.values import dig, integer, number, obj, objects, string
+from toolrows.text import words
 
 
 def _record(call: Call) -> Json:

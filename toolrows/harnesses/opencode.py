@@ -4,13 +4,13 @@ import re
 
 from msgspec.structs import replace
 
+from toolrows.data.values import integer, obj, objects, string
 from toolrows.diffs import compare, patches
 from toolrows.harnesses.files import applied, changing, patching, reading, replacing, writing
 from toolrows.harnesses.table import Harness, argument, between, command, plan, questions, script, titled
 from toolrows.model.actions import Action, Brief
 from toolrows.model.calls import Call, Json
 from toolrows.model.changes import Change, FileDiff
-from toolrows.text.values import integer, obj, objects, string
 
 _STATUS = re.compile(r"(?:Command e|E)xited with code -?\d+\.?|(?:Command t|T)imed out before completion\.?")
 _READ_HEADING = re.compile(r"Read file .{1,4096}, lines \d+-\d+\n")

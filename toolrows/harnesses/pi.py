@@ -2,12 +2,12 @@
 
 import re
 
+from toolrows.data.values import arguments_of, objects
 from toolrows.diffs import compare, patches
 from toolrows.harnesses.files import applied, changing, detail, reading, replacing, writing
 from toolrows.harnesses.table import Harness, argument, command, script, titled
 from toolrows.model.actions import Action, Brief
 from toolrows.model.calls import Call
-from toolrows.text.values import arguments_of, objects
 
 _LAST_LINE = re.compile(r"Command (?:exited with code (-?\d{1,9})|(timed out) after \S+ seconds|(aborted))")
 _SCRIPT_HEADER = re.compile(r"Script (?:completed|failed)\nWall time .{0,40}\nOutput:\n*")

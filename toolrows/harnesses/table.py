@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from toolrows.data.values import obj, objects, string
 from toolrows.model.actions import Action, Command, Plan, Script, Shown, Step
 from toolrows.model.calls import Call, Json, Outcome
 from toolrows.text import words
-from toolrows.text.values import obj, objects, string
 
 Rule = Callable[[Call], Action | None]  # None declines, and the next table or the generic rule applies
 

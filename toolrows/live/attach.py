@@ -9,14 +9,14 @@ from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnec
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
+from toolrows.data.values import decode, dig, obj, objects, string
 from toolrows.errors import Error
 from toolrows.live.pipes import Queued
 from toolrows.model.calls import Json
 from toolrows.readers.feed import Feed
-from toolrows.readers.files import CHUNK
 from toolrows.readers.opencode.reader import OpenCodeReader
 from toolrows.readers.opencode.stores import last_change
-from toolrows.text.values import decode, dig, obj, objects, string
+from toolrows.reading.files import CHUNK
 
 _WAITS = (0.25, 0.5, 1, 2, 4, 8, 8, 8)  # seconds before each new attempt
 _SILENCE_SECONDS = 75  # over two of the slowest server's heartbeats

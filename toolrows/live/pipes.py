@@ -8,8 +8,8 @@ from contextlib import suppress
 from queue import Empty, Queue
 from typing import Any
 
-from toolrows.readers.files import CHUNK
 from toolrows.readers.sources import Source
+from toolrows.reading.files import CHUNK
 
 _END = object()
 

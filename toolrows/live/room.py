@@ -14,7 +14,8 @@ from toolrows.errors import Error
 from toolrows.live.watch import POLL_SECONDS, Watch
 from toolrows.model.session import Item, Row, Turn, items_in
 from toolrows.readers.sources import Source
-from toolrows.rows import folding, overview
+from toolrows.review import overview
+from toolrows.rows import folding
 from toolrows.writers import syntax
 from toolrows.writers.html import page
 from toolrows.writers.html.options import Options

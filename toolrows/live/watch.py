@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from toolrows.model.session import Item, Session
-from toolrows.readers.files import Replaced
 from toolrows.readers.sources import Source
+from toolrows.reading.files import Replaced
 from toolrows.rows.assembly import Assembly
 
 POLL_SECONDS = 0.02

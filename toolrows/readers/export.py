@@ -2,13 +2,13 @@
 
 from typing import get_args
 
+from toolrows.data import content
+from toolrows.data.values import integer, number, obj, objects, string
 from toolrows.errors import Error
 from toolrows.model.calls import Call, Image, Json, Message, MessageKind, Outcome
 from toolrows.model.session import TurnState, Usage
-from toolrows.model.transcript import Place
-from toolrows.readers.base import Reader
-from toolrows.text import content
-from toolrows.text.values import integer, number, obj, objects, string
+from toolrows.reading.reader import Reader
+from toolrows.reading.transcript import Place
 
 _NEWEST_VERSION = 1
 

@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from toolrows import limits
+from toolrows.data.values import objects
 from toolrows.errors import Error
 from toolrows.model.calls import Json
-from toolrows.model.transcript import Transcript
 from toolrows.readers import formats
-from toolrows.readers.base import Reader
-from toolrows.readers.framing import Framer
-from toolrows.text.values import objects
+from toolrows.reading.framing import Framer
+from toolrows.reading.reader import Reader
+from toolrows.reading.transcript import Transcript
 
 _NOT_A_TRANSCRIPT = "is not a transcript in any format that toolrows reads"
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from importlib import import_module
 
+from toolrows.data.values import obj, objects, string
 from toolrows.model.calls import Json
-from toolrows.readers.base import Reader
-from toolrows.text.values import obj, objects, string
+from toolrows.reading.reader import Reader
 
 
 def _first(record: Json, key: str) -> Json:

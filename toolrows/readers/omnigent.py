@@ -1,10 +1,10 @@
 """Omnigent: `omnigent session export`, and pages of a session's items."""
 
+from toolrows.data.content import flatten
+from toolrows.data.values import arguments_of, number, obj, objects, string
 from toolrows.model.calls import Call, Json
 from toolrows.readers import shapes
-from toolrows.readers.base import Reader
-from toolrows.text.content import flatten
-from toolrows.text.values import arguments_of, number, obj, objects, string
+from toolrows.reading.reader import Reader
 
 _ROUTING_KEYS = ("model", "applied", "rationale", "agent", "harness", "scope")
 

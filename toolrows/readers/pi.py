@@ -1,12 +1,12 @@
 """Pi: session files, whose entries form a tree, and `pi --mode json`."""
 
+from toolrows.data.content import flatten
+from toolrows.data.values import arguments_of, compact, dig, instant, integer, number, obj, objects, string
 from toolrows.model.calls import Call, Json, Message
-from toolrows.model.transcript import Transcript
 from toolrows.readers import shapes
-from toolrows.readers.base import Reader
-from toolrows.readers.collector import Collector, Reply, TextKind
-from toolrows.text.content import flatten
-from toolrows.text.values import arguments_of, compact, dig, instant, integer, number, obj, objects, string
+from toolrows.reading.collector import Collector, Reply, TextKind
+from toolrows.reading.reader import Reader
+from toolrows.reading.transcript import Transcript
 
 _QUIET = frozenset(
     (

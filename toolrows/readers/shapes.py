@@ -4,10 +4,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from toolrows.data import content
+from toolrows.data.values import arguments_of, compact, dig, integer, obj, objects, string
 from toolrows.model.calls import Call, Image, Json
 from toolrows.model.session import Usage
-from toolrows.text import content
-from toolrows.text.values import arguments_of, compact, dig, integer, obj, objects, string
 
 _ARGUMENT_KEYS = ("arguments", "input", "operation", "action")
 _OWN_ARGUMENTS = ("queries", "code", "revised_prompt")

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from toolrows.errors import Error
-from toolrows.model.transcript import Transcript
 from toolrows.readers.feed import Feed
-from toolrows.readers.files import Tail
 from toolrows.readers.opencode.stores import Store, open_store
+from toolrows.reading.files import Tail
+from toolrows.reading.transcript import Transcript
 
 
 class Source:

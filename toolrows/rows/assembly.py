@@ -2,13 +2,15 @@
 
 from msgspec.structs import replace
 
+from toolrows import secrets
 from toolrows.model.actions import Action
 from toolrows.model.calls import Call, Message
 from toolrows.model.session import Item, Row, Session, Turn, Usage
-from toolrows.model.transcript import Draft, Transcript
+from toolrows.reading import markup
+from toolrows.reading.transcript import Draft, Transcript
 from toolrows.rows import folding, masking, titles
 from toolrows.rows.build import build
-from toolrows.text import markup, secrets, words
+from toolrows.text import words
 
 _TITLE_CHARS = 80
 

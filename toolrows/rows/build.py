@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from toolrows import harnesses, limits
+from toolrows.data.values import pruned, too_deep
 from toolrows.harnesses import names
 from toolrows.model.actions import Action, Changes
 from toolrows.model.calls import Call, Image
@@ -12,7 +13,6 @@ from toolrows.model.changes import Counts, FileDiff
 from toolrows.model.session import Row
 from toolrows.rows import masking, outcomes, titles
 from toolrows.text import paths
-from toolrows.text.values import pruned, too_deep
 
 _IMAGE_TYPES = {"iVBORw0KGgo": "image/png", "/9j/": "image/jpeg", "R0lGOD": "image/gif", "UklGR": "image/webp"}
 _ENCODED_IMAGE = re.compile(rf'"(?:data:image/\w+;base64,)?(({"|".join(_IMAGE_TYPES)})[A-Za-z0-9+/]{{40,}}+=*)(\\*")')

@@ -5,10 +5,10 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
+from toolrows.data.values import compact, parsed, pruned
 from toolrows.model.blocks import Block, Chips, Field, Fields, Prose, Record, Records, Text, Tone, Value
 from toolrows.model.calls import Json
 from toolrows.text import words
-from toolrows.text.values import compact, parsed, pruned
 
 _ENTRIES = 50
 _LEVELS = 3

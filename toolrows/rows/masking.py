@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
+from toolrows import secrets
 from toolrows.model.actions import Action, Changes
 from toolrows.model.calls import Call, Message
 from toolrows.model.changes import FileDiff
-from toolrows.text import secrets
 
 _TEXTS = ("tool", "server", "name", "cwd", "output", "full_output")
 

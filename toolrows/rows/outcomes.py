@@ -1,9 +1,9 @@
 """How a call ended, from the best evidence that there is."""
 
 from toolrows import harnesses
+from toolrows.data import results
 from toolrows.model.actions import Action, Command
 from toolrows.model.calls import Call, Outcome
-from toolrows.text import results
 
 
 def judge(call: Call, action: Action, exit_code: int | None) -> Outcome:

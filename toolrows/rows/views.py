@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from toolrows import harnesses
+from toolrows.data import results
+from toolrows.data.values import indented, obj, pretty, pruned
 from toolrows.diffs import compare, patches
 from toolrows.harnesses import listings
 from toolrows.model import actions
@@ -28,8 +30,7 @@ from toolrows.model.calls import Outcome
 from toolrows.model.changes import FileDiff
 from toolrows.model.session import Row
 from toolrows.rows import fields, previews
-from toolrows.text import escapes, paths, results, words
-from toolrows.text.values import indented, obj, pretty, pruned
+from toolrows.text import escapes, paths, words
 
 # What a card says in place of a result, and what a shell panel's footer says.
 _STATES: dict[Outcome, tuple[str, str, Tone]] = {

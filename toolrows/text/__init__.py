@@ -1,1 +1,1 @@
-"""Small rules about text that several layers share."""
+"""Text as people read it: escapes, paths, words and numbers."""

@@ -11,7 +11,8 @@ from toolrows.model import blocks
 from toolrows.model.calls import Image, Message
 from toolrows.model.changes import Counts
 from toolrows.model.session import Row, Session, Showable, Turn
-from toolrows.rows import folding, overview, titles, views
+from toolrows.review import overview
+from toolrows.rows import captions, folding, titles, views
 from toolrows.text import escapes, paths, words
 from toolrows.writers import prose
 
@@ -37,17 +38,17 @@ def to_markdown(what: Showable) -> str:
 
 
 def _session(session: Session) -> Iterator[str]:
-    glance = overview.overview(session)
+    totals = overview.overview(session)
     yield f"# {_inline(session.title or 'Session')}"
-    yield _inline(" · ".join(overview.facts(session, len(glance.rows))))
-    yield "\n".join(f"- {_inline(remark)}" for remark in overview.remarks(session))
-    if glance.files:
-        totals = " ".join(filter(None, (_counts(glance.counts), glance.caveat and f"({glance.caveat})")))
-        lines = [f"| {_inline(f.path)} | {_counts(Counts(f.added, f.removed)) or f.change} |" for f in glance.files]
-        yield "\n".join([f"| Changed: {words.count(len(glance.files), 'file')} | {totals} |", "|:--|--:|", *lines])
-    if glance.failures:
-        yield f"**Failed: {words.count(len(glance.failures), 'call')}**"
-        yield "\n".join(f"- {_inline(row.title)}: {_inline(views.cause(row))}" for row in glance.failures)
+    yield _inline(" · ".join(captions.facts(session, len(totals.rows))))
+    yield "\n".join(f"- {_inline(remark)}" for remark in captions.remarks(session))
+    if totals.files:
+        sums = " ".join(filter(None, (_counts(totals.counts), totals.caveat and f"({totals.caveat})")))
+        lines = [f"| {_inline(f.path)} | {_counts(Counts(f.added, f.removed)) or f.change} |" for f in totals.files]
+        yield "\n".join([f"| Changed: {words.count(len(totals.files), 'file')} | {sums} |", "|:--|--:|", *lines])
+    if totals.failures:
+        yield f"**Failed: {words.count(len(totals.failures), 'call')}**"
+        yield "\n".join(f"- {_inline(row.title)}: {_inline(views.cause(row))}" for row in totals.failures)
     for turn in session.turns:
         yield f"## Turn {turn.number}"
         yield from _nodes(folding.layout(turn))

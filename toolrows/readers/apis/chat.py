@@ -1,10 +1,10 @@
 """OpenAI Chat Completions, and the servers that imitate it."""
 
+from toolrows.data.content import flatten
+from toolrows.data.values import dig, integer, obj, objects, parsed, string
 from toolrows.model.calls import Call, Json
 from toolrows.readers.apis.protocol import Protocol
-from toolrows.readers.collector import Reply
-from toolrows.text.content import flatten
-from toolrows.text.values import dig, integer, obj, objects, parsed, string
+from toolrows.reading.collector import Reply
 
 
 class Chat(Protocol):

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from toolrows.data.content import flatten
+from toolrows.data.values import obj, objects, string
 from toolrows.model.calls import Call, Json, Message, MessageKind
-from toolrows.model.transcript import Draft, Place, Transcript
 from toolrows.readers import shapes
-from toolrows.readers.collector import CUT_NOTE
-from toolrows.text.content import flatten
-from toolrows.text.values import obj, objects, string
+from toolrows.reading.collector import CUT_NOTE
+from toolrows.reading.transcript import Draft, Place, Transcript
 
 _QUIET = ("redacted_thinking", "item_reference", "mcp_list_tools", "compaction")
 

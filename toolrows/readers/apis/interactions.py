@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from toolrows.data.content import flatten
+from toolrows.data.values import obj, objects, string
 from toolrows.model.calls import Json
 from toolrows.readers import shapes
 from toolrows.readers.apis import history
 from toolrows.readers.apis.protocol import Protocol
-from toolrows.readers.collector import Reply, TextKind
-from toolrows.text.content import flatten
-from toolrows.text.values import obj, objects, string
+from toolrows.reading.collector import Reply, TextKind
 
 _TEXTS: dict[str, TextKind] = {
     "text": "reply",

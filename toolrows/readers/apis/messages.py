@@ -1,10 +1,10 @@
 """Anthropic Messages."""
 
+from toolrows.data.values import dig, integer, obj, objects, string
 from toolrows.model.calls import Json
 from toolrows.readers import shapes
 from toolrows.readers.apis.protocol import Protocol
-from toolrows.readers.collector import Reply, TextKind
-from toolrows.text.values import dig, integer, obj, objects, string
+from toolrows.reading.collector import Reply, TextKind
 
 _TEXTS: dict[str, TextKind] = {"text": "reply", "thinking": "reasoning"}
 

@@ -3,11 +3,11 @@
 from collections.abc import Hashable
 from typing import Any
 
+from toolrows.data.values import obj, string
 from toolrows.model.calls import Json
 from toolrows.readers import shapes
 from toolrows.readers.apis import history
-from toolrows.readers.collector import Collector, Reply
-from toolrows.text.values import obj, string
+from toolrows.reading.collector import Collector, Reply
 
 _LIMITS = ("max_tokens", "model_context_window_exceeded", "length", "content_filter", "incomplete")
 

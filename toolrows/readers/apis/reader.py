@@ -1,5 +1,6 @@
 """Takes each record to its protocol. Requests, results and replies may be mixed, as a gateway sees them."""
 
+from toolrows.data.values import objects, string
 from toolrows.model.calls import Json
 from toolrows.readers.apis import history
 from toolrows.readers.apis.chat import Chat
@@ -7,9 +8,8 @@ from toolrows.readers.apis.interactions import Interactions
 from toolrows.readers.apis.messages import Messages
 from toolrows.readers.apis.protocol import Protocol
 from toolrows.readers.apis.responses import Responses
-from toolrows.readers.base import Reader
-from toolrows.readers.collector import Collector
-from toolrows.text.values import objects, string
+from toolrows.reading.collector import Collector
+from toolrows.reading.reader import Reader
 
 _PROTOCOLS: dict[tuple[str, ...], type[Protocol]] = {
     ("message_", "content_block_"): Messages,

@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import Any
 
+from toolrows.data.content import flatten
+from toolrows.data.values import integer, obj, objects, string
 from toolrows.model.calls import Json
 from toolrows.readers import shapes
 from toolrows.readers.apis.protocol import Protocol
-from toolrows.readers.collector import Reply, TextKind
-from toolrows.text.content import flatten
-from toolrows.text.values import integer, obj, objects, string
+from toolrows.reading.collector import Reply, TextKind
 
 _TEXTS: dict[str, TextKind] = {
     "output_text": "reply",

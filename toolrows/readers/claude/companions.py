@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
+from toolrows.data.content import flatten
+from toolrows.data.values import dig, parsed, string
 from toolrows.model.calls import Call, Json
-from toolrows.readers import files
-from toolrows.readers.base import Reader
+from toolrows.reading import files
+from toolrows.reading.reader import Reader
 from toolrows.text import paths
-from toolrows.text.content import flatten
-from toolrows.text.values import dig, parsed, string
 
 _SAFE_NAME = re.compile(r"\w[\w-]{0,200}")
 _AGENT_IN_TEXT = re.compile(r"^agentId: (\w{1,100}) \(", re.MULTILINE)

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, ClassVar, TypedDict
 
+from toolrows.data.content import flatten
+from toolrows.data.values import dig, instant, number, obj, objects, string
 from toolrows.model.calls import Call, Json, Outcome
 from toolrows.readers import shapes
 from toolrows.readers.apis import messages
-from toolrows.readers.base import Reader
 from toolrows.readers.claude.companions import Companions
 from toolrows.readers.claude.user import UserText
-from toolrows.readers.collector import Collector, Reply, TextKind
-from toolrows.text.content import flatten
-from toolrows.text.values import dig, instant, number, obj, objects, string
+from toolrows.reading.collector import Collector, Reply, TextKind
+from toolrows.reading.reader import Reader
 
 _KEYS = (
     "type subtype uuid parentUuid timestamp sessionId session_id cwd isSidechain isMeta isCompactSummary"

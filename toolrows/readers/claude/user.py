@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
+from toolrows.data.content import flatten
+from toolrows.data.values import instant, number, obj, objects, string
 from toolrows.model.calls import Call, Json, Message, Outcome
-from toolrows.model.transcript import Transcript
+from toolrows.reading.transcript import Transcript
 from toolrows.text import escapes
-from toolrows.text.content import flatten
-from toolrows.text.values import instant, number, obj, objects, string
 
 _INJECTED = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "local-command-caveat")
 _EXIT_CODE = re.compile(r"exit code (-?\d{1,9})\)?\Z")

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote
 
+from toolrows.data.content import flatten
+from toolrows.data.values import compact, dig, integer, number, obj, string
 from toolrows.model.calls import Call, Json
 from toolrows.readers import shapes
-from toolrows.text.content import flatten
-from toolrows.text.values import compact, dig, integer, number, obj, string
 
 
 def _command(event: Json) -> Call:

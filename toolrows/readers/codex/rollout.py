@@ -5,13 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
 
+from toolrows.data.content import flatten
+from toolrows.data.values import dig, instant, integer, number, obj, objects, parsed, string
 from toolrows.model.calls import Call, Image, Json
-from toolrows.model.transcript import Transcript
-from toolrows.readers import files, shapes
-from toolrows.readers.base import Reader
+from toolrows.readers import shapes
 from toolrows.readers.codex import events, threads
-from toolrows.text.content import flatten
-from toolrows.text.values import dig, instant, integer, number, obj, objects, parsed, string
+from toolrows.reading import files
+from toolrows.reading.reader import Reader
+from toolrows.reading.transcript import Transcript
 
 _SCRIPT_TOOL = "exec"
 _SCRIPTS_KEPT = 200

@@ -1,11 +1,11 @@
 """`codex exec --json`. Each event is a whole snapshot of one item."""
 
+from toolrows.data.values import compact, obj, string
 from toolrows.model.calls import Call, Json
 from toolrows.readers import shapes
-from toolrows.readers.base import Reader
 from toolrows.readers.codex import events
-from toolrows.readers.collector import Collector, TextKind
-from toolrows.text.values import compact, obj, string
+from toolrows.reading.collector import Collector, TextKind
+from toolrows.reading.reader import Reader
 
 _TEXTS: dict[str, TextKind] = {"agent_message": "reply", "reasoning": "reasoning"}
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from toolrows.readers import files
+from toolrows.reading import files
 
 _THREAD = re.compile(r"[\w-]{1,100}")
 _FOLDERS = ("sessions", "archived_sessions")

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from toolrows.text.values import dig, obj, parsed
+from toolrows.data.values import dig, obj, parsed
 
 _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=\s*[}\]])')

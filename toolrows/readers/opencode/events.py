@@ -1,8 +1,8 @@
 """The events of `opencode serve`, in the 1.x dialect, the 2.x one and its preview, and the lines of `opencode run`."""
 
+from toolrows.data.values import dig, integer, number, obj, string
 from toolrows.model.calls import Json
 from toolrows.readers.opencode.sessions import TEXTS, Thread
-from toolrows.text.values import dig, integer, number, obj, string
 
 
 def apply(thread: Thread, kind: str, data: Json, at: float | None) -> None:

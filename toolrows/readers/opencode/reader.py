@@ -1,12 +1,12 @@
 """Takes each OpenCode record to its session. One stream or store mixes many, sub-agents' included."""
 
+from toolrows.data.values import dig, number, obj, objects, string
 from toolrows.model.calls import Call, Json
-from toolrows.readers import files
-from toolrows.readers.base import Reader
-from toolrows.readers.collector import Collector
 from toolrows.readers.opencode import config, events
 from toolrows.readers.opencode.sessions import Thread
-from toolrows.text.values import dig, number, obj, objects, string
+from toolrows.reading import files
+from toolrows.reading.collector import Collector
+from toolrows.reading.reader import Reader
 
 _BUILT_IN = ("apply_patch", "plan_enter", "plan_exit")  # a server may be called `apply` or `plan`
 _CONVERSATION = ("message.", "session.")

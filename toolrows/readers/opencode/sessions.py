@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from toolrows.data.content import flatten
+from toolrows.data.values import dig, integer, number, obj, objects, string
 from toolrows.model.calls import Call, Image, Json, Message
-from toolrows.model.transcript import Place
 from toolrows.readers import shapes
-from toolrows.readers.collector import Reply, TextKind
 from toolrows.readers.opencode import tools
-from toolrows.text.content import flatten
-from toolrows.text.values import dig, integer, number, obj, objects, string
+from toolrows.reading.collector import Reply, TextKind
+from toolrows.reading.transcript import Place
 
 if TYPE_CHECKING:
     from toolrows.readers.opencode.reader import OpenCodeReader

@@ -6,10 +6,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from toolrows.data.values import decode, dig, number, obj
 from toolrows.errors import Error
 from toolrows.model.calls import Json
-from toolrows.readers import files
-from toolrows.text.values import decode, dig, number, obj
+from toolrows.reading import files
 
 if TYPE_CHECKING:
     import sqlite3

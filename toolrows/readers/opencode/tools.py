@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+from toolrows.data import content
+from toolrows.data.values import arguments_of, compact, dig, number, obj, objects, string
 from toolrows.model.calls import Call, Image, Json
-from toolrows.model.transcript import Transcript
-from toolrows.readers import files, shapes
-from toolrows.text import content, paths
-from toolrows.text.values import arguments_of, compact, dig, number, obj, objects, string
+from toolrows.readers import shapes
+from toolrows.reading import files
+from toolrows.reading.transcript import Transcript
+from toolrows.text import paths
 
 _EVIDENCE = ("exit", "timeout", "exists", "filediff", "files", "diff", "error")
 

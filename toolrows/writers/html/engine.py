@@ -5,12 +5,12 @@ from functools import cache
 from typing import Any
 
 import jinja2
-from jinja2.runtime import Context, Macro
 from markupsafe import Markup
 
 from toolrows import resources
-from toolrows.rows import folding, overview, titles, views
-from toolrows.text import paths, values, words
+from toolrows.data import values
+from toolrows.rows import captions, folding, titles, views
+from toolrows.text import paths, words
 from toolrows.writers.html import prose, spans
 
 # Compiled templates suit only the Jinja that made them.
@@ -45,16 +45,6 @@ _FILTERS: dict[str, Callable[..., Any]] = {
 }
 
 
-class _PlainCalls(Context):
-    """Jinja inspects whatever a template calls, which takes a fifth of an export.
-
-    The built-in templates need none of that, as long as they pass arguments by position: keywords are dropped.
-    """
-
-    def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        return function(self.eval_ctx, *args) if type(function) is Macro else function(*args)
-
-
 def _environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
     env = jinja2.Environment(
         loader=loader,
@@ -65,7 +55,7 @@ def _environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     env.filters.update(_FILTERS)
-    env.globals.update(overview=overview, words=words)
+    env.globals.update(captions=captions, words=words)
     return env
 
 
@@ -78,7 +68,4 @@ def environment(overrides: str | None) -> jinja2.Environment:
     if overrides:
         return from_source(overrides)
     compiled = resources.folder(COMPILED)
-    env = _environment(jinja2.ModuleLoader(compiled)) if compiled.is_dir() else from_source()
-    env.context_class = _PlainCalls
-    env.getattr = getattr  # type: ignore[method-assign, assignment]
-    return env
+    return _environment(jinja2.ModuleLoader(compiled)) if compiled.is_dir() else from_source()

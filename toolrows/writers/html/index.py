@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from toolrows.rows import overview
+from toolrows.rows import captions
 from toolrows.text import words
 from toolrows.writers.html import page
 from toolrows.writers.html.options import Options
@@ -23,8 +23,8 @@ def facts(modified: float, harness: str, workspace: str | None, hits: int = 0) -
     found = words.count(hits, "match", "matches") if hits else ""
     return [
         words.local_time(datetime.fromtimestamp(modified)),
-        overview.harness_label(harness),
-        overview.project(workspace),
+        captions.harness_label(harness),
+        captions.project(workspace),
         found,
     ]
 

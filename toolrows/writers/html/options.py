@@ -9,8 +9,9 @@ from typing import Any
 from markupsafe import Markup
 from msgspec import Struct
 
+from toolrows.data import values
 from toolrows.model.session import Row
-from toolrows.text import escapes, values
+from toolrows.text import escapes
 from toolrows.writers.html.engine import environment
 
 FileLink = Callable[[str], str | None]

@@ -18,7 +18,7 @@ from markupsafe import Markup
 from toolrows import resources
 from toolrows.errors import UsageError
 from toolrows.model.session import Item, Row, Session, Turn, items_in
-from toolrows.rows import overview
+from toolrows.review import overview
 from toolrows.text import paths
 from toolrows.writers import parallel, syntax
 from toolrows.writers.html.fragments import STYLES

@@ -11,7 +11,7 @@ from rich.style import Style
 from toolrows.model.blocks import Prose
 from toolrows.model.calls import Message
 from toolrows.model.session import Item, Row, Session, Turn
-from toolrows.rows import folding, overview, titles, views
+from toolrows.rows import captions, folding, titles, views
 from toolrows.text import paths, words
 from toolrows.writers.terminal import cards, prose, theme
 from toolrows.writers.terminal.lines import Line, beside, cells, clip, clip_start, hang, paragraph, piece, width_of
@@ -42,7 +42,7 @@ class Writer(Struct):
 
     def header(self, session: Session, width: int) -> Iterator[Line]:
         yield clip([piece(session.title or "Session", theme.BOLD)], width)
-        yield from paragraph(" · ".join(overview.facts(session, len(session.rows))), width, theme.DIM)
+        yield from paragraph(" · ".join(captions.facts(session, len(session.rows))), width, theme.DIM)
 
     def turn(self, turn: Turn, width: int) -> Iterator[Line]:
         nodes = folding.layout(turn) if self.folds or any(item.rewound for item in turn.items) else turn.items

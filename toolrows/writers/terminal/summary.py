@@ -6,7 +6,8 @@ from rich.segment import Segment
 
 from toolrows.model.changes import Counts
 from toolrows.model.session import Row, Session
-from toolrows.rows import overview, views
+from toolrows.review import overview
+from toolrows.rows import captions, views
 from toolrows.text import words
 from toolrows.writers.terminal import cards, theme
 from toolrows.writers.terminal.conversation import Writer
@@ -18,39 +19,39 @@ _INDENT = [Segment("  ")]
 
 
 def render(session: Session, writer: Writer, width: int, height: int) -> Iterator[Line]:
-    width, glance = min(width, _WIDEST), overview.overview(session)
-    slowest = overview.slowest(glance.rows, 5)
+    width, totals = min(width, _WIDEST), overview.overview(session)
+    slowest = overview.slowest(totals.rows, 5)
     head = [clip([piece(session.title or "Session", theme.BOLD)], width)]
-    for text in filter(None, (" · ".join(overview.facts(session, len(glance.rows))), overview.spending(session.turns))):
+    for text in filter(None, (" · ".join(captions.facts(session, len(totals.rows))), captions.spending(session.turns))):
         head.append(clip([piece(text, theme.DIM)], width))
     tallies = [
         _tally(label, pairs, width)
-        for label, pairs in (("Tools", overview.by_tool(glance.rows)), ("Servers", overview.by_server(glance.rows)))
+        for label, pairs in (("Tools", overview.by_tool(totals.rows)), ("Servers", overview.by_server(totals.rows)))
         if pairs
     ]
     # Each of the four sections has a blank line, three have a heading, and the shell's prompt needs a line.
     files, failures, slow = _shares(
-        [len(glance.files), len(glance.failures), len(slowest)], height - len(head + tallies) - 8
+        [len(totals.files), len(totals.failures), len(slowest)], height - len(head + tallies) - 8
     )
     yield from head
     yield []
-    caveat = [Segment(f"  ({glance.caveat})", theme.DIM)] if glance.caveat else []
+    caveat = [Segment(f"  ({totals.caveat})", theme.DIM)] if totals.caveat else []
     yield clip(
         [
-            Segment(f"Changed · {words.count(len(glance.files), 'file')}", theme.BOLD),
-            *cards.counts(glance.counts),
+            Segment(f"Changed · {words.count(len(totals.files), 'file')}", theme.BOLD),
+            *cards.counts(totals.counts),
             *caveat,
         ],
         width,
     )
-    largest = sorted(glance.files, key=lambda file: -(file.added + file.removed))
+    largest = sorted(totals.files, key=lambda file: -(file.added + file.removed))
     yield from hang(_INDENT, _listed(_files(largest[:files], width - 2), len(largest), files))
     yield []
-    stopped = ", ".join(f"{n} {outcome}" for outcome, n in overview.stopped(glance.rows))
+    stopped = ", ".join(f"{n} {outcome}" for outcome, n in overview.stopped(totals.rows))
     others = [Segment(f"  (also {stopped})", theme.DIM)] if stopped else []
-    yield clip([Segment(f"Failed · {words.count(len(glance.failures), 'call')}", theme.BOLD), *others], width)
-    lines = [_failure(row, width - 2) for row in glance.failures[:failures]]
-    yield from hang(_INDENT, _listed(lines, len(glance.failures), failures))
+    yield clip([Segment(f"Failed · {words.count(len(totals.failures), 'call')}", theme.BOLD), *others], width)
+    lines = [_failure(row, width - 2) for row in totals.failures[:failures]]
+    yield from hang(_INDENT, _listed(lines, len(totals.failures), failures))
     if slowest:
         yield from ([], [Segment("Slowest", theme.BOLD)])
         yield from hang(_INDENT, (writer.line(row, width - 2) for row in slowest[:slow]))

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from toolrows.data.values import compact, dig, encodable, obj, plain, pruned, string
 from toolrows.model.calls import Image, Json
-from toolrows.text.values import compact, dig, encodable, obj, plain, pruned, string
 
 _RASTER = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif", "image/bmp")
 _DATA_URL = re.compile(r"data:([\w.+/-]{1,100})[^,]{0,100};base64,")

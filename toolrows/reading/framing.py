@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 
 from toolrows import limits
+from toolrows.data import values
 from toolrows.errors import Error
-from toolrows.model.warnings import Warnings
-from toolrows.readers.documents import Document
-from toolrows.text import values
+from toolrows.reading.documents import Document
+from toolrows.reading.warnings import Warnings
 
 DONE = {"type": "[DONE]"}
 _BOM = b"\xef\xbb\xbf"

@@ -9,7 +9,7 @@ from msgspec import Struct
 from toolrows import limits
 from toolrows.model.calls import Call, Image, Message, MessageKind, Outcome
 from toolrows.model.session import TurnState, Usage
-from toolrows.model.warnings import Warnings
+from toolrows.reading.warnings import Warnings
 
 E = TypeVar("E", Call, Message)
 

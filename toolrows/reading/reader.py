@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from toolrows.model.calls import Call, Json
-from toolrows.model.transcript import Transcript
+from toolrows.reading.transcript import Transcript
 
 
 class Reader:

@@ -1,16 +1,15 @@
-"""A whole session at a glance: what changed, what failed, what was slow."""
+"""A whole session at a totals: what changed, what failed, what was slow."""
 
 from collections import Counter
 from heapq import nlargest
 
 from msgspec import Struct
 
-from toolrows import harnesses
 from toolrows.harnesses import names
 from toolrows.model.actions import Changes
 from toolrows.model.changes import Change, Counts
-from toolrows.model.session import Row, Session, Turn, Usage
-from toolrows.text import paths, words
+from toolrows.model.session import Row, Session
+from toolrows.text import words
 
 
 class FileTotal(Struct):
@@ -54,48 +53,6 @@ def overview(session: Session) -> Overview:
         uncounted += missing
     counts = Counts(sum(file.added for file in files.values()), sum(file.removed for file in files.values()))
     return Overview(rows, list(files.values()), counts, uncounted, [row for row in rows if row.failed])
-
-
-def facts(session: Session, calls: int) -> list[str]:
-    """The line under a session's title."""
-    worked = sum(turn.duration_ms or 0 for turn in session.turns)
-    parts = [
-        harnesses.label(session.harness),
-        project(session.workspace),
-        words.count(len(session.turns), "turn"),
-        words.count(calls, "call"),
-        words.elapsed(worked) if worked else "",
-    ]
-    return list(filter(None, parts))
-
-
-def harness_label(name: str) -> str:
-    return harnesses.label(name)
-
-
-def project(workspace: str | None) -> str:
-    return paths.split(workspace or "")[1].rstrip("/\\")
-
-
-def remarks(session: Session) -> list[str]:
-    """What a reader should know about how the session was read."""
-    masked = [f"{words.count(session.masked, 'secret')} masked"] if session.masked else []
-    return [*session.warnings, *masked]
-
-
-def heading(turn: Turn) -> str:
-    text = turn.prompt.text if turn.prompt else ""
-    return words.one_line(text[:1000].replace("`", ""), 120) or ("Image" if turn.prompt else "No prompt recorded")
-
-
-def spending(turns: tuple[Turn, ...]) -> str:
-    """The models and tokens of some turns."""
-    parts = list(dict.fromkeys(turn.model for turn in turns if turn.model))
-    if spent := [turn.usage for turn in turns if turn.usage]:
-        usage = Usage(*map(sum, zip(*spent, strict=True)))
-        tokens = f"{words.amount(usage.input)} tokens in, {words.amount(usage.output)} out"
-        parts.append(tokens + (f", {words.amount(usage.cached)} cached" if usage.cached else ""))
-    return " · ".join(parts)
 
 
 def slowest(rows: list[Row], n: int) -> list[Row]:

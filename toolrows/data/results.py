@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from toolrows.data.content import flatten, is_block_list
+from toolrows.data.values import compact, obj, parsed, string
 from toolrows.text import escapes
-from toolrows.text.content import flatten, is_block_list
-from toolrows.text.values import compact, obj, parsed, string
 
 _FAILURE = re.compile(r"<tool_use_error>|(?i:error:|fatal:|MCP error|error (?:executing|calling|running)\b)")
 _ENVELOPE_KEYS = {"content", "isError", "structuredContent", "_meta"}

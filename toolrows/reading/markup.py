@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from toolrows.text.values import arguments_of, decode, obj, objects, parsed, string
+from toolrows.data.values import arguments_of, decode, obj, objects, parsed, string
 
 _PREFIX = r"\u200b?(?:[|｜]{1,2}DSML[|｜]{1,2})?"
 _NAMES = ("function_calls", "tool_calls", "tool_call", "invoke")

@@ -8,8 +8,8 @@ from typing import IO
 
 from toolrows import limits
 from toolrows.errors import Error
-from toolrows.readers.base import Reader
 from toolrows.readers.feed import Feed
+from toolrows.reading.reader import Reader
 
 CHUNK = 1 << 20
 NO_SUB_AGENT = "A sub-agent's transcript is not with this one, so its calls are absent."

@@ -6,10 +6,10 @@ A part is one text, reasoning or call of a model's reply, known by a key that th
 from collections.abc import Hashable
 from typing import Any, Literal
 
+from toolrows.data.values import parsed
 from toolrows.model.calls import Call, Message
-from toolrows.model.transcript import Place, Transcript
-from toolrows.text import markup
-from toolrows.text.values import parsed
+from toolrows.reading import markup
+from toolrows.reading.transcript import Place, Transcript
 
 TextKind = Literal["reply", "reasoning"]
 CUT_NOTE = "The arguments were cut off, so the call did not run."

@@ -1,0 +1,30 @@
+"""One session as a file's content, for `export` and for a site."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from toolrows.errors import Error
+from toolrows.model.session import Session
+
+
+def refuse_inputs(target: Path, inputs: Iterable[Path | int]) -> None:
+    """An input is a file, a folder with all that is in it, or a file descriptor."""
+    for given in inputs:
+        inside = isinstance(given, Path) and given.is_dir() and target.resolve().is_relative_to(given.resolve())
+        if inside or (target.exists() and os.path.exists(given) and os.path.samestat(target.stat(), os.stat(given))):
+            raise Error(f"{target} is an input, and is not written over")
+
+
+def render(session: Session, kind: str, editor: str | None, workers: int) -> Iterable[bytes]:
+    if kind == "json":
+        from toolrows.writers.records import document
+
+        return [document(session)]
+    if kind == "md":
+        from toolrows.writers.markdown import to_markdown
+
+        return [to_markdown(session).encode()]
+    from toolrows.writers.html import page
+
+    return page.pieces(session, page.editor_link(editor, session) if editor else None, workers=workers)

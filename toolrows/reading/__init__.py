@@ -1,0 +1,1 @@
+"""What every format shares: bytes, framing, the transcript that readers write to, and the delta collector."""

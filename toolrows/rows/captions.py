@@ -1,0 +1,47 @@
+"""The lines of text that name and describe a session or a turn."""
+
+from toolrows import harnesses
+from toolrows.model.session import Session, Turn, Usage
+from toolrows.text import paths, words
+
+
+def facts(session: Session, calls: int) -> list[str]:
+    """The line under a session's title."""
+    worked = sum(turn.duration_ms or 0 for turn in session.turns)
+    parts = [
+        harnesses.label(session.harness),
+        project(session.workspace),
+        words.count(len(session.turns), "turn"),
+        words.count(calls, "call"),
+        words.elapsed(worked) if worked else "",
+    ]
+    return list(filter(None, parts))
+
+
+def harness_label(name: str) -> str:
+    return harnesses.label(name)
+
+
+def project(workspace: str | None) -> str:
+    return paths.split(workspace or "")[1].rstrip("/\\")
+
+
+def remarks(session: Session) -> list[str]:
+    """What a reader should know about how the session was read."""
+    masked = [f"{words.count(session.masked, 'secret')} masked"] if session.masked else []
+    return [*session.warnings, *masked]
+
+
+def heading(turn: Turn) -> str:
+    text = turn.prompt.text if turn.prompt else ""
+    return words.one_line(text[:1000].replace("`", ""), 120) or ("Image" if turn.prompt else "No prompt recorded")
+
+
+def spending(turns: tuple[Turn, ...]) -> str:
+    """The models and tokens of some turns."""
+    parts = list(dict.fromkeys(turn.model for turn in turns if turn.model))
+    if spent := [turn.usage for turn in turns if turn.usage]:
+        usage = Usage(*map(sum, zip(*spent, strict=True)))
+        tokens = f"{words.amount(usage.input)} tokens in, {words.amount(usage.output)} out"
+        parts.append(tokens + (f", {words.amount(usage.cached)} cached" if usage.cached else ""))
+    return " · ".join(parts)
