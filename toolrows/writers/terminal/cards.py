@@ -30,6 +30,7 @@ class Painter(Struct):
     colours: str | None = None  # rich's name for the terminal's colour system
     theme: str = "dark"
     full: bool = False
+    shows_all: str = "--full"  # what the reader can use to see the rest of a preview
 
     def view(self, view: blocks.View, width: int, coloured: bool) -> Iterator[Line]:
         labels = [cells(f.label) for block in view.blocks if isinstance(block, blocks.Fields) for f in block.fields]
@@ -71,17 +72,21 @@ class Painter(Struct):
                 return paragraph(block.text, width, theme.DIM)
         return image(block, width)
 
+    def hidden(self, extent: str, width: int) -> list[Line]:
+        """The line that ends a preview."""
+        return [clip([Segment(f"… {extent} ({self.shows_all} shows all)", theme.DIM)], width)]
+
     def _first(self, lines: list[T], limit: int, width: int) -> tuple[list[T], list[Line]]:
         """The lines to show, and the line that says how many are left."""
         if self.full or len(lines) <= limit:
             return lines, []
-        return lines[:limit], _hidden(words.count(len(lines) - limit, "more line"), width)
+        return lines[:limit], self.hidden(words.count(len(lines) - limit, "more line"), width)
 
     def _cut(self, text: str, width: int) -> tuple[str, list[Line]]:
         """The part to show, and the line that says what is left."""
         limit = limits.TERMINAL_PREVIEW_LINES
         end = len(text) if self.full else previews.cut(text, limit, limit * 200)
-        return text[:end], _hidden(previews.extent(text, end), width) if end < len(text) else []
+        return text[:end], self.hidden(previews.extent(text, end), width) if end < len(text) else []
 
     def _text(self, text: str, width: int, style: Style | None = None, exact: bool = False) -> Iterator[Line]:
         shown, more = self._cut((text if exact else escapes.line_ends(text)).rstrip("\n"), width)
@@ -166,10 +171,6 @@ def _value(value: blocks.Value) -> Segment:
     if value.style == "badge":
         return piece(f"[{value.text}]", theme.TONES[value.tone])
     return piece(value.text.replace("\n", " "), {"muted": theme.DIM, "link": theme.LINK}.get(value.style))
-
-
-def _hidden(extent: str, width: int) -> list[Line]:
-    return [clip([Segment(f"… {extent} (--full shows all)", theme.DIM)], width)]
 
 
 def image(picture: Image, width: int) -> list[Line]:

@@ -34,6 +34,7 @@ class Writer(Struct):
     links: bool = False
     workspace: str | None = None
     coloured: Container[str] | None = None
+    digits: int = 0  # the room for a call's number; with none, calls and turns go unnumbered
 
     def session(self, session: Session, width: int) -> Iterator[Line]:
         yield from self.header(session, width)
@@ -69,9 +70,7 @@ class Writer(Struct):
                 yield node
 
     def _fold(self, fold: folding.Fold, width: int) -> Iterator[Line]:
-        hint = f": {fold.hint}" if fold.kind == "rewound" else ""
-        tally = cards.counts(fold.counts)
-        yield [*clip([piece(f"› {fold.label}{hint}", theme.DIM)], width - width_of(tally)), *tally]
+        yield fold_line(fold, width, hinted=fold.kind == "rewound")
         if fold.kind == "worked":
             yield from hang(_NEST, self.nodes(fold.nodes, width - 2, spaced=False))
         elif fold.kind == "rewound" and not self.folds:
@@ -81,12 +80,15 @@ class Writer(Struct):
     def row(self, row: Row, width: int, nested: bool = True) -> Iterator[Line]:
         yield self.line(row, min(width, ROW_CELLS))
         if self.opens == "all" or (self.opens == "failed" and row.failed) or row.action.starts_open:
-            view = views.raw(row) if self.raw else views.card(row)[0]
-            yield from hang(_CARD, self.painter.view(view, width - 4, self._colours(row)), _CARD)
+            yield from self.card(row, width)
         if row.items and nested:
             shown = [item for item in row.items if self.opens == "all" or isinstance(item, Row)]
             indent = _NEST if width > _NARROWEST else []
             yield from hang(indent, self.nodes(shown, min(width, ROW_CELLS) - width_of(indent), spaced=False))
+
+    def card(self, row: Row, width: int) -> Iterator[Line]:
+        view = views.raw(row) if self.raw else views.card(row)[0]
+        return hang(_CARD, self.painter.view(view, width - 4, self._colours(row)), _CARD)
 
     def line(self, row: Row, width: int, icon: str = "", elapsed_ms: int | None = None) -> Line:
         """Only the title is clipped, and a path loses its start rather than its file's name."""
@@ -130,6 +132,16 @@ class Writer(Struct):
             yield clip([piece(f"─ {label}{rule}", theme.DIM)], room)
             if message.detail and self.opens == "all":
                 yield from hang(_CARD, self.painter.block(Prose(message.detail), room - 4, False), _CARD)
+
+
+def fold_line(fold: folding.Fold, width: int, *, hinted: bool, marker: str = "›") -> Line:
+    hint = f": {fold.hint}" if hinted and fold.hint else ""
+    tally = cards.counts(fold.counts)
+    return [*clip([piece(f"{marker} {fold.label}{hint}", theme.DIM)], width - width_of(tally)), *tally]
+
+
+def turn_line(number: int) -> Line:
+    return [Segment(f"Turn {number}", theme.DIM)]
 
 
 def is_speech(node: folding.Node) -> bool:

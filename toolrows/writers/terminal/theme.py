@@ -12,6 +12,7 @@ from toolrows.text.escapes import Colour, Look
 BOLD, DIM, ITALIC = Style(bold=True), Style(dim=True), Style(italic=True)
 GOOD, BAD, ACCENT, CODE = Style(color="green"), Style(color="red"), Style(color="blue"), Style(color="cyan")
 LINK = Style(underline=True)
+MATCH = Style(bold=True, color="yellow")
 TONES: dict[Tone, Style] = {"good": GOOD, "busy": ACCENT, "bad": BAD, "plain": DIM}
 
 ICONS = {
@@ -30,11 +31,13 @@ _TINTED = {
         "": ("#e4e4e8", 254), "keyword": ("#d4adff", 183), "string": ("#a0d0ff", 153), "number": ("#ffc085", 216),
         "name": ("#84dcd8", 116), "comment": ("#aab0bb", 249),
         "+": ("#15301f", 22), "-": ("#3a1b1f", 52), "+mark": ("#1f5a35", 28), "-mark": ("#722a31", 88),
+        "cursor": ("#2c313c", 237),
     },
     "light": {
         "": ("#1c1d21", 234), "keyword": ("#6e26b3", 55), "string": ("#0b4e8f", 24), "number": ("#853f00", 94),
         "name": ("#09565f", 23), "comment": ("#52565f", 240),
         "+": ("#e4f5e9", 194), "-": ("#fde9e9", 224), "+mark": ("#b3e3c2", 157), "-mark": ("#f8c2c2", 217),
+        "cursor": ("#e1e6f0", 254),
     },
 }  # fmt: skip
 
@@ -58,14 +61,22 @@ def diff(classes: str, sign: str, theme: str, colours: str | None) -> Style | No
     name, marked = classes.removesuffix("mark").strip(), classes.endswith("mark")
     if colours not in ("truecolor", "256"):
         return {"+": GOOD, "-": BAD}[sign] + Style(reverse=marked or None) if sign in "+-" else code(name)
-
-    def pick(key: str) -> str:
-        exact, near = _TINTED[theme][key]
-        return exact if colours == "truecolor" else f"color({near})"
-
     if sign not in "+-":
-        return Style(color=pick(name)) if name else None
-    return Style(color=pick(name), bgcolor=pick(sign + "mark" * marked))
+        return Style(color=_tint(name, theme, colours)) if name else None
+    return Style(color=_tint(name, theme, colours), bgcolor=_tint(sign + "mark" * marked, theme, colours))
+
+
+@cache
+def cursor(theme: str, colours: str | None) -> Style:
+    """The line that keys act on."""
+    if colours not in ("truecolor", "256"):
+        return Style(reverse=True)
+    return Style(color=_tint("", theme, colours), bgcolor=_tint("cursor", theme, colours))
+
+
+def _tint(name: str, theme: str, colours: str | None) -> str:
+    exact, near = _TINTED[theme][name]
+    return exact if colours == "truecolor" else f"color({near})"
 
 
 def _colour(colour: Colour) -> Color | None:
