@@ -1,6 +1,5 @@
 """What folds away: runs of calls behind a summary line, and stretches of work behind a Worked row."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Literal
@@ -11,6 +10,7 @@ from toolrows.model.actions import Command
 from toolrows.model.calls import Message
 from toolrows.model.changes import Counts
 from toolrows.model.session import Item, Row, Turn, rows_in
+from toolrows.shell.reads import only_look
 from toolrows.text import words
 
 LIVE_ROWS = 3
@@ -23,7 +23,6 @@ _PHRASES = {
     "search": ("ran", "search", "searches"),
     "other": ("called", "other tool", ""),
 }
-_LOOKS = re.compile(r"\s*(ls|cat)(?: +([^\n;&<>|]*))?(?:\|[^\n;&<>]*)?\Z")
 
 
 class Fold(Struct):
@@ -56,9 +55,8 @@ def tally(rows: Iterable[Row]) -> str:
 
 def _things(row: Row) -> tuple[str, list[str]]:
     action, itself = row.action, [f"\0{id(row)}"]
-    if action.kind == "shell" and isinstance(action.content, Command) and (look := _LOOKS.match(action.content.line)):
-        names = [word.strip("'\"") for word in (look[2] or "").split() if not word.startswith("-")]
-        return ("listing", names or ["."]) if look[1] == "ls" else ("read", names or itself)
+    if action.kind == "shell" and isinstance(action.content, Command) and (look := only_look(action.content.line)):
+        return look.kind, look.names
     if action.kind == "listing":
         return "listing", [action.subject or "."]
     if action.kind in ("read", "edit"):

@@ -1,12 +1,12 @@
 """A row's title, in parts that a writer can style."""
 
-import re
 from typing import Any
 
 from toolrows import limits
 from toolrows.model.actions import Action
 from toolrows.model.calls import Message
 from toolrows.model.session import Row, TitlePart
+from toolrows.shell.lines import leading_settings
 from toolrows.text import paths, words
 
 _MOVABLE = frozenset(
@@ -27,7 +27,6 @@ _SECRETS = frozenset(
 )
 _NAMING_KEYS = frozenset(("issue project ticket epic parent board space team repo cache sort primary object").split())
 _IDENTIFIERS = frozenset(["id", "number", "num", "pid", "port"])
-_ASSIGNMENTS = re.compile(r"""(?:[A-Za-z_]\w*+=(?:"[^"]*+"|'[^']*+'|[^\s"'(`]++)*+ ++)+(?=\S)""")
 _SHOWN_VALUES = 3
 _STATE_ICONS = {"running": "running", "cancelled": "stopped", "no_output": "stopped", "turn_failed": "failed"}
 
@@ -52,8 +51,8 @@ def _command(script: str) -> list[TitlePart]:
         line = next((line for line in lines if not line.startswith(("#", "//"))), lines[0]).removesuffix("\\")
         others = len(lines) - 1
     line = words.one_line(line, limits.TITLE_CHARS)
-    settings = _ASSIGNMENTS.match(line) if "=" in line else None
-    result: list[TitlePart] = [("dim", settings[0]), ("code", line[settings.end() :])] if settings else [("code", line)]
+    settings = leading_settings(line)
+    result: list[TitlePart] = [("dim", settings), ("code", line[len(settings) :])] if settings else [("code", line)]
     return [*result, ("dim", " +" + words.count(others, "line"))] if others else result
 
 

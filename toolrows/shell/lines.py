@@ -1,0 +1,31 @@
+"""Reads a command line. The parser is loaded, and a line is parsed, only when a caller needs it."""
+
+import re
+from collections.abc import Set
+from functools import lru_cache
+
+from toolrows import limits
+from toolrows.shell.commands import CommandLine
+
+_SEPARATORS = str.maketrans(dict.fromkeys("/;&|()`'\"<>", " "))
+_SETTINGS = re.compile(r"""(?:[A-Za-z_]\w*+=(?:"[^"]*+"|'[^']*+'|[^\s"'(`]++)*+ ++)+(?=\S)""")
+
+
+@lru_cache(maxsize=4096)
+def read(line: str) -> CommandLine:
+    if len(line) > limits.SHELL_CHARS:
+        return CommandLine(understood=False)
+    from toolrows.shell import flow
+
+    return flow.follow(line)
+
+
+def mentions(line: str, programs: Set[str]) -> bool:
+    """Whether the line might run one of these programs. It costs a small part of what `read` does."""
+    return not programs.isdisjoint(line.translate(_SEPARATORS).split())
+
+
+def leading_settings(fragment: str) -> str:
+    """The `NAME=value` words that a line starts with. A title is a clipped line, which no parser would take."""
+    found = _SETTINGS.match(fragment) if "=" in fragment else None
+    return found[0] if found else ""

@@ -1,0 +1,73 @@
+"""Commands that only look: which files they read, and which folders they list."""
+
+import re
+from typing import Literal, NamedTuple
+
+from toolrows.shell import lines, options
+from toolrows.shell.commands import SimpleCommand, Word
+
+# Each program that prints files, with its options that take a value.
+_READERS = {
+    "bat": "-r --line-range -l --language",
+    "cat": "",
+    "head": "-n -c",
+    "less": "",
+    "more": "",
+    "nl": "-b -w -s -v -n",
+    "sed": "-e -f",
+    "tail": "-n -c",
+}
+_PROGRAMS = frozenset(_READERS)
+_STARTS_LOOKING = re.compile(rf"\s*(?:cd [^\n;&|]+&& *)?(?:ls|{'|'.join(_READERS)})(?:\s|$)")
+_PRINTS_LINES = re.compile(r"[\d,$p; +]+")
+_FILTERS = _PROGRAMS | frozenset("column cut grep jq rg sort tr uniq wc".split())
+
+
+class Look(NamedTuple):
+    kind: Literal["read", "listing"]
+    names: list[str]
+
+
+def files_read(line: str) -> list[str]:
+    """The files that the line prints, whatever else it does, from the folder where it began."""
+    if not lines.mentions(line, _PROGRAMS):
+        return []
+    commands = lines.read(line).commands
+    return [path for command in commands for word in _printed(command) if (path := command.path(word))]
+
+
+def only_look(line: str) -> Look | None:
+    """What the line reads or lists, if it does one of the two and nothing else."""
+    if not _STARTS_LOOKING.match(line) or "<<" in line:
+        return None
+    parsed = lines.read(line)
+    found: dict[Literal["read", "listing"], list[str]] = {}
+    for command in parsed.commands:
+        if any(redirect.writes for redirect in command.redirects) or _edits_in_place(command):
+            return None
+        if command.program == "ls":
+            found.setdefault("listing", []).extend(_names(command, options.operands(command.words[1:]) or [Word(".")]))
+        elif printed := _printed(command):
+            found.setdefault("read", []).extend(_names(command, printed))
+        elif command.program != "cd" and not (command.piped_from is not None and command.program in _FILTERS):
+            return None
+    return Look(*found.popitem()) if parsed.understood and len(found) == 1 else None
+
+
+def _names(command: SimpleCommand, words: list[Word]) -> list[str]:
+    return [command.path(word) or word.text for word in words]
+
+
+def _edits_in_place(command: SimpleCommand) -> bool:
+    return command.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in command.arguments)
+
+
+def _printed(command: SimpleCommand) -> list[Word]:
+    if command.program not in _READERS:
+        return []
+    named = options.operands(command.words[1:], valued=_READERS[command.program])
+    if command.program == "sed":
+        if command.arguments[:1] != ("-n",) or not named or not _PRINTS_LINES.fullmatch(named[0].text):
+            return []
+        named = named[1:]
+    return named + [redirect.target for redirect in command.redirects if redirect.operator == "<"]

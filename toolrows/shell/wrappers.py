@@ -1,0 +1,139 @@
+"""Programs that only run another: `sudo`, `timeout 60`, `uv run`, `python -m`, `bash -c`."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from toolrows.shell.commands import Word
+
+_SHELLS = frozenset("ash bash dash ksh sh zsh".split())
+_PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_SCRIPT_OPTION = re.compile(r"-[a-z]*c[a-z]*")
+
+
+class _Wrapper(Struct, frozen=True):
+    valued: str = ""  # the options that take a value
+    operands: int = 0  # words of its own before the command, such as a time limit
+    until: str = ""  # the command follows one of these words, and nothing else
+    moves: str = ""  # the options whose value is the folder to run in
+    inert: str = ""  # with one of these it runs nothing
+    elsewhere: bool = False
+
+
+_UV = "--with --with-requirements --with-editable --python -p --project --package --extra --group --env-file --from"
+_CONTAINER = "-e --env -w --workdir -u --user -v --volume --name --network -p --env-file --platform --entrypoint"
+_IN_CONTAINER = _Wrapper(valued=_CONTAINER, operands=1, elsewhere=True)
+_NODE = _Wrapper(valued="-p --package -w --workspace --filter")
+_WRAPPERS = {
+    **dict.fromkeys("builtin exec nohup setsid unbuffer chronic caffeinate winpty corepack".split(), _Wrapper()),
+    **dict.fromkeys(("npx", "bunx", "pnpx", "npm exec", "pnpm exec", "pnpm dlx", "yarn dlx", "yarn exec"), _NODE),
+    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "rye run", "pipx run", "bundle exec"), _Wrapper()),
+    **dict.fromkeys(("bun x", "composer exec", "cross-env", "xcrun", "fvm"), _Wrapper()),
+    **dict.fromkeys(("conda run", "mamba run", "micromamba run"), _Wrapper(valued="-n --name -p --prefix")),
+    **dict.fromkeys(("docker exec", "docker run", "podman exec", "podman run"), _IN_CONTAINER),
+    **dict.fromkeys(("docker compose exec", "docker compose run"), _IN_CONTAINER),
+    **dict.fromkeys(("docker-compose exec", "docker-compose run"), _IN_CONTAINER),
+    **dict.fromkeys(("mise exec", "mise x", "opam exec", "dotenv", "op run", "doppler run"), _Wrapper(until="--")),
+    **dict.fromkeys(("nix develop", "nix shell"), _Wrapper(until="-c --command")),
+    **dict.fromkeys(("timeout", "gtimeout"), _Wrapper(valued="-s --signal -k --kill-after", operands=1)),
+    **dict.fromkeys(("uv run", "uvx", "uv tool run"), _Wrapper(valued=_UV, moves="--directory")),
+    "command": _Wrapper(inert="-v -V"),
+    "coverage run": _Wrapper(until="-m"),
+    "direnv exec": _Wrapper(operands=1),
+    "doas": _Wrapper(valued="-u"),
+    "env": _Wrapper(valued="-u --unset", moves="-C --chdir"),
+    "nice": _Wrapper(valued="-n"),
+    "rustup run": _Wrapper(operands=1),
+    "stdbuf": _Wrapper(valued="-i -o -e"),
+    "sudo": _Wrapper(valued="-u -g -p", moves="-D --chdir", inert="-l -v"),
+    "time": _Wrapper(valued="-f -o"),
+    "xargs": _Wrapper(valued="-I -n -P -L -d -s -a -E"),
+    "xvfb-run": _Wrapper(valued="-s -n"),
+}
+_FIRST_WORDS = frozenset(name.split()[0] for name in _WRAPPERS)
+
+
+class Unwrapped(Struct):
+    start: int = 0  # where the real program is among the words
+    folder: Word | None = None
+    elsewhere: bool = False
+    fed: bool = False  # `xargs` adds arguments, and may not run it at all
+
+
+def program_name(word: Word) -> str:
+    name = word.text.rpartition("/")[2]
+    if not word.literal and (name == word.text or not name.replace("-", "").replace(".", "").isalnum()):
+        return ""
+    return name.removesuffix(".exe").removesuffix(".cmd")
+
+
+def unwrap(words: Sequence[Word]) -> Unwrapped:
+    found = Unwrapped()
+    while found.start < len(words) and _step(words, found):
+        pass
+    return found
+
+
+def _step(words: Sequence[Word], found: Unwrapped) -> bool:
+    """Moves past one wrapper, if a command follows it."""
+    program = program_name(words[found.start])
+    following = [word.text for word in words[found.start + 1 : found.start + 4]]
+    if _PYTHON.fullmatch(program) and "-m" in following[:-1]:
+        options = following[: following.index("-m")]
+        if all(option.startswith("-") for option in options):
+            found.start += len(options) + 2
+            return True
+    if program not in _FIRST_WORDS:
+        return False
+    for length in (2, 1, 0):
+        if wrapper := _WRAPPERS.get(" ".join([program, *following[:length]])):
+            start, folder = _command_after(wrapper, words, found.start + 1 + length)
+            if start >= len(words):
+                return False
+            found.start, found.folder = start, folder or found.folder
+            found.elsewhere |= wrapper.elsewhere
+            found.fed |= program == "xargs"
+            return True
+    return False
+
+
+def _command_after(wrapper: _Wrapper, words: Sequence[Word], position: int) -> tuple[int, Word | None]:
+    operands, folder = wrapper.operands, None
+    while position < len(words):
+        text = words[position].text
+        position += 1
+        option, has_value, value = text.partition("=")
+        if wrapper.until:
+            if text in wrapper.until.split():
+                break
+        elif text in wrapper.inert.split():
+            return len(words), None
+        elif option in wrapper.moves.split() and position < len(words):
+            folder = Word(value, words[position - 1].literal) if has_value else words[position]
+            position += not has_value
+        elif text in wrapper.valued.split():
+            position += 1
+        elif text.startswith("-") or _ASSIGNMENT.match(text):
+            continue
+        elif operands:
+            operands -= 1
+        else:
+            return position - 1, folder
+    return position, folder
+
+
+def inner_script(words: Sequence[Word], stdin: Word | None) -> tuple[Word, list[str]] | None:
+    """The script that a shell is given by `-c` or on its input, and the shell's options."""
+    if not words or program_name(words[0]) not in _SHELLS:
+        return None
+    options: list[str] = []
+    for word in words[1:]:
+        if word.text.startswith("-") or word.text == "pipefail":
+            options.append(word.text)
+        elif any(_SCRIPT_OPTION.fullmatch(option) for option in options):
+            return word, options
+        else:
+            return None
+    return (stdin, options) if stdin and "-n" not in options else None
