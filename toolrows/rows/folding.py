@@ -10,6 +10,7 @@ from toolrows.model.actions import Command
 from toolrows.model.calls import Message
 from toolrows.model.changes import Counts
 from toolrows.model.session import Item, Row, Turn, rows_in
+from toolrows.rows import titles
 from toolrows.shell.reads import only_look
 from toolrows.text import words
 
@@ -20,13 +21,15 @@ _PHRASES = {
     "listing": ("listed", "directory", "directories"),
     "read": ("read", "file", ""),
     "edit": ("edited", "file", ""),
+    "attempt": ("attempted", "edit", ""),
     "search": ("ran", "search", "searches"),
     "other": ("called", "other tool", ""),
+    "declined": ("had", "call declined", "calls declined"),
 }
 
 
 class Fold(Struct):
-    kind: Literal["run", "worked", "rewound"]
+    kind: Literal["run", "worked", "thoughts", "rewound"]
     key: str
     label: str
     nodes: "list[Node]"
@@ -55,6 +58,10 @@ def tally(rows: Iterable[Row]) -> str:
 
 def _things(row: Row) -> tuple[str, list[str]]:
     action, itself = row.action, [f"\0{id(row)}"]
+    if row.outcome == "declined":
+        return "declined", itself
+    if action.kind == "edit" and row.outcome not in ("ok", "running"):
+        return "attempt", itself
     if action.kind == "shell" and isinstance(action.content, Command) and (look := only_look(action.content.line)):
         return look.kind, look.names
     if action.kind == "listing":
@@ -81,6 +88,11 @@ def layout(turn: Turn) -> list[Node]:
     return nodes
 
 
+def unfolded(items: Iterable[Item]) -> list[Node]:
+    """The layout of a view that has a line for every call."""
+    return _with_thoughts(items)
+
+
 def _arrange(items: list[Item], turn: Turn, whole: bool) -> list[Node]:
     answered = any(isinstance(item, Message) and item.kind == "reply" for item in items)
     if turn.state in ("live", "failed", "cut") or not answered:
@@ -100,7 +112,7 @@ def _arrange(items: list[Item], turn: Turn, whole: bool) -> list[Node]:
             hint = words.capitalised(tally(rows))
             nodes.append(Fold("worked", f"w{group[0].key}", label, _runs(group), hint, changed(rows)))
         else:
-            nodes += group
+            nodes += _with_thoughts(group)
     return nodes
 
 
@@ -122,9 +134,27 @@ def _runs(items: Sequence[Item], live: bool = False) -> list[Node]:
         folded -= 1
     nodes: list[Node] = []
     for folds, group in groupby(items[:folded], key=_folds):
-        run: list[Node] = list(group)
         if folds:
-            rows = [row for row in run if isinstance(row, Row)]
-            run = [Fold("run", f"r{rows[0].key}", words.capitalised(tally(rows)), run)]
-        nodes += run
+            rows = [row for row in group if isinstance(row, Row)]
+            nodes.append(Fold("run", f"r{rows[0].key}", words.capitalised(tally(rows)), [*rows]))
+        else:
+            nodes += _with_thoughts(group)
     return [*nodes, *items[folded:]]
+
+
+def _with_thoughts(items: Iterable[Item]) -> list[Node]:
+    """Several pieces of reasoning in a row are one line, which the first of them names."""
+    nodes: list[Node] = []
+    for reasons, group in groupby(items, key=_is_reasoning):
+        first, *others = group
+        if reasons and others and isinstance(first, Message):
+            nodes.append(
+                Fold("thoughts", f"h{first.key}", f"{titles.gist(first)} (+{len(others)} more)", [first, *others])
+            )
+        else:
+            nodes += (first, *others)
+    return nodes
+
+
+def _is_reasoning(item: Item) -> bool:
+    return isinstance(item, Message) and item.kind == "reasoning"

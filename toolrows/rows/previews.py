@@ -1,6 +1,12 @@
 """How much of a long text shows before Expand."""
 
+import re
+
 from toolrows import limits
+from toolrows.model.calls import Message
+from toolrows.text import words
+
+_FENCE = re.compile(r"^ {0,3}(`{3,})([^`\n]*)$", re.MULTILINE)
 
 
 def cut(text: str, lines: int = limits.PREVIEW_LINES, characters: int = limits.PREVIEW_CHARS) -> int:
@@ -33,3 +39,29 @@ def extent(text: str, end: int) -> str:
 
 def in_lines(shown: int, total: int) -> str:
     return f"{shown:,} lines shown, {total - shown:,} hidden" if total > shown else ""
+
+
+def prompt_parts(text: str) -> tuple[str, str]:
+    """The start of a prompt, and the rest, which is folded. Only a rest as long as the start is worth folding."""
+    if cut(text, 2 * limits.PROMPT_LINES, 2 * limits.PROMPT_CHARS) == len(text):
+        return text, ""
+    end = cut(text, limits.PROMPT_LINES, limits.PROMPT_CHARS)
+    if text[end] != "\n":
+        end = max(text.rfind(" ", end // 2, end), 0) or end
+    start, rest = text[:end], text[end:].lstrip("\n").removeprefix(" ")
+    if len(fences := _FENCE.findall(start)) % 2:  # each part has to be whole Markdown
+        start, rest = f"{start}\n{fences[-1][0]}", f"{''.join(fences[-1])}\n{rest}"
+    return start.rstrip(), rest
+
+
+def more(rest: str) -> str:
+    """How much of a prompt is folded."""
+    lines = rest.count("\n") + 1
+    return words.count(lines, "more line") if lines > 2 else words.count(len(rest), "more character")
+
+
+def has_more(message: Message) -> bool:
+    """Whether any of a message is folded."""
+    if message.kind == "prompt" and prompt_parts(message.text)[1]:
+        return True
+    return message.kind == "reasoning" or bool(message.detail)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from toolrows import limits
-from toolrows.model.actions import Action
+from toolrows.model.actions import Action, Command
 from toolrows.model.calls import Message
 from toolrows.model.session import Row, TitlePart
 from toolrows.shell.lines import leading_settings
@@ -109,6 +109,15 @@ def gist(reasoning: Message) -> str:
     """Reasoning is titled by its first line, which models often write as a heading."""
     first = reasoning.text.lstrip()[:400].partition("\n")[0]
     return words.one_line(first.replace("**", "").replace("`", "").lstrip("# "), 160)
+
+
+def aside(row: Row) -> str:
+    """The command of a shell row that is titled by its description. It follows the title, as room allows."""
+    action = row.action
+    if action.kind != "shell" or action.style == "command" or not isinstance(action.content, Command):
+        return ""
+    line = "".join([text for _, text in _command(action.content.line)])
+    return "" if line == row.title else line
 
 
 def brief(row: Row) -> str:

@@ -12,7 +12,7 @@ from toolrows.model.calls import Image, Message
 from toolrows.model.changes import Counts
 from toolrows.model.session import Row, Session, Showable, Turn
 from toolrows.review import overview
-from toolrows.rows import captions, folding, titles, views
+from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import escapes, paths, words
 from toolrows.writers import prose
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _PUNCTUATION = re.compile(r"[\\`*_\[\]<>|~&#!$@]")
 _RISKY = re.compile(r"<|\]\(|\]:|```|~~~")
 _CODE_OR_RISK = re.compile(r"(`[^`\n]{1,2000}`)|<|!(?=\[)|\](?=:|\((?!https?://|mailto:))")
+_ASIDE_CHARS = 60
 _END = "toolrows-end-of-text"
 _TITLE_TAGS = {"verb": "b", "code": "code", "path": "code"}
 
@@ -79,7 +80,9 @@ def _details(summary: str, inside: Iterable[str]) -> Iterator[str]:
 
 def _message(message: Message) -> Iterator[str]:
     if message.kind == "prompt":
-        yield "\n".join("> " + line for line in _typed(message.text).split("\n"))
+        start, rest = previews.prompt_parts(message.text)
+        yield _quoted(start)
+        yield from _details(previews.more(rest), [_quoted(rest)]) if rest else ()
     elif message.kind == "reply":
         yield _prose(message.text)
     elif message.kind == "reasoning":
@@ -100,6 +103,8 @@ def _row(row: Row) -> Iterator[str]:
     )
     duration = "" if row.duration_ms is None else words.duration(row.duration_ms)
     extras = (_counts(row.counts), *titles.tags(row), duration)
+    if aside := titles.aside(row):
+        title += f" <sub><code>{_html(words.one_line(aside, _ASIDE_CHARS))}</code></sub>"
     summary = " · ".join([title, *(_html(extra) for extra in extras if extra)])
     beside = row.action.shows_inner_calls
     nested = ["<blockquote>", *_nodes(row.items), "</blockquote>"] if row.items else []
@@ -185,6 +190,10 @@ def _fence(text: str, language: str = "") -> str:
     text = escapes.line_ends(text)
     fence = "`" * (max(map(len, re.findall("`{3,}", text)), default=2) + 1 if "```" in text else 3)
     return f"{fence}{language if language.isalnum() else ''}\n{text}\n{fence}"
+
+
+def _quoted(prompt: str) -> str:
+    return "\n".join("> " + line for line in _typed(prompt).split("\n"))
 
 
 def _typed(text: str) -> str:

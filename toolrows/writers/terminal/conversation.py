@@ -11,7 +11,7 @@ from rich.style import Style
 from toolrows.model.blocks import Prose
 from toolrows.model.calls import Message
 from toolrows.model.session import Item, Row, Session, Turn
-from toolrows.rows import captions, folding, titles, views
+from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import paths, words
 from toolrows.writers.terminal import cards, prose, theme
 from toolrows.writers.terminal.lines import Line, beside, cells, clip, clip_start, hang, paragraph, piece, width_of
@@ -24,6 +24,7 @@ _NEST = [Segment("  ")]
 _PROMPT = [Segment("┃ ", theme.ACCENT)]
 _PROSE_CELLS = 100
 _NARROWEST = 24
+_ASIDE_CELLS = 12
 
 
 class Writer(Struct):
@@ -46,8 +47,9 @@ class Writer(Struct):
         yield from paragraph(" · ".join(captions.facts(session, len(session.rows))), width, theme.DIM)
 
     def turn(self, turn: Turn, width: int) -> Iterator[Line]:
-        nodes = folding.layout(turn) if self.folds or any(item.rewound for item in turn.items) else turn.items
-        return self.nodes(nodes, width)
+        if self.folds or any(item.rewound for item in turn.items):
+            return self.nodes(folding.layout(turn), width)
+        return self.nodes(folding.unfolded(turn.items), width)
 
     def nodes(self, nodes: Iterable[folding.Node], width: int, spaced: bool = True) -> Iterator[Line]:
         """A blank line sets speech apart from the rows around it."""
@@ -64,13 +66,18 @@ class Writer(Struct):
 
     def _unfolded(self, nodes: Iterable[folding.Node]) -> Iterator[folding.Node]:
         for node in nodes:
-            if isinstance(node, folding.Fold) and node.kind != "rewound" and not self.folds:
+            if isinstance(node, folding.Fold) and self._opens_fold(node):
                 yield from self._unfolded(node.nodes)
-            elif not (self.folds and isinstance(node, Message) and node.kind == "reasoning"):
+            elif not (self.folds and not isinstance(node, Row) and node.kind in ("reasoning", "thoughts")):
                 yield node
 
+    def _opens_fold(self, fold: folding.Fold) -> bool:
+        if fold.kind == "thoughts":
+            return self.opens == "all"
+        return fold.kind != "rewound" and not self.folds
+
     def _fold(self, fold: folding.Fold, width: int) -> Iterator[Line]:
-        yield fold_line(fold, width, hinted=fold.kind == "rewound")
+        yield fold_line(fold, width, hinted=fold.kind == "rewound", marker="∴" if fold.kind == "thoughts" else "›")
         if fold.kind == "worked":
             yield from hang(_NEST, self.nodes(fold.nodes, width - 2, spaced=False))
         elif fold.kind == "rewound" and not self.folds:
@@ -102,6 +109,9 @@ class Writer(Struct):
         if row.title_parts[-1][0] == "path":
             path = clip_start(title[-1].text, max(room - width_of(title[:-1]), 8))
             title[-1] = Segment(path, self._link(row.path))
+        spare = room - width_of(title) - 2
+        if spare >= _ASIDE_CELLS and (aside := titles.aside(row)):
+            after += [Segment("  "), *clip([piece(aside, theme.DIM)], spare)]
         lead = Segment((icon or theme.ICONS[name]) + " ", _STATES.get(name, theme.DIM))
         return beside([lead, *clip(title, room), *after], time, width)
 
@@ -115,7 +125,9 @@ class Writer(Struct):
     def message(self, message: Message, width: int) -> Iterator[Line]:
         text, room = message.text, min(width, _PROSE_CELLS)
         if message.kind == "prompt":
-            lines = prose.render(text, room - 2, False, theme.BOLD, typed=True) if text else []
+            start, rest = (text, "") if self.opens == "all" else previews.prompt_parts(text)
+            lines = prose.render(start, room - 2, False, theme.BOLD, typed=True) if text else []
+            lines += self.painter.hidden(previews.more(rest), room - 2) if rest else []
             lines += [line for picture in message.images for line in cards.image(picture, room - 2)]
             yield from hang(_PROMPT, lines, _PROMPT)
         elif message.kind == "reply":
