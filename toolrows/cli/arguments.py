@@ -94,6 +94,13 @@ def _serve(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--open", action="store_true", help="open it in a browser")
 
 
+def _browse(parser: argparse.ArgumentParser) -> None:
+    about = "a file, a session id or its start, or a folder or store to choose from (default: this project's sessions)"
+    _path(parser, "source", nargs="?", metavar="SOURCE", help=about)
+    parser.add_argument("--session", metavar="ID", help="the session to take from a store or server")
+    parser.add_argument("--all", action="store_true", help="start with every project's sessions")
+
+
 # name: (the function that runs it, its options, whether it draws in the terminal, what it does, an example)
 _COMMANDS: dict[str, tuple[str, Any, bool, str, str]] = {
     "show": (
@@ -102,6 +109,13 @@ _COMMANDS: dict[str, tuple[str, Any, bool, str, str]] = {
         True,
         "the conversation, one line per call (the default)",
         "show --expand --file greet.py",
+    ),
+    "browse": (
+        "browse.browse",
+        _browse,
+        True,
+        "move through sessions, and open calls, with the keyboard",
+        "browse 3f9a",
     ),
     "calls": ("show.calls", _calls, True, "only the calls", "calls --json --failed"),
     "summary": (

@@ -15,7 +15,7 @@ _FORMATS = {"html": "html", "htm": "html", "md": "md", "markdown": "md", "json":
 
 def export(options: Namespace) -> None:
     target = Path(options.output)
-    ending = _FORMATS.get(target.suffix[1:].lower())
+    ending = format_of(target)
     kind = _FORMATS.get(options.format) or ending
     many = options.source and not options.session and os.path.exists(options.source)
     if (
@@ -31,6 +31,10 @@ def export(options: Namespace) -> None:
         _export_one(options, target, kind or ("html" if options.output == "-" else None))
     if options.open and options.output != "-":
         output.browse(target.resolve().as_uri())
+
+
+def format_of(target: Path) -> str | None:
+    return _FORMATS.get(target.suffix[1:].lower())
 
 
 def _export_one(options: Namespace, target: Path, kind: str | None) -> None:

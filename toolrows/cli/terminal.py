@@ -43,14 +43,19 @@ class Terminal:
     def writer(self, workspace: str | None = None) -> Writer:
         given = vars(self.options)
         expands = given.get("expand") or given.get("full") or given.get("raw")
-        writer = Writer(Painter(self.colours, full=given.get("full", False)), workspace=workspace)
+        writer = Writer(self.painter(tinted=bool(expands or given.get("failed"))), workspace=workspace)
         writer.opens = "all" if expands else "failed" if given.get("failed") else "none"
         writer.raw, writer.folds = given.get("raw", False), given.get("fold", False)
         linking = os.environ.get("TERM_PROGRAM") in _LINKING_PROGRAMS or any(map(os.environ.get, _LINKING_VARIABLES))
         writer.links = bool(self.colours and self.interactive and linking)
-        asks = writer.opens != "none" and self.colours and self.interactive
-        writer.painter.theme = given["theme"] or theme.background() or (_ask_background() if asks else "dark")
         return writer
+
+    def painter(self, *, tinted: bool) -> Painter:
+        """The terminal is asked for its background only if some lines will be `tinted`."""
+        background = self.options.theme or theme.background()
+        if not background and tinted and self.colours and self.interactive:
+            background = _ask_background()
+        return Painter(self.colours, background or "dark", full=getattr(self.options, "full", False))
 
     def encode(self, lines: Iterable[Line]) -> bytes:
         return self.printable("".join([screen.text(line, self.colours) for line in lines])).encode(

@@ -60,6 +60,14 @@ def elapsed(ms: int) -> str:
     return f"{seconds}s" if seconds < 60 else duration(ms).removesuffix(" 0s").removesuffix(" 0m")
 
 
+def ago(seconds: float) -> str:
+    """An age, in its largest unit."""
+    for unit, size in (("y", 365 * 86_400), ("mo", 30 * 86_400), ("d", 86_400), ("h", 3_600), ("m", 60)):
+        if seconds >= size:
+            return f"{int(seconds // size)}{unit}"
+    return "now"
+
+
 def amount(n: int) -> str:
     """A large count, such as tokens, to about three figures."""
     if n < 1000:

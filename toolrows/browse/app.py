@@ -1,0 +1,63 @@
+"""The application: a list of sessions, or one session."""
+
+import asyncio
+import signal
+import sys
+from typing import ClassVar
+
+from textual import events
+from textual.app import App
+from textual.binding import BindingType
+from textual.screen import Screen
+
+from toolrows.browse.keys import key
+from toolrows.browse.prompt import Prompt
+from toolrows.browse.reading import Opener
+from toolrows.browse.session import SessionScreen
+from toolrows.browse.settings import Settings
+
+_SWITCH_SECONDS = 0.0005
+
+
+class Browser(App[str]):
+    """Its result is the problem that ended it, if one did."""
+
+    ALLOW_SELECT = False
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS: ClassVar[list[BindingType]] = [key("ctrl+c", "quit"), key("ctrl+z", "suspend_process")]
+    CSS = """
+    Input, Input:focus { background: ansi_default; color: ansi_default; }
+    Input > .input--cursor { background: ansi_default; color: ansi_default; text-style: reverse; }
+    """
+
+    def __init__(self, settings: Settings, open_source: Opener | None = None, *, everywhere: bool = False) -> None:
+        super().__init__()
+        self.theme = f"ansi-{settings.painter.theme}"  # the terminal's own colours, as in every other command
+        self._settings, self._open_source, self._everywhere = settings, open_source, everywhere
+
+    def get_default_screen(self) -> Screen[None]:
+        if self._open_source:
+            return SessionScreen(self._open_source, self._settings, listed=False)
+        from toolrows.browse.picker import Picker
+
+        return Picker(self._settings, everywhere=self._everywhere)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
+            for prompt in self.screen.query(Prompt):
+                prompt.say("")
+        await super().on_event(event)
+
+
+def run(browser: Browser) -> str | None:
+    """Runs in the terminal, and restores it even if the process is told to end."""
+    # A key passes through three threads, and each waits this long for one that is reading.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+
+    async def guarded() -> str | None:
+        for name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT") if sys.platform != "win32" else ():
+            number = signal.Signals[name]
+            asyncio.get_running_loop().add_signal_handler(number, browser.exit, None, 128 + number)
+        return await browser.run_async()
+
+    return asyncio.run(guarded())

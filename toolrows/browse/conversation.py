@@ -1,0 +1,137 @@
+"""A session as a document: the page's folds, messages and rows."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain
+
+from msgspec.structs import replace
+from rich.segment import Segment
+
+from toolrows.browse.document import Document, Drawn, Entry, Outline
+from toolrows.finding.search import _texts
+from toolrows.model.calls import Message
+from toolrows.model.session import Row, Turn
+from toolrows.rows import excerpts, folding, previews
+from toolrows.rows.excerpts import Place
+from toolrows.rows.folding import Fold, Node
+from toolrows.writers.terminal import theme
+from toolrows.writers.terminal.conversation import ROW_CELLS, Writer, fold_line, is_speech, turn_line
+from toolrows.writers.terminal.lines import Line, hang
+
+_DEEPEST_INDENT = 6
+
+
+class Outliner:
+    """Makes the outline of a growing session, laying out only the turns that have changed."""
+
+    def __init__(self) -> None:
+        self._turns: dict[int, tuple[Turn, list[Entry[Node]]]] = {}
+
+    def outline(self, turns: Sequence[Turn]) -> Outline[Node]:
+        return Outline(chain.from_iterable(map(self._entries, turns)))
+
+    def _entries(self, turn: Turn) -> list[Entry[Node]]:
+        known = self._turns.get(turn.number)
+        if known is None or known[0] is not turn:
+            entries: list[Entry[Node]] = []
+            _add(entries, folding.layout(turn), turn=turn.number, depth=0, holder=None)
+            known = self._turns[turn.number] = turn, entries
+        return known[1]
+
+
+def _add(entries: list[Entry[Node]], nodes: Iterable[Node], *, turn: int, depth: int, holder: int | None) -> None:
+    after_speech = True
+    for node in nodes:
+        position, speech = len(entries), is_speech(node)
+        entry = Entry(node.key, node, depth=depth, section=turn, starts_section=not entries)
+        entry.back = 0 if holder is None else position - holder
+        entry.spaced = depth == 0 and (speech or after_speech)
+        entries.append(entry)
+        after_speech = speech
+        if isinstance(node, Row) and node.action.shows_inner_calls:
+            _add(entries, node.items, turn=turn, depth=depth + 1, holder=holder)
+        elif not isinstance(node, Message):
+            _add(
+                entries,
+                node.nodes if isinstance(node, Fold) else node.items,
+                turn=turn,
+                depth=depth + 1,
+                holder=position,
+            )
+            entry.size = len(entries) - position
+
+
+def is_failure(entry: Entry[Node]) -> bool:
+    return isinstance(entry.node, Row) and entry.node.failed
+
+
+class Conversation(Document[Node]):
+    empty = "Reading…"
+
+    def __init__(self, writer: Writer) -> None:
+        super().__init__()
+        self.writer = writer
+        self.raw: set[str] = set()
+        self.whole: set[str] = set()  # cards that show more than a preview
+
+    def opens(self, entry: Entry[Node]) -> bool:
+        return not isinstance(entry.node, Message) or previews.has_more(entry.node)
+
+    def starts_open(self, entry: Entry[Node]) -> bool:
+        if isinstance(entry.node, Fold):
+            return self.expanded is not None
+        return self.expanded == "all" or (isinstance(entry.node, Row) and entry.node.action.starts_open)
+
+    def set_open(self, position: int, opened: bool) -> None:
+        """One key gets from Worked to the rows: a summary line alone would only repeat its hint."""
+        super().set_open(position, opened)
+        entry = self.outline[position]
+        if opened and isinstance(entry.node, Fold):
+            inside = self.outline.entries[position + 1 : position + entry.size]
+            runs = (one.key for one in inside if isinstance(one.node, Fold) and one.node.kind == "run")
+            self.opened.update(dict.fromkeys(runs, True))
+
+    def ever_more(self, entry: Entry[Node]) -> Iterator[None]:
+        yield from super().ever_more(entry)
+        self.whole.add(entry.key)
+        yield
+        self.raw.add(entry.key)
+        yield
+        self.raw.discard(entry.key)
+
+    def forget(self, key: str) -> None:
+        super().forget(key)
+        self.whole.discard(key)
+        self.raw.discard(key)
+
+    def call(self, entry: Entry[Node]) -> Row | None:
+        return entry.node if isinstance(entry.node, Row) else None
+
+    def place(self, entry: Entry[Node]) -> Place | None:
+        return excerpts.place(entry.node) if isinstance(entry.node, Row) else None
+
+    def holds(self, entry: Entry[Node], query: str) -> bool:
+        return not isinstance(entry.node, Fold) and any(query.lower() in t.lower() for t in _texts(entry.node))
+
+    def look(self, entry: Entry[Node]) -> Hashable:
+        return self.is_open(entry), entry.key in self.raw, entry.key in self.whole, self.writer.digits
+
+    def draw(self, entry: Entry[Node], width: int) -> Drawn:
+        indent = min(entry.depth, _DEEPEST_INDENT, width // 12)
+        guides = [Segment("  " * indent, theme.DIM)]
+        lines = list(hang(guides, self._lines(entry, width - 2 * indent, ROW_CELLS - 2 * indent), guides))
+        return Drawn([turn_line(entry.section), *lines], head=1) if entry.starts_section else Drawn(lines)
+
+    def _lines(self, entry: Entry[Node], width: int, row_cells: int) -> Iterable[Line]:
+        node, opened = entry.node, self.is_open(entry)
+        if isinstance(node, Fold):
+            hinted = not opened or node.kind == "rewound"
+            return [fold_line(node, min(width, row_cells), hinted=hinted, marker="⌄" if opened else "›")]
+        writer = replace(
+            self.writer,
+            painter=replace(self.writer.painter, full=entry.key in self.whole),
+            opens="all" if opened else "none",
+            raw=entry.key in self.raw,
+        )
+        if isinstance(node, Message):
+            return writer.message(node, width)
+        return [writer.line(node, min(width, row_cells)), *(writer.card(node, width) if opened else ())]

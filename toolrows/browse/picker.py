@@ -1,0 +1,212 @@
+"""The list of sessions, filtered as one types, with the verdict of the one under the cursor."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import ClassVar
+
+from rich.segment import Segment
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container, Horizontal
+from textual.screen import Screen
+from textual.widgets import Input
+
+from toolrows.browse import background, keys, reading
+from toolrows.browse.bars import Bar, rule
+from toolrows.browse.document import Document, Drawn, Entry, Outline
+from toolrows.browse.keys import key
+from toolrows.browse.pane import Pane
+from toolrows.browse.reviews import Summary
+from toolrows.browse.session import SessionScreen
+from toolrows.browse.settings import Settings
+from toolrows.browse.viewport import Viewport
+from toolrows.finding.catalogue import Found
+from toolrows.readers.sources import open_source
+from toolrows.rows import captions
+from toolrows.text import escapes, words
+from toolrows.writers.terminal import theme
+from toolrows.writers.terminal.conversation import Writer
+from toolrows.writers.terminal.lines import Line, beside, clip, piece
+
+_SIDE_BY_SIDE_CELLS = 110
+_BATCH_SECONDS = 0.05
+_RESTING_SECONDS = 0.04  # a cursor that only passes over a session does not have it read
+
+
+class _Sessions(Document[Found]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.everywhere = False
+
+    def look(self, entry: Entry[Found]) -> bool:
+        return self.everywhere
+
+    def draw(self, entry: Entry[Found], width: int) -> Drawn:
+        found = entry.node
+        project = [piece(captions.project(found.workspace) + " ", theme.CODE)] if self.everywhere else []
+        facts = [*clip(project, width // 4), piece(f" {found.harness} ", theme.DIM)]
+        when = Segment(words.ago(time.time() - found.modified).rjust(4), theme.DIM)
+        return Drawn([beside([piece(found.title or "Session")], [*facts, when], width)])
+
+
+class Picker(Screen[None]):
+    AUTO_FOCUS = "Input"
+    DEFAULT_CSS = """
+    Picker #filter { height: 1; }
+    Picker #filter Bar { width: 3; }
+    Picker #filter Input { width: 1fr; }
+    Picker #panes { height: 1fr; }
+    Picker #verdict { height: 1fr; border-top: solid ansi_bright_black; }
+    Picker.wide #panes { layout: horizontal; }
+    Picker.wide #panes Pane { width: 1fr; }
+    Picker.wide #panes #verdict { border-top: none; border-left: solid ansi_bright_black; }
+    """
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_SIDE_BY_SIDE_CELLS, "wide")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("down,ctrl+n", "step(1)"),
+        key("up,ctrl+p", "step(-1)"),
+        key("pagedown", "page(1)"),
+        key("pageup", "page(-1)"),
+        key("tab", "switch_scope"),
+        key("escape", "escape"),
+    ]
+
+    def __init__(self, settings: Settings, *, everywhere: bool) -> None:
+        super().__init__()
+        self._settings = settings
+        self._sessions = _Sessions()
+        self._sessions.everywhere = everywhere
+        self._listed: list[tuple[str, Entry[Found]]] = []  # each with the text that the filter looks at
+        self._listing = True
+        self._judged: tuple[Found | None, int] = (None, 0)
+        self._filter = Input(placeholder="Type to filter", compact=True, select_on_focus=False)
+        self._filter.cursor_blink = False
+        self._rule = Bar(self._scope_line, settings.painter)
+        self.sessions = Pane(self._sessions, settings.painter)
+        self.verdict = Pane(Document(), settings.painter, has_cursor=False)
+        self.verdict.id = "verdict"
+        self.sessions.can_focus = self.verdict.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="filter"):
+            yield Bar(lambda _: [Segment(" › ", theme.ACCENT + theme.BOLD)], self._settings.painter)
+            yield self._filter
+        yield self._rule
+        yield Container(self.sessions, self.verdict, id="panes")
+        yield Bar(self._hints, self._settings.painter).add_class("hints")
+
+    def _scope_line(self, width: int) -> Line:
+        shown, total = len(self._sessions.outline), words.count(len(self._listed), "session")
+        count = f"{shown:,} of {total}" if self._filter.value else total
+        tabs = keys.tab_line([("This project", "tab"), ("All projects", "tab")], int(self._sessions.everywhere))
+        return rule(tabs, [Segment(count + "…" * self._listing, theme.DIM)], width)
+
+    def _hints(self, width: int) -> Line:
+        scope = "this project" if self._sessions.everywhere else "all projects"
+        hints = [("enter", "open"), ("down", "next"), ("up", "previous"), ("tab", scope)]
+        return keys.hint_line(hints, [("escape", "clear" if self._filter.value else "quit")], width)
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self._list)
+
+    def _list(self) -> None:
+        self._listed, self._listing = [], True
+        self._narrow(from_start=True)
+        work = partial(self._batches, self._sessions.everywhere)
+        background.start(self, "list", work, each=self._take, failed=partial(self._say, self.sessions))
+
+    def _batches(self, everywhere: bool) -> Iterator[tuple[list[Found], bool]]:
+        """Sessions as they are found, and whether more are to come."""
+        batch, due = [], 0.0
+        for found in self._settings.catalogue(everywhere).sessions():
+            batch.append(found)
+            if time.monotonic() > due:
+                yield batch, True
+                batch, due = [], time.monotonic() + _BATCH_SECONDS
+        yield batch, False
+
+    def _take(self, news: tuple[list[Found], bool]) -> None:
+        batch, self._listing = news
+        for found in batch:
+            text = " ".join((found.title, found.harness, captions.project(found.workspace), found.id))
+            self._listed.append((text.casefold(), Entry(f"{found.path} {found.id}", found)))
+        self._narrow(from_start=False)
+
+    def _narrow(self, *, from_start: bool) -> None:
+        wanted = self._filter.value.casefold().split()
+        outline = Outline(entry for text, entry in self._listed if all(word in text for word in wanted))
+        self.sessions.viewport.replace(outline, keep_open=False)
+        if from_start:
+            self.sessions.viewport.go_to_start()
+        self._sessions.empty = self._nothing()
+        self.sessions.redraw()
+        for bar in self.query(Bar):
+            bar.refresh()
+
+    def _nothing(self) -> str:
+        if self._listing:
+            return "Looking…"
+        if self._listed:
+            return "No session matches."
+        return "No session was found." if self._sessions.everywhere else "This project has no session. Tab lists all."
+
+    def on_input_changed(self) -> None:
+        self._narrow(from_start=True)
+
+    def on_pane_moved(self) -> None:
+        entry, width = self.sessions.viewport.entry, self.verdict.viewport.width
+        found = entry.node if entry else None
+        if (found, width) == self._judged:
+            return
+        self._judged = found, width
+        self._say(self.verdict, "Reading…" if found else "")
+        work = partial(self._judge, found, width)
+        background.start(self, "verdict", work, each=self._show_verdict, failed=partial(self._say, self.verdict))
+
+    def _judge(self, found: Found | None, width: int) -> Iterator[Summary | None]:
+        time.sleep(_RESTING_SECONDS)
+        yield None
+        for snapshot in (
+            reading.snapshots(partial(open_source, found.path, found.session), self._settings.redact) if found else ()
+        ):
+            if snapshot and not snapshot.loading:
+                summary = Summary(Writer(self._settings.painter))
+                summary.outline = summary.outline_of(snapshot.session, width)
+                yield summary
+                return
+            yield None
+
+    def _show_verdict(self, summary: Summary) -> None:
+        self.verdict.show(Viewport(summary))
+
+    def _say(self, pane: Pane, text: str) -> None:
+        if pane is self.verdict:
+            pane.show(Viewport(Document()))
+        pane.viewport.document.empty = escapes.visible(text)
+        pane.redraw()
+
+    def on_input_submitted(self) -> None:
+        if entry := self.sessions.viewport.entry:
+            source = partial(open_source, entry.node.path, entry.node.session)
+            self.app.push_screen(SessionScreen(source, self._settings, listed=True))
+
+    def on_pane_chosen(self, click: Pane.Chosen) -> None:
+        if click.again:
+            self.on_input_submitted()
+
+    def action_step(self, direction: int) -> None:
+        self.sessions.action_step(direction)
+
+    def action_page(self, pages: int) -> None:
+        self.sessions.action_page(pages)
+
+    def action_switch_scope(self) -> None:
+        self._sessions.everywhere = not self._sessions.everywhere
+        self._list()
+
+    def action_escape(self) -> None:
+        if self._filter.value:
+            self._filter.clear()
+        else:
+            self.app.exit()

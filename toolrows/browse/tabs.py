@@ -1,0 +1,102 @@
+"""The three views of one session, kept up to date as it is read."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from toolrows.browse import background, keys
+from toolrows.browse.conversation import Conversation, is_failure
+from toolrows.browse.document import Outline
+from toolrows.browse.pane import Pane
+from toolrows.browse.reading import Snapshot
+from toolrows.browse.reviews import Changes, Summary
+from toolrows.browse.viewport import Viewport
+from toolrows.model.session import Row
+from toolrows.writers.terminal.cards import Painter
+from toolrows.writers.terminal.conversation import Writer
+from toolrows.writers.terminal.lines import Line
+
+NAMES = ("Conversation", "Summary", "Changes")
+
+
+class Tabs:
+    def __init__(self, painter: Painter) -> None:
+        self.writer = Writer(replace(painter, shows_all="m"))
+        self.conversation = Conversation(self.writer)
+        self.snapshot: Snapshot | None = None
+        self.current = 0
+        self.pane = Pane(self.conversation, painter)
+        self._reviews = {1: Summary(self.writer), 2: Changes(self.writer)}
+        self._viewports: list[Viewport[Any]] = [self.pane.viewport, *map(Viewport, self._reviews.values())]
+        self._reviewed: dict[int, tuple[Snapshot, int]] = {}  # what each review was made from, and for what width
+        self._reviewing = False
+
+    @property
+    def viewport(self) -> Viewport[Any]:
+        return self.pane.viewport
+
+    def select(self, tab: int) -> None:
+        self.current, self.pane.follows = tab % len(NAMES), False
+        self.pane.show(self._viewports[self.current])
+        self.review()
+
+    def take(self, snapshot: Snapshot) -> None:
+        # While the source is still being read, its last turn only seems to be live, and folds as it ends.
+        settled = self.snapshot is not None and not self.snapshot.loading
+        following = self.pane.follows and not self.current
+        self.snapshot = snapshot
+        self.writer.workspace = snapshot.session.workspace
+        self.writer.digits = len(str(snapshot.calls))
+        self.conversation.empty = "Reading…" if snapshot.loading else "Nothing has been said yet."
+        self._viewports[0].replace(snapshot.outline, keep_open=settled and not following)
+        self.pane.redraw()
+        self.review()
+
+    def review(self) -> None:
+        """Brings the tab on screen up to date. A part of a session has no verdict, so this waits for the whole."""
+        tab, snapshot, width = self.current, self.snapshot, self.viewport.width
+        if not tab or snapshot is None or snapshot.loading or self._reviewing:
+            return
+        if (known := self._reviewed.get(tab)) and known[0] is snapshot and known[1] == width:
+            return
+        self._reviewing, self._reviewed[tab] = True, (snapshot, width)
+
+        def work() -> Iterator[Outline[Any]]:
+            yield self._reviews[tab].outline_of(snapshot.session, width)
+
+        def done(outline: Outline[Any]) -> None:
+            self._reviewing = False
+            self._viewports[tab].replace(outline, keep_open=False)
+            self.pane.redraw()
+            self.review()
+
+        background.start(self.pane, "review", work, each=done)
+
+    def go_to(self, key: str) -> None:
+        """Shows a call in the conversation, opened."""
+        position = self.conversation.outline.positions.get(key)
+        if position is not None:
+            self.select(0)
+            self.conversation.uncover(position)
+            self.conversation.set_open(position, True)
+            self.viewport.go(position)
+            self.pane.moved()
+
+    def go_to_call(self, name: str) -> bool:
+        """By its number or its id."""
+        rows = (entry.node for entry in self.conversation.outline.entries if isinstance(entry.node, Row))
+        row = next((row for row in rows if row.id == name), None)
+        if row:
+            self.go_to(row.key)
+        return row is not None
+
+    def go_to_failure(self, direction: int) -> bool:
+        outline = self.conversation.outline
+        position = outline.find(is_failure, self._viewports[0].cursor, direction)
+        if position is not None:
+            self.go_to(outline[position].key)
+        return position is not None
+
+    def line(self) -> Line:
+        return keys.tab_line(((name, str(number)) for number, name in enumerate(NAMES, 1)), self.current)

@@ -1,0 +1,48 @@
+"""The parts of a call that someone takes elsewhere: its command, its output, its place in a file."""
+
+from typing import NamedTuple
+
+from toolrows.diffs.lines import numbered
+from toolrows.harnesses import listings
+from toolrows.model.actions import Command, FileText, Script
+from toolrows.model.changes import Hunk
+from toolrows.model.session import Row
+from toolrows.rows import views
+
+
+class Place(NamedTuple):
+    path: str
+    line: int = 1
+
+
+def command(row: Row) -> str | None:
+    """What was run, as it was written."""
+    content = row.action.content
+    if isinstance(content, Script):
+        return content.source
+    return content.line if isinstance(content, Command) and content.line else None
+
+
+def output(row: Row) -> str | None:
+    """The result without the harness's wrapper, and a file's text without its line numbers."""
+    if row.output is None:
+        return None
+    content = row.action.content
+    if isinstance(content, FileText) and row.outcome == "ok":
+        return listings.source(views.result_text(row), content)[0]
+    return views.result_text(row)
+
+
+def place(row: Row) -> Place | None:
+    """The first file that the call changed or read, at the first line that it is about."""
+    if file := next((file for file in row.files if file.change != "deleted"), None):
+        return Place(file.path, first_change(file.hunks[0]) if file.hunks else 1)
+    if row.path and isinstance(content := row.action.content, FileText):
+        return Place(row.path, content.first_line)
+    return Place(row.path) if row.path else None
+
+
+def first_change(hunk: Hunk) -> int:
+    """The line of the new file at which a hunk's context ends."""
+    context = next((count for count, line in enumerate(numbered(hunk)) if line.sign != " "), 0)
+    return max(hunk.new_start + context, 1) if hunk.new_start is not None else 1
