@@ -25,6 +25,8 @@ def browse(options: Namespace) -> None:
     if not folder and (options.source or options.session):
         opener = partial(open_source, *sources.located(options))
 
+    # Textual reads this as it is imported. It draws only after a change, but then waits for its next frame.
+    os.environ.setdefault("TEXTUAL_FPS", "500")
     from toolrows.browse import app
     from toolrows.browse.settings import Settings
 
