@@ -304,6 +304,10 @@ def test_the_call_record():
         {
             "id": "toolu_021",
             "parent_id": None,
+            "number": 10,
+            "turn": 2,
+            "at": "2026-12-12T09:47:08.342+00:00",
+            "kind": "edit",
             "tool": "Edit",
             "title": "Edit CHANGELOG.md",
             "server": None,

@@ -1,6 +1,5 @@
 """What the recordings' truth does not say: conversation, companions, durations, tokens, stores."""
 
-import json
 import re
 import shutil
 import sqlite3
@@ -239,12 +238,6 @@ def test_omnigent_pages_and_exports_read_alike():
             ["p"],
             "Smart routing · advisory This turn gpt-5 cheap",
         )
-
-
-def test_an_export_from_a_later_version_is_refused(tmp_path):
-    (tmp_path / "a.json").write_text(json.dumps({"format": "toolrows.session", "version": 2}))
-    with pytest.raises(toolrows.Error, match="needs a newer toolrows"):
-        toolrows.load(tmp_path / "a.json")
 
 
 def test_a_future_block_does_not_hide_its_neighbours():

@@ -8,6 +8,8 @@ import httpx
 import pytest
 from support import append, call, jsonl, prompt, reply, run, running
 
+import toolrows
+
 
 @pytest.fixture
 def served(tmp_path):
@@ -49,7 +51,7 @@ def test_list_search_page_and_cards(served):
     assert "Nothing found" in client.get("/", params={**client.params, "q": "hunter2"}).text
     page = client.get("/sessions/s1").text
     assert ('data-call-id="1"' in page, "needle" in page) == (True, False)
-    assert "DB_PASSWORD=[redacted] needle" in client.get("/sessions/s1/cards/1").text
+    assert "DB_PASSWORD=[redacted] needle" in client.get(f"/sessions/s1/cards/{toolrows.load(path).rows[0].key}").text
     assert list(path.parent.iterdir()) == [path]
 
 

@@ -14,7 +14,7 @@ from toolrows.rows.assembly import Assembly
 from toolrows.rows.build import build
 
 if TYPE_CHECKING:
-    from toolrows.readers.sources import Source
+    from toolrows.reading.sources import Source
 
 
 def row(
@@ -44,6 +44,7 @@ def row(
     if output is not None:
         call.output, call.images = content.result(output)
     made_up = crc32(values.compact([call.tool, values.pruned(call.arguments)]).encode())
+    call.turn = 1
     call.id = call.key = values.encodable(id) if id else f"call-{made_up:08x}"
     return build(call, os.fspath(workspace) if workspace else None, redact)[0]
 
@@ -54,7 +55,7 @@ def load(path: str | os.PathLike[str], session: str | None = None, *, redact: bo
     `session` is an id, or the start of one, in a store of many; without it the newest is read. Secrets are masked
     unless `redact` is false. Raises `Error` for input that cannot be used.
     """
-    from toolrows.readers.sources import open_source
+    from toolrows.opening import open_source
 
     return read_all(open_source(Path(path), session), redact)
 
@@ -62,9 +63,9 @@ def load(path: str | os.PathLike[str], session: str | None = None, *, redact: bo
 def read_all(source: "Source", redact: bool) -> Session:
     source.pump()
     source.close()
-    if not source.log.entries:
-        skipped = "".join(f" ({warning})" for warning in source.log.warnings.lines()[:1])
+    if source.transcript.is_empty:
+        skipped = "".join(f" ({warning})" for warning in source.transcript.warnings.lines()[:1])
         raise Error(f"{source.name} {'holds no conversation' if source.feed.reader else 'is empty'}{skipped}")
-    assembly = Assembly(source.log, redact)
+    assembly = Assembly(source.transcript, redact)
     assembly.refresh()
     return assembly.session()

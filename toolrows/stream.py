@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from toolrows import limits
+from toolrows import limits, opening
 from toolrows.data import content, values
 from toolrows.errors import Error
+from toolrows.model.calls import Result
 from toolrows.model.session import Item, Session
-from toolrows.readers.sources import Source, named
+from toolrows.reading.sources import Source, errors_named
 from toolrows.rows.assembly import Assembly
 
 
@@ -15,9 +16,9 @@ class Stream:
     """Reads a transcript or a model API's events while they are being produced. The format is recognised by content."""
 
     def __init__(self, *, workspace: str | None = None, redact: bool = True) -> None:
-        self._source = Source("the stream")
-        self._source.log.workspace = workspace
-        self._assembly = Assembly(self._source.log, redact)
+        self._source = Source("the stream", opening.reader_for)
+        self._source.transcript.workspace = workspace
+        self._assembly = Assembly(self._source.transcript, redact)
 
     @property
     def session(self) -> Session:
@@ -31,7 +32,7 @@ class Stream:
         """
         if self._source.closed:
             raise Error("the stream is closed")
-        with named(self._source.name):
+        with errors_named(self._source.name):
             if isinstance(chunk, str | bytes | bytearray | memoryview):
                 self._source.feed.framer.feed(
                     values.encodable(chunk).encode() if isinstance(chunk, str) else bytes(chunk)
@@ -45,12 +46,12 @@ class Stream:
         self, call_id: str, output: Any, *, is_error: bool | None = None, duration_ms: float | None = None
     ) -> list[Item]:
         """Supplies the result of a call that you ran, which no model API's stream holds. Returns what changed."""
-        log = self._source.log
-        call = log.find(call_id)
+        transcript = self._source.transcript
+        call = transcript.find_call(call_id)
         if call is None:
             raise Error(f"the stream has no call with the id {call_id!r}")
         text, images = content.result(output)
-        log.answer(call, text, images=images, is_error=is_error, duration_ms=duration_ms)
+        transcript.answer(call, Result(text, images=images, is_error=is_error, duration_ms=duration_ms))
         return self._assembly.refresh()
 
     def close(self) -> list[Item]:

@@ -13,10 +13,9 @@ examples:
   toolrows 3f9a --failed            one session, by the start of its id, with its failures opened
   toolrows export -o session.html   one file to read or to share
   toolrows search "flaky test"      find text in this project's sessions
-  claude -p "fix it" --output-format stream-json --verbose | toolrows
 """
 _SOURCE = (
-    "a file, - for stdin, a session id or its start, or an OpenCode store (default: this project's newest session)"
+    "a file, - for stdin, a session id or its start, or a store of sessions (default: this project's newest session)"
 )
 _TAKE_A_NAME = ("--tool", "--file", "--session", "-o", "--output")  # which may also be a command's
 _FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
@@ -125,7 +124,7 @@ _COMMANDS: dict[str, tuple[str, Any, bool, str, str]] = {
         "one screen: changes, failures, time",
         "summary 3f9a",
     ),
-    "export": ("export.export", _export, False, "write HTML, Markdown or JSON", "export ~/.claude/projects -o site"),
+    "export": ("export.export", _export, False, "write HTML, Markdown or JSON", "export transcripts/ -o site"),
     "list": ("find.listing", _finding, True, "this project's sessions, newest first", "list --all"),
     "search": ("find.search", _search, True, "find text in sessions", 'search "KeyError" --all'),
     "serve": ("serve.serve", _serve, False, "browse and watch sessions in a browser", "serve --open"),
@@ -146,10 +145,19 @@ _COMMANDS: dict[str, tuple[str, Any, bool, str, str]] = {
 }
 
 
+def _describe(parser: argparse.ArgumentParser) -> None:
+    from toolrows.harnesses.registry import HARNESSES
+
+    runnable = [harness for harness in HARNESSES if harness.stream_command]
+    parser.description = f"Read what a coding agent did: {', '.join(sorted(one.label for one in runnable))} and others."
+    parser.epilog = _EXAMPLES + "".join(sorted(f"  {one.stream_command} | toolrows\n" for one in runnable))
+
+
 def _parser(only: str | None = None) -> argparse.ArgumentParser:
     layout = argparse.RawDescriptionHelpFormatter
-    description = "Read what a coding agent did: Claude Code, Codex, Pi or OpenCode."
-    parser = argparse.ArgumentParser("toolrows", description=description, epilog=_EXAMPLES, formatter_class=layout)
+    parser = argparse.ArgumentParser("toolrows", formatter_class=layout)
+    if only is None:
+        _describe(parser)
     parser.add_argument("--version", action="version", version=f"toolrows {toolrows.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, (run, add_options, draws, purpose, example) in _COMMANDS.items():

@@ -7,7 +7,7 @@ from pathlib import Path
 from toolrows import api
 from toolrows.cli import documents, output, sources
 from toolrows.errors import UsageError
-from toolrows.readers.opencode.stores import open_store
+from toolrows.opening import open_store
 from toolrows.writers.parallel import cores
 
 _FORMATS = {"html": "html", "htm": "html", "md": "md", "markdown": "md", "json": "json"}
@@ -45,7 +45,7 @@ def _export_one(options: Namespace, target: Path, kind: str | None) -> None:
     if options.output == "-":
         output.stream(documents.render(session, kind, options.editor, cores()))
     else:
-        documents.refuse_inputs(target, source.log.inputs)
+        documents.refuse_inputs(target, source.transcript.inputs)
         output.save(target, documents.render(session, kind, options.editor, cores()))
     output.remarks(session)
 

@@ -70,10 +70,10 @@ def _hit_record(found: Found, hit: "Hit") -> Json:
 
 
 def _results(options: Namespace, sessions: Iterable[Found]) -> Iterator[tuple[Found, list["Hit"]]]:
-    from toolrows.finding.search import hits, sift
+    from toolrows.finding.search import candidates, hits
 
     query, due, scanned, matched = values.encodable(options.text), time.monotonic() + _PROGRESS_AFTER_SECONDS, 0, False
-    for scanned, (found, possible) in enumerate(sift(sessions, query), 1):
+    for scanned, (found, possible) in enumerate(candidates(sessions, query), 1):
         # Once there are hits, a pager may have the screen.
         if not matched and time.monotonic() > due:
             _progress(f"searching… {words.count(scanned, 'session')}")

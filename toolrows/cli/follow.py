@@ -9,7 +9,7 @@ from toolrows.cli import output, sources
 from toolrows.cli.terminal import Terminal
 from toolrows.live.watch import POLL_SECONDS, Watch
 from toolrows.model.session import Item, Row
-from toolrows.readers.sources import Source
+from toolrows.reading.sources import Source
 from toolrows.rows import captions
 from toolrows.rows.filters import Filter
 from toolrows.writers.terminal import screen
@@ -32,14 +32,14 @@ def follow(open_source: Callable[[], Source], options: Namespace) -> None:
             if watch.starts != starts:
                 output.tell("the file was truncated or replaced; showing it from its start")
                 follower, starts = Follower(writer, terminal.interactive), watch.starts
-            writer.workspace = watch.source.log.workspace
+            writer.workspace = watch.source.transcript.workspace
             follower.take(item for item in changed if _passes(item, wanted, writer.workspace))
             width = min(terminal.size.columns, ROW_CELLS)
             done = list(follower.finished(width, watch.live))
             if done or changed or time.monotonic() - drawn > _FRAME_SECONDS:
                 draw(done, list(follower.unfinished(width))[2 - terminal.size.lines :])
                 drawn = time.monotonic()
-            if watch.source.closed or len(watch.source.log.warnings.lines()) > len(told):
+            if watch.source.closed or len(watch.source.transcript.warnings.lines()) > len(told):
                 _tell_once(captions.remarks(watch.session) if watch.source.closed else watch.session.warnings, told)
             time.sleep(POLL_SECONDS)
 

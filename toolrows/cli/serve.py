@@ -8,8 +8,8 @@ from pathlib import Path
 from toolrows.cli import output, sources
 from toolrows.errors import Error
 from toolrows.finding.catalogue import Found
-from toolrows.readers.opencode.stores import open_store
-from toolrows.readers.sources import named, open_source
+from toolrows.opening import open_source, open_store
+from toolrows.reading.sources import errors_named
 
 
 def serve(options: Namespace) -> None:
@@ -35,7 +35,7 @@ def _served(options: Namespace) -> tuple[Callable[[], Iterable[Found]], bool]:
         found = sources.find(options)
         return lambda: [found], True
     path, listed = Path(options.source), sources.catalogue(options, options.source)
-    with named(options.source):
+    with errors_named(options.source):
         store = open_store(path)
         chosen = store.choose(options.session) if store and options.session else None
     if chosen is None and (store or path.is_dir()):

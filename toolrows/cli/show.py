@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from toolrows import api
 from toolrows.cli import output, sources
 from toolrows.model.session import Row, Session, items_in
-from toolrows.readers.sources import open_source
+from toolrows.opening import open_source
 
 if TYPE_CHECKING:
     from toolrows.cli.terminal import Terminal
@@ -28,9 +28,8 @@ def _drawing(options: Namespace, session: Session) -> tuple["Terminal", "Writer"
 def show(options: Namespace) -> None:
     if sources.is_url(options):
         from toolrows.cli.follow import follow
-        from toolrows.live.attach import Attached
 
-        follow(partial(Attached, options.source, options.session, output.tell), options)
+        follow(partial(sources.attached, options), options)
         return
     piped = sources.piped(options, waits=options.fold)
     if (piped and not piped.ended) or (options.follow and not piped):

@@ -14,7 +14,7 @@ from toolrows import api
 from toolrows.cli import documents, output, sources
 from toolrows.errors import Error
 from toolrows.finding.catalogue import Found
-from toolrows.readers.sources import open_source
+from toolrows.opening import open_source
 from toolrows.review import overview
 from toolrows.rows import captions
 from toolrows.text import words
@@ -57,7 +57,7 @@ def _export(options: Namespace, kind: str, target: Path, found: Found) -> tuple[
     try:
         source = open_source(found.path, found.session)
         session = sources.chosen(options).session(api.read_all(source, options.redact))
-        documents.refuse_inputs(target, source.log.inputs)
+        documents.refuse_inputs(target, source.transcript.inputs)
         output.save(target, documents.render(session, kind, options.editor, workers=1))
     except Error as error:
         return None, [str(error)]

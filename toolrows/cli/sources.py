@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING
 from toolrows import api
 from toolrows.cli import output
 from toolrows.errors import Error
+from toolrows.harnesses.registry import HARNESSES
 from toolrows.model.session import Session
-from toolrows.readers.sources import Source, open_source
+from toolrows.opening import open_source, reader_for
+from toolrows.reading.sources import Source
 from toolrows.rows.filters import Filter
 
 if TYPE_CHECKING:
@@ -71,16 +73,22 @@ def piped(options: Namespace, waits: bool = True) -> Source | None:
     redirected = stat.S_ISFIFO(mode) or stat.S_ISREG(mode) or stat.S_ISSOCK(mode)
     if options.source != "-" and (options.source or options.session or not redirected):
         return None
-    from toolrows.live.pipes import Piped
+    from toolrows.reading.pipes import Piped
 
-    source = Piped()
+    source = Piped(reader_for)
     source.patience = _A_PAUSE_SECONDS
     source.pump()
-    while not source.ended and (waits or not source.log.entries):
+    while not source.ended and (waits or source.transcript.is_empty):
         source.pump()
     source.patience = 0
     # A script or an editor often gives its commands an empty pipe.
     return None if options.source != "-" and not source.received else source
+
+
+def attached(options: Namespace) -> Source:
+    """A harness's server, at the address that is the source."""
+    attach = next(harness.attach for harness in HARNESSES if harness.attach)
+    return attach(options.source, options.session, output.tell)
 
 
 def located(options: Namespace) -> tuple[Path, str | None]:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from toolrows.data.content import flatten, is_block_list
-from toolrows.data.values import compact, obj, parsed, string
+from toolrows.data.values import compact, dig, obj, parsed, string
 from toolrows.text import escapes
 
 _FAILURE = re.compile(r"<tool_use_error>|(?i:error:|fatal:|MCP error|error (?:executing|calling|running)\b)")
@@ -47,3 +47,9 @@ def holds_failure_record(text: str) -> bool:
 
 def reads_as_failure(text: str) -> bool:
     return bool(_FAILURE.match(escapes.strip(opened(text)[1].lstrip()[:200]).lstrip()))
+
+
+def error_message(error: Any) -> str:
+    """The words of an error that a format gives as text or as an object."""
+    found = string(error) or string(dig(error, "message")) or string(dig(error, "data", "message"))
+    return found or string(dig(error, "name")) or "The request failed."

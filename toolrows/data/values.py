@@ -87,6 +87,10 @@ def objects(value: Any) -> list[Json]:
     return [item for item in value if type(item) is dict] if type(value) is list else []
 
 
+def first_object(value: Any) -> Json:
+    return obj(value[0]) if type(value) is list and value else {}
+
+
 def integer(value: Any) -> int | None:
     return value if type(value) is int and abs(value) < 1 << 63 else None
 

@@ -37,6 +37,12 @@ def whole(path: str, change: Change, content: str) -> FileDiff:
     return FileDiff(path, change, hunks) if change == "written" else counted(path, change, hunks)
 
 
+def as_added(written: FileDiff) -> FileDiff:
+    """A whole file that was written, now known to be new."""
+    hunks = [Hunk("+" + hunk.text[1:].replace("\n ", "\n+"), None, 1) for hunk in written.hunks]
+    return counted(written.path, "added", hunks)
+
+
 class Comparer:
     """Diffs that share one budget. Once that is spent, a change shows as a block and `exact` is false."""
 

@@ -3,28 +3,27 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 
-from toolrows.data.values import string
 from toolrows.errors import Error
 from toolrows.finding.places import Project
-from toolrows.model.calls import Json
-from toolrows.readers.codex.threads import current
-from toolrows.readers.feed import Feed
-from toolrows.readers.opencode.stores import Store, last_change, open_store
-from toolrows.readers.sources import named
+from toolrows.harnesses.registry import BY_NAME, HARNESSES
+from toolrows.opening import open_store, reader_for
 from toolrows.reading import files
+from toolrows.reading.feed import Feed
+from toolrows.reading.sources import errors_named
+from toolrows.reading.stores import Store, StoredSession
 from toolrows.reading.transcript import Transcript
 from toolrows.rows.assembly import session_title
 
 _ENDINGS = (".jsonl", ".jsonl.zst", ".json", ".sse", ".db")
-_COMPANION_FOLDERS = ("subagents", "tool-results", "node_modules", ".git")
+_UNSEARCHED = ("node_modules", ".git")
 _PEEK_BYTES = 8_192
 _TAIL_BYTES = 32_768
-_TITLE_MARKS = (b'-title"', b'"session_info"', b'"thread_name_updated"')
 _ID_IN_NAME = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 
 Report = Callable[[str], None]
@@ -38,6 +37,7 @@ class Found(Struct):
     title: str
     modified: float  # epoch seconds
     in_store: bool = False
+    recorded_id: str = ""  # the id in its records, by which its other files are found
 
     @property
     def session(self) -> str | None:
@@ -67,7 +67,7 @@ class Catalogue:
     def _candidates(self, root: Path, prefix: str) -> Iterator[tuple[float, Callable[[], Found | None]]]:
         for path in _walk(root):
             try:
-                with named(str(path)):
+                with errors_named(str(path)):
                     store = open_store(path) if not path.name.endswith(_ENDINGS[:-1]) else None
                     if store:
                         yield from self._in_store(store)
@@ -78,28 +78,34 @@ class Catalogue:
                 self._skip(error)
 
     def _in_store(self, store: Store) -> Iterator[tuple[float, Callable[[], Found | None]]]:
-        for info in store.sessions():
-            if not info.get("parentID") and not info.get("empty") and self._wanted(string(info.get("directory"))):
-                modified = last_change(info) / 1000
-                yield modified, partial(self._from_info, store, info, modified)
+        for stored in store.sessions():
+            if stored.is_listed and self._wanted(stored.workspace):
+                yield stored.updated / 1000, partial(self._from_store, store, stored)
 
-    def _from_info(self, store: Store, info: Json, modified: float) -> Found:
-        title = session_title(string(info.get("title")), self.redact)
-        return Found(info["id"], "opencode", store.path, string(info.get("directory")) or None, title, modified, True)
+    def _from_store(self, store: Store, stored: StoredSession) -> Found:
+        return Found(
+            id=stored.id,
+            harness=store.harness,
+            path=store.path,
+            workspace=stored.workspace,
+            title=session_title(stored.title, self.redact),
+            modified=stored.updated / 1000,
+            in_store=True,
+        )
 
     def _wanted(self, workspace: str | None) -> bool:
         return self.project is None or self.project.holds(workspace)
 
     def _peek(self, path: Path, modified: float) -> Found | None:
-        log = Transcript()
-        feed = Feed(log)  # without the path, no companion file is opened
+        transcript = Transcript()
+        feed = Feed(transcript, recognise=reader_for)  # without the path, no companion file is opened
         try:
-            with named(str(path)):
+            with errors_named(str(path)):
                 for chunk in files.chunks(path, _PEEK_BYTES):
                     feed.framer.feed(chunk)
-                    if log.is_sub_agent or (log.workspace and not self._wanted(log.workspace)):
+                    if transcript.is_auxiliary or (transcript.workspace and not self._wanted(transcript.workspace)):
                         return None
-                    if log.entries and (log.opening() is not None or len(log.entries) > 20):
+                    if transcript.entries and (transcript.opening() is not None or len(transcript.entries) > 20):
                         _read_last_title(path, feed)
                         break
                 else:
@@ -107,12 +113,12 @@ class Catalogue:
         except Error as error:
             self._skip(error)
             return None
-        if not log.entries or log.is_sub_agent or log.opening() == "Warmup" or not self._wanted(log.workspace):
+        if transcript.is_empty or transcript.is_auxiliary or not self._wanted(transcript.workspace):
             return None
         # A fork's first records still carry the id of the session that it was copied from.
-        own_id = path.stem if _ID_IN_NAME.fullmatch(path.stem) else log.id or path.stem
-        title = session_title(log.headline(), self.redact)
-        return Found(own_id, log.harness, path, log.workspace, title, modified)
+        own_id = path.stem if _ID_IN_NAME.fullmatch(path.stem) else transcript.id or path.stem
+        title = session_title(transcript.headline(), self.redact)
+        return Found(own_id, transcript.harness, path, transcript.workspace, title, modified, recorded_id=transcript.id)
 
     def _skip(self, error: Error) -> None:
         if self.report:
@@ -120,17 +126,20 @@ class Catalogue:
 
 
 def _identity(found: Found) -> object:
-    continues = found.in_store or found.path.name.startswith("rollout-")
+    harness = BY_NAME.get(found.harness)
+    # A copy under another name, such as a saved stream, is listed for itself.
+    continues = found.in_store or (harness and harness.spans_files and found.id in found.path.name)
     return (found.harness, found.id) if continues else found.path
 
 
 def _read_last_title(path: Path, feed: Feed) -> None:
-    if path.suffix != ".jsonl":
+    harness = BY_NAME.get(feed.transcript.harness)
+    if path.suffix != ".jsonl" or harness is None:
         return
     with path.open("rb") as file:
         file.seek(max(os.fstat(file.fileno()).st_size - _TAIL_BYTES, 0))
         tail = file.read()
-    for at in sorted(at for mark in _TITLE_MARKS if (at := tail.rfind(mark)) >= 0):
+    for at in sorted(at for mark in harness.title_marks if (at := tail.rfind(mark)) >= 0):
         line = tail[tail.rfind(b"\n", 0, at) + 1 :].partition(b"\n")[0]
         feed.framer.record(line, complaint="")
 
@@ -142,13 +151,25 @@ def _walk(root: Path) -> Iterator[Path]:
         return
     for folder, inner, names in os.walk(root):
         here = Path(folder)
-        if "session" in inner and "message" in inner:
+        if inner and _is_store(here):
             inner.clear()
             yield here
             continue
-        inner[:] = [name for name in inner if name not in _COMPANION_FOLDERS]
-        paths = [here / name for name in names if name.endswith(_ENDINGS) and not name.startswith("agent-")]
-        yield from current([path for path in paths if path.is_file()])
+        inner[:] = [name for name in inner if name not in _UNSEARCHED and not _is_companion(here / name)]
+        paths = [here / name for name in names if name.endswith(_ENDINGS)]
+        yield from files.without_packed_copies([path for path in paths if path.is_file() and not _is_companion(path)])
+
+
+def _is_store(folder: Path) -> bool:
+    """Whether the folder itself is one, rather than having one inside it."""
+    with suppress(OSError):
+        store = open_store(folder)
+        return store is not None and store.path == folder
+    return False
+
+
+def _is_companion(path: Path) -> bool:
+    return any(harness.is_companion(path) for harness in HARNESSES)
 
 
 def resolve(prefix: str, catalogue: Catalogue) -> Found:

@@ -1,30 +1,14 @@
-"""Where each harness keeps its sessions. The home folder is the same place on Linux, macOS and Windows."""
+"""Where sessions are looked for, and which of them belong to the folder that the user is in."""
 
 import os
 from pathlib import Path
 
-
-def _setting(name: str, default: Path) -> Path:
-    value = os.environ.get(name)
-    return Path(value).expanduser() if value else default
+from toolrows.harnesses.registry import HARNESSES
 
 
 def roots() -> list[Path]:
     """Folders to walk and stores to open, whether or not they exist."""
-    home = Path.home()
-    codex = _setting("CODEX_HOME", home / ".codex")
-    pi = _setting("PI_CODING_AGENT_DIR", home / ".pi" / "agent")
-    opencode = _setting("XDG_DATA_HOME", home / ".local" / "share") / "opencode"
-    named = os.environ.get("OPENCODE_DB")
-    databases = [opencode / named] if named else [opencode / "opencode.db", *sorted(opencode.glob("opencode-*.db"))]
-    return [
-        _setting("CLAUDE_CONFIG_DIR", home / ".claude") / "projects",
-        codex / "sessions",
-        codex / "archived_sessions",
-        _setting("PI_CODING_AGENT_SESSION_DIR", pi / "sessions"),
-        *databases,
-        opencode / "storage",
-    ]
+    return [place for harness in HARNESSES for place in harness.places()]
 
 
 class Project:

@@ -9,9 +9,9 @@ from msgspec import Struct
 from toolrows.data.values import plain
 from toolrows.errors import Error
 from toolrows.harnesses import names
-from toolrows.harnesses.table import filled
 from toolrows.model.actions import Action, Icon, Shown
 from toolrows.model.calls import Call
+from toolrows.tools.table import filled
 
 
 class _Tool(Struct):

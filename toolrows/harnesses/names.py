@@ -3,9 +3,10 @@
 import re
 from functools import lru_cache
 
+from toolrows.harnesses.registry import HARNESSES
 from toolrows.model.calls import Call
 
-_HOST = "omnigent"  # its tools read as built-in ones, and it may carry another server's
+_HOSTS = {harness.own_server: harness.name for harness in HARNESSES if harness.own_server}
 _QUALIFIED = re.compile(r"([A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*)__([A-Za-z0-9].*)", re.DOTALL)
 _KNOWN = "GitHub GitLab Linear Slack Jira Confluence Notion Figma Sentry PagerDuty Glean Databricks"
 BRANDS = {brand.lower(): brand for brand in _KNOWN.split()}
@@ -16,13 +17,18 @@ def identify(call: Call) -> tuple[str | None, str]:
     if not call.server:
         return _split(call.tool)
     name = call.name or call.tool
-    return _split(name) if call.server == _HOST else (call.server, name)
+    return _split(name) if call.server in _HOSTS else (call.server, name)
+
+
+def owner(call: Call) -> str:
+    """The harness whose tool this is: the one that recorded the call, unless the call went to another's own server."""
+    return _HOSTS.get(call.server or call.tool.removeprefix("mcp__").partition("__")[0], call.harness)
 
 
 @lru_cache(maxsize=4096)
 def _split(tool: str) -> tuple[str | None, str]:
     found = _QUALIFIED.fullmatch(tool.removeprefix("mcp__"))
-    if found and found[1] == _HOST:
+    if found and found[1] in _HOSTS:
         inner = _QUALIFIED.fullmatch(found[2])
         return (inner[1], inner[2]) if inner else (None, found[2])
     return (found[1], found[2]) if found else (None, tool)

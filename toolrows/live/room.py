@@ -13,7 +13,7 @@ from msgspec import Struct
 from toolrows.errors import Error
 from toolrows.live.watch import POLL_SECONDS, Watch
 from toolrows.model.session import Item, Row, Turn, items_in
-from toolrows.readers.sources import Source
+from toolrows.reading.sources import Source
 from toolrows.review import overview
 from toolrows.rows import folding
 from toolrows.writers import syntax

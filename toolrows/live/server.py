@@ -24,7 +24,7 @@ from toolrows.finding import search
 from toolrows.finding.catalogue import Found
 from toolrows.live.guard import Guard
 from toolrows.live.room import Room
-from toolrows.readers.sources import open_source
+from toolrows.opening import open_source
 from toolrows.writers.html import index
 
 KEEPALIVE_SECONDS = 10.0
@@ -97,7 +97,7 @@ class Site:
         names = {id(found): name for name, found in known.items()}
         entries: list[index.Entry] = []
         for found, possible in (
-            search.sift(known.values(), query) if query else ((found, True) for found in known.values())
+            search.candidates(known.values(), query) if query else ((found, True) for found in known.values())
         ):
             hits: list[search.Hit] = []
             if query and possible and len(entries) < _SESSIONS_WITH_HITS:

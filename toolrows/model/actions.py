@@ -4,31 +4,35 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from toolrows.model.calls import Outcome
+from toolrows.model.calls import Evidence, Outcome
 from toolrows.model.changes import FileDiff
 
-Kind = Literal["shell", "listing", "read", "edit", "search", "script", "other"]
+Kind = Literal["shell", "listing", "read", "edit", "search", "script", "agent", "other"]
 Icon = Literal[
     "terminal", "file", "edit", "folder", "search", "globe", "checklist", "robot", "send", "inbox", "timer", "ban",
     "code", "book", "question", "image", "route", "plug", "wrench",
 ]  # fmt: skip
 
 
-class Command(Struct, frozen=True):
+class _Content(Struct, frozen=True, tag=True):
+    """The tag is how the JSON export tells one kind from another, so a class keeps its name."""
+
+
+class Command(_Content, frozen=True):
     line: str
     cwd: str | None = None
     timed_out: bool = False
     prompt: str = "$"
 
 
-class FileText(Struct, frozen=True):
+class FileText(_Content, frozen=True):
     """The result is the text of the file at the action's path."""
 
     first_line: int = 1
     numbered: bool = True  # the harness puts a number before each line
 
 
-class Changes(Struct, frozen=True):
+class Changes(_Content, frozen=True):
     files: tuple[FileDiff, ...]
     confirmed: bool  # the transcript says that the edit was applied
 
@@ -38,17 +42,17 @@ class Step(Struct, frozen=True):
     status: str
 
 
-class Plan(Struct, frozen=True):
+class Plan(_Content, frozen=True):
     steps: tuple[Step, ...]
     explanation: str = ""
 
 
-class Script(Struct, frozen=True):
+class Script(_Content, frozen=True):
     source: str
     language: str = "javascript"
 
 
-class Brief(Struct, frozen=True):
+class Brief(_Content, frozen=True):
     """The result is prose, and so are the arguments named here."""
 
     keys: tuple[str, ...] = ()
@@ -61,26 +65,26 @@ class Advice(Struct, frozen=True):
     rationale: str
 
 
-class Routing(Struct, frozen=True):
+class Routing(_Content, frozen=True):
     caption: str
     advice: tuple[Advice, ...]
 
 
-class Shown(Struct, frozen=True):
+class Shown(_Content, frozen=True):
     """Data to show in place of the arguments. Text is Markdown."""
 
     value: Any
     covers_result: bool = False
 
 
-class UnifiedDiff(Struct, frozen=True):
+class UnifiedDiff(_Content, frozen=True):
     """The result is a diff of edits that other calls made, so it counts towards nothing."""
 
 
 Content = Command | FileText | Changes | Plan | Script | Brief | Routing | Shown | UnifiedDiff
 
 
-class Action(Struct):
+class Action(Struct, omit_defaults=True):
     verb: str = ""
     subject: str = ""
     style: Literal["text", "code", "command", "path"] = "text"  # what the subject is
@@ -107,3 +111,9 @@ class Action(Struct):
     def shows_inner_calls(self) -> bool:
         """A script's calls are visible while its row is closed, and a sub-agent's are not."""
         return self.kind == "script"
+
+
+class Described(Evidence, frozen=True):
+    """The format itself says what the call did, with a title, a kind or changes, so no table is asked."""
+
+    action: Action

@@ -18,6 +18,23 @@ class Image(Struct, frozen=True):
     data: str
 
 
+class Evidence(Struct, frozen=True):
+    """What a format records about a call beside its result. A harness subclasses it, and only its table reads that."""
+
+
+class Result(Struct, frozen=True):
+    """How a call ended, as a reader hands it to the transcript. The fields are those of `Call`."""
+
+    text: str
+    images: tuple[Image, ...] = ()
+    is_error: bool | None = None
+    state: Outcome | None = None
+    exit_code: int | None = None
+    ended: float | None = None
+    duration_ms: float | None = None
+    evidence: Evidence | None = None
+
+
 class Entry(Struct, kw_only=True):
     """A place in a transcript."""
 
@@ -55,6 +72,10 @@ class Call(Entry):
     exit_code: int | None = None
     ended: float | None = None
     duration_ms: float | None = None  # the tool's own measure
-    details: Json | None = None  # the harness's structured evidence, read only by its table in harnesses/
+    evidence: Evidence | None = None
     by_user: bool = False
     notes: tuple[str, ...] = ()  # our own remarks, such as what is absent
+
+    @property
+    def details(self) -> Evidence | None:
+        return self.evidence

@@ -1,7 +1,8 @@
 """The finished reading of a transcript: a session of turns, each a list of messages and rows."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal, NamedTuple
+from datetime import UTC, datetime
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -9,20 +10,34 @@ from toolrows.model.actions import Action
 from toolrows.model.calls import Call, Json, Message, Outcome
 from toolrows.model.changes import Counts, FileDiff
 from toolrows.model.display import Displayable
+from toolrows.model.usage import Tokens, Usage, by_model, in_all
 
 TurnState = Literal["live", "done", "cancelled", "failed", "cut"]
+CallKind = Literal["shell", "read", "edit", "search", "agent", "mcp", "other"]
 TitlePart = tuple[Literal["verb", "text", "code", "dim", "path"], str]
 
 
-class Usage(NamedTuple):
-    """Tokens. `input` leaves out those read from a cache, which are in `cached`."""
+_CALL_KINDS: dict[str, CallKind] = {
+    "shell": "shell",
+    "read": "read",
+    "edit": "edit",
+    "search": "search",
+    "listing": "search",
+    "agent": "agent",
+}
 
-    input: int = 0
-    output: int = 0
-    cached: int = 0
+
+def iso_time(moment: float | None) -> str | None:
+    """Epoch milliseconds as an ISO time in UTC."""
+    if moment is None:
+        return None
+    try:
+        return datetime.fromtimestamp(moment / 1000, UTC).isoformat(timespec="milliseconds")
+    except (ValueError, OverflowError, OSError):
+        return None
 
 
-class Row(Struct, Displayable):
+class Row(Struct, Displayable, frozen=True):
     """One tool call, ready to show."""
 
     call: Call
@@ -37,6 +52,8 @@ class Row(Struct, Displayable):
     path: str | None = None  # the one file that the row is about
     parent_id: str | None = None
     items: "tuple[Item, ...]" = ()  # what a script or sub-agent did
+    number: int = 1  # its place among all the calls of its session
+    origin: str | None = None  # the key of the call that started what this one checks on
 
     @property
     def id(self) -> str:
@@ -47,6 +64,21 @@ class Row(Struct, Displayable):
     def key(self) -> str:
         """Unique in the session, even where ids repeat."""
         return self.call.key
+
+    @property
+    def turn(self) -> int:
+        """The number of its turn."""
+        return self.call.turn
+
+    @property
+    def at(self) -> str | None:
+        """When the call began, as an ISO time."""
+        return iso_time(self.call.at)
+
+    @property
+    def kind(self) -> CallKind:
+        """What sort of call it is, in the same words for every harness."""
+        return "mcp" if self.server else _CALL_KINDS.get(self.action.kind, "other")
 
     @property
     def tool(self) -> str:
@@ -89,6 +121,10 @@ class Row(Struct, Displayable):
         return {
             "id": call.id,
             "parent_id": self.parent_id,
+            "number": self.number,
+            "turn": call.turn,
+            "at": self.at,
+            "kind": self.kind,
             "tool": call.tool,
             "title": self.title,
             "server": self.server,
@@ -124,7 +160,7 @@ def rows_in(items: Iterable[Item]) -> list[Row]:
     return [item for item in walk(items) if isinstance(item, Row)]
 
 
-class Turn(Struct, Displayable):
+class Turn(Struct, Displayable, frozen=True):
     """A prompt and all that followed it. `items` starts with the prompt, where the transcript has one."""
 
     number: int
@@ -132,7 +168,12 @@ class Turn(Struct, Displayable):
     state: TurnState = "done"
     duration_ms: int | None = None
     model: str | None = None
-    usage: Usage | None = None
+    models: dict[str, Tokens] = {}  # what each model spent, those of sub-agents included
+
+    @property
+    def usage(self) -> Usage | None:
+        """The tokens of all its models."""
+        return in_all(self.models)
 
     @property
     def prompt(self) -> Message | None:
@@ -154,7 +195,7 @@ def items_in(turns: Iterable[Turn]) -> Iterator[Item]:
     return walk(item for turn in turns for item in turn.items)
 
 
-class Session(Struct, Displayable):
+class Session(Struct, Displayable, frozen=True):
     """A whole transcript. `warnings` say what was skipped or absent, and `masked` counts hidden secrets."""
 
     turns: tuple[Turn, ...]
@@ -164,6 +205,20 @@ class Session(Struct, Displayable):
     workspace: str | None = None
     warnings: tuple[str, ...] = ()
     masked: int = 0
+    cost_usd: float | None = None  # as the harness recorded it
+
+    @property
+    def models(self) -> dict[str, Tokens]:
+        """What each model spent."""
+        return by_model(spent for turn in self.turns for spent in turn.models.items())
+
+    @property
+    def started(self) -> float | None:
+        """The first time in the transcript, in epoch milliseconds."""
+        for item in items_in(self.turns):
+            if moment := item.call.at if isinstance(item, Row) else item.at:
+                return moment
+        return None
 
     @property
     def rows(self) -> list[Row]:

@@ -36,8 +36,8 @@ class Part:
 
 class Reply:
     def __init__(self, collector: "Collector", place: Place) -> None:
-        self.log = collector.log
-        self.place = place if place is not None else self.log.turn_of()
+        self.transcript = collector.transcript
+        self.place = place if place is not None else self.transcript.turn_of()
         self.parts: dict[Hashable, Part] = {}
         self.open = True
         self.failed = False
@@ -53,7 +53,7 @@ class Reply:
     def announce(self, key: Hashable, kind: TextKind, at: float | None = None) -> Part:
         part = self.part(key)
         if part.entry is None:
-            part.kind, part.entry = kind, self.log.say(kind, "", at, self.place)
+            part.kind, part.entry = kind, self.transcript.add_message(kind, "", at=at, into=self.place)
             if kind == "reply" and self._thought:
                 self._collector.thought_before[part] = self._thought
             self._thought = part if kind == "reasoning" else None
@@ -70,7 +70,9 @@ class Reply:
             part.pieces, part.before = [text], ""
         part.closed = part.closed or closed
 
-    def said(self, key: Hashable, kind: TextKind, text: str, at: float | None = None, closed: bool = True) -> None:
+    def whole_text(
+        self, key: Hashable, kind: TextKind, text: str, at: float | None = None, closed: bool = True
+    ) -> None:
         self.announce(key, kind, at)
         self.snapshot(key, text, closed)
 
@@ -85,7 +87,7 @@ class Reply:
         if not isinstance(part.entry, Call):
             if call.id:
                 self._calls[call.id] = part
-            part.kind, part.free_text, part.entry = "call", free_text, self.log.add(call, self.place)
+            part.kind, part.free_text, part.entry = "call", free_text, self.transcript.add(call, into=self.place)
         part.entry.tool = part.entry.tool or call.tool
         return part.entry
 
@@ -113,7 +115,7 @@ class Reply:
             call = part.entry
             if isinstance(call, Call) and call.output is None and not _is_whole(part):
                 call.state = "turn_failed"
-                self.log.note(call, CUT_NOTE)
+                self.transcript.add_note(call, CUT_NOTE)
 
 
 def _is_whole(part: Part) -> bool:
@@ -123,8 +125,8 @@ def _is_whole(part: Part) -> bool:
 
 
 class Collector:
-    def __init__(self, log: Transcript) -> None:
-        self.log = log
+    def __init__(self, transcript: Transcript) -> None:
+        self.transcript = transcript
         self.replies: dict[Hashable, Reply] = {}
         self.stale: dict[Part, Reply] = {}
         self.thought_before: dict[Part, Part] = {}
@@ -148,7 +150,7 @@ class Collector:
             elif entry:
                 entry.text, entry.growing = text, reply.open and not part.closed
             if entry:
-                self.log.touch(entry)
+                self.transcript.mark_changed(entry)
         for part in stale:
             if thought := self.thought_before.get(part):
                 self._rejoin(thought, part)
@@ -162,7 +164,7 @@ class Collector:
         moved = markup.split(joined, answer.entry.growing)[0] == ""
         thought.entry.text = thought.text[:start] if moved else thought.text
         answer.entry.text = joined if moved else answer.text
-        self.log.touch(thought.entry)
+        self.transcript.mark_changed(thought.entry)
 
     def close(self) -> None:
         for reply in self.replies.values():

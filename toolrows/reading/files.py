@@ -8,7 +8,7 @@ from typing import IO
 
 from toolrows import limits
 from toolrows.errors import Error
-from toolrows.readers.feed import Feed
+from toolrows.reading.feed import Feed
 from toolrows.reading.reader import Reader
 
 CHUNK = 1 << 20
@@ -16,6 +16,7 @@ NO_SUB_AGENT = "A sub-agent's transcript is not with this one, so its calls are 
 NO_SPILL = "An output was saved whole in a file that is not with this transcript."
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _CHECKED_BYTES = 64
+_OVERLAP_BYTES = 8_192
 
 
 class Replaced(Exception):
@@ -29,6 +30,22 @@ def chunks(path: Path, size: int = CHUNK) -> Iterator[bytes]:
             yield from _decompressed(file, size)
         else:
             yield from iter(lambda: file.read1(size), b"")
+
+
+def overlapping_chunks(path: Path) -> Iterator[bytes]:
+    """A file's content for a pattern to scan: a short match is whole in at least one piece."""
+    last = b""
+    for chunk in chunks(path):
+        if last:
+            yield last + chunk[:_OVERLAP_BYTES]
+        yield chunk
+        last = chunk[-_OVERLAP_BYTES:]
+
+
+def without_packed_copies(paths: list[Path]) -> list[Path]:
+    """Where a file is there both plain and compressed, the plain one counts."""
+    names = {path.name for path in paths}
+    return [path for path in paths if not (path.suffix == ".zst" and path.stem in names)]
 
 
 def _decompressed(file: IO[bytes], size: int) -> Iterator[bytes]:
@@ -115,7 +132,7 @@ class Companion:
 
     def __init__(self, path: Path, reader: Reader) -> None:
         self._tail = Tail(path)
-        self._feed = Feed(reader.log, path, reader)
+        self._feed = Feed(reader.transcript, path, reader=reader)
 
     def pump(self) -> None:
         with self._reporting():
@@ -129,7 +146,7 @@ class Companion:
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
-        warnings = self._feed.log.warnings
+        warnings = self._feed.transcript.warnings
         place, warnings.file = (warnings.file, warnings.line), self._tail.path.name
         try:
             yield

@@ -11,11 +11,11 @@ class Reader:
     harness: ClassVar[str]
     shape: ClassVar[Any] = Any  # a TypedDict of the keys worth decoding, where records hold much else
 
-    def __init__(self, log: Transcript, path: Path | None = None, parent: Call | None = None) -> None:
-        self.log = log
+    def __init__(self, transcript: Transcript, path: Path | None = None, parent: Call | None = None) -> None:
+        self.transcript = transcript
         self.path = path  # where companion files can be looked for
         self.parent = parent  # set when this reads a sub-agent's records
-        log.harness = log.harness or self.harness
+        transcript.harness = transcript.harness or self.harness
         self.begin()
 
     def begin(self) -> None:

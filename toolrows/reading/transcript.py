@@ -1,33 +1,37 @@
 """A transcript while it is being read. Readers write to it, and it remembers what changed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from msgspec import Struct
 
 from toolrows import limits
-from toolrows.model.calls import Call, Image, Message, MessageKind, Outcome
-from toolrows.model.session import TurnState, Usage
+from toolrows.model.calls import Call, Image, Message, MessageKind, Outcome, Result
+from toolrows.model.session import Session, TurnState
+from toolrows.model.usage import Tokens
+from toolrows.reading.keys import Keys
 from toolrows.reading.warnings import Warnings
 
 E = TypeVar("E", Call, Message)
 
 _UNANSWERED: dict[TurnState, Outcome] = {"done": "no_output", "cancelled": "cancelled", "failed": "turn_failed"}
+_REPEATS_SEARCHED = 8
 
 
 class Draft(Struct, eq=False):
-    """A turn that may still grow."""
+    """A turn that may still grow. Only the transcript changes its state."""
 
     number: int
     entries: list[Call | Message] = []
     state: TurnState = "live"
     model: str | None = None
-    usage: dict[object, Usage] = {}  # by model reply, since formats repeat a reply's figures
+    usage: dict[Hashable, tuple[str, Tokens]] = {}  # by model reply, since formats repeat a reply's figures
     waiting: dict[str, Call] = {}  # calls without a result, by key
 
 
-Place = Draft | Call | None  # None is the latest turn
+Place = Draft | Call | None  # a turn, a script or sub-agent, or the latest turn
 
 
 class Transcript:
@@ -38,17 +42,68 @@ class Transcript:
         self.workspace: str | None = None
         self.turns: list[Draft] = []
         self.entries: dict[str, Call | Message] = {}
+        self.arrival: dict[str, int] = {}  # each entry's place in the order of reading
         self.children: dict[str, list[Call | Message]] = {}
+        self.costs: dict[Hashable, float] = {}  # dollars, by whatever the harness prices: a reply, a run
         self.warnings = Warnings()
         self.changed: dict[str, Call | Message] = {}
         self.changed_turns: set[int] = set()
         self.must_end = False  # the format marks the end of each turn, so a missing mark means a cut
         self.inputs: set[Path | int] = set()  # every file, folder or descriptor that was read
-        self.is_sub_agent = False  # the transcript is a part of another session
+        self.is_auxiliary = False  # the transcript is not a session of the user's, but a sub-agent's or the like
         self.left_running = False  # the stored form says that its last turn was still going on
+        self.finished: Session | None = None  # a saved session, which takes the place of all entries
+        self._keys = Keys()
         self._claimed: set[str] = set()
         self._calls: dict[str, list[Call]] = {}
-        self._early_results: dict[str, tuple[str, dict[str, Any], str]] = {}
+        self._early_results: dict[str, tuple[Result, str]] = {}
+
+    # Looking things up
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.entries and self.finished is None
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.turns) and self.turns[-1].state == "live"
+
+    def turn_of(self, place: Place = None) -> Draft:
+        if isinstance(place, Call):
+            return self.turns[place.turn - 1]
+        if place is not None:
+            return place
+        return self.turns[-1] if self.turns else self.start_turn()
+
+    def last_entry(self, place: Place = None) -> Call | Message | None:
+        entries = self.children.get(place.key) if isinstance(place, Call) else self.turn_of(place).entries
+        return entries[-1] if entries else None
+
+    def entries_since(self, count: int) -> list[Call | Message]:
+        """What was added after there were `count` entries."""
+        newest_first = islice(reversed(self.entries.values()), len(self.entries) - count)
+        return list(newest_first)[::-1]
+
+    def find_call(self, call_id: str) -> Call | None:
+        """The latest unanswered call with this id, or else the latest of all. Ids can repeat."""
+        calls = self._calls.get(call_id)
+        if calls is None:
+            return None
+        for call in reversed(calls[-_REPEATS_SEARCHED:]):
+            if call.output is None:
+                return call
+        return calls[-1]
+
+    def opening(self) -> str | None:
+        """The first prompt that says something: a bare slash command does not."""
+        return next((text for text in self._texts("prompt") if not text.startswith("/") or " " in text), None)
+
+    def headline(self) -> str:
+        """The best words that there are to name the session by."""
+        return self.title or self.opening() or next(self._texts("prompt"), "") or next(self._texts("reply"), "")
+
+    def _texts(self, kind: MessageKind) -> Iterator[str]:
+        return (entry.text for entry in self.entries.values() if isinstance(entry, Message) and entry.kind == kind)
 
     def claim(self, companion: str) -> bool:
         """True only the first time, so that files which name each other are each read once."""
@@ -56,134 +111,36 @@ class Transcript:
         self._claimed.add(companion)
         return fresh
 
+    # A turn's life. A sub-agent's ending, given as `into`, leaves the turn as it is.
+
     def start_turn(self) -> Draft:
-        if self.turns and self.turns[-1].state == "live":
+        if self.is_live:
             self._leave(self.turns[-1])
         self.turns.append(Draft(len(self.turns) + 1))
         self.changed_turns.add(len(self.turns))
         return self.turns[-1]
 
-    def turn_of(self, place: Place = None) -> Draft:
-        if place is None:
-            return self.turns[-1] if self.turns else self.start_turn()
-        return self.turns[place.turn - 1] if isinstance(place, Call) else place
+    def finish_turn(self, place: Place = None) -> None:
+        """The turn has ended well, unless it had already ended in another way."""
+        if self.turns and not isinstance(place, Call) and self.turn_of(place).state == "live":
+            self._end(self.turn_of(place), "done")
 
-    def end_turn(self, state: TurnState, place: Place = None) -> None:
+    def resume_turn(self, place: Place = None) -> None:
         turn = self.turn_of(place)
-        turn.state = state
+        turn.state = "live"
         self.changed_turns.add(turn.number)
-        for call in turn.waiting.values():
-            # A sub-agent in the background outlives the turn that started it.
-            if call.state in ("running", "no_output") and (call.parent is None or state != "done"):
-                call.state = _UNANSWERED.get(state, "no_output")
-                self.touch(call)
 
-    def fail(self, text: str, at: float | None = None, into: Place = None) -> None:
-        """The model's reply failed, which ends the turn unless it was a sub-agent's."""
-        last = self.last(into)
-        if not (isinstance(last, Message) and last.kind == "error" and last.text == text):
-            self.say("error", text, at, into)
+    def fail_turn(self, error: str, *, at: float | None = None, into: Place = None) -> None:
+        last = self.last_entry(into)
+        if not (isinstance(last, Message) and last.kind == "error" and last.text == error):
+            self.add_message("error", error, at=at, into=into)
         if not isinstance(into, Call):
-            self.end_turn("failed", into)
+            self._end(self.turn_of(into), "failed")
 
-    def interrupt(self, at: float | None = None, into: Place = None) -> None:
+    def interrupt_turn(self, *, at: float | None = None, into: Place = None) -> None:
         if not isinstance(into, Call) and self.turn_of(into).state != "cancelled":
-            self.say("notice", "Interrupted", at, into)
-            self.end_turn("cancelled", into)
-
-    def prompt(self, text: str, at: float | None, images: tuple[Image, ...] = (), into: Call | None = None) -> Message:
-        """Starts a turn, unless the prompt is a sub-agent's."""
-        return self.add(Message("prompt", text, at=at, images=images), into or self.start_turn())
-
-    def say(self, kind: MessageKind, text: str, at: float | None, into: Place = None, detail: str = "") -> Message:
-        return self.add(Message(kind, text, detail, at=at), into)
-
-    def compact(self, summary: str, at: float | None, into: Place = None) -> Message:
-        return self.say("compaction", "Conversation compacted", at, into, summary)
-
-    def add(self, entry: E, into: Place = None) -> E:
-        turn = self.turn_of(into)
-        entry.key = key = str(len(self.entries))
-        entry.turn = turn.number
-        self.entries[key] = self.changed[key] = entry
-        if isinstance(into, Call):
-            entry.parent, entry.rewound = self._shallow(into).key, into.rewound
-            self.children.setdefault(entry.parent, []).append(entry)
-        else:
-            turn.entries.append(entry)
-            if turn.state != "live" and turn is self.turns[-1] and _is_work(entry):
-                turn.state = "live"
-        if isinstance(entry, Call):
-            self._register(entry, turn)
-        return entry
-
-    def opening(self) -> str | None:
-        """The first prompt that says something: a bare slash command does not."""
-        return next((text for text in self._said("prompt") if not text.startswith("/") or " " in text), None)
-
-    def headline(self) -> str:
-        """The best words that there are to name the session by."""
-        return self.title or self.opening() or next(self._said("prompt"), "") or next(self._said("reply"), "")
-
-    def _said(self, kind: str) -> Iterator[str]:
-        return (entry.text for entry in self.entries.values() if isinstance(entry, Message) and entry.kind == kind)
-
-    def last(self, place: Place = None) -> Call | Message | None:
-        entries = self.children.get(place.key) if isinstance(place, Call) else self.turn_of(place).entries
-        return entries[-1] if entries else None
-
-    def find(self, call_id: str) -> Call | None:
-        """The latest unanswered call with this id, or else the latest of all. Ids can repeat."""
-        calls = self._calls.get(call_id)
-        if calls is None or len(calls) == 1:
-            return calls[0] if calls else None
-        return next((call for call in reversed(calls[-8:]) if call.output is None), calls[-1])
-
-    def result(self, call_id: str, output: str, **evidence: Any) -> Call | None:
-        """Gives a call its result. One that comes ahead of its call is held for it."""
-        call = self.find(call_id)
-        if call is None:
-            self._early_results[call_id] = output, evidence, self.warnings.here()
-        else:
-            self.answer(call, output, **evidence)
-        return call
-
-    def answer(self, call: Call, output: str, **evidence: Any) -> None:
-        """`evidence` sets fields of the call."""
-        if self.turns[call.turn - 1].waiting.pop(call.key, None) is not None:
-            call.state = call.full_output = None
-        call.output = output
-        for name, value in evidence.items():
-            setattr(call, name, value)
-        self.changed[call.key] = call
-
-    def touch(self, entry: Call | Message) -> None:
-        self.changed[entry.key] = entry
-
-    def note(self, call: Call, text: str) -> None:
-        if text not in call.notes:
-            call.notes += (text,)
-            self.touch(call)
-
-    def absent(self, call: Call, remark: str) -> None:
-        """Says, on the call and for the session, that a companion is missing."""
-        self.note(call, remark)
-        self.warnings.add(remark[0].lower() + remark[1:].rstrip("."), where="")
-
-    def rewind(self, entries: Iterable[Call | Message], rewound: bool = True) -> None:
-        for entry in entries:
-            if entry.rewound != rewound:
-                entry.rewound = rewound
-                self.touch(entry)
-                self.rewind(self.children.get(entry.key, ()), rewound)
-
-    def spend(self, reply: object, model: str, usage: Usage | None, place: Place = None) -> None:
-        turn = self.turn_of(place)
-        if model and not isinstance(place, Call):
-            turn.model = model
-        if usage:
-            turn.usage[reply] = usage
-        self.changed_turns.add(turn.number)
+            self.add_message("notice", "Interrupted", at=at, into=into)
+            self._end(self.turn_of(into), "cancelled")
 
     def close(self) -> None:
         for turn in self.turns[:-1] if self.left_running else self.turns:
@@ -192,17 +149,59 @@ class Transcript:
             for call in turn.waiting.values():
                 if call.state == "running":
                     call.state = "no_output"
-                    self.touch(call)
-        for output, _, where in self._early_results.values():
+                    self.mark_changed(call)
+        for result, where in self._early_results.values():
             self.warnings.add("a result has no call", where)
-            self.say("notice", "Result of a call that is not in the transcript", None, detail=output)
+            self.add_message("notice", "Result of a call that is not in the transcript", detail=result.text)
         self._early_results.clear()
 
     def _leave(self, turn: Draft) -> None:
         if self.must_end:
             self.warnings.add("the stream stopped before the end of a turn", where="")
-            self.say("error", "The stream stopped before the end of this turn.", None, turn)
-        self.end_turn("cut" if self.must_end else "done", turn)
+            self.add_message("error", "The stream stopped before the end of this turn.", into=turn)
+        self._end(turn, "cut" if self.must_end else "done")
+
+    def _end(self, turn: Draft, state: TurnState) -> None:
+        turn.state = state
+        self.changed_turns.add(turn.number)
+        for call in turn.waiting.values():
+            # A sub-agent in the background outlives the turn that started it.
+            if call.state in ("running", "no_output") and (call.parent is None or state != "done"):
+                call.state = _UNANSWERED.get(state, "no_output")
+                self.mark_changed(call)
+
+    # Adding entries
+
+    def add(self, entry: E, *, into: Place = None) -> E:
+        turn = self.turn_of(into)
+        entry.turn = turn.number
+        if isinstance(into, Call):
+            entry.parent, entry.rewound = self._within_depth(into).key, into.rewound
+            self.children.setdefault(entry.parent, []).append(entry)
+        else:
+            turn.entries.append(entry)
+            if turn.state != "live" and turn is self.turns[-1] and _is_work(entry):
+                self.resume_turn(turn)
+        entry.key = self._keys.new(entry)
+        self.arrival[entry.key] = len(self.entries)
+        self.entries[entry.key] = self.changed[entry.key] = entry
+        if isinstance(entry, Call):
+            self._register(entry, turn)
+        return entry
+
+    def add_prompt(
+        self, text: str, *, at: float | None = None, images: tuple[Image, ...] = (), into: Call | None = None
+    ) -> Message:
+        """Starts a turn, unless the prompt is a sub-agent's."""
+        return self.add(Message("prompt", text, at=at, images=images), into=into or self.start_turn())
+
+    def add_message(
+        self, kind: MessageKind, text: str, *, at: float | None = None, into: Place = None, detail: str = ""
+    ) -> Message:
+        return self.add(Message(kind, text, detail, at=at), into=into)
+
+    def add_compaction(self, summary: str, *, at: float | None = None, into: Place = None) -> Message:
+        return self.add_message("compaction", "Conversation compacted", at=at, into=into, detail=summary)
 
     def _register(self, call: Call, turn: Draft) -> None:
         call.id = call.id or f"call-{call.key}"
@@ -211,15 +210,75 @@ class Transcript:
         if call.output is None and call.state is None:
             call.state = "running"
             turn.waiting[call.key] = call
-            if self._early_results and (early := self._early_results.pop(call.id, None)):
-                self.answer(call, early[0], **early[1])
+            if early := self._early_results.pop(call.id, None):
+                self.answer(call, early[0])
 
-    def _shallow(self, parent: Call) -> Call:
+    def _within_depth(self, parent: Call) -> Call:
         """The parent, or its own parent where nesting has reached the limit."""
         line = [parent]
         while (key := line[-1].parent) is not None and isinstance(above := self.entries[key], Call):
             line.append(above)
         return line[-limits.SUB_AGENT_LEVELS :][0]
+
+    # Changing entries
+
+    def add_result(self, call_id: str, result: Result) -> Call | None:
+        """Answers the call with this id. A result that comes ahead of its call is held for it."""
+        call = self.find_call(call_id)
+        if call is None:
+            self._early_results[call_id] = result, self.warnings.here()
+        else:
+            self.answer(call, result)
+        return call
+
+    def answer(self, call: Call, result: Result) -> None:
+        """The result replaces any earlier one, whole."""
+        if self.turns[call.turn - 1].waiting.pop(call.key, None) is not None:
+            call.full_output = None  # what it had printed so far
+        call.output = result.text
+        call.images = result.images
+        call.is_error = result.is_error
+        call.state = result.state
+        call.exit_code = result.exit_code
+        call.ended = result.ended
+        call.duration_ms = result.duration_ms
+        call.evidence = result.evidence
+        self.mark_changed(call)
+
+    def mark_changed(self, entry: Call | Message) -> None:
+        self.changed[entry.key] = entry
+
+    def add_note(self, call: Call, text: str) -> None:
+        if text not in call.notes:
+            call.notes += (text,)
+            self.mark_changed(call)
+
+    def report_missing(self, call: Call, remark: str) -> None:
+        """Says, on the call and for the session, that a companion is missing."""
+        self.add_note(call, remark)
+        self.warnings.add(remark[0].lower() + remark[1:].rstrip("."), where="")
+
+    def rewind(self, entries: Iterable[Call | Message], rewound: bool = True) -> None:
+        for entry in entries:
+            if entry.rewound != rewound:
+                entry.rewound = rewound
+                self.mark_changed(entry)
+                self.rewind(self.children.get(entry.key, ()), rewound)
+
+    def record_usage(
+        self, reply: Hashable, *, model: str = "", tokens: Tokens | None = None, into: Place = None
+    ) -> None:
+        """Figures for the same `reply` replace earlier ones. Without a `model`, the reply's or the turn's is meant."""
+        turn = self.turn_of(into)
+        if model and not isinstance(into, Call):
+            turn.model = model
+        known_model, known_tokens = turn.usage.get(reply, (turn.model or "", Tokens()))
+        turn.usage[reply] = model or known_model, tokens or known_tokens
+        self.changed_turns.add(turn.number)
+
+    def record_cost(self, priced: Hashable, dollars: float | None) -> None:
+        if dollars is not None:
+            self.costs[priced] = dollars
 
 
 def _is_work(entry: Call | Message) -> bool:

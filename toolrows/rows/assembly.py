@@ -1,14 +1,16 @@
 """Keeps a session up to date with a transcript that is being read, rebuilding only what changed."""
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from toolrows import secrets
 from toolrows.model.actions import Action
 from toolrows.model.calls import Call, Message
-from toolrows.model.session import Item, Row, Session, Turn, Usage
+from toolrows.model.session import Item, Row, Session, Turn, items_in
+from toolrows.model.usage import by_model
 from toolrows.reading import markup
 from toolrows.reading.transcript import Draft, Transcript
-from toolrows.rows import folding, masking, titles
+from toolrows.rows import finished, folding, masking, numbering, titles
 from toolrows.rows.build import build
 from toolrows.text import words
 
@@ -19,65 +21,103 @@ def session_title(text: str, redact: bool) -> str:
     return words.one_line(secrets.mask(text)[0] if redact else text, _TITLE_CHARS)
 
 
+class _BuiltTurn(Struct):
+    turn: Turn
+    first_number: int
+    next_number: int
+
+
 class Assembly:
-    def __init__(self, log: Transcript, redact: bool = True) -> None:
-        self.log = log
+    def __init__(self, transcript: Transcript, redact: bool = True) -> None:
+        self.transcript = transcript
         self.redact = redact
         self._items: dict[str, list[Item]] = {}  # a reply with call markup in it becomes several
-        self._turns: dict[int, Turn] = {}
+        self._turns: dict[int, _BuiltTurn] = {}
         self._masks: dict[str, int] = {}
-        self._handles: dict[str, Action] = {}
+        self._numbers: dict[str, int] = {}  # in the order of building, which `session` corrects where it differs
+        self._handles: dict[str, Row] = {}
         self._workspace: str | None = None
+        self._saved: Session | None = None
 
     def refresh(self) -> list[Item]:
         """The rows and messages that are new or different since the last call, with the rows around nested ones."""
-        log = self.log
-        stale, log.changed = log.changed, {}
-        if log.workspace != self._workspace:
-            stale, self._workspace = dict(log.entries), log.workspace
-        for entry in list(stale.values()):
-            while entry.parent is not None and entry.parent not in stale:
-                entry = stale.setdefault(entry.parent, log.entries[entry.parent])
+        transcript = self.transcript
+        if saved := transcript.finished:
+            return self._take_saved(saved)
+        stale = self._stale()
         before = {key: self._items.pop(key) for key in stale if key in self._items}
-        for number in log.changed_turns | {entry.turn for entry in stale.values()}:
+        for number in transcript.changed_turns | {entry.turn for entry in stale.values()}:
             self._turns.pop(number, None)
-        log.changed_turns.clear()
+        transcript.changed_turns.clear()
         changed: list[Item] = []
-        for key in sorted(stale, key=int):
+        for key in sorted(stale, key=lambda key: (stale[key].turn, transcript.arrival[key])):
             items = self._built(stale[key])
             changed += [item for item in items if item not in before[key]] if key in before else items
         return changed
 
     def session(self) -> Session:
         """Call `refresh` first."""
-        log = self.log
-        turns = tuple(self._turn(draft) for draft in log.turns)
+        if self._saved:
+            return self._saved
+        transcript = self.transcript
+        turns, number = [], 1
+        for draft in transcript.turns:
+            built = self._turn(draft, number)
+            turns.append(built.turn)
+            number = built.next_number
         return Session(
-            turns,
-            self._masked(log.id),
-            log.harness,
-            session_title(log.headline(), self.redact),
-            log.workspace and self._masked(log.workspace),
-            tuple(map(self._masked, log.warnings.lines())),
-            sum(self._masks.values()),
+            turns=tuple(turns),
+            id=self._masked(transcript.id),
+            harness=transcript.harness,
+            title=session_title(transcript.headline(), self.redact),
+            workspace=transcript.workspace and self._masked(transcript.workspace),
+            warnings=tuple(map(self._masked, transcript.warnings.lines())),
+            masked=sum(self._masks.values()),
+            cost_usd=round(sum(transcript.costs.values()), 6) if transcript.costs else None,
         )
+
+    def _take_saved(self, saved: Session) -> list[Item]:
+        if self._saved:
+            return []
+        self._saved = finished.masked_session(saved) if self.redact else saved
+        return list(items_in(self._saved.turns))
+
+    def _stale(self) -> dict[str, Call | Message]:
+        """The entries that changed, and those around them."""
+        transcript = self.transcript
+        stale, transcript.changed = transcript.changed, {}
+        if transcript.workspace != self._workspace:
+            stale, self._workspace = dict(transcript.entries), transcript.workspace
+        for entry in list(stale.values()):
+            while entry.parent is not None and entry.parent not in stale:
+                entry = stale.setdefault(entry.parent, transcript.entries[entry.parent])
+        return stale
 
     def _masked(self, text: str) -> str:
         return secrets.mask(text)[0] if self.redact and text else text
 
-    def _turn(self, draft: Draft) -> Turn:
-        if draft.number not in self._turns:
-            items = tuple([item for entry in draft.entries for item in self._items[entry.key]])
-            usage = Usage(*map(sum, zip(*draft.usage.values(), strict=True))) if draft.usage else None
-            model = draft.model and self._masked(draft.model)
-            self._turns[draft.number] = Turn(draft.number, items, draft.state, _length(draft), model, usage)
-        return self._turns[draft.number]
+    def _turn(self, draft: Draft, first_number: int) -> _BuiltTurn:
+        built = self._turns.get(draft.number)
+        if built is None or built.first_number != first_number:
+            unnumbered = tuple([item for entry in draft.entries for item in self._items[entry.key]])
+            items, next_number = numbering.numbered(unnumbered, first_number)
+            spent = by_model((model, tokens) for model, tokens in draft.usage.values() if tokens)
+            turn = Turn(
+                number=draft.number,
+                items=items,
+                state=draft.state,
+                duration_ms=_length(draft),
+                model=draft.model and self._masked(draft.model),
+                models=by_model((self._masked(model), tokens) for model, tokens in spent.items()),
+            )
+            built = self._turns[draft.number] = _BuiltTurn(turn, first_number, next_number)
+        return built
 
     def _built(self, entry: Call | Message) -> list[Item]:
         items = self._items.get(entry.key)
         if items is None:
             self._masks.pop(entry.key, None)
-            items = self._items[entry.key] = [self._row(entry)] if isinstance(entry, Call) else self._said(entry)
+            items = self._items[entry.key] = [self._row(entry)] if isinstance(entry, Call) else self._pieces(entry)
         return items
 
     def _count(self, key: str, masks: int) -> None:
@@ -85,27 +125,31 @@ class Assembly:
             self._masks[key] = self._masks.get(key, 0) + masks
 
     def _row(self, call: Call) -> Row:
+        """The call's own row, with what only the rest of the session says about it."""
         row, masks = build(call, self._workspace, self.redact)
         self._count(call.key, masks)
         action = row.action
-        if call.parent is not None and isinstance(parent := self.log.entries[call.parent], Call):
-            row.parent_id = parent.id
+        parent = self.transcript.entries.get(call.parent or "")
+        number = self._numbers.setdefault(call.key, len(self._numbers) + 1)
+        row = replace(row, number=number, parent_id=parent.id if isinstance(parent, Call) else None)
         if action.defines:
-            self._handles[action.defines] = action
+            self._handles[action.defines] = row
         if action.refers and (origin := self._handles.get(action.refers)):
-            row.title_parts = titles.parts(Action(action.verb, origin.subject, origin.style), None)
-        if inner := self.log.children.get(call.key):
-            row.items = tuple(item for entry in inner for item in self._built(entry) if not _repeats(item, row))
+            borrowed = Action(action.verb, origin.action.subject, style=origin.action.style)
+            row = replace(row, title_parts=titles.parts(borrowed, None), origin=origin.key)
+        if inner := self.transcript.children.get(call.key):
+            items = [item for entry in inner for item in self._built(entry) if not _repeats(item, row)]
+            row = replace(row, items=tuple(items))
             if action.kind == "script" and row.children:
-                row.title_parts = titles.parts(Action(action.verb, folding.tally(row.children)), None)
+                row = replace(row, title_parts=titles.parts(Action(action.verb, folding.tally(row.children)), None))
         return row
 
-    def _said(self, message: Message) -> list[Item]:
+    def _pieces(self, message: Message) -> list[Item]:
         own_words = message.kind in ("reply", "reasoning")
         pieces = markup.split(message.text, message.growing) if own_words else [message.text]
         items: list[Item] = []
         for index, piece in enumerate(pieces):
-            key = f"{message.key}-{index}" if index else message.key
+            key = f"{message.key}p{index}" if index else message.key
             if isinstance(piece, markup.Written):
                 items.append(self._unrun(piece, key, message))
             elif piece.strip() or message.images:

@@ -4,14 +4,14 @@ import re
 
 from msgspec.structs import replace
 
-from toolrows import harnesses, limits
+from toolrows import limits
 from toolrows.data.values import pruned, too_deep
-from toolrows.harnesses import names
-from toolrows.model.actions import Action, Changes
+from toolrows.harnesses import lookup, names
+from toolrows.model.actions import Action, Changes, Described
 from toolrows.model.calls import Call, Image
 from toolrows.model.changes import Counts, FileDiff
 from toolrows.model.session import Row
-from toolrows.rows import masking, outcomes, titles
+from toolrows.rows import finished, masking, outcomes, titles
 from toolrows.text import paths
 
 _IMAGE_TYPES = {"iVBORw0KGgo": "image/png", "/9j/": "image/jpeg", "R0lGOD": "image/gif", "UklGR": "image/webp"}
@@ -31,29 +31,43 @@ def build(call: Call, workspace: str | None, redact: bool) -> tuple[Row, int]:
     if call.output and action.kind in ("other", "script") and "image/" in call.output:
         _lift_images(call)
         action = _describe(call)[0]
-    if redact and masking.suspect(call, action):
-        content = action.content
-        call, masks = masking.call(call)
-        action, server = _describe(call)
-        if isinstance(content, Changes):
-            action.content, in_diffs = masking.changes(content)
-            masks = max(masks, in_diffs)
-    call.details = None
+    if redact and (isinstance(call.evidence, Described) or masking.suspect(call, action)):
+        call, action, server, masks = _masked(call, action)
+    call.evidence = None
     folder = call.cwd if workspace and call.cwd != workspace else None
-    path = paths.relative(paths.join(folder, action.subject), workspace) if action.style == "path" else None
+    path = _placed_path(action.subject, folder, workspace) if action.style == "path" else None
     if action.style == "command" and workspace:  # going to where it already is would crowd the command out
         action.subject = action.subject.removeprefix(f"cd {workspace} && ")
-    row = Row(call, action, titles.parts(action, path), server and names.tag(server), outcome)
-    row.path = path if path and action.kind in ("read", "edit") else None
-    if outcome not in _DID_NOT_RUN:
-        row.exit_code = None if outcome == "cancelled" else exit_code
-        row.duration_ms = _duration(call, action)
+    files: tuple[FileDiff, ...] = ()
     if isinstance(action.content, Changes):
         confirmed = action.content.confirmed and outcome == "ok"
-        row.files = tuple(_placed(file, folder, workspace, confirmed) for file in action.content.files)
-        row.counts = total(row.files)
-        action.content = Changes(row.files, confirmed)
+        files = tuple(_placed(file, folder, workspace, confirmed) for file in action.content.files)
+        action.content = Changes(files, confirmed)
+    ran = outcome not in _DID_NOT_RUN
+    row = Row(
+        call=call,
+        action=action,
+        title_parts=titles.parts(action, path),
+        server=server and names.tag(server),
+        outcome=outcome,
+        exit_code=exit_code if ran and outcome != "cancelled" else None,
+        duration_ms=_duration(call, action) if ran else None,
+        counts=total(files),
+        files=files,
+        path=path if path and action.kind in ("read", "edit") else None,
+    )
     return row, masks
+
+
+def _masked(call: Call, unmasked: Action) -> tuple[Call, Action, str | None, int]:
+    call, masks = masking.call(call)
+    action, server = _describe(call)
+    in_action = 0
+    if isinstance(call.evidence, Described):
+        action, in_action = finished.masked_action(action)
+    elif isinstance(unmasked.content, Changes):
+        action.content, in_action = masking.changes(unmasked.content)
+    return call, action, server, max(masks, in_action)
 
 
 def total(files: tuple[FileDiff, ...]) -> Counts | None:
@@ -69,7 +83,7 @@ def total(files: tuple[FileDiff, ...]) -> Counts | None:
 def _describe(call: Call) -> tuple[Action, str | None]:
     server, name = names.identify(call)
     try:
-        action = harnesses.describe(call, server, name)
+        action = lookup.describe(call, server, name)
     except Exception:  # one call that cannot be understood must not take the session with it
         action = Action(note="This call could not be interpreted. Raw has all of it.")
     action = action or Action(icon="plug" if server else "wrench")
@@ -85,9 +99,13 @@ def _duration(call: Call, action: Action) -> int | None:
     return int(own + 0.5) if own is not None and own >= 0 else None
 
 
+def _placed_path(path: str, folder: str | None, workspace: str | None) -> str:
+    return paths.relative(paths.join(folder, path), workspace)
+
+
 def _placed(file: FileDiff, folder: str | None, workspace: str | None, confirmed: bool) -> FileDiff:
-    path = paths.relative(paths.join(folder, file.path), workspace)
-    source = file.source and paths.relative(paths.join(folder, file.source), workspace)
+    path = _placed_path(file.path, folder, workspace)
+    source = file.source and _placed_path(file.source, folder, workspace)
     added, removed = (file.added, file.removed) if confirmed else (None, None)
     return replace(file, path=path, source=source, added=added, removed=removed)
 

@@ -1,7 +1,8 @@
 """The lines of text that name and describe a session or a turn."""
 
-from toolrows import harnesses
-from toolrows.model.session import Session, Turn, Usage
+from toolrows.harnesses import registry
+from toolrows.model.session import Session, Turn
+from toolrows.model.usage import by_model, in_all
 from toolrows.text import paths, words
 
 
@@ -9,7 +10,7 @@ def facts(session: Session, calls: int) -> list[str]:
     """The line under a session's title."""
     worked = sum(turn.duration_ms or 0 for turn in session.turns)
     parts = [
-        harnesses.label(session.harness),
+        registry.label(session.harness),
         project(session.workspace),
         words.count(len(session.turns), "turn"),
         words.count(calls, "call"),
@@ -19,7 +20,7 @@ def facts(session: Session, calls: int) -> list[str]:
 
 
 def harness_label(name: str) -> str:
-    return harnesses.label(name)
+    return registry.label(name)
 
 
 def project(workspace: str | None) -> str:
@@ -40,8 +41,7 @@ def heading(turn: Turn) -> str:
 def spending(turns: tuple[Turn, ...]) -> str:
     """The models and tokens of some turns."""
     parts = list(dict.fromkeys(turn.model for turn in turns if turn.model))
-    if spent := [turn.usage for turn in turns if turn.usage]:
-        usage = Usage(*map(sum, zip(*spent, strict=True)))
+    if usage := in_all(by_model(spent for turn in turns for spent in turn.models.items())):
         tokens = f"{words.amount(usage.input)} tokens in, {words.amount(usage.output)} out"
         parts.append(tokens + (f", {words.amount(usage.cached)} cached" if usage.cached else ""))
     return " · ".join(parts)

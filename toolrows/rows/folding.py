@@ -68,7 +68,7 @@ def _things(row: Row) -> tuple[str, list[str]]:
         return "listing", [action.subject or "."]
     if action.kind in ("read", "edit"):
         return action.kind, [file.path for file in row.files] or ([row.path] if row.path else itself)
-    return action.kind, itself
+    return ("other" if action.kind == "agent" else action.kind), itself
 
 
 def changed(items: Iterable[Item]) -> Counts | None:

@@ -1,7 +1,7 @@
 """How a call ended, from the best evidence that there is."""
 
-from toolrows import harnesses
 from toolrows.data import results
+from toolrows.harnesses import lookup
 from toolrows.model.actions import Action, Command
 from toolrows.model.calls import Call, Outcome
 
@@ -11,7 +11,7 @@ def judge(call: Call, action: Action, exit_code: int | None) -> Outcome:
         return call.state
     if call.output is None:
         return "error" if call.is_error else "no_output"
-    if call.is_error is not False and (ending := harnesses.ending(call)):
+    if call.is_error is not False and (ending := lookup.ending(call)):
         return ending
     if action.outcome:
         return action.outcome
@@ -21,7 +21,7 @@ def judge(call: Call, action: Action, exit_code: int | None) -> Outcome:
     verbatim = action.kind in ("shell", "read", "listing")
     if exit_code == 0 or (verbatim and call.is_error is False):
         return "ok"
-    if "rror" in call.output and results.holds_failure_record(harnesses.unwrapped(call, call.output)):
+    if "rror" in call.output and results.holds_failure_record(lookup.unwrapped(call, call.output)):
         return "error"
     if call.is_error is None:
         marked = action.kind == "edit" and call.output.lstrip().startswith("[error]")

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from toolrows import harnesses
 from toolrows.data import results
 from toolrows.data.values import indented, obj, pretty, pruned
 from toolrows.diffs import compare, patches
-from toolrows.harnesses import listings
+from toolrows.harnesses import lookup
 from toolrows.model import actions
 from toolrows.model.blocks import (
     Block,
@@ -102,7 +101,7 @@ def result_text(row: Row) -> str:
     call = row.call
     if call.full_output:
         return call.full_output
-    return harnesses.unwrapped(call, call.output or "") if row.action.text is None else row.action.text
+    return lookup.unwrapped(call, call.output or "") if row.action.text is None else row.action.text
 
 
 def cause(row: Row, briefly: bool = False) -> str:
@@ -212,7 +211,7 @@ def _file(row: Row, content: actions.FileText) -> Iterator[Block]:
     if row.call.images:
         yield from row.call.images
         return
-    text, first_line, remark = listings.source(result_text(row), content)
+    text, first_line, remark = lookup.file_text(row.call, result_text(row), content)
     yield Code(text.removesuffix("\n"), row.path or "", first_line) if text else Note("No output")
     if remark:
         yield Note(remark)

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 import msgspec
+from msgspec.structs import replace
 
 from toolrows.model.actions import Changes
-from toolrows.model.calls import Json
+from toolrows.model.calls import Json, Message
 from toolrows.model.session import Item, Row, Session, Turn
+from toolrows.saved import FORMAT, VERSION
 from toolrows.text.escapes import visible_json
 
-VERSION = 1
 _BATCH = 256
 _encoder = msgspec.json.Encoder()
 
@@ -26,31 +27,73 @@ def lines(records: Iterable[Json]) -> Iterator[bytes]:
 
 def document(session: Session) -> bytes:
     whole = {
-        "format": "toolrows.session",
+        "format": FORMAT,
         "version": VERSION,
-        **{name: getattr(session, name) for name in ("id", "harness", "title", "workspace", "warnings", "masked")},
-        "turns": [_turn(turn) for turn in session.turns],
+        "id": session.id,
+        "harness": session.harness,
+        "title": session.title,
+        "workspace": session.workspace,
+        "warnings": session.warnings,
+        "masked": session.masked,
+        "cost_usd": session.cost_usd,
+        "turns": [_turn(turn, session.harness) for turn in session.turns],
     }
     return visible_json(msgspec.json.format(_encoder.encode(whole), indent=1)) + b"\n"
 
 
-def _turn(turn: Turn) -> Json:
-    facts = {name: getattr(turn, name) for name in ("number", "state", "duration_ms", "model")}
-    return facts | {"usage": turn.usage and turn.usage._asdict(), "items": [_item(item) for item in turn.items]}
+def _turn(turn: Turn, harness: str) -> Json:
+    usage = turn.usage
+    return {
+        "number": turn.number,
+        "state": turn.state,
+        "duration_ms": turn.duration_ms,
+        "model": turn.model,
+        "usage": usage and usage._asdict(),
+        "models": turn.models,
+        "items": _items(turn.items, harness),
+    }
 
 
-def _item(item: Item) -> Json:
-    if not isinstance(item, Row):
-        return {"type": item.kind} | {
-            name: getattr(item, name) for name in ("text", "detail", "at", "rewound", "images")
-        }
-    call, content = item.call, item.action.content
-    recorded = {name: getattr(call, name) for name in ("server", "name", "cwd", "is_error")}
+def _items(items: tuple[Item, ...], harness: str) -> list[Json]:
+    return [_row(item, harness) if isinstance(item, Row) else _message(item) for item in items]
+
+
+def _message(message: Message) -> Json:
+    return {
+        "type": message.kind,
+        "key": message.key,
+        "text": message.text,
+        "detail": message.detail,
+        "at": message.at,
+        "rewound": message.rewound,
+        "images": message.images,
+    }
+
+
+def _row(row: Row, harness: str) -> Json:
+    call, action, changes = row.call, row.action, None
+    if isinstance(action.content, Changes):
+        changes = {"files": action.content.files, "confirmed": action.content.confirmed}
+        action = replace(action, content=None)
+    recorded = {"server": call.server, "name": call.name, "cwd": call.cwd, "is_error": call.is_error}
+    if call.full_output:
+        recorded["output"] = call.output
+    if call.harness != harness:
+        recorded["harness"] = call.harness
     return {
         "type": "call",
-        **item.to_dict(),
-        **{name: getattr(call, name) for name in ("at", "ended", "by_user", "images", "notes")},
-        "recorded": recorded | ({"output": call.output} if call.full_output else {}),
-        "changes": content if isinstance(content, Changes) else None,
-        "items": [_item(inner) for inner in item.items],
+        "key": row.key,
+        **row.to_dict(),
+        "at": call.at,  # in milliseconds, like every time in the export
+        "ended": call.ended,
+        "by_user": call.by_user,
+        "images": call.images,
+        "notes": call.notes,
+        "recorded": recorded,
+        "title_parts": row.title_parts,
+        "path": row.path,
+        "origin": row.origin,
+        "action": action,
+        "changes": changes,
+        "items": _items(row.items, call.harness),
     }

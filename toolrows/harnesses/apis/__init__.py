@@ -1,0 +1,52 @@
+"""The model APIs, streamed or as stored histories. A gateway sees any harness's calls in them."""
+
+from typing import TYPE_CHECKING
+
+from toolrows.data.values import obj, objects, string
+from toolrows.harnesses.harness import Harness
+from toolrows.model.calls import Json
+from toolrows.tools.table import ToolTable
+
+if TYPE_CHECKING:
+    from toolrows.reading.reader import Reader
+
+_ITEMS_TRIED = 3
+
+
+def _is_event(record: Json) -> bool:
+    return (
+        string(record.get("type")).startswith(("response.", "interaction.", "step.", "message_", "content_block_"))
+        or "event_type" in record
+        or type(record.get("choices")) is list
+        or (record.keys() <= {"error", "type", "request_id"} and "message" in obj(record.get("error")))
+    )
+
+
+def _is_item(item: Json) -> bool:
+    if item.get("role") in ("user", "assistant", "tool", "system", "developer"):
+        return True
+    return string(item.get("type")).endswith(("_call", "_call_output", "user_input", "model_output"))
+
+
+def _is_history(record: Json) -> bool:
+    if "model" in record and type(record.get("input")) is str:
+        return True
+    lists = [objects(record.get(key))[:_ITEMS_TRIED] for key in ("messages", "input", "steps", "output")]
+    return any(_is_item(item) for items in lists for item in items)
+
+
+def _reader_for(record: Json) -> "type[Reader] | None":
+    if not (_is_event(record) or _is_item(record) or _is_history(record)):
+        return None
+    from toolrows.harnesses.apis.reader import ApiReader
+
+    return ApiReader
+
+
+def _tools() -> ToolTable:
+    from toolrows.harnesses.apis.tools import TABLE
+
+    return TABLE
+
+
+HARNESS = Harness(name="api", label="Model API", reader_for=_reader_for, tools=_tools, borrows_tools=True)

@@ -1,0 +1,79 @@
+"""Calls and results as the model APIs spell them. Codex and Omnigent store the same items."""
+
+from toolrows.data import content
+from toolrows.data.values import arguments_of, compact, dig, integer, obj, objects, string
+from toolrows.model.calls import Call, Json, Result
+
+_ARGUMENT_KEYS = ("arguments", "input", "operation", "action")
+_OWN_ARGUMENTS = ("queries", "code", "revised_prompt")
+_SERVER_RUN = ("mcp_call", "web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call")
+
+
+def call_of(item: Json) -> Call | None:
+    """The call that an item holds. Its arguments are as they came: text may be cut, or not JSON at all."""
+    kind = string(item.get("type"))
+    inner = obj(item.get("function")) or obj(item.get("custom"))
+    if not (inner or kind.endswith(("_call", "tool_use"))):
+        return None
+    holder = inner or item
+    key = next((key for key in _ARGUMENT_KEYS if key in holder), None)
+    arguments = holder[key] if key else {name: item[name] for name in _OWN_ARGUMENTS if item.get(name)}
+    call = Call(string(item.get("call_id") or item.get("id")), string(holder.get("name")), arguments)
+    call.tool = call.tool or ("" if kind in ("function_call", "function", "") else kind.removesuffix("_call"))
+    call.server = string(item.get("server_name") or item.get("server_label")) or None
+    return call
+
+
+def is_free_text(item: Json) -> bool:
+    return item.get("type") in ("custom_tool_call", "custom")
+
+
+def whole_call(item: Json) -> Call | None:
+    call = call_of(item)
+    if call and not is_free_text(item):
+        call.arguments = arguments_of(call.arguments)
+    return call
+
+
+def own_result(item: Json) -> Result | None:
+    """The outcome that a call run by the provider carries in itself."""
+    status, error = item.get("status", "completed"), item.get("error")
+    if item.get("type") not in _SERVER_RUN or (status not in ("completed", "failed") and not error):
+        return None
+    if picture := content.image("image/png", string(item.get("result"))):
+        return Result("", images=(picture,), is_error=False)
+    found = error or item.get("output") or item.get("outputs") or item.get("results") or ""
+    return Result(found if type(found) is str else compact(found), is_error=status == "failed" or bool(error))
+
+
+def answered_id(item: Json) -> str:
+    """The id of the call that a result is for."""
+    return string(item.get("tool_use_id") or item.get("tool_call_id") or item.get("call_id"))
+
+
+def result_of(item: Json) -> Result | None:
+    kind = string(item.get("type"))
+    if item.get("role") != "tool" and (not kind.endswith(("_result", "_output")) or kind == "model_output"):
+        return None
+    value = next((item[key] for key in ("content", "output", "result", "tools", "sources") if key in item), None)
+    if kind == "shell_call_output" and (runs := objects(value)):
+        return _shell_result(runs)
+    is_blocks = type(value) is not list or all(obj(block).get("type") in content.BLOCK_TYPES for block in value)
+    text, images = content.flatten(value) if is_blocks else (compact(value), ())
+    is_error = None
+    if kind.endswith("tool_result") or "is_error" in item:
+        is_error = item.get("is_error") is True or string(dig(value, "type")).endswith("_error")
+    elif kind == "apply_patch_call_output":
+        is_error = item.get("status") == "failed"
+    return Result(text, images=images, is_error=is_error)
+
+
+def _shell_result(runs: list[Json]) -> Result:
+    text = "".join(string(run.get("stdout")) + string(run.get("stderr")) for run in runs)
+    codes = [integer(dig(run, "outcome", "exit_code")) for run in runs]
+    exit_code = next((code for code in codes if code != 0), 0)
+    return Result(text, is_error=exit_code != 0, exit_code=exit_code)
+
+
+def reasoning_of(item: Json) -> str:
+    return "\n\n".join(filter(None, (content.flatten(item.get(key))[0] for key in ("summary", "content"))))

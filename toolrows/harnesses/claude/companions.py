@@ -1,0 +1,80 @@
+"""Links a Claude Code session's calls to its sub-agents' transcripts and spilled outputs, and reads those."""
+
+import re
+
+from toolrows.data.content import flatten
+from toolrows.data.values import dig, string
+from toolrows.harnesses.claude.folders import SessionFolders
+from toolrows.model.calls import Call, Json
+from toolrows.reading import files
+from toolrows.reading.reader import Reader
+from toolrows.text import paths
+
+_AGENT_IN_TEXT = re.compile(r"^agentId: (\w{1,100}) \(", re.MULTILINE)
+_SPILL_IN_TEXT = re.compile(r"<persisted-output>\n.{0,100}saved to: (.{1,4096})")
+
+
+class Companions:
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.transcript = reader.transcript
+        self.links: dict[str, Call] = {}  # by agent id
+        self._open: dict[str, files.Companion] = {}
+        self._described: dict[str, str] = {}  # the call that each sub-agent's meta file names
+
+    @property
+    def _folders(self) -> SessionFolders:
+        return SessionFolders(self.reader.path, self.transcript.id)
+
+    def follow_result(self, call: Call, facts: Json) -> None:
+        """Takes up the sub-agent or the spilled output that a result names."""
+        output = call.output or ""
+        agent = string(facts.get("agentId"))
+        if not facts and dig(call.arguments, "prompt") and (named := _AGENT_IN_TEXT.search(output)):
+            agent = named[1]
+        if agent:
+            self.links.setdefault(agent, call)
+        if output.startswith("<persisted-output>"):
+            self._read_spill(call, facts, output)
+
+    def _read_spill(self, call: Call, facts: Json, preview: str) -> None:
+        named = _SPILL_IN_TEXT.match(preview)
+        name = paths.split(string(facts.get("persistedOutputPath")) or (named[1] if named else ""))[1]
+        call.full_output = call.full_output or self._folders.spilled_output(name)
+        if call.full_output is None:
+            call.full_output = string(facts.get("stdout")) or None
+            self.transcript.report_missing(call, files.NO_SPILL)
+
+    def pump(self) -> None:
+        if self.reader.parent is None:
+            self._link_by_meta()
+        for agent, call in list(self.links.items()):
+            if agent not in self._open and (path := self._folders.agent_file(agent)) and self.transcript.claim(agent):
+                self._open[agent] = files.Companion(path, type(self.reader)(self.transcript, path, call))
+        for companion in self._open.values():
+            companion.pump()
+
+    def close(self, tasks: dict[str, list[Call]]) -> None:
+        linked = {call.key for call in self.links.values()} | self.transcript.children.keys()
+        if unlinked := {prompt: call for prompt, calls in tasks.items() for call in calls if call.key not in linked}:
+            self._link_by_prompt(unlinked)
+            self.pump()
+        for companion in self._open.values():
+            companion.close()
+        for agent, call in self.links.items():
+            if agent not in self._open and call.key not in self.transcript.children:
+                self.transcript.report_missing(call, files.NO_SUB_AGENT)
+
+    def _link_by_meta(self) -> None:
+        """Finds a sub-agent that has not returned yet."""
+        self._described.update(self._folders.agent_calls(skipped=self._described))
+        for agent, call_id in self._described.items():
+            if agent not in self.links and (call := self.transcript.find_call(call_id)) and call.parent is None:
+                self.links[agent] = call
+
+    def _link_by_prompt(self, tasks: dict[str, Call]) -> None:
+        """An interrupted sub-agent never reports its id, but its file starts with the task that it was given."""
+        for agent, first in self._folders.agent_openings():
+            prompt = flatten(dig(first, "message", "content"))[0]
+            if prompt in tasks:
+                self.links.setdefault(agent, tasks.pop(prompt))

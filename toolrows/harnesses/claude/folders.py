@@ -1,0 +1,65 @@
+"""Where the other files of a Claude Code session are. Reading and searching both look here."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from toolrows.data.values import dig, obj, parsed, string
+from toolrows.model.calls import Json
+from toolrows.reading import files
+
+_SAFE_NAME = re.compile(r"\w[\w-]{0,200}")
+
+
+class SessionFolders:
+    def __init__(self, path: Path | None, session: str) -> None:
+        self._session = session
+        self._folders: list[Path] = []
+        if path is None:
+            return
+        is_sub_agent = path.parent.name == "subagents"
+        own = path.absolute().parent.parent if is_sub_agent else path.with_suffix("")
+        self._folders.append(own)
+        # A copied transcript may have been renamed, so its folder is also looked for by the session's id.
+        if session != own.name and _SAFE_NAME.fullmatch(session):
+            self._folders.append(own.with_name(session))
+
+    def agent_file(self, agent: str) -> Path | None:
+        if not _SAFE_NAME.fullmatch(agent):
+            return None
+        for folder in self._folders:
+            for place in (folder / "subagents", folder.parent):  # older releases keep it beside the session's
+                if path := files.inside(folder.parent, place / f"agent-{agent}.jsonl"):
+                    return path
+        return None
+
+    def agent_openings(self) -> Iterator[tuple[str, Json]]:
+        """The id and first record of each sub-agent that names this session."""
+        for folder in self._folders:
+            for path in (*folder.glob("subagents/agent-*.jsonl"), *folder.parent.glob("agent-*.jsonl")):
+                first = obj(parsed(files.first_line(folder.parent, path)))
+                if first.get("sessionId") == self._session:
+                    yield path.stem.removeprefix("agent-"), first
+
+    def agent_calls(self, skipped: dict[str, str]) -> Iterator[tuple[str, str]]:
+        """The id of each sub-agent that has a meta file, and of the call that started it."""
+        for folder in self._folders:
+            for meta in folder.glob("subagents/agent-*.meta.json"):
+                agent = meta.name.removeprefix("agent-").removesuffix(".meta.json")
+                if agent not in skipped and (data := parsed(files.spilled(folder.parent, meta) or "")):
+                    yield agent, string(dig(data, "toolUseId"))
+
+    def spilled_output(self, name: str) -> str | None:
+        for folder in self._folders:
+            if text := files.spilled(folder.parent, folder / "tool-results" / name):
+                return text
+        return None
+
+    def all_files(self) -> Iterator[Path]:
+        for folder in self._folders:
+            for path in (*folder.glob("subagents/*.jsonl"), *folder.glob("tool-results/*")):
+                if files.inside(folder.parent, path):
+                    yield path
+        for agent, _ in self.agent_openings():
+            if (found := self.agent_file(agent)) and found.parent.name != "subagents":
+                yield found

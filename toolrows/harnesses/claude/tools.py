@@ -1,0 +1,167 @@
+"""Claude Code's tools."""
+
+import re
+
+from toolrows.harnesses.claude import edits, evidence
+from toolrows.model.actions import Action, Brief, Command
+from toolrows.model.calls import Call
+from toolrows.tools.edits import reading
+from toolrows.tools.table import ToolTable, argument, between, command, filled, plan, questions, titled
+
+_EXIT = re.compile(r"Exit code (-?\d{1,9})(?:\n|$)")
+_UNAPPROVED = re.compile(r".{0,2000}?(?:requires?|needs) approval")
+_BACKGROUND = re.compile(r"Command running in background with ID: (\w+)")
+_TASK_STATUS = re.compile(r"<status>(\w+)</status>(?:\s*<exit_code>(-?\d+))?")
+_NEW_TASK = re.compile(r"Task #(\w+) created")
+_AGENT_FOOTER = re.compile(r"\n+agentId: \w+ \(")
+
+
+def _bash(call: Call) -> Action | None:
+    line, output = argument(call, "command"), call.output or ""
+    if not line:
+        return None
+    action = command(line, timed_out=bool(call.is_error) and output.startswith("Command timed out after"))
+    if description := argument(call, "description"):
+        action.subject, action.style = description, "text"
+    if call.is_error and (status := _EXIT.match(output)):
+        action.exit_code, action.text = int(status[1]), output[status.end() :]
+    elif output == "(Bash completed with no output)":
+        action.text = ""
+    elif call.is_error and _UNAPPROVED.match(output):
+        action.outcome = "declined"
+    started = _BACKGROUND.match(output)
+    if task := evidence.of(call).background_task or (started and started[1]):
+        action.defines = f"process {task}"
+    return action
+
+
+def _process_output(call: Call) -> Action | None:
+    task, output = argument(call, "task_id", "bash_id"), call.output or ""
+    action = Action("Check output:", task, icon="terminal", refers=f"process {task}")
+    if status := _TASK_STATUS.search(output, 0, 500):
+        printed = (between(output, f"<{tag}>", f"</{tag}>") for tag in ("stdout", "stderr", "output"))
+        action.content, action.text = Command(""), "\n".join(text.strip("\n") for text in printed if text)
+        action.note = f"Status: {status[1]}" + (f", exit code {status[2]}" if status[2] else "")
+    return action if task else None
+
+
+def _agent(call: Call) -> Action:
+    description = argument(call, "description")
+    action = Action("Sub-agent:" if description else "Run sub-agent", description, kind="agent", icon="robot")
+    action.content = Brief(("prompt",))
+    output = call.output or ""
+    if output.startswith(("Async agent launched", "Spawned successfully")):
+        action.text = "Started in the background."
+    elif footer := _AGENT_FOOTER.search(output):
+        action.text = output[: footer.start()]
+    return action
+
+
+def _create_task(call: Call) -> Action | None:
+    subject, created = argument(call, "subject"), _NEW_TASK.match(call.output or "")
+    return Action("Add task:", subject, icon="checklist", defines=created and f"task {created[1]}") if subject else None
+
+
+def _update_task(call: Call) -> Action | None:
+    task = filled(call, "{taskId}")
+    verbs = {"in_progress": "Start task:", "completed": "Finish task:", "deleted": "Delete task:"}
+    verb = verbs.get(argument(call, "status"), "Update task:")
+    return Action(verb, f"#{task}", icon="checklist", refers=f"task {task}") if task else None
+
+
+def _tool_search(call: Call) -> Action | None:
+    query = argument(call, "query")
+    if query.startswith("select:"):
+        return Action(
+            "Load tools:", ", ".join(name.rpartition("__")[2] for name in query[7:].split(",")), icon="search"
+        )
+    return Action("Find tools:", query, icon="search") if query else None
+
+
+def _propose_plan(call: Call) -> Action:
+    heading = argument(call, "plan").lstrip().partition("\n")[0].lstrip("# ")
+    return Action("Propose plan:" if heading else "Propose plan", heading, icon="checklist", content=Brief(("plan",)))
+
+
+def _unwrap(text: str) -> str:
+    end = len(text)
+    while (close := text.rfind("</system-reminder>", 0, end)) >= 0 and not text[close + 18 : end].strip():
+        start = text.rfind("<system-reminder>", 0, close)
+        # A reminder that is the whole result is all that there is to read.
+        if start <= 0 or text[start - 1] != "\n":
+            break
+        end = start
+    text = text if end == len(text) else text[:end].rstrip("\n")
+    for tag in ("tool_use_error", "persisted-output", "system-reminder"):
+        if text.lstrip().startswith(f"<{tag}>"):
+            return (between(text, f"<{tag}>", f"</{tag}>") or text.lstrip()[len(tag) + 2 :]).strip("\n")
+    return text
+
+
+TABLE = ToolTable(
+    rules={
+        "Bash": _bash,
+        "PowerShell": _bash,
+        "Read": reading("file_path"),
+        "Edit": edits.edit,
+        "MultiEdit": edits.edit,
+        "Write": edits.write,
+        "NotebookEdit": titled("Edit", "{notebook_path}", style="path", kind="edit", icon="edit"),
+        "NotebookRead": titled("Read", "{notebook_path}", style="path", kind="read", icon="file"),
+        "Grep": titled("Search:", "{pattern}", style="code", kind="search", icon="search"),
+        "Glob": titled("Find files:", "{pattern}", style="code", kind="search", icon="search"),
+        "LS": titled("List", "{path}", style="path", kind="listing", icon="folder"),
+        "LSP": titled("Look up symbol:", "{operation} · {filePath}", "{operation}", icon="search"),
+        "WebSearch": titled("Web search:", '"{query}"', kind="search", icon="globe", content=Brief()),
+        "WebFetch": titled("Web fetch:", "{url}", icon="globe", content=Brief()),
+        "TodoWrite": plan("Update todos", "todos"),
+        "TodoRead": titled("Read todos", icon="checklist"),
+        "TaskCreate": _create_task,
+        "TaskUpdate": _update_task,
+        "TaskGet": titled("Get task:", "#{taskId}", icon="checklist", refers="task {taskId}"),
+        "TaskList": titled("List tasks", icon="checklist"),
+        "Task": _agent,
+        "Agent": _agent,
+        "SendMessage": titled(
+            "Message", "{to}: {summary}", "{to}", "{recipient}", icon="send", content=Brief(("message",))
+        ),
+        "TaskOutput": _process_output,
+        "BashOutput": _process_output,
+        "TaskStop": titled("Stop:", "{task_id}", "{shell_id}", icon="ban", refers="process {task_id}"),
+        "KillShell": titled("Stop:", "{shell_id}", icon="ban", refers="process {shell_id}"),
+        "KillBash": titled("Stop:", "{shell_id}", icon="ban", refers="process {shell_id}"),
+        "Monitor": titled("Monitor:", "{description}", "{command}", bare="Monitor", icon="timer"),
+        "Workflow": titled("Run workflow:", "{name}", "{description}", bare="Run workflow", kind="agent", icon="robot"),
+        "ToolSearch": _tool_search,
+        "Skill": titled("Use skill:", "{skill}", "{command}", icon="book"),
+        "SlashCommand": titled("Run command:", "{command}", style="code", icon="book"),
+        "AskUserQuestion": questions,
+        "EnterPlanMode": titled("Enter plan mode", icon="checklist"),
+        "ExitPlanMode": _propose_plan,
+        "EnterWorktree": titled("Enter worktree:", "{name}", bare="Enter worktree", icon="folder"),
+        "ExitWorktree": titled("Leave worktree", icon="folder"),
+        "CronCreate": titled("Schedule:", "{cron} · {prompt}", bare="Schedule a task", icon="timer"),
+        "CronDelete": titled("Cancel schedule:", "{id}", bare="Cancel schedule", icon="ban"),
+        "CronList": titled("List schedules", icon="timer"),
+    },
+    endings=(
+        (
+            "cancelled",
+            re.compile(
+                r"(?:Exit code \d+\n)?\[Request interrupted by user|\[Tool call (?:skipped|interrupted)"
+                r"|The user doesn't want to take this action|<tool_use_error>(?:Sibling tool call errored|Cancelled: )"
+            ),
+        ),
+        (
+            "declined",
+            re.compile(
+                r"The user doesn't want to proceed|Claude requested permissions to |Permission to use "
+                r"|\w+ operation blocked by hook|PreToolUse:\S+ hook error"
+                r"|(?:\S+ in|Output redirection to) '.{0,1000}' was blocked"
+            ),
+        ),
+    ),
+    says_applied=re.compile(r"The file .{1,4096}? has been updated|Applied \d+ edits? to |Replaced \d+ occurrence"),
+    says_created=re.compile(r"File created successfully at: |Created new file: "),
+    unwrap=_unwrap,
+)

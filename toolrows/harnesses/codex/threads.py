@@ -1,0 +1,43 @@
+"""Finds a thread's other rollout files: the one that it continues, and its sub-agents'."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from toolrows.harnesses.codex import SESSION_FOLDERS
+from toolrows.reading import files
+
+_THREAD = re.compile(r"[\w-]{1,100}")
+# How a rollout names a sub-agent's thread, or the one that it continues.
+_REFERENCE = rb'(?:"agent_thread_id|"agent_id\\|"history_base":\{"thread_id)": ?\\?"([\w-]+)'
+
+
+def rollouts(near: Path, thread: str) -> list[Path]:
+    """The thread's files, oldest first, from the session folders that `near` is in, or else from its own folder."""
+    if not _THREAD.fullmatch(thread):
+        return []
+    near = near.absolute()
+    store = next((above for above in near.parents[:4] if above.name in SESSION_FOLDERS), None)
+    pattern = f"rollout-*{thread}*.jsonl*"
+    if store:
+        roots = [store.with_name(name) for name in SESSION_FOLDERS]
+        found = [(root, path) for root in roots for depth in ("", "*/*/*/") for path in root.glob(depth + pattern)]
+    else:
+        found = [(near.parent, path) for path in near.parent.glob(pattern)]
+    usable = [path for root, path in found if path.suffix in (".jsonl", ".zst") and files.inside(root, path)]
+    return sorted(files.without_packed_copies(usable), key=lambda path: path.name)
+
+
+def named_in(path: Path) -> Iterator[Path]:
+    """The files of every thread that a rollout names, and of those that they name, found without decoding them."""
+    import re2
+
+    reference = re2.compile(_REFERENCE)
+    paths, threads = [path], set[str]()
+    for current in paths:
+        for chunk in files.overlapping_chunks(current):
+            for thread in {found[1].decode() for found in reference.finditer(chunk)} - threads:
+                threads.add(thread)
+                fresh = [other for other in rollouts(current, thread) if other not in paths]
+                paths += fresh
+                yield from fresh

@@ -1,0 +1,171 @@
+"""Codex's tools, as Codex records them and as Omnigent reshapes them."""
+
+import re
+import shlex
+from typing import Any
+
+from toolrows.data.values import obj, parsed, string
+from toolrows.harnesses.codex import edits, evidence, wrappers
+from toolrows.model.actions import Action, Brief, Command
+from toolrows.model.calls import Call
+from toolrows.text import paths
+from toolrows.tools.table import ToolTable, argument, command, filled, plan, script, titled
+
+_EXIT_LINE = re.compile(r"^\[exit code: (-?\d{1,9})\](?:\n\n(?:.++\n?)++)?\n*\Z", re.MULTILINE)
+_SHELL = re.compile(r"(?:\S*/)?(?:bash|zsh|sh|dash|fish) +-l?c +")
+_SHELL_WORD_PIECE = re.compile(r"""'([^']*)'|"((?:[^"\\]++|\\.)*+)"|\\(.)|([^\s'"\\;&|<>]+)""", re.DOTALL)
+_HEREDOC = re.compile(r"""\s*(?:cd +['"]?([^\n&'"]{1,1000}?)['"]? *&& *)?apply_?patch *<<-? *['"]?(\w+)['"]?\n""")
+_COMMAND_IN_SCRIPT = re.compile(r"""\btools\.exec_command\(\{\s*"?cmd"?: *("(?:[^"\\\n]++|\\.)*+")""")
+_MESSAGE = Brief(("message", "prompt"))
+
+
+def _unquoted(line: str) -> str:
+    """The script inside `bash -lc '…'`, if that is exactly one shell word."""
+    if not (shell := _SHELL.match(line)):
+        return line
+    pieces, position = [], shell.end()
+    while piece := _SHELL_WORD_PIECE.match(line, position):
+        single, double, escaped, bare = piece.groups()
+        pieces.append(re.sub(r'\\(["\\$`])', r"\1", double) if double else single or escaped or bare or "")
+        position = piece.end()
+    return "".join(pieces) if any(pieces) and not line[position:].strip() else line
+
+
+def _command_line(value: Any) -> str:
+    if type(value) is not list:
+        return _unquoted(string(value))
+    argv = [str(word) for word in value]
+    return argv[2] if len(argv) == 3 and _SHELL.fullmatch(f"{argv[0]} {argv[1]} ") else shlex.join(argv)
+
+
+def _ran(call: Call, line: str, cwd: str = "") -> Action:
+    result = wrappers.opened(call)
+    timed_out = result.exit_code == 124 and "command timed out after" in (call.output or "")[:400]
+    action = command(line, cwd, timed_out, text=result.text, exit_code=result.exit_code, duration_ms=result.duration_ms)
+    if result.process:
+        action.defines, action.outcome = f"process {result.process}", "error" if call.is_error else "ok"
+        action.note = "Still running when the call returned."
+    return action
+
+
+def _shell(call: Call) -> Action | None:
+    arguments = obj(call.arguments)
+    given = arguments.get("cmd", arguments.get("command"))
+    line, cwd = _command_line(given), argument(call, "workdir", "cwd", "working_directory")
+    if not line.strip():
+        return None
+    if type(given) is list and len(given) == 2 and given[0] in ("apply_patch", "applypatch"):
+        return edits.patch(call, string(given[1]), cwd)
+    heredoc = _HEREDOC.match(line)
+    if (heredoc and line.rstrip().endswith("\n" + heredoc[2])) or evidence.of(call).files is not None:
+        return edits.patch(call, line, paths.join(cwd, heredoc[1]) if heredoc and heredoc[1] else cwd)
+    action = _ran(call, line, cwd)
+    output = call.output or ""
+    start = output.rfind("[exit code: ") if call.is_error is not False and not _is_wrapped(call, action) else -1
+    if start >= 0 and (status := _EXIT_LINE.match(output, start)):
+        action.exit_code, action.text = int(status[1]), output[:start] + output[start:].partition("]")[2].lstrip()
+    return action
+
+
+def _is_wrapped(call: Call, action: Action) -> bool:
+    return action.text is not None or bool(wrappers.HEADER.match(call.output or ""))
+
+
+def _write_stdin(call: Call) -> Action | None:
+    process = filled(call, "{session_id}")
+    if process is None:
+        return None
+    typed = string(call.arguments.get("chars"))
+    action = _ran(call, "")
+    action.content = Command(typed.removesuffix("\n"), prompt=">")
+    action.verb = "Interrupt:" if typed == "\x03" else "Type into:" if typed else "Wait for:"
+    action.subject, action.style, action.kind = f"process {process}", "text", "other"
+    action.refers, action.defines = f"process {process}", None
+    return action
+
+
+def _script_outcome(call: Call, action: Action) -> Action:
+    result = wrappers.opened(call)
+    if result.script:  # what a script prints, failures included, is its own business
+        action.outcome = "error" if result.script == "failed" else "ok"
+    return action
+
+
+def _exec(call: Call) -> Action | None:
+    source = string(call.arguments)
+    if not source.strip():
+        return None
+    action = script(source)
+    # Some releases record no event for a script's commands, and its source is the only sign of them.
+    if commands := parsed("[" + ",".join(_COMMAND_IN_SCRIPT.findall(source)) + "]"):
+        action.subject, action.style = "\n".join(commands), "command"
+    if cell := re.match(r"Script running with cell ID (\w+)", call.output or ""):
+        action.defines = f"cell {cell[1]}"
+    return _script_outcome(call, action)
+
+
+def _wait(call: Call) -> Action | None:
+    cell = filled(call, "{cell_id}")
+    if cell is None:
+        return None
+    return _script_outcome(call, Action("Wait for:", f"script {cell}", icon="timer", refers=f"cell {cell}"))
+
+
+def _spawn(call: Call) -> Action:
+    subject = filled(call, "{task_name}", "{message}", "{prompt}") or ""
+    action = Action("Sub-agent:" if subject else "Run sub-agent", subject, kind="agent", icon="robot", content=_MESSAGE)
+    # Nothing flags a refusal. A sub-agent that started is always described in JSON.
+    action.outcome = "error" if call.harness == "codex" and call.output and parsed(call.output) is None else None
+    return action
+
+
+def _collaborate(call: Call) -> Action | None:
+    """The stream's one item for every sub-agent tool."""
+    name = argument(call, "tool")
+    rule = TABLE.rules.get("wait_agent" if name == "wait" else name) if name != call.tool else None
+    return rule(call) if rule else None
+
+
+TABLE = ToolTable(
+    rules={
+        **dict.fromkeys(("shell", "shell_command", "exec_command", "local_shell", "command_execution"), _shell),
+        "container.exec": _shell,
+        "write_stdin": _write_stdin,
+        "apply_patch": edits.apply_patch,
+        "file_change": edits.apply_patch,
+        "exec": _exec,
+        "wait": _wait,
+        "update_plan": plan("Update plan", "plan"),
+        "todo_list": plan("Update plan", "items"),
+        "view_image": titled("View image", "{path}", style="path", kind="read", icon="image"),
+        "web_search": titled(
+            "Web search:", '"{query}"', '"{queries}"', "{url}", bare="Web search", kind="search", icon="globe"
+        ),
+        "image_generation": titled("Generate image:", "{revised_prompt}", bare="Generate image", icon="image"),
+        "tool_search": titled("Find tools:", "{query}", icon="search"),
+        "spawn_agent": _spawn,
+        "wait_agent": titled("Wait for sub-agents", icon="timer"),
+        "list_agents": titled("List sub-agents", icon="robot"),
+        "close_agent": titled("Close sub-agent", icon="ban"),
+        "interrupt_agent": titled("Interrupt sub-agent:", "{target}", bare="Interrupt sub-agent", icon="ban"),
+        "resume_agent": titled("Resume sub-agent", icon="robot"),
+        "send_input": titled("Message sub-agent", icon="send", content=_MESSAGE),
+        "send_message": titled("Message", "{target}", icon="send", content=_MESSAGE),
+        "followup_task": titled("Follow up with", "{target}", icon="send", content=_MESSAGE),
+        "collab_tool_call": _collaborate,
+    },
+    endings=(
+        ("cancelled", re.compile(r"(?:Wall time: .{0,40}\n)?aborted by user")),
+        ("declined", re.compile(r"patch rejected|exec command rejected by user|approval policy is \w+; reject")),
+        (
+            "error",
+            re.compile(
+                r"failed to parse function arguments|unsupported (?:custom tool )?call:|failed in sandbox"
+                r"|(?:write_stdin|exec_command|unified_exec) failed|apply_patch verification failed|execution error:"
+                r"|(?:Wall time: .{0,40}\nOutput:\n+(?:\[\{.{0,40})?)?tool call error:|unable to locate image"
+            ),
+        ),
+    ),
+    says_applied=re.compile(r"Success\. Updated the following files|File change applied\.$", re.MULTILINE),
+    unwrap=wrappers.without_header,
+)

@@ -1,0 +1,55 @@
+"""The headers and JSON that Codex puts around a result for the model."""
+
+import re
+
+from msgspec import Struct
+
+from toolrows.data.values import dig, integer, number, obj, parsed, string
+from toolrows.harnesses.codex import evidence
+from toolrows.model.calls import Call
+
+HEADER = re.compile(
+    r"(?:Command: (?s:.*?)\n(?=Chunk ID: ))?(?:Script (?P<script>completed|failed|running|terminated).{0,100}\n"
+    r"|Chunk ID: \S+\n|Exit code: (?P<exit>-?\d{1,9})\n)?"
+    r"Wall time:? (?P<seconds>\d{1,9}(?:\.\d+)?) seconds\n"
+    r"(?:Process exited with code (?P<code>-?\d{1,9})\n|Process running with session ID (?P<process>\d+)\n)?"
+    r"(?:Original token count: \d+\n|Total output lines: \d+\n){0,2}Output:(?:\n(?:\n\n(?=.))?|$)"
+)
+
+
+class Opened(Struct, kw_only=True):
+    text: str | None = None  # None where taking off the header is all there is to do, which saves a second copy
+    exit_code: int | None = None
+    duration_ms: float | None = None
+    process: str | None = None  # set while the command is still running
+    script: str | None = None
+
+
+def opened(call: Call) -> Opened:
+    """Takes off the wrappers, of which a patch sent through the shell has two."""
+    result, text, start = Opened(), call.output or "", 0
+    if evidence.of(call).from_event:
+        return Opened(text=text)
+    if header := HEADER.match(text):
+        code, start = header["code"] or header["exit"], header.end()
+        result = Opened(
+            exit_code=int(code) if code else None,
+            duration_ms=float(header["seconds"]) * 1000,
+            process=header["process"],
+            script=header["script"],
+        )
+    if result.exit_code is None and not result.process and not result.script and text.startswith('{"output"', start):
+        record = obj(parsed(text[start:]))
+        if (code := integer(dig(record, "metadata", "exit_code"))) is not None:
+            seconds = number(dig(record, "metadata", "duration_seconds")) or 0
+            result = Opened(text=string(record.get("output")), exit_code=code, duration_ms=seconds * 1000)
+    if result.exit_code == -1:  # the process was killed
+        result.exit_code = None
+    if (result.duration_ms or 0) < 1:  # it was not measured
+        result.duration_ms = None
+    return result
+
+
+def without_header(text: str) -> str:
+    header = HEADER.match(text)
+    return text[header.end() :] if header else text

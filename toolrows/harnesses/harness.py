@@ -1,0 +1,47 @@
+"""The record that each harness's folder offers."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from toolrows.model.calls import Json
+from toolrows.tools.table import ToolTable
+
+if TYPE_CHECKING:  # `toolrows.row` reads nothing, and should not pay for these
+    from toolrows.reading.reader import Reader
+    from toolrows.reading.sources import Source
+    from toolrows.reading.stores import Store
+
+Tell = Callable[[str], None]
+
+
+class Harness(Struct, frozen=True, kw_only=True, eq=False):
+    """Every record is imported at start-up, so its functions import what they need only when they are called."""
+
+    name: str
+    label: str
+    reader_for: "Callable[[Json], type[Reader] | None]"  # None if the record is not this harness's
+    tools: Callable[[], ToolTable]
+    borrows_tools: bool = False  # it records other harnesses' calls as they are
+    own_server: str = ""  # an MCP server whose tools read as built-in ones, and which may carry another's
+
+    # Where its sessions are.
+    stream_command: str = ""  # an example of a run that can be piped to toolrows
+    places: Callable[[], list[Path]] = list  # folders and stores, whether or not they exist
+    open_store: "Callable[[Path], Store | None]" = lambda path: None
+    attach: "Callable[[str, str | None, Tell], Source] | None" = None  # to a server: its address, and a session
+
+    # How its files belong together.
+    is_companion: Callable[[Path], bool] = lambda path: False  # a file or folder that is only a part of a session
+    related_files: Callable[[Path, str], Iterable[Path]] = lambda path, session: ()  # all that its reader may open
+    spans_files: bool = False  # a session may go on in a newer file with the same id
+    title_marks: tuple[bytes, ...] = ()  # each is in any line that names the session
+
+
+def folder_setting(variable: str, default: Path) -> Path:
+    """The folder that an environment variable names."""
+    value = os.environ.get(variable)
+    return Path(value).expanduser() if value else default

@@ -1,0 +1,83 @@
+"""Asks the right harness's table what a call did, and what its result's wording means."""
+
+from functools import cache
+
+from msgspec.structs import replace
+
+from toolrows.data import results
+from toolrows.diffs import compare
+from toolrows.harnesses import custom, names
+from toolrows.harnesses.registry import BY_NAME, HARNESSES
+from toolrows.model.actions import Action, Changes, Described, FileText
+from toolrows.model.calls import Call, Outcome
+from toolrows.tools import listings
+from toolrows.tools.table import ToolTable
+
+
+@cache
+def _tables(harness: str) -> tuple[ToolTable, ...]:
+    """A harness's own table, and then the others if its calls may be theirs."""
+    own = BY_NAME.get(harness)
+    if own and not own.borrows_tools:
+        return (own.tools(),)
+    others = [other for other in HARNESSES if other is not own]
+    return tuple(one.tools() for one in ([own, *others] if own else others))
+
+
+def describe(call: Call, server: str | None, name: str) -> Action | None:
+    """What a known tool did, or None. Another server's tool is never taken for a built-in one."""
+    action = custom.describe(call, server, name) if custom.TOOLS else None
+    if action is None and isinstance(call.evidence, Described):
+        action = replace(call.evidence.action)
+    if action is None and server is None:
+        action = _built_in(call, name)
+    if action and isinstance(action.content, Changes) and call.output:
+        action.content = _as_worded(call, action, action.content)
+    return action
+
+
+def _built_in(call: Call, name: str) -> Action | None:
+    owner = names.owner(call)
+    for position, table in enumerate(_tables(owner)):
+        rule = table.rules.get(name)
+        is_own = position == 0 and owner in BY_NAME
+        if rule and (is_own or table.lends(name, call.arguments)) and (action := rule(call)):
+            return action
+    return None
+
+
+def _as_worded(call: Call, action: Action, changes: Changes) -> Changes:
+    """Adds what only the words of an edit's result say: that it was applied, or that the file is new."""
+    unflagged = not changes.confirmed and call.is_error is None
+    overwrites = [file.change for file in changes.files] == ["written"]
+    if not unflagged and not overwrites:
+        return changes
+    words = results.opened(action.text or unwrapped(call, call.output or ""))[1].lstrip()
+    tables = _tables(call.harness)
+    created = any(table.says_created.match(words) for table in tables)
+    if created and overwrites:
+        changes = replace(changes, files=(compare.as_added(changes.files[0]),))
+    if unflagged and (created or any(table.says_applied.match(words) for table in tables)):
+        changes = replace(changes, confirmed=True)
+    return changes
+
+
+def ending(call: Call) -> Outcome | None:
+    """The outcome that the harness's own wording gives a call that it did not run to its end."""
+    for table in _tables(call.harness):
+        for outcome, wording in table.endings:
+            if wording.match(call.output or ""):
+                return outcome
+    return None
+
+
+def unwrapped(call: Call, text: str) -> str:
+    """A result without the text that the harness put around it for the model."""
+    for table in _tables(call.harness):
+        text = table.unwrap(text)
+    return text
+
+
+def file_text(call: Call, listing: str, read: FileText) -> tuple[str, int | None, str]:
+    """The text that a read shows, the number of its first line if that is sure, and the tool's closing remark."""
+    return listings.source(listing, read, [table.closing_remark for table in _tables(call.harness)])

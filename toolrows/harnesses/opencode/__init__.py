@@ -1,0 +1,91 @@
+"""OpenCode: exports, stores, REST snapshots, `opencode run --format json` and server events."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from toolrows.data.values import first_object, obj, string
+from toolrows.harnesses.harness import Harness, Tell, folder_setting
+from toolrows.model.calls import Json
+from toolrows.tools.table import ToolTable
+
+if TYPE_CHECKING:
+    from toolrows.reading.reader import Reader
+    from toolrows.reading.sources import Source
+    from toolrows.reading.stores import Store
+
+_SQLITE = b"SQLite format 3\0"
+
+
+def _is_record(record: Json) -> bool:
+    kind = string(record.get("type"))
+    message = first_object(record.get("messages")) or first_object(record.get("data"))
+    return (
+        ("info" in record and ("messages" in record or "parts" in record))
+        or ("parts" in message and "info" in message)
+        or "created" in obj(message.get("time"))
+        or ("." in kind and ("properties" in record or type(record.get("data")) is dict))
+        or "properties" in obj(record.get("payload"))
+        or ("sessionID" in record and ("part" in record or kind == "error"))
+    )
+
+
+def _reader_for(record: Json) -> "type[Reader] | None":
+    if not _is_record(record):
+        return None
+    from toolrows.harnesses.opencode.reader import OpenCodeReader
+
+    return OpenCodeReader
+
+
+def _tools() -> ToolTable:
+    from toolrows.harnesses.opencode.tools import TABLE
+
+    return TABLE
+
+
+def _places() -> list[Path]:
+    home = folder_setting("XDG_DATA_HOME", Path.home() / ".local" / "share") / "opencode"
+    if named := os.environ.get("OPENCODE_DB"):
+        return [home / named, home / "storage"]
+    return [home / "opencode.db", *sorted(home.glob("opencode-*.db")), home / "storage"]
+
+
+def _open_store(path: Path) -> "Store | None":
+    if (path / "opencode.db").is_file():
+        path /= "opencode.db"
+    if _is_database(path):
+        from toolrows.harnesses.opencode.database import Database
+
+        return Database(path)
+    for folder in (path, path / "storage"):
+        if (folder / "session").is_dir() and (folder / "message").is_dir():
+            from toolrows.harnesses.opencode.storage import Storage
+
+            return Storage(folder)
+    return None
+
+
+def _is_database(path: Path) -> bool:
+    if not path.is_file():  # a pipe can be read only once
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_SQLITE)) == _SQLITE
+
+
+def _attach(url: str, session: str | None, tell: Tell) -> "Source":
+    from toolrows.harnesses.opencode.server import Attached
+
+    return Attached(url, session, tell)
+
+
+HARNESS = Harness(
+    name="opencode",
+    label="OpenCode",
+    reader_for=_reader_for,
+    tools=_tools,
+    stream_command='opencode run --format json "fix it"',
+    places=_places,
+    open_store=_open_store,
+    attach=_attach,
+)

@@ -1,0 +1,114 @@
+"""Takes each OpenCode record to its session. One stream or store mixes many, sub-agents' included."""
+
+from toolrows.data.values import dig, number, obj, objects, string
+from toolrows.harnesses.opencode import events
+from toolrows.harnesses.opencode.family import Family
+from toolrows.harnesses.opencode.sessions import Thread
+from toolrows.model.calls import Json
+from toolrows.reading import files
+from toolrows.reading.reader import Reader
+
+_CONVERSATION = ("message.", "session.")
+
+
+class OpenCodeReader(Reader):
+    harness = "opencode"
+
+    def begin(self) -> None:
+        self.family = Family(self.transcript, self.path)
+        self.only = ""  # the one root session to read, if there is a choice
+        self._threads: dict[str, Thread] = {}
+        self._parents: dict[str, str] = {}
+        self._held: dict[str, list[Json]] = {}  # a child's records, until its call is known
+        self._current = ""  # the session of messages that do not name theirs
+        self._events: set[str] = set()
+        self._reverted: dict[str, Thread] = {}
+
+    def read(self, record: Json) -> None:
+        record = obj(record.get("payload")) or record
+        kind, listed = string(record.get("type")), record.get("messages", record.get("data"))
+        if type(listed) is list:
+            self._listing(obj(record.get("info")), objects(listed))
+        elif "info" in record or "time" in record:
+            session = string(dig(record, "info", "sessionID") or record.get("sessionID")) or self._current
+            if thread := self._thread(session, record | {"sessionID": session}):
+                thread.message(record)
+        elif kind.startswith(_CONVERSATION) or "sessionID" in record:
+            self._event(record, kind)
+        elif not ("." in kind or kind == "sync"):
+            self.transcript.warnings.unknown("record", kind)
+
+    def flush(self) -> None:
+        for session in [session for session in self._held if session in self.family.children]:
+            for record in self._held.pop(session):
+                self.read(record)
+        for thread in self._reverted.values():
+            thread.revert()
+        self.family.collector.flush()
+
+    def close(self) -> None:
+        self._parents.clear()  # a child that no call claimed is still shown
+        for records in [self._held.pop(session) for session in list(self._held)]:
+            for record in records:
+                self.read(record)
+        self.family.collector.close()
+        for session, call in self.family.children.items():
+            if session not in self._threads:
+                self.transcript.report_missing(call, files.NO_SUB_AGENT)
+
+    def _listing(self, info: Json, messages: list[Json]) -> None:
+        if info:
+            self._current = string(info.get("id"))
+            self._session(self._current, info, stored=True)
+        times = [number(dig(obj(m.get("info")) or m, "time", "created")) or 0 for m in messages[:1] + messages[-1:]]
+        for message in reversed(messages) if times and times[0] > times[-1] else messages:
+            self.read(message)
+
+    def _session(self, session: str, info: Json, stored: bool = False) -> None:
+        transcript, parent = self.transcript, string(info.get("parentID"))
+        if parent and (parent in self._threads or not stored):
+            self._parents[session] = parent
+        elif transcript.id in ("", session) and self.only in ("", session):
+            title, folder = string(info.get("title")), info.get("directory") or dig(info, "location", "directory")
+            transcript.id, transcript.title = (
+                session,
+                transcript.title if title.startswith("New session - ") else title or transcript.title,
+            )
+            transcript.workspace = transcript.workspace or string(folder) or None
+        start = string(dig(info, "revert", "messageID"))
+        if (start or session in self._reverted) and (thread := self._thread(session)):
+            thread.reverted_from, self._reverted[session] = start, thread
+
+    def _event(self, event: Json, kind: str) -> None:
+        data = obj(event.get("properties") or event.get("data")) or event
+        info, event_id = obj(data.get("info")), string(event.get("id"))
+        holder = data if "sessionID" in data else obj(data.get("part")) or info
+        session = string(holder.get("sessionID") or holder.get("id"))
+        self.transcript.must_end = True
+        if event_id in self._events:
+            return
+        if kind in ("session.created", "session.updated", "session.renamed"):
+            self._session(session, info or data)
+        elif thread := self._thread(session, event):
+            events.apply(thread, kind, data, number(event.get("created") or event.get("timestamp")))
+        else:
+            return
+        if event_id:
+            self._events.add(event_id)
+
+    def _thread(self, session: str, record: Json | None = None) -> Thread | None:
+        """None if the record has to wait, or is another session's."""
+        if session in self._held and record is not None:
+            self._held[session].append(record)
+        elif session in self._threads:
+            return self._threads[session]
+        elif session in self.family.children:
+            return self._threads.setdefault(session, Thread(self.family, self.family.children[session]))
+        elif session in self._parents:
+            if record is not None and (self._parents[session] in self._threads or not self.only):
+                self._held[session] = [record]
+        elif self.only in ("", session):
+            self.family.roots.append(session)
+            self.transcript.id = self.transcript.id or session
+            return self._threads.setdefault(session, Thread(self.family, None))
+        return None

@@ -1,0 +1,49 @@
+"""Pi: session files, whose entries form a tree, and `pi --mode json`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from toolrows.data.values import obj, string
+from toolrows.harnesses.harness import Harness, folder_setting
+from toolrows.model.calls import Json
+from toolrows.tools.table import ToolTable
+
+if TYPE_CHECKING:
+    from toolrows.reading.reader import Reader
+
+
+def _is_record(record: Json) -> bool:
+    kind = string(record.get("type"))
+    if kind in ("message", "message_end"):
+        return "role" in obj(record.get("message"))
+    return (kind == "session" and "cwd" in record) or kind in ("agent_start", "model_change", "thinking_level_change")
+
+
+def _reader_for(record: Json) -> "type[Reader] | None":
+    if not _is_record(record):
+        return None
+    from toolrows.harnesses.pi.reader import PiReader
+
+    return PiReader
+
+
+def _tools() -> ToolTable:
+    from toolrows.harnesses.pi.tools import TABLE
+
+    return TABLE
+
+
+def _places() -> list[Path]:
+    home = folder_setting("PI_CODING_AGENT_DIR", Path.home() / ".pi" / "agent")
+    return [folder_setting("PI_CODING_AGENT_SESSION_DIR", home / "sessions")]
+
+
+HARNESS = Harness(
+    name="pi",
+    label="Pi",
+    reader_for=_reader_for,
+    tools=_tools,
+    stream_command='pi --mode json "fix it"',
+    places=_places,
+    title_marks=(b'"session_info"',),
+)

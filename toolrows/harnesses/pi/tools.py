@@ -1,0 +1,63 @@
+"""Pi's tools."""
+
+import re
+
+from toolrows.harnesses.pi import edits
+from toolrows.model.actions import Action, Brief
+from toolrows.model.calls import Call
+from toolrows.tools.edits import reading
+from toolrows.tools.table import ToolTable, argument, command, script, titled
+
+_LAST_LINE = re.compile(r"Command (?:exited with code (-?\d{1,9})|(timed out) after \S+ seconds|(aborted))")
+_SCRIPT_HEADER = re.compile(r"Script (?:completed|failed)\nWall time .{0,40}\nOutput:\n*")
+
+
+def _bash(call: Call) -> Action | None:
+    line, output = argument(call, "command"), call.output or ""
+    if not line:
+        return None
+    before, _, last = output.rpartition("\n") if call.is_error else ("", "", "")
+    if status := _LAST_LINE.fullmatch(last):
+        code = int(status[1]) if status[1] else None
+        outcome = "cancelled" if status[3] else "error"
+        text = before.rstrip("\n").replace("(no output)", "") if len(before) < 16 else before
+        return command(line, timed_out=bool(status[2]), text=text, exit_code=code, outcome=outcome)
+    return command(line, argument(call, "workdir"), text="" if output == "(no output)" else None)
+
+
+def _codemode(call: Call) -> Action | None:
+    source, header = argument(call, "code"), _SCRIPT_HEADER.match(call.output or "")
+    return script(source, text=header and header.string[header.end() :]) if source else None
+
+
+TABLE = ToolTable(
+    rules={
+        "bash": _bash,
+        "powershell": _bash,
+        "bashExecution": _bash,
+        "read": reading("path", numbered=False),
+        "edit": edits.edit,
+        "write": edits.write,
+        "grep": titled("Search:", "{pattern}", style="code", kind="search", icon="search"),
+        "find": titled("Find files:", "{pattern}", style="code", kind="search", icon="search"),
+        "ls": titled("List", "{path}", bare="List files", style="path", kind="listing", icon="folder"),
+        "codemode": _codemode,
+        "todo": titled("Todo:", "{action} {text}", "{action} #{id}", "{action}", icon="checklist"),
+        "subagent": titled(
+            "Sub-agent:",
+            "{description}",
+            "{task}",
+            bare="Run sub-agents",
+            kind="agent",
+            icon="robot",
+            content=Brief(("task", "prompt")),
+        ),
+    },
+    everyday_names={"todo": ("action",), "subagent": ("agent",)},
+    endings=(
+        ("cancelled", re.compile(r"Operation aborted|Skipped due to queued user message|.{0,200} was not executed: ")),
+        ("declined", re.compile(r"Blocked by user|Tool execution was blocked")),
+    ),
+    says_applied=re.compile(r"Successfully replaced |Successfully wrote (?:\d+ bytes )?to "),
+    closing_remark=re.compile(r"\[(?:Showing lines|\d+ more lines)"),
+)

@@ -1,0 +1,21 @@
+"""Every harness. The first that recognises a record, or accepts a call from no known harness, has it."""
+
+from importlib import import_module
+
+from toolrows.harnesses.harness import Harness
+
+_FOLDERS = (
+    "omnigent",
+    "codex",
+    "claude",
+    "pi",
+    "opencode",
+    "apis",  # last, as the others' records hold model messages too
+)
+
+HARNESSES: tuple[Harness, ...] = tuple(import_module(f"toolrows.harnesses.{folder}").HARNESS for folder in _FOLDERS)
+BY_NAME = {harness.name: harness for harness in HARNESSES}
+
+
+def label(name: str) -> str:
+    return BY_NAME[name].label if name in BY_NAME else name

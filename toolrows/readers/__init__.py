@@ -1,1 +1,0 @@
-"""One reader per format. Each takes records one at a time, so a stored file and a live stream share one code path."""

@@ -1,1 +1,0 @@
-"""The model APIs, streamed or as stored histories."""

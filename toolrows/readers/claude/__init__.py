@@ -1,1 +1,0 @@
-"""Claude Code: session files, their companions, and `claude -p --output-format stream-json`."""

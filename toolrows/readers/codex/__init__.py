@@ -1,1 +1,0 @@
-"""Codex: rollout files and `codex exec --json`."""

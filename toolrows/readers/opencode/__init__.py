@@ -1,1 +1,0 @@
-"""OpenCode: exports, stores, REST snapshots, `opencode run --format json` and server events."""

@@ -1,0 +1,15 @@
+"""Reads toolrows' own JSON export, which holds finished rows. `writers/records.py` writes it."""
+
+from toolrows.model.calls import Json
+from toolrows.reading.reader import Reader
+
+FORMAT = "toolrows.session"
+VERSION = 2
+
+
+def reader_for(record: Json) -> type[Reader] | None:
+    if record.get("format") != FORMAT:
+        return None
+    from toolrows.saved.reader import SavedReader
+
+    return SavedReader

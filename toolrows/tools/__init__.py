@@ -1,0 +1,1 @@
+"""What the harnesses' tool tables are made of."""

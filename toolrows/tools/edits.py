@@ -1,0 +1,59 @@
+"""Reads, edits and writes, which every harness has in some spelling."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from toolrows.data.values import integer, obj
+from toolrows.diffs import compare
+from toolrows.model.actions import Action, Changes, FileText
+from toolrows.model.calls import Call, Json
+from toolrows.model.changes import FileDiff
+from toolrows.text import words
+from toolrows.tools.table import Rule, argument
+
+
+def flagged_ok(call: Call) -> bool:
+    """Whether the format's own flag confirms an edit. Without a flag, a table's `says_applied` can."""
+    return call.is_error is False
+
+
+def reading(*keys: str, numbered: bool = True) -> Rule:
+    def rule(call: Call) -> Action | None:
+        path = argument(call, *keys)
+        if not path:
+            return None
+        content = FileText(integer(obj(call.arguments).get("offset")) or 1, numbered)
+        return Action("Read", path, style="path", kind="read", icon="file", content=content)
+
+    return rule
+
+
+def changing(verb: str, path: str, files: Iterable[FileDiff | None], *, confirmed: bool, **traits: Any) -> Action:
+    kept = tuple(file for file in files if file and (file.hunks or file.change != "modified"))
+    return Action(verb, path, style="path", kind="edit", icon="edit", content=Changes(kept, confirmed), **traits)
+
+
+def patching(files: list[FileDiff], *, confirmed: bool, **traits: Any) -> Action:
+    paths = {file.path for file in files}
+    action = changing("Edit", "", (), confirmed=confirmed, **traits)
+    action.content = Changes(tuple(files), confirmed)
+    if len(paths) == 1:
+        action.subject = files[0].path
+    elif paths:
+        action.subject, action.style = words.count(len(paths), "file"), "text"
+    else:
+        action.verb, action.style = "Apply patch", "text"
+    return action
+
+
+def replacing(path: str, edits: Iterable[Json], *, old: str, new: str, every: str = "") -> FileDiff:
+    """The diff that an edit's arguments ask for. `old`, `new` and `every` name its keys."""
+    usable = [edit for edit in edits if type(edit.get(old)) is str and type(edit.get(new)) is str]
+    each_match = any(edit.get(every) is True for edit in usable)
+    return compare.replacements(path, [(edit[old], edit[new]) for edit in usable], each_match)
+
+
+def writing(call: Call, path: str, *, confirmed: bool, created: bool = False, key: str = "content") -> Action:
+    content = obj(call.arguments).get(key)
+    file = compare.whole(path, "added" if created else "written", content) if type(content) is str else None
+    return changing("Write", path, [file], confirmed=confirmed)

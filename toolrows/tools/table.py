@@ -1,0 +1,132 @@
+"""What a harness's table is made of, and the entries that need no function of their own."""
+
+import re
+from collections.abc import Callable
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from toolrows.data.values import obj, objects, string
+from toolrows.model.actions import Action, Command, Plan, Script, Shown, Step
+from toolrows.model.calls import Call, Json, Outcome
+from toolrows.text import words
+
+Rule = Callable[[Call], Action | None]  # None declines, and the next table or the generic rule applies
+
+_TOOL_MENTION = re.compile(r"""\btools(?:\.(\w+)|\["([^"\n]{1,80})"\](?:\["([^"\n]{1,80})"\]|\.(\w+))?)\(""")
+
+
+_NEVER = re.compile("(?!)")
+
+
+class ToolTable(Struct, frozen=True, kw_only=True, eq=False):
+    """A harness's tools, and the phrases in their results. Each phrase is matched at the start of a result."""
+
+    rules: dict[str, Rule]
+    # Tools whose names an application could well give its own, and the arguments that show them to be the harness's.
+    everyday_names: dict[str, tuple[str, ...]] = {}
+    endings: tuple[tuple[Outcome, re.Pattern[str]], ...] = ()
+    says_applied: re.Pattern[str] = _NEVER
+    says_created: re.Pattern[str] = _NEVER
+    closing_remark: re.Pattern[str] = _NEVER  # the last paragraph of a file's listing
+    unwrap: Callable[[str], str] = str
+
+    def lends(self, name: str, arguments: Any) -> bool:
+        """Whether a call that is not known to be this harness's may be read by its rule."""
+        return all(key in obj(arguments) for key in self.everyday_names.get(name, ()))
+
+
+def argument(call: Call, *keys: str) -> str:
+    """The first of these arguments that is text and not blank."""
+    arguments = obj(call.arguments)
+    for key in keys:
+        if type(value := arguments.get(key)) is str and value.strip():
+            return value
+    return ""
+
+
+class _Blanks:
+    def __init__(self, arguments: Json) -> None:
+        self.arguments = arguments
+
+    def __getitem__(self, key: str) -> str:
+        value = self.arguments[key]
+        if type(value) is list and value and all(type(item) is str for item in value):
+            return ", ".join(value)
+        if type(value) in (int, float) or string(value).strip():
+            return str(value)
+        raise KeyError(key)
+
+
+def filled(call: Call, *templates: str) -> str | None:
+    """The first template whose `{argument}` blanks can all be filled."""
+    for template in templates:
+        try:
+            return template.format_map(_Blanks(obj(call.arguments)))
+        except KeyError:
+            continue
+    return None
+
+
+def titled(verb: str, *subjects: str, bare: str | None = None, refers: str = "", **traits: Any) -> Rule:
+    """A verb and the first subject that can be filled; else the `bare` title; else it declines.
+
+    `traits` are fields of the action.
+    """
+
+    def rule(call: Call) -> Action | None:
+        subject = filled(call, *subjects) if subjects else ""
+        if subject is None:
+            return None if bare is None else Action(bare, **traits)
+        return Action(verb, subject, refers=filled(call, refers) if refers else None, **traits)
+
+    return rule
+
+
+def command(line: str, cwd: str = "", timed_out: bool = False, **traits: Any) -> Action:
+    content = Command(line, cwd or None, timed_out)
+    return Action("", line, style="command", kind="shell", icon="terminal", content=content, **traits)
+
+
+def plan(verb: str, key: str) -> Rule:
+    def rule(call: Call) -> Action:
+        steps = tuple(
+            Step(
+                string(step.get("content") or step.get("step") or step.get("text") or step.get("title")),
+                "completed" if step.get("completed") is True else string(step.get("status")),
+            )
+            for step in objects(obj(call.arguments).get(key))
+        )
+        return Action(verb, icon="checklist", content=Plan(steps, argument(call, "explanation")) if steps else None)
+
+    return rule
+
+
+def script(source: str, **traits: Any) -> Action:
+    """Until its inner calls are known, a script is titled by the tools that its source names."""
+    names = dict.fromkeys(next(filter(None, reversed(found))) for found in _TOOL_MENTION.findall(source))
+    subject = ", ".join(words.label(name.rpartition("__")[2]) for name in names)
+    style: Literal["text", "command"] = "text" if subject else "command"
+    return Action(
+        "Script:", subject or source, style=style, kind="script", icon="code", content=Script(source), **traits
+    )
+
+
+def questions(call: Call) -> Action | None:
+    asked = objects(obj(call.arguments).get("questions"))
+    if not asked:
+        return None
+    lines = []
+    for item in asked:
+        lines += [f"**{string(item.get('question')).strip()}**", ""]
+        for option in objects(item.get("options")):
+            lines.append("- " + ": ".join(filter(None, (string(option.get(k)) for k in ("label", "description")))))
+        lines.append("")
+    more = f" (+{len(asked) - 1} more)" if len(asked) > 1 else ""
+    return Action("Ask:", string(asked[0].get("question")) + more, icon="question", content=Shown("\n".join(lines)))
+
+
+def between(text: str, opening: str, closing: str) -> str | None:
+    """What lies between the first `opening` and the last `closing`."""
+    start, end = text.find(opening), text.rfind(closing)
+    return text[start + len(opening) : end] if 0 <= start < end else None
