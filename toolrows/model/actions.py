@@ -101,6 +101,7 @@ class Action(Struct, omit_defaults=True):
     # A handle such as "process 12" lets a later call borrow the subject of the call that started it.
     defines: str | None = None
     refers: str | None = None
+    polls: bool = False  # it only waits for, or looks at, what it refers to
 
     @property
     def starts_open(self) -> bool:

@@ -88,6 +88,7 @@ class Terminal(Struct, frozen=True):
 
 class Failure(Struct, frozen=True):
     text: str
+    label: str = "Error"  # for a writer that has no colour to mark it with
 
 
 class Note(Struct, frozen=True):

@@ -44,7 +44,7 @@ _REMARKS = {"added": "(new file)", "deleted": "(deleted)", "written": "(whole fi
 _PROBLEM = re.compile(r"(?i)error|fatal|fail|denied|not found|no such|cannot|invalid|unknown|unrecogni[sz]ed")
 _SKIMMED_CHARS = 4_000
 _SHORT_OUTPUT_LINES = 3
-_STOPPED = ("error", "declined", "cancelled")
+_STOPPED = {"error": "Error", "declined": "Declined", "cancelled": "Cancelled"}
 
 
 def card(row: Row) -> tuple[View, ...]:
@@ -137,7 +137,7 @@ def _result(row: Row, headed: bool = True) -> Iterator[Block]:
         yield Heading("Result")
     data, text = results.opened(result_text(row))
     if row.outcome in _STOPPED and (text.strip() or row.outcome != "cancelled"):
-        yield Failure(results.record_failure(data) or text.strip() or _STATES[row.outcome][0])
+        yield Failure(results.record_failure(data) or text.strip() or _STATES[row.outcome][0], _STOPPED[row.outcome])
         if rest := _beside_failure(data):
             yield fields.block(rest)
     elif data is not None:

@@ -138,7 +138,7 @@ def _block(block: blocks.Block) -> str:
                 f"\n\n*{block.footer}*" if block.footer else ""
             )
         case blocks.Failure():
-            return f"**Error**\n\n{_fence(escapes.strip(block.text))}"
+            return f"**{block.label}**\n\n{_fence(escapes.strip(block.text))}"
         case blocks.Note():
             return f"*{_inline(block.text)}*"
     return _image(block)

@@ -37,7 +37,7 @@ def _bash(call: Call) -> Action | None:
 
 def _process_output(call: Call) -> Action | None:
     task, output = argument(call, "task_id", "bash_id"), call.output or ""
-    action = Action("Check output:", task, icon="terminal", refers=f"process {task}")
+    action = Action("Check output:", task, icon="terminal", refers=f"process {task}", polls=True)
     if status := _TASK_STATUS.search(output, 0, 500):
         printed = (between(output, f"<{tag}>", f"</{tag}>") for tag in ("stdout", "stderr", "output"))
         action.content, action.text = Command(""), "\n".join(text.strip("\n") for text in printed if text)

@@ -81,6 +81,7 @@ def _write_stdin(call: Call) -> Action | None:
     action.verb = "Interrupt:" if typed == "\x03" else "Type into:" if typed else "Wait for:"
     action.subject, action.style, action.kind = f"process {process}", "text", "other"
     action.refers, action.defines = f"process {process}", None
+    action.polls = not typed
     return action
 
 
@@ -108,7 +109,7 @@ def _wait(call: Call) -> Action | None:
     cell = filled(call, "{cell_id}")
     if cell is None:
         return None
-    return _script_outcome(call, Action("Wait for:", f"script {cell}", icon="timer", refers=f"cell {cell}"))
+    return _script_outcome(call, Action("Wait for:", f"script {cell}", icon="timer", refers=f"cell {cell}", polls=True))
 
 
 def _spawn(call: Call) -> Action:
