@@ -1,22 +1,32 @@
 // The gallery's switches.
 
-if (document.readyState === "loading") await new Promise((resume) => addEventListener("DOMContentLoaded", resume));
-const page = document.querySelector("#page");
 const switches = {
-  story(name) { if (name) location.hash = name; },
-  scheme(value) { document.documentElement.dataset.theme = value; },
-  width(value) { page.dataset.width = value; },
+  scheme(theme) { document.documentElement.dataset.theme = theme; },
+  width(width) { $("#page").dataset.width = width; },
   size(scale) {
-    const { style } = document.querySelector("main");
+    const { style } = $("main");
     style.setProperty("--tr-font-size", `${14 * scale}px`);
     style.setProperty("--tr-card-font-size", `${12.5 * scale}px`);
   },
 };
 
-if (matchMedia("(prefers-color-scheme: dark)").matches) document.querySelector("#scheme").value = "dark";
-for (const [id, apply] of Object.entries(switches)) {
-  const select = document.getElementById(id);
-  select.addEventListener("change", () => apply(select.value));
-  apply(select.value);
+function applySwitches() {
+  for (const [id, apply] of Object.entries(switches)) apply(document.getElementById(id).value);
 }
-for (const details of document.querySelectorAll("[data-opened] details:not(.tr-more)")) details.open = true;
+
+// Going back, a browser puts the switches as they were, just after `pageshow` and without a `change` event.
+function agreeWithSwitches() {
+  applySwitches();
+  $("#story").value = location.hash.slice(1);
+  if ($("#story").selectedIndex < 0) $("#story").value = "";
+}
+
+$("#scheme").value = currentTheme();
+$("#controls").addEventListener("change", applySwitches);
+$("#story").addEventListener("change", ({ target }) => { location.hash = target.value; });
+for (const kind of ["pageshow", "hashchange"]) addEventListener(kind, () => setTimeout(agreeWithSwitches));
+agreeWithSwitches();
+
+for (const details of $$("[data-opened] details:not(.tr-more)")) details.open = true;
+// A story's running call began when the story was recorded. Here it begins now.
+for (const clock of $$("[data-since]")) clock.dataset.since = Date.now();

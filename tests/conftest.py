@@ -47,11 +47,14 @@ def browser():
 
 @pytest.fixture
 def open_page(browser):
-    """Opens a file or address. A script error, a blocked resource or a request to elsewhere fails the test."""
+    """Opens a file or address. A script error, a blocked resource or a request to elsewhere fails the test.
+
+    `first` is JavaScript to run before the page's own.
+    """
     contexts, problems = [], []
 
-    def opener(address, width=1280, **settings):
-        contexts.append(browser.new_context(viewport={"width": width, "height": 900}, **settings))
+    def opener(address, width=1280, height=900, first="", **settings):
+        contexts.append(browser.new_context(viewport={"width": width, "height": height}, **settings))
         page = contexts[-1].new_page()
         page.set_default_timeout(15_000)
         url = address if isinstance(address, str) else address.as_uri()
@@ -61,6 +64,7 @@ def open_page(browser):
         page.on(
             "request", lambda request: request.url.startswith((own, "data:", "blob:")) or problems.append(request.url)
         )
+        page.add_init_script(first)
         page.goto(url)
         return page
 

@@ -8,6 +8,8 @@ import re
 import subprocess
 import sys
 import threading
+import zlib
+from base64 import b64decode
 from contextlib import contextmanager
 from html import unescape
 from pathlib import Path
@@ -78,6 +80,12 @@ def messages(session, kind):
 def words(html):
     """The text of some HTML, with a space for each tag that is not inside a line."""
     return " ".join(unescape(re.sub(r"<[^>]*>", " ", re.sub(r"</?(?:span|b|strong)\b[^>]*>", "", str(html)))).split())
+
+
+def unpacked(page):
+    """A page with its packed markup in place, as its script leaves it."""
+    pack = r'<script type="application/zlib" data-markup>([^<]*)</script>'
+    return re.sub(pack, lambda found: zlib.decompress(b64decode(found[1])).decode(), page)
 
 
 def card(row):

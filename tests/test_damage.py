@@ -25,6 +25,7 @@ from support import (
     run,
     session_of,
     streamed,
+    unpacked,
     use,
 )
 
@@ -124,7 +125,7 @@ def test_a_long_chain_and_a_cycle():
 
 def test_sub_agents_nested_past_the_limit_are_all_kept():
     session = session_of([use(f"t{n}", "Task", {}, parent_tool_use_id=f"t{n - 1}" if n else None) for n in range(400)])
-    assert toolrows.to_page(session).count("data-call-id=") == 400
+    assert unpacked(toolrows.to_page(session)).count("data-call-id=") == 400
 
 
 def test_deep_arguments_are_cut_with_a_note():

@@ -6,7 +6,7 @@ import re
 
 import jsonschema
 import pytest
-from support import RECORDINGS, ROOT, card, printed, run
+from support import RECORDINGS, ROOT, card, printed, run, unpacked
 
 import toolrows
 
@@ -64,7 +64,7 @@ def test_every_call_is_exact(path):
 @pytest.mark.parametrize("path", TRUTHS, ids=lambda path: str(path.relative_to(RECORDINGS)))
 def test_every_writer_shows_every_call(path):
     for _, _, session in readings(path):
-        assert toolrows.to_page(session).count("data-call-id=") == len(session.rows)
+        assert unpacked(toolrows.to_page(session)).count("data-call-id=") == len(session.rows)
         assert "could not be interpreted" not in toolrows.to_markdown(session)
         assert str(toolrows.to_html(session)).count("tr-view tr-raw") == len(session.rows)
         assert max(map(len, printed(session, width=60).split("\n"))) <= 60

@@ -15,16 +15,12 @@ import toolrows
 
 app = FastAPI()
 PAGE = """<!doctype html><html lang="en"><title>Chat</title><link rel="icon" href="data:,">
+<meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="stylesheet" href="/rows.css"><main></main><script src="/rows.js"></script>"""
-SWAP = """
+LISTEN = """
 const events = new EventSource("/events");
 events.addEventListener("end", () => events.close());
-events.onmessage = (event) => {
-  const { key, html } = JSON.parse(event.data);
-  const main = document.querySelector("main");
-  const slot = document.getElementById(key) ?? main.appendChild(document.createElement("div"));
-  Object.assign(slot, { id: key, innerHTML: html });
-};
+events.onmessage = (event) => toolrows.put(document.querySelector("main"), JSON.parse(event.data));
 """
 
 
@@ -35,11 +31,16 @@ async def agent():
         yield line
 
 
+def event(items):
+    return f"data: {json.dumps(toolrows.to_html(items))}\n\n"
+
+
 async def updates():
     stream = toolrows.Stream()
     async for chunk in agent():
-        for item in stream.feed(chunk):
-            yield f"data: {json.dumps({'key': item.key, 'html': toolrows.to_html(item)})}\n\n"
+        if changed := stream.feed(chunk):
+            yield event(changed)
+    yield event(stream.close())  # calls that are still waiting stop spinning
     yield "event: end\ndata:\n\n"
 
 
@@ -55,7 +56,7 @@ def stylesheet():
 
 @app.get("/rows.js")
 def script():
-    return Response(toolrows.script() + SWAP, media_type="text/javascript")
+    return Response(toolrows.script() + LISTEN, media_type="text/javascript")
 
 
 @app.get("/events")

@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 from support import UPDATED
 
@@ -10,21 +9,6 @@ HOST = '<p id="host">Host <code>text</code></p><details><summary>Its own</summar
 
 def edit(n=1):
     return toolrows.row("Edit", {"file_path": "a.py", "old_string": "x = 0", "new_string": f"x = {n}"}, UPDATED)
-
-
-@pytest.fixture
-def host(open_page, tmp_path):
-    """A page with a strict content security policy."""
-
-    def build(body, css="", ours=True, **settings):
-        (tmp_path / "page.html.css").write_text(toolrows.stylesheet() * ours + css)
-        (tmp_path / "page.html.js").write_text(toolrows.script())
-        policy = """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src file:; script-src file:">"""
-        links = '<link rel="stylesheet" href="page.html.css"><script src="page.html.js"></script>'
-        (tmp_path / "page.html").write_text(f"<!doctype html><meta charset=utf-8>{policy}{links}{body}")
-        return open_page(tmp_path / "page.html", **settings)
-
-    return build
 
 
 def test_fragments_work_without_javascript_and_side_by_side(host):

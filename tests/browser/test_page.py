@@ -1,73 +1,7 @@
-import json
-
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from looking import EVERY_SCREEN, LONG, assert_sound, row, show_rows, toggle
 from playwright.sync_api import expect
-from support import DEMO, UPDATED, call, jsonl, prompt, reply, result, run, use
-
-WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
-EVERY_SCREEN = pytest.mark.parametrize(
-    ("width", "scheme"), [(1280, "light"), (1280, "dark"), (390, "light"), (390, "dark")]
-)
-LONG = "packages/core/src/greeter/locales/formal/" * 3 + "plural.py"
-SESSION = [
-    prompt("Plan, read, look up, run, edit, write, rewrite and fail."),
-    call(
-        "plan",
-        "TodoWrite",
-        {"todos": [{"content": "Look", "status": "completed"}, {"content": "Fix", "status": "in_progress"}]},
-    ),
-    call("read", "Read", {"file_path": "/repo/a.py"}, "1\tdef greet():  # says 'hi'\n2\t    return 1"),
-    call(
-        "lookup",
-        "mcp__github__get_issue",
-        {"repo": "acme/greeter"},
-        json.dumps({"state": "running", "body": "# Hi\n\n`x`", "at": "2026-12-12T09:41:00Z"}),
-    ),
-    call("shell", "Bash", {"command": "seq " + "9" * 300}, "\n".join(f"\x1b[3{n % 8}mline {n}" for n in range(200))),
-    call(
-        "edit",
-        "Edit",
-        {"file_path": "/repo/a.py", "old_string": "x = f(1, 'a')  # one", "new_string": "x = g(2, 'a')  # two"},
-        UPDATED,
-    ),
-    call("new", "Write", {"file_path": f"/repo/{LONG}", "content": "a\nb\n"}, "File created successfully at: x"),
-    call("rewrite", "Write", {"file_path": "/repo/a.py", "content": "rewritten\n"}, UPDATED),
-    use("agent", "Task", {"description": "Look deeper"}),
-    use("inner", "Grep", {"pattern": "x"}, parent_tool_use_id="agent"),
-    result("inner", 'a "buried" <needle>'),
-    result("agent", "Seen."),
-    call("fail", "deploy", {"target": "staging"}, "Error: no such target", is_error=True),
-    reply("All done."),
-]
-
-
-@pytest.fixture
-def exported(tmp_path):
-    def export(*records, options=()):
-        run("export", "-o", tmp_path / "page.html", *options, stdin=jsonl(*(records or SESSION)))
-        return tmp_path / "page.html"
-
-    return export
-
-
-def row(page, call_id):
-    return page.locator(f'[data-call-id="{call_id}"]')
-
-
-def toggle(page, call_id):
-    row(page, call_id).locator("summary .tr-icon").first.click()
-
-
-def show_rows(page):
-    page.get_by_text("Worked", exact=True).click()
-    page.get_by_text("Ran 1 shell command").click()
-
-
-def assert_sound(page):
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    violations = Axe().run(page, options=WCAG).response["violations"]
-    assert [(one["id"], one["nodes"][0]["html"], one["nodes"][0]["failureSummary"]) for one in violations] == []
+from support import DEMO, call, prompt, reply, run
 
 
 @EVERY_SCREEN
@@ -188,14 +122,10 @@ def test_filters_keys_theme_and_print(open_page, exported):
     expect(page.locator("#controls")).to_be_hidden()
 
 
-def test_copy_expand_and_local_time(open_page, exported):
-    page = open_page(
-        exported(), timezone_id="Asia/Tokyo", locale="en-GB", permissions=["clipboard-read", "clipboard-write"]
-    )
+def test_expand_and_local_time(open_page, exported):
+    page = open_page(exported(), timezone_id="Asia/Tokyo", locale="en-GB")
     page.keyboard.press("e")
     expect(row(page, "lookup").locator("time")).to_have_text("12 Dec 2026, 18:41")
-    row(page, "edit").get_by_text("Copy").click()
-    assert page.evaluate("navigator.clipboard.readText()") == "-x = f(1, 'a')  # one\n+x = g(2, 'a')  # two\n"
     last = row(page, "shell").get_by_text("line 199").first
     expect(last).to_be_hidden()
     row(page, "shell").get_by_text("Expand").first.click()

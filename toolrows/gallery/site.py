@@ -8,7 +8,7 @@ from rich.terminal_theme import TerminalTheme
 
 from toolrows import api, resources
 from toolrows.gallery.stories import Story, stories
-from toolrows.writers.html import page
+from toolrows.writers.html import assets, page
 from toolrows.writers.html.fragments import to_html
 from toolrows.writers.html.options import Options
 from toolrows.writers.terminal.cards import Painter
@@ -76,9 +76,8 @@ def pages() -> Iterator[tuple[str, str]]:
         (group, [(story, to_html(story.shown(), scope=story.name), screens.of(story)) for story in members])
         for group, members in groupby(stories(), key=lambda story: story.group)
     ]
-    body, styles = options.render("gallery.html", "gallery", groups), (*page.PAGE_STYLES, "gallery.css")
-    yield (
-        "index.html",
-        page.document("toolrows gallery", body, options, ("rows.js", "gallery.js"), styles, more_style=screens.css),
-    )
-    yield "page.html", page.to_page(api.load(resources.folder("stories") / "demo.jsonl"))
+    body, styles = options.render("gallery.html", "gallery", groups), (*assets.PAGE_STYLES, "gallery.css")
+    scripts = (*assets.DOCUMENT_SCRIPTS, "gallery.js")
+    yield "index.html", page.document("toolrows gallery", body, options, scripts, styles, more_style=screens.css)
+    demo = api.load(resources.folder("stories") / "demo.jsonl")
+    yield "page.html", b"".join(page.pieces(demo, home="index.html")).decode()

@@ -1,16 +1,16 @@
 """HTML to put inside someone else's page."""
 
-import os
-
 from markupsafe import Markup
 
 from toolrows import resources
 from toolrows.model.calls import Message
-from toolrows.model.session import Row, Session, Showable, Turn, items_in, walk
+from toolrows.model.session import Item, Row, Session, Showable, Turn, items_in, walk
 from toolrows.writers import syntax
-from toolrows.writers.html.options import FileLink, Folder, Options
+from toolrows.writers.html import assets
+from toolrows.writers.html.options import FileLink, Folder, Options, templates_folder
 
-STYLES = ("rows.css", "cards.css", "text.css")
+# No element has this id, but naming one outranks any rule that a host builds from classes, such as `.content ol li`.
+_STRONG_ROOT = ".toolrows:not(#_)"
 
 
 class _Asset(str):
@@ -30,19 +30,28 @@ def to_html(
     """
     turns = what.turns if isinstance(what, Session) else (what,) if isinstance(what, Turn) else ()
     items = [what] if isinstance(what, Row | Message) else [] if isinstance(what, Session | Turn) else list(what)
+    items = _outermost(items)
     coloured = syntax.affordable([*walk(items), *items_in(turns)])
-    options = Options(os.fspath(templates) if templates else None, file_link, coloured=coloured, scope=scope)
+    options = Options(templates_folder(templates), file_link, coloured=coloured, scope=scope)
     return options.render("turn.html", "fragment", turns, items, what if isinstance(what, Session) else None)
+
+
+def _outermost(items: list[Item]) -> list[Item]:
+    """A row draws what is nested in it, and lists such as `session.rows` hold those rows as well."""
+    nested = {id(inner) for item in items if isinstance(item, Row) for inner in walk(item.items)}
+    return [item for item in items if id(item) not in nested]
 
 
 def stylesheet() -> str:
     """The CSS for fragments. Serve it as a file, or put it in a `<style>` element."""
-    return _Asset(resources.static(*STYLES))
+    return _Asset(resources.static(*assets.FRAGMENT_STYLES).replace(".toolrows", _STRONG_ROOT))
 
 
 def script() -> str:
-    """Optional JavaScript for fragments, present and future: copy buttons, and times in the reader's zone."""
-    return _Asset(resources.static("rows.js"))
+    """Optional JavaScript for fragments, present and future: copy buttons, local times and `toolrows.put`."""
+    scripts = resources.static(*assets.FRAGMENT_SCRIPTS)
+    # A notebook includes it once for each cell.
+    return _Asset(f'(() => {{\n"use strict";\nif (globalThis.toolrows?.put) return;\n\n{scripts}}})();\n')
 
 
 def self_contained(what: Showable) -> str:

@@ -2,16 +2,20 @@
 
 import os
 import re
-from collections.abc import Callable, Container
+from collections import Counter
+from collections.abc import Callable, Container, Sequence
 from hashlib import blake2s
 from typing import Any
 
 from markupsafe import Markup
-from msgspec import Struct
+from msgspec import Struct, field
 
 from toolrows.data import values
+from toolrows.errors import UsageError
+from toolrows.model.blocks import Block, View
 from toolrows.model.session import Row
 from toolrows.text import escapes
+from toolrows.writers.html import repeats
 from toolrows.writers.html.engine import environment
 
 FileLink = Callable[[str], str | None]
@@ -19,14 +23,27 @@ Folder = str | os.PathLike[str]
 
 _RUNS_SCRIPT = re.compile(r"(?i)(?:javascript|vbscript|data):")
 
+_WORTH_PACKING_CHARS = 20_000
+
+
+def templates_folder(folder: Folder | None) -> str | None:
+    if not folder:
+        return None
+    if not os.path.isdir(folder):
+        raise UsageError(f"there is no templates folder at {os.fspath(folder)}")
+    return os.fspath(folder)
+
 
 class Options(Struct, frozen=True):
     templates: str | None = None
     file_link: FileLink | None = None
     page: bool = False  # cards are filled in when they open, and everything has an anchor
+    packs: bool = False  # the page is too large to be plain markup throughout
     coloured: Container[str] | None = None  # the keys of the items that get syntax colour; None is all
     keep: Container[str] = ()  # the keys of nodes that a live page already has
     scope: str = ""
+    home: str | None = None  # the address of the list that a page belongs to
+    _switches: Counter[str] = field(default_factory=Counter)
 
     def link(self, path: str) -> str | None:
         url = self.file_link(path) if self.file_link else None
@@ -37,11 +54,27 @@ class Options(Struct, frozen=True):
         return self.coloured is None or key in self.coloured
 
     def switch_name(self, row: Row) -> str:
-        """Radio buttons are grouped by name across a whole document, so the name comes from the call itself."""
-        if self.page:
-            return f"v{row.key}"
+        """Radio buttons are grouped by name across a whole document, so a fragment's come from the call itself."""
+        if self.page:  # the script names each switch
+            return "view"
         call = values.compact([self.scope, row.key, row.id, row.tool, row.arguments, row.call.at, row.output])
-        return "tr-" + blake2s(call.encode(), digest_size=8).hexdigest()
+        name = "tr-" + blake2s(call.encode(), digest_size=8).hexdigest()
+        self._switches[name] += 1
+        return f"{name}-{self._switches[name]}"
+
+    def raw_blocks(self, views: Sequence[View]) -> Sequence[Block | repeats.Repeat]:
+        """The script finds what Raw repeats in our own markup, so not in a host's templates."""
+        if self.packs and not self.templates:
+            return repeats.raw_blocks(views[0], views[-1])
+        return views[-1].blocks
+
+    def packed(self, html: Markup) -> Markup:
+        """Some markup that is not needed at once, as a pack if that is worth it."""
+        if not self.packs or len(html) < _WORTH_PACKING_CHARS:
+            return html
+        from toolrows.writers.html import packs
+
+        return packs.markup(html)
 
     def render(self, template: str, macro: str, *arguments: Any) -> Markup:
         module = environment(self.templates).get_template(template).module

@@ -32,6 +32,7 @@ def _renderer() -> "RendererHTML":
     renderer = RendererHTML()
     rules: dict[str, Any] = {"fence": _fence, "image": _image, "link_open": _link_open, "link_close": _link_close}
     rules |= {"th_open": _cell, "td_open": _cell, "heading_open": _heading, "heading_close": _heading}
+    rules |= {"table_open": _table, "table_close": _table}
     renderer.rules.update(rules)
     return renderer
 
@@ -66,6 +67,11 @@ def _link_close(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
 def _cell(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
     side = str(tokens[index].attrs.get("style", "")).partition(":")[2]
     return f'<{tokens[index].tag} class="tr-{side}">' if side else f"<{tokens[index].tag}>"
+
+
+def _table(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
+    """A wide table scrolls, by keyboard too."""
+    return '<div class="tr-table" tabindex="0"><table>' if tokens[index].nesting > 0 else "</table></div>"
 
 
 def _heading(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:

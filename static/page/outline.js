@@ -1,0 +1,37 @@
+// The sidebar, which is a menu on a narrow screen, and its mark on the turn that is being read.
+
+const menu = $("#menu");
+const isMenuOpen = () => menu.getAttribute("aria-expanded") === "true";
+
+function closeMenu() {
+  menu.setAttribute("aria-expanded", "false");
+}
+
+// The sidebar comes last in the document, so that its links do not stand between the keyboard and the rows.
+function goToOutline() {
+  if (menu.offsetParent) menu.setAttribute("aria-expanded", "true");
+  focusOn($("#outline"));
+}
+
+menu.addEventListener("click", () => (isMenuOpen() ? closeMenu() : goToOutline()));
+$("#skip").addEventListener("click", goToOutline);
+$("#search").addEventListener("focus", closeMenu);
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || !isMenuOpen()) return;
+  closeMenu();
+  menu.focus();
+});
+bindKey({ key: "o", does: "Go to the overview", run: goToOutline });
+
+const turnWatcher = new IntersectionObserver((entries) => {
+  const turn = entries.findLast((entry) => entry.isIntersecting)?.target;
+  if (!turn) return;
+  $("#contents [aria-current]")?.removeAttribute("aria-current");
+  $(`#contents [href="#${turn.id}"]`)?.setAttribute("aria-current", "true");
+}, { rootMargin: "-15% 0px -84%" });
+
+function watchTurns() {
+  for (const turn of $$(":scope > .tr-turn", turns)) turnWatcher.observe(turn);
+}
+
+turns.addEventListener("unpacked", watchTurns);

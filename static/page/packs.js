@@ -1,0 +1,56 @@
+// Packed markup: finished HTML that costs nothing until it takes the place of the script element that carries it.
+
+const unpackedText = new WeakMap();
+
+async function readPack(script) {
+  const text = script.textContent;
+  if (script.type === "application/json") return text;
+  const bytes = Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
+}
+
+const packsIn = (element) => $$("script[data-markup]", element);
+
+async function markupOf(pack) {
+  if (!unpackedText.has(pack)) unpackedText.set(pack, await readPack(pack));
+  return unpackedText.get(pack);
+}
+
+// Only for a pack that has been read. Its parent hears an `unpacked` event.
+function insertMarkup(pack) {
+  const parent = pack.parentNode;
+  if (!parent) return; // something else needed it first
+  pack.replaceWith(parse(unpackedText.get(pack)));
+  parent.dispatchEvent(new Event("unpacked", { bubbles: true }));
+}
+
+async function unpack(packs) {
+  await Promise.all(packs.map(markupOf));
+  packs.forEach(insertMarkup);
+}
+
+const unpackWithin = (element) => unpack(packsIn(element));
+
+// The element with this id, packed or not. The packs before its own go in too, so nothing later appears above it.
+async function findElement(id) {
+  for (const pack of packsIn(document)) {
+    if (document.getElementById(id)) break;
+    if (!(await markupOf(pack)).includes(` id="${id}"`) || !pack.parentNode) continue;
+    const siblings = packsIn(pack.parentNode);
+    await unpack(siblings.slice(0, siblings.indexOf(pack) + 1));
+  }
+  return document.getElementById(id);
+}
+
+// All are read first, since printing cannot wait for that.
+async function unpackWhenIdle(packs) {
+  await Promise.all(packs.map(markupOf));
+  for (const pack of packs) {
+    await idle();
+    insertMarkup(pack);
+  }
+}
+
+function unpackThoseRead(element) {
+  packsIn(element).filter((pack) => unpackedText.has(pack)).forEach(insertMarkup);
+}

@@ -1,0 +1,95 @@
+// A card's view as text to paste. It is read from the markup, so the hidden part of a preview counts too.
+
+const DIFF_SIGNS = { INS: "+", DEL: "-", DIV: " ", SMALL: "\\" };
+const indented = (text) => text.replace(/^(?=.)/gm, "  ");
+const textsOf = (elements) => [...elements].map((element) => element.textContent);
+const linesOf = (block) => (block.matches(".tr-code") ? textsOf($$("li", block)) : $("pre", block).textContent.split("\n"));
+
+// What a view is about, if it has one subject: a command, a patch or a file. Otherwise all of it.
+function clipping(view) {
+  const command = $(".tr-command pre", view);
+  if (command) return command.textContent;
+  const diffs = $$(":scope > .tr-diff", view);
+  if (diffs.length === 1 && diffs[0].dataset.change === "written") return endLines(textsOf($$("ins", diffs[0])));
+  if (diffs.length) return diffs.map(patchOf).join("");
+  const code = $(":scope > .tr-code", view);
+  if (code) return endLines(linesOf(code));
+  return blocksText(view);
+}
+
+function endLines(lines) {
+  return lines.map((line) => `${line}\n`).join("");
+}
+
+function patchOf(diff) {
+  const { file, from = file, change, starts = "" } = diff.dataset;
+  const [before, after] = [`a/${from.replace(/^\//, "")}`, `b/${file.replace(/^\//, "")}`];
+  const isNew = change === "added" || change === "written";
+  const lines = [`diff --git ${before} ${after}`];
+  if (isNew) lines.push("new file mode 100644");
+  if (change === "deleted") lines.push("deleted file mode 100644");
+  if (from !== file) lines.push(`rename from ${before.slice(2)}`, `rename to ${after.slice(2)}`);
+  const hunks = hunksOf(diff);
+  if (hunks.length) lines.push(`--- ${isNew ? "/dev/null" : before}`, `+++ ${change === "deleted" ? "/dev/null" : after}`);
+  const positions = starts.split(" ");
+  return endLines([...lines, ...hunks.flatMap((hunk, index) => [hunkHeader(hunk, positions[index]), ...hunk])]);
+}
+
+function hunksOf(diff) {
+  const hunks = [[]];
+  for (const part of $$(".tr-lines :is(code, hr)", diff)) {
+    if (part.matches("hr")) hunks.push([]);
+    else hunks.at(-1).push(DIFF_SIGNS[part.parentNode.tagName] + part.textContent);
+  }
+  return hunks.filter((hunk) => hunk.length);
+}
+
+// A hunk whose place is not recorded is put at the top, from where `patch` searches for it.
+function hunkHeader(lines, position = "") {
+  const [oldStart, newStart] = position.split(",");
+  const range = (start, sign) => {
+    const size = lines.filter((line) => line[0] === " " || line[0] === sign).length;
+    return `${sign}${start || Math.min(size, 1)},${size}`;
+  };
+  return `@@ ${range(oldStart, "-")} ${range(newStart, "+")} @@`;
+}
+
+function blocksText(parent) {
+  const blocks = $$(":scope > :not(.tr-bar, .tr-image)", parent);
+  const texts = blocks.map((block) => (block.matches(".tr-heading") ? "\n" : "") + blockText(block));
+  return texts.join("\n").replace(/^\n/, "");
+}
+
+function blockText(block) {
+  if (block.matches(".tr-text, .tr-code")) return linesOf(block).join("\n");
+  if (block.matches(".tr-fields")) return $$(":scope > dt", block).map(fieldText).join("\n");
+  if (block.matches(".tr-records")) return [...block.children].map(recordText).join("\n");
+  if (block.matches(".tr-checklist")) return [...block.children].map(stepText).join("\n");
+  if (block.matches(".tr-terminal")) return textsOf($$("pre", block)).join("\n");
+  if (block.matches(".tr-prose")) return block.innerText.trim();
+  if (block.matches(".tr-extras")) return textsOf(block.children).join(", ");
+  return block.textContent;
+}
+
+function fieldText(label) {
+  const value = label.nextElementSibling;
+  const name = label.textContent && `${label.textContent}:`;
+  if ($(":scope > :is(div, dl, ul)", value)) return name ? `${name}\n${indented(blocksText(value))}` : blocksText(value);
+  const chips = textsOf($$(".tr-chip", value));
+  return `${name} ${chips.length ? chips.join(", ") : value.textContent}`.trim();
+}
+
+function recordText(record) {
+  const [marker, body] = record.children;
+  const badge = $(":scope > .tr-badge", body);
+  const title = $(".tr-subject", body).textContent + (badge ? ` (${badge.textContent})` : "");
+  const details = $$(":scope > :not(span)", body).map((part) => indented(blockText(part)));
+  return [marker.textContent ? `${marker.textContent}. ${title}` : title, ...details].join("\n");
+}
+
+function stepText(step) {
+  const state = step.firstElementChild.getAttribute("aria-label");
+  if (step.matches(".tr-step-good")) return `- [x] ${step.textContent}`;
+  if (step.matches(".tr-step-plain")) return `- [ ] ${step.textContent}`;
+  return `- [ ] ${step.textContent} (${state.toLowerCase()})`;
+}

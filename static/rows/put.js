@@ -1,0 +1,67 @@
+// `toolrows.put(container, html)`: adds a fragment to a container, or replaces the rows, messages and turns that are
+// there already. What the reader opened, switched, focused or scrolled to stays so. Returns the elements that it put.
+
+function put(container, html) {
+  const fresh = typeof html === "string" ? parse(html) : html;
+  const twins = findTwins(fresh, container);
+  const restorePlace = rememberPlace(container);
+  const placed = [...fresh.children].flatMap((root) => putRoot(container, root, twins));
+  placed.forEach(adopt);
+  restorePlace();
+  return placed;
+}
+
+// A page's elements have ids. A fragment's have `data-key`, as the same call may be on a host's page twice.
+function findTwins(fresh, container) {
+  const twins = new Map();
+  for (const element of $$("[id]", fresh)) {
+    const old = document.getElementById(element.id);
+    if (old) twins.set(element, old);
+  }
+  const keyed = $$("[data-key]", fresh);
+  const known = Map.groupBy(keyed.length ? $$(".toolrows[data-key], .toolrows [data-key]", container) : [], identityOf);
+  for (const element of keyed) {
+    const old = known.get(identityOf(element))?.shift();
+    if (old) twins.set(element, old);
+  }
+  return twins;
+}
+
+function putRoot(container, root, twins) {
+  const replace = (element) => {
+    const old = twins.get(element);
+    // A row is the root of its own fragment, but not when it is drawn inside another.
+    element.classList.toggle("toolrows", old.classList.contains("toolrows"));
+    element.remove();
+    return morph(old, element, twins);
+  };
+  if (twins.has(root)) return [replace(root)];
+  if (identityOf(root)) return [container.appendChild(withTwins(root, twins))];
+  // The root is only a wrapper, which is needed for those of its children that are new.
+  const replaced = [...root.children].filter((child) => twins.has(child)).map(replace);
+  if (!root.firstElementChild) return replaced;
+  return [...replaced, container.appendChild(withTwins(root, twins))];
+}
+
+// What the reader is using stays in sight when the rows around it fold, and stays where it is on the screen.
+function rememberPlace(container) {
+  const focused = container.contains(document.activeElement) ? document.activeElement : null;
+  const opened = $$(".toolrows details[open] > summary", container).filter((summary) => !covers(summary).length);
+  const inUse = focused ? [focused, ...opened] : opened;
+  const anchor = inUse.find(isOnScreen);
+  const top = anchor?.getBoundingClientRect().top;
+  return () => {
+    for (const element of inUse) {
+      if (element.isConnected) uncover(element);
+    }
+    if (focused?.isConnected) focused.focus({ preventScroll: true });
+    if (anchor?.isConnected) scrollerOf(anchor).scrollBy(0, anchor.getBoundingClientRect().top - top);
+  };
+}
+
+function scrollerOf(element) {
+  for (let above = element.parentElement; above && above !== document.body; above = above.parentElement) {
+    if (above.scrollHeight > above.clientHeight && /auto|scroll/.test(getComputedStyle(above).overflowY)) return above;
+  }
+  return window;
+}

@@ -1,0 +1,100 @@
+"""Cuts a page's turns and cards into batches, each of which is rendered on its own.
+
+A batch needs only its turns or items and the options. Packs of cards may stand anywhere among the turns.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TypeVar
+
+from markupsafe import Markup
+
+from toolrows.model.session import Item, Row, Turn, items_in
+from toolrows.writers.html import packs
+from toolrows.writers.html.options import Options
+
+T = TypeVar("T")
+Job = Callable[[], bytes]
+
+# A weight is roughly the characters of HTML that something makes.
+_CARD_PACK_WEIGHT = 400_000
+_TURN_PACK_WEIGHT = 150_000
+_FIRST_TURNS_WEIGHT = 150_000
+_CARD_WEIGHT = 1_000
+_LINE_WEIGHT = 600
+
+
+def jobs(turns: Sequence[Turn], options: Options) -> list[Job]:
+    """Their results, in order, are what the page holds between its head and its tail."""
+    first = _count_first_turns(turns) if options.packs else len(turns)
+    later = _batches(turns[first:], _turn_weight, _TURN_PACK_WEIGHT)
+    carded = _batches(filter(has_card, items_in(turns)), card_weight, _CARD_PACK_WEIGHT)
+    return [
+        partial(plain_turns, turns[:first], options),
+        *(partial(packed_turns, batch, options) for batch in later),
+        *(partial(packed_cards, batch, options) for batch in carded),
+    ]
+
+
+def plain_turns(turns: Sequence[Turn], options: Options) -> bytes:
+    return _drawn(turns, options).encode()
+
+
+def packed_turns(turns: Sequence[Turn], options: Options) -> bytes:
+    return packs.markup(_drawn(turns, options)).encode()
+
+
+def packed_cards(items: Sequence[Item], options: Options) -> bytes:
+    htmls = [card(item, options) for item in items]
+    return packs.cards([item.key for item in items], htmls, compress=options.packs).encode()
+
+
+def card(item: Item, options: Options) -> Markup:
+    return options.render("card.html", "inside", item)
+
+
+def has_card(item: Item) -> bool:
+    return isinstance(item, Row) or item.kind == "reasoning" or bool(item.detail)
+
+
+def card_weight(item: Item) -> int:
+    if not isinstance(item, Row):
+        return _CARD_WEIGHT + len(item.text) + len(item.detail)
+    diffs = sum(len(hunk.text) for file in item.files for hunk in file.hunks)
+    return _CARD_WEIGHT + len(item.output or "") + 4 * diffs + sum(len(image.data) for image in item.call.images)
+
+
+def _drawn(turns: Sequence[Turn], options: Options) -> str:
+    return "".join([options.render("turn.html", "turn", turn) for turn in turns])
+
+
+def _turn_weight(turn: Turn) -> int:
+    weight = 0
+    for item in items_in([turn]):
+        if isinstance(item, Row) or has_card(item):
+            weight += _LINE_WEIGHT
+        else:
+            weight += 2 * len(item.text) + sum(len(image.data) for image in item.images)
+    return weight
+
+
+def _count_first_turns(turns: Sequence[Turn]) -> int:
+    """How many turns are plain markup, which shows before any script has run."""
+    total = 0
+    for count, turn in enumerate(turns):
+        total += _turn_weight(turn)
+        if total > _FIRST_TURNS_WEIGHT:
+            return count
+    return len(turns)
+
+
+def _batches(things: Iterable[T], weigh: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+    batch, total = [], 0
+    for thing in things:
+        batch.append(thing)
+        total += weigh(thing)
+        if total >= limit:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
