@@ -8,10 +8,12 @@ from toolrows.data import results
 from toolrows.diffs import compare
 from toolrows.harnesses import custom, names
 from toolrows.harnesses.registry import BY_NAME, HARNESSES
-from toolrows.model.actions import Action, Changes, Described, FileText
+from toolrows.model.actions import Action, Changes, Described, FileText, ProcessNews
 from toolrows.model.calls import Call, Outcome
 from toolrows.tools import listings
 from toolrows.tools.table import ToolTable
+
+_NO_NEWS = ProcessNews()
 
 
 @cache
@@ -69,6 +71,16 @@ def ending(call: Call) -> Outcome | None:
             if wording.match(call.output or ""):
                 return outcome
     return None
+
+
+def never_started(call: Call) -> bool:
+    return any(table.says_never_started.match(call.output or "") for table in _tables(call.harness))
+
+
+def process_news(call: Call) -> ProcessNews:
+    """Only a harness's own table is asked, as an application's tool of the same name keeps none of its promises."""
+    own = BY_NAME.get(call.harness)
+    return (own.tools().process_news(call) if own else None) or _NO_NEWS
 
 
 def unwrapped(call: Call, text: str) -> str:

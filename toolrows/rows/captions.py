@@ -2,7 +2,7 @@
 
 from toolrows.harnesses import registry
 from toolrows.model.session import Session, Turn
-from toolrows.model.usage import by_model, in_all
+from toolrows.model.usage import Tokens, Usage, by_model, in_all
 from toolrows.text import paths, words
 
 
@@ -42,6 +42,10 @@ def spending(turns: tuple[Turn, ...]) -> str:
     """The models and tokens of some turns."""
     parts = list(dict.fromkeys(turn.model for turn in turns if turn.model))
     if usage := in_all(by_model(spent for turn in turns for spent in turn.models.items())):
-        tokens = f"{words.amount(usage.input)} tokens in, {words.amount(usage.output)} out"
-        parts.append(tokens + (f", {words.amount(usage.cached)} cached" if usage.cached else ""))
+        parts.append(tokens(usage))
     return " · ".join(parts)
+
+
+def tokens(spent: Usage | Tokens) -> str:
+    text = f"{words.amount(spent.input)} tokens in, {words.amount(spent.output)} out"
+    return f"{text}, {words.amount(spent.cached)} cached" if spent.cached else text

@@ -56,6 +56,7 @@ class SimpleCommand(Struct, frozen=True, kw_only=True):
     piped_from: int | None = None
     piped_to: int | None = None
     background: bool = False
+    repeated: bool = False  # in a loop
     captured: bool = False  # inside `$(…)`, so its output does not show
 
     @property

@@ -49,6 +49,7 @@ class _Place(Struct, frozen=True):
     conditional: bool = False
     tested: bool = False  # its status is being tested, which suspends `set -e`
     background: bool = False
+    repeated: bool = False
     captured: bool = False
     elsewhere: bool = False
     redirects: tuple[Redirect, ...] = ()
@@ -131,6 +132,8 @@ class _Walk:
         return _Status(status.proves, tuple(blames), status.exact)
 
     def pipeline(self, pipeline: Pipeline, shell: _Shell, place: _Place) -> _Status:
+        if pipeline.negated:  # a later `$?` is not its own status, so nothing is concluded about it
+            place = replace(place, conditional=True)
         if len(pipeline.stages) == 1:
             status = self.stage(pipeline.stages[0], shell, place)
             return _Status() if pipeline.negated else status
@@ -166,7 +169,7 @@ class _Walk:
             return self.block(stage.body, shell, place)
         if stage.kind == "subshell":
             return self.block(stage.body, replace(shell), place)
-        inner_shell = replace(shell)
+        inner_shell, place = replace(shell), replace(place, repeated=place.repeated or stage.repeats)
         if stage.kind == "branch":
             self.block(stage.body[:1], inner_shell, replace(place, tested=True))
         body = stage.body[1:] if stage.kind == "branch" else stage.body
@@ -209,6 +212,7 @@ class _Walk:
             needs=place.needs,
             conditional=place.conditional,
             background=place.background,
+            repeated=place.repeated,
             captured=place.captured,
         )
         self.commands.append(command)

@@ -17,10 +17,10 @@ _READERS = {
     "sed": "-e -f",
     "tail": "-n -c",
 }
-_PROGRAMS = frozenset(_READERS)
+PRINTERS = frozenset(_READERS)
 _STARTS_LOOKING = re.compile(rf"\s*(?:cd [^\n;&|]+&& *)?(?:ls|{'|'.join(_READERS)})(?:\s|$)")
 _PRINTS_LINES = re.compile(r"[\d,$p; +]+")
-_FILTERS = _PROGRAMS | frozenset("column cut grep jq rg sort tr uniq wc".split())
+_FILTERS = PRINTERS | frozenset("column cut grep jq rg sort tr uniq wc".split())
 
 
 class Look(NamedTuple):
@@ -30,7 +30,7 @@ class Look(NamedTuple):
 
 def files_read(line: str) -> list[str]:
     """The files that the line prints, whatever else it does, from the folder where it began."""
-    if not lines.mentions(line, _PROGRAMS):
+    if not lines.mentions(line, PRINTERS):
         return []
     commands = lines.read(line).commands
     return [path for command in commands for word in _printed(command) if (path := command.path(word))]
@@ -71,3 +71,8 @@ def _printed(command: SimpleCommand) -> list[Word]:
             return []
         named = named[1:]
     return named + [redirect.target for redirect in command.redirects if redirect.operator == "<"]
+
+
+def writes_anything(line: str) -> bool:
+    commands = lines.read(line).commands
+    return any(command.program == "tee" or any(r.writes for r in command.redirects) for command in commands)

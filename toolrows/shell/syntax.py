@@ -42,6 +42,7 @@ class Stage(Struct, kw_only=True):
 
     kind: Literal["simple", "braces", "subshell", "loop", "branch", "maybe"] = "simple"
     body: "list[Chain]" = field(default_factory=list)
+    repeats: bool = False
     words: list[Word] = field(default_factory=list)
     written: list[str] = field(default_factory=list)  # each word with its quotes
     assignments: list[tuple[str, Word]] = field(default_factory=list)
@@ -154,10 +155,11 @@ class _Reader:
         if kind == "for_statement":
             values = [self.text(value) for value in node.children_by_field_name("value")]
             has_turns = any("$" not in value and "`" not in value for value in values)
-            return Stage(kind="loop" if has_turns else "maybe", body=self.block(node.children, depth + 1))
+            return Stage(kind="loop" if has_turns else "maybe", body=self.block(node.children, depth + 1), repeats=True)
         if kind in _BRANCHING:
             tests_first = kind in ("if_statement", "while_statement")
-            return Stage(kind="branch" if tests_first else "maybe", body=self.block(node.children, depth + 1))
+            body, repeats = self.block(node.children, depth + 1), kind not in ("if_statement", "case_statement")
+            return Stage(kind="branch" if tests_first else "maybe", body=body, repeats=repeats)
         return None
 
     def simple(self, node: Node, depth: int) -> Stage:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from toolrows.data.values import obj, objects, string
-from toolrows.model.actions import Action, Command, Plan, Script, Shown, Step
+from toolrows.model.actions import Action, Command, Plan, ProcessNews, Script, Shown, Step
 from toolrows.model.calls import Call, Json, Outcome
 from toolrows.text import words
 
@@ -28,8 +28,10 @@ class ToolTable(Struct, frozen=True, kw_only=True, eq=False):
     endings: tuple[tuple[Outcome, re.Pattern[str]], ...] = ()
     says_applied: re.Pattern[str] = _NEVER
     says_created: re.Pattern[str] = _NEVER
+    says_never_started: re.Pattern[str] = _NEVER  # there is no such tool, or its arguments were refused
     closing_remark: re.Pattern[str] = _NEVER  # the last paragraph of a file's listing
     unwrap: Callable[[str], str] = str
+    process_news: Callable[[Call], ProcessNews | None] = lambda call: None  # asked only for a summary
 
     def lends(self, name: str, arguments: Any) -> bool:
         """Whether a call that is not known to be this harness's may be read by its rule."""

@@ -3,7 +3,7 @@
 import re
 
 from toolrows.harnesses.claude import edits, evidence
-from toolrows.model.actions import Action, Brief, Command
+from toolrows.model.actions import Action, Brief, Command, ProcessNews
 from toolrows.model.calls import Call
 from toolrows.tools.edits import reading
 from toolrows.tools.table import ToolTable, argument, between, command, filled, plan, questions, titled
@@ -11,6 +11,8 @@ from toolrows.tools.table import ToolTable, argument, between, command, filled, 
 _EXIT = re.compile(r"Exit code (-?\d{1,9})(?:\n|$)")
 _UNAPPROVED = re.compile(r".{0,2000}?(?:requires?|needs) approval")
 _BACKGROUND = re.compile(r"Command running in background with ID: (\w+)")
+_LOG = re.compile(r"Output is being written to: (\S+?)\.?(?:\s|$)")
+_WENT_ON = ("moved to the background", "backgrounded by user", "running in background")
 _TASK_STATUS = re.compile(r"<status>(\w+)</status>(?:\s*<exit_code>(-?\d+))?")
 _NEW_TASK = re.compile(r"Task #(\w+) created")
 _AGENT_FOOTER = re.compile(r"\n+agentId: \w+ \(")
@@ -43,6 +45,20 @@ def _process_output(call: Call) -> Action | None:
         action.content, action.text = Command(""), "\n".join(text.strip("\n") for text in printed if text)
         action.note = f"Status: {status[1]}" + (f", exit code {status[2]}" if status[2] else "")
     return action if task else None
+
+
+def _process_news(call: Call) -> ProcessNews | None:
+    output = call.output or ""
+    if call.tool in ("TaskOutput", "BashOutput"):
+        status = _TASK_STATUS.search(output, 0, 500)
+        return ProcessNews(exit_code=int(status[2])) if status and status[2] else None
+    if call.is_error is not False or call.by_user:  # what the user types is never flagged
+        return None
+    closing = output[-1_000:]
+    if evidence.of(call).background_task or any(phrase in closing for phrase in _WENT_ON):
+        log = _LOG.search(closing)
+        return ProcessNews(running_as="background", log=log[1] if log else None)
+    return ProcessNews(exit_code=0)
 
 
 def _agent(call: Call) -> Action:
@@ -163,5 +179,7 @@ TABLE = ToolTable(
     ),
     says_applied=re.compile(r"The file .{1,4096}? has been updated|Applied \d+ edits? to |Replaced \d+ occurrence"),
     says_created=re.compile(r"File created successfully at: |Created new file: "),
+    says_never_started=re.compile(r"<tool_use_error>(?:InputValidationError|Error: No such tool available)"),
     unwrap=_unwrap,
+    process_news=_process_news,
 )

@@ -5,7 +5,7 @@ import shlex
 from typing import Any
 
 from toolrows.data.values import obj, parsed, string
-from toolrows.harnesses.codex import edits, evidence, wrappers
+from toolrows.harnesses.codex import edits, evidence, scripts, wrappers
 from toolrows.model.actions import Action, Brief, Command
 from toolrows.model.calls import Call
 from toolrows.text import paths
@@ -15,7 +15,6 @@ _EXIT_LINE = re.compile(r"^\[exit code: (-?\d{1,9})\](?:\n\n(?:.++\n?)++)?\n*\Z"
 _SHELL = re.compile(r"(?:\S*/)?(?:bash|zsh|sh|dash|fish) +-l?c +")
 _SHELL_WORD_PIECE = re.compile(r"""'([^']*)'|"((?:[^"\\]++|\\.)*+)"|\\(.)|([^\s'"\\;&|<>]+)""", re.DOTALL)
 _HEREDOC = re.compile(r"""\s*(?:cd +['"]?([^\n&'"]{1,1000}?)['"]? *&& *)?apply_?patch *<<-? *['"]?(\w+)['"]?\n""")
-_COMMAND_IN_SCRIPT = re.compile(r"""\btools\.exec_command\(\{\s*"?cmd"?: *("(?:[^"\\\n]++|\\.)*+")""")
 _MESSAGE = Brief(("message", "prompt"))
 
 
@@ -98,8 +97,8 @@ def _exec(call: Call) -> Action | None:
         return None
     action = script(source)
     # Some releases record no event for a script's commands, and its source is the only sign of them.
-    if commands := parsed("[" + ",".join(_COMMAND_IN_SCRIPT.findall(source)) + "]"):
-        action.subject, action.style = "\n".join(commands), "command"
+    if commands := scripts.commands(source):
+        action.subject, action.style = "\n".join(each.line for each in commands), "command"
     if cell := re.match(r"Script running with cell ID (\w+)", call.output or ""):
         action.defines = f"cell {cell[1]}"
     return _script_outcome(call, action)
@@ -168,5 +167,7 @@ TABLE = ToolTable(
         ),
     ),
     says_applied=re.compile(r"Success\. Updated the following files|File change applied\.$", re.MULTILINE),
+    says_never_started=re.compile(r"failed to parse function arguments|unsupported (?:custom tool )?call:"),
+    process_news=scripts.process_news,
     unwrap=wrappers.without_header,
 )

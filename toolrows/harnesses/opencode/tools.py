@@ -95,6 +95,10 @@ TABLE = ToolTable(
         "invalid": ("tool", "error"),
         "batch": ("tool_calls",),
     },
+    says_never_started=re.compile(
+        r"(?:Error: )?(?:The \S+ tool was called with invalid arguments|Model tried to call unavailable tool"
+        r"|The arguments provided to the tool are invalid)"
+    ),
     endings=(
         ("cancelled", re.compile(r"(?:Error: )?Tool execution (?:aborted|interrupted)")),
         (

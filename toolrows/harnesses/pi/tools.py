@@ -3,7 +3,7 @@
 import re
 
 from toolrows.harnesses.pi import edits
-from toolrows.model.actions import Action, Brief
+from toolrows.model.actions import Action, Brief, ProcessNews
 from toolrows.model.calls import Call
 from toolrows.tools.edits import reading
 from toolrows.tools.table import ToolTable, argument, command, script, titled
@@ -23,6 +23,11 @@ def _bash(call: Call) -> Action | None:
         text = before.rstrip("\n").replace("(no output)", "") if len(before) < 16 else before
         return command(line, timed_out=bool(status[2]), text=text, exit_code=code, outcome=outcome)
     return command(line, argument(call, "workdir"), text="" if output == "(no output)" else None)
+
+
+def _process_news(call: Call) -> ProcessNews | None:
+    """Any exit code but 0 is flagged."""
+    return ProcessNews(exit_code=0) if call.is_error is False and not call.by_user else None
 
 
 def _codemode(call: Call) -> Action | None:
@@ -60,4 +65,6 @@ TABLE = ToolTable(
     ),
     says_applied=re.compile(r"Successfully replaced |Successfully wrote (?:\d+ bytes )?to "),
     closing_remark=re.compile(r"\[(?:Showing lines|\d+ more lines)"),
+    says_never_started=re.compile(r"Tool \S+ not found|Validation failed for tool "),
+    process_news=_process_news,
 )
