@@ -21,6 +21,8 @@ from toolrows.text import words
 from toolrows.writers import parallel
 from toolrows.writers.html import index
 
+_INDEX = "index.html"
+
 
 def export_site(options: Namespace, folder: Path, kind: str) -> Path:
     searched = sources.catalogue(options, options.source)
@@ -48,9 +50,9 @@ def export_site(options: Namespace, folder: Path, kind: str) -> Path:
         pool.shutdown(cancel_futures=True)
     if not entries:
         raise Error(f"{options.source} holds no session that could be exported")
-    output.save(folder / "index.html", [index.render(Path(options.source).resolve().name, entries).encode()])
-    output.tell(f"wrote {words.count(len(entries), 'session')} and {folder / 'index.html'}")
-    return folder / "index.html"
+    output.save(folder / _INDEX, [index.render(Path(options.source).resolve().name, entries).encode()])
+    output.tell(f"wrote {words.count(len(entries), 'session')} and {folder / _INDEX}")
+    return folder / _INDEX
 
 
 def _export(options: Namespace, kind: str, target: Path, found: Found) -> tuple[index.Entry | None, list[str]]:
@@ -58,7 +60,7 @@ def _export(options: Namespace, kind: str, target: Path, found: Found) -> tuple[
         source = open_source(found.path, found.session)
         session = sources.chosen(options).session(api.read_all(source, options.redact))
         documents.refuse_inputs(target, source.transcript.inputs)
-        output.save(target, documents.render(session, kind, options.editor, workers=1))
+        output.save(target, documents.render(session, kind, options.editor, workers=1, home=_INDEX))
     except Error as error:
         return None, [str(error)]
     except Exception as error:  # one bad file must not stop the rest

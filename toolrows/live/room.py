@@ -17,7 +17,7 @@ from toolrows.reading.sources import Source
 from toolrows.review import overview
 from toolrows.rows import folding
 from toolrows.writers import syntax
-from toolrows.writers.html import page
+from toolrows.writers.html import batches, page
 from toolrows.writers.html.options import Options
 
 T = TypeVar("T")
@@ -138,7 +138,7 @@ class Room:
         def render() -> str:
             speech = (item for item in items_in(self.session.turns) if not isinstance(item, Row))
             options = Options(page=True, coloured=syntax.affordable(speech))
-            head, tail = page.frame(self.session, options, "live.js", live | {"data-position": self.position})
+            head, tail = page.frame(self.session, options, live | {"data-position": self.position})
             return "".join([head, *(options.render("turn.html", "turn", turn) for turn in self.session.turns), tail])
 
         return await self._alone(render)
@@ -163,4 +163,4 @@ class Room:
 
     async def card(self, key: str) -> str | None:
         item = self._items.get(key)
-        return None if item is None else await asyncio.to_thread(page.card, item, Options(page=True))
+        return None if item is None else await asyncio.to_thread(batches.card, item, Options(page=True))

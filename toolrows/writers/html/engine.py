@@ -1,6 +1,7 @@
 """The Jinja environment, and what templates may use."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -9,6 +10,7 @@ from markupsafe import Markup
 
 from toolrows import resources
 from toolrows.data import values
+from toolrows.model.session import iso_time
 from toolrows.rows import captions, folding, titles, views
 from toolrows.text import paths, words
 from toolrows.writers.html import prose, spans
@@ -25,6 +27,14 @@ def _icon(name: str) -> Markup:
     )
 
 
+def _moment(at: float | None) -> Markup:
+    """Epoch milliseconds in this machine's zone, which the script changes to the reader's."""
+    iso = iso_time(at)
+    if iso is None:
+        return Markup()
+    return Markup('<time datetime="{}" data-ui>{}</time>').format(iso, words.local_time(datetime.fromisoformat(iso)))
+
+
 # Filters rather than global functions, as Jinja calls a filter directly.
 _FILTERS: dict[str, Callable[..., Any]] = {
     "brief": titles.brief,
@@ -38,6 +48,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "icon_name": titles.icon,
     "kind": lambda value: type(value).__name__,
     "layout": folding.layout,
+    "moment": _moment,
     "prose": prose.render,
     "split_path": paths.split,
     "tags": titles.tags,

@@ -17,10 +17,7 @@ from toolrows.review import overview
 from toolrows.text import paths
 from toolrows.writers import parallel, syntax
 from toolrows.writers.html import assets, batches
-from toolrows.writers.html.batches import card
 from toolrows.writers.html.options import FileLink, Folder, Options, templates_folder
-
-__all__ = ["card", "document", "editor_link", "frame", "pieces", "to_page"]
 
 EDITORS = {name: f"{name}://file{{path}}" for name in ("vscode", "cursor", "windsurf", "zed")}
 EDITORS |= {"idea": "idea://open?file={path}", "sublime": "subl://open?url=file://{path}"}
@@ -77,13 +74,13 @@ def pieces(
         coloured=syntax.affordable(items),
         home=home,
     )
-    head, tail = frame(session, options, "")
+    head, tail = frame(session, options)
     yield head.encode()
     yield from parallel.results(batches.jobs(session.turns, options), workers if weight > _PARALLEL_WEIGHT else 1)
     yield tail.encode()
 
 
-def frame(session: Session, options: Options, card_source: str, live: dict[str, str] | None = None) -> list[str]:
+def frame(session: Session, options: Options, live: dict[str, str] | None = None) -> list[str]:
     """The page before its turns, and after them. `live` has the attributes that a served page's script reads."""
     body = options.render("page.html", "body", session, overview.overview(session), live)
     scripts = assets.EXPORTED_SCRIPTS if live is None else assets.SERVED_SCRIPTS
