@@ -117,7 +117,7 @@ def test_search(project, text, expected):
 
 def test_search_prints_the_session_the_row_and_a_snippet(project):
     assert [" ".join(line.split()) for line in run("search", "5 passed").stdout.split("\n")[2:4]] == [
-        "turn 1 $ pytest -q 1.2s",
+        "turn 1 6 $ pytest -q 1.2s",
         "5 passed in 0.19s",
     ]
 
@@ -202,7 +202,7 @@ def test_colour_and_encodings():
     plain = run(
         stdin=jsonl(prompt("世界"), call("1", "Read", {"file_path": "a"})), env={"PYTHONIOENCODING": "ascii"}
     ).stdout
-    assert plain.split("\n")[3:6] == ["| ??", "", "= Read a"]
+    assert plain.split("\n")[3:7] == ["Turn 1", "| ??", "", "1 = Read a"]
 
 
 def on_a_terminal(*arguments, **env):

@@ -74,3 +74,12 @@ def test_a_described_command_follows_its_title_as_room_allows():
     assert printed(row, 32) == "$ Lint the code  ruff check --f…\n"
     assert printed(row, 24) == "$ Lint the code\n"
     assert "ruff check" in toolrows.to_markdown(row).partition("</summary>")[0]
+
+
+def test_markdown_does_not_call_a_declined_edit_an_error():
+    declined, failed = (
+        toolrows.to_markdown(session_of(call("1", "Edit", EDIT, text, True))) for text in (REFUSED, "No match")
+    )
+    assert "**Declined**" in declined
+    assert "**Error**" not in declined
+    assert "**Error**" in failed

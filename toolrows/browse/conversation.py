@@ -7,10 +7,9 @@ from msgspec.structs import replace
 from rich.segment import Segment
 
 from toolrows.browse.document import Document, Drawn, Entry, Outline
-from toolrows.finding.search import _texts
 from toolrows.model.calls import Message
 from toolrows.model.session import Row, Turn
-from toolrows.rows import excerpts, folding, previews
+from toolrows.rows import excerpts, folding, previews, texts
 from toolrows.rows.excerpts import Place
 from toolrows.rows.folding import Fold, Node
 from toolrows.writers.terminal import theme
@@ -107,10 +106,10 @@ class Conversation(Document[Node]):
         return entry.node if isinstance(entry.node, Row) else None
 
     def place(self, entry: Entry[Node]) -> Place | None:
-        return excerpts.place(entry.node) if isinstance(entry.node, Row) else None
+        return excerpts.place(entry.node, self.writer.workspace) if isinstance(entry.node, Row) else None
 
     def holds(self, entry: Entry[Node], query: str) -> bool:
-        return not isinstance(entry.node, Fold) and any(query.lower() in t.lower() for t in _texts(entry.node))
+        return not isinstance(entry.node, Fold) and texts.find(entry.node, query) is not None
 
     def look(self, entry: Entry[Node]) -> Hashable:
         return self.is_open(entry), entry.key in self.raw, entry.key in self.whole, self.writer.digits

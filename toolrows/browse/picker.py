@@ -12,7 +12,8 @@ from textual.containers import Container, Horizontal
 from textual.screen import Screen
 from textual.widgets import Input
 
-from toolrows.browse import background, keys, reading
+from toolrows import api
+from toolrows.browse import background, keys
 from toolrows.browse.bars import Bar, rule
 from toolrows.browse.document import Document, Drawn, Entry, Outline
 from toolrows.browse.keys import key
@@ -22,7 +23,7 @@ from toolrows.browse.session import SessionScreen
 from toolrows.browse.settings import Settings
 from toolrows.browse.viewport import Viewport
 from toolrows.finding.catalogue import Found
-from toolrows.readers.sources import open_source
+from toolrows.opening import open_source
 from toolrows.rows import captions
 from toolrows.text import escapes, words
 from toolrows.writers.terminal import theme
@@ -167,15 +168,14 @@ class Picker(Screen[None]):
     def _judge(self, found: Found | None, width: int) -> Iterator[Summary | None]:
         time.sleep(_RESTING_SECONDS)
         yield None
-        for snapshot in (
-            reading.snapshots(partial(open_source, found.path, found.session), self._settings.redact) if found else ()
-        ):
-            if snapshot and not snapshot.loading:
-                summary = Summary(Writer(self._settings.painter))
-                summary.outline = summary.outline_of(snapshot.session, width)
-                yield summary
-                return
+        if found is None:
+            return
+        source = open_source(found.path, found.session)
+        while source.pump_slice():
             yield None
+        summary = Summary(Writer(self._settings.painter))
+        summary.outline = summary.outline_of(api.read_all(source, self._settings.redact), width)
+        yield summary
 
     def _show_verdict(self, summary: Summary) -> None:
         self.verdict.show(Viewport(summary))

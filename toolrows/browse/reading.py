@@ -9,32 +9,49 @@ from toolrows.browse.conversation import Outliner
 from toolrows.browse.document import Outline
 from toolrows.live.watch import POLL_SECONDS, Watch
 from toolrows.model.session import Row, Session
-from toolrows.readers.sources import Source
+from toolrows.reading.sources import Source
 from toolrows.rows.folding import Node
 
 Opener = Callable[[], Source]
 
+_READING_SHARE = 8  # times as long is spent reading as on laying out what has been read so far
 
-class Snapshot(Struct, frozen=True):
+
+class Snapshot(Struct, frozen=True, kw_only=True):
     """A session as it stood at one moment, with all that is too slow to work out while a key waits."""
 
     session: Session
     outline: Outline[Node]
     calls: int
     failures: int
-    loading: bool  # there is more in the source already
+    loading: bool  # the first reading has not reached the end yet
 
 
 def snapshots(open_source: Opener, redact: bool) -> Iterator[Snapshot | None]:
-    """One after each slice and each change. None means that nothing is new, and lets the caller stop."""
-    watch, outliner, standing = Watch(open_source, redact), Outliner(), None
+    """One now and then while loading, and one for each later change. None only lets the caller stop."""
+    watch, outliner = Watch(open_source, redact), Outliner()
+    due = 0.0
+    watch.poll(in_slices=True)
+    while watch.behind:
+        began = time.monotonic()
+        if began > due and not watch.source.transcript.is_empty:
+            yield _snapshot(watch, outliner, loading=True)
+            due = began + (time.monotonic() - began) * _READING_SHARE
+        yield None
+        watch.poll(in_slices=True)
+    standing = watch.standing
+    yield _snapshot(watch, outliner, loading=False)
     while not watch.source.closed:
-        changed = watch.poll()
-        if changed or watch.standing != standing:
-            standing, session = watch.standing, watch.session
-            outline = outliner.outline(session.turns)
-            rows = [entry.node for entry in outline.entries if isinstance(entry.node, Row)]
-            yield Snapshot(session, outline, len(rows), sum(row.failed for row in rows), loading=False)
-        else:
-            yield None
         time.sleep(POLL_SECONDS)
+        if watch.poll() or watch.standing != standing:
+            standing = watch.standing
+            yield _snapshot(watch, outliner, loading=False)
+        yield None
+
+
+def _snapshot(watch: Watch, outliner: Outliner, *, loading: bool) -> Snapshot:
+    session = watch.session
+    outline = outliner.outline(session.turns)
+    rows = [entry.node for entry in outline.entries if isinstance(entry.node, Row)]
+    failures = sum(row.failed for row in rows)
+    return Snapshot(session=session, outline=outline, calls=len(rows), failures=failures, loading=loading)

@@ -1,6 +1,5 @@
 """Finds text in a document, closed entries included, and opens just enough to show it."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,13 +7,14 @@ from toolrows.browse import background
 from toolrows.browse.document import Outline
 from toolrows.browse.pane import Pane
 from toolrows.browse.viewport import Viewport
+from toolrows.rows import texts
 
 
 class Search:
     def __init__(self, viewport: Viewport[Any], query: str) -> None:
         self.viewport = viewport
         self.query = query
-        self.pattern = re.compile(re.escape(query), re.IGNORECASE)
+        self.pattern = texts.pattern(query)
         self.found: set[str] = set()
         self.finished = False
         self.ordinal = 0  # of the match that was shown last

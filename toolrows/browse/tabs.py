@@ -13,6 +13,7 @@ from toolrows.browse.reading import Snapshot
 from toolrows.browse.reviews import Changes, Summary
 from toolrows.browse.viewport import Viewport
 from toolrows.model.session import Row
+from toolrows.rows import filters
 from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.conversation import Writer
 from toolrows.writers.terminal.lines import Line
@@ -86,7 +87,7 @@ class Tabs:
     def go_to_call(self, name: str) -> bool:
         """By its number or its id."""
         rows = (entry.node for entry in self.conversation.outline.entries if isinstance(entry.node, Row))
-        row = next((row for row in rows if row.id == name), None)
+        row = filters.named_call(rows, name)
         if row:
             self.go_to(row.key)
         return row is not None

@@ -11,22 +11,29 @@ examples:
   toolrows                          the newest session of this project
   toolrows summary                  what changed, what failed, what was slow
   toolrows 3f9a --failed            one session, by the start of its id, with its failures opened
+  toolrows --call 12                one call, whole; add --print command to pipe it
+  toolrows browse                   move through sessions with the keyboard
   toolrows export -o session.html   one file to read or to share
   toolrows search "flaky test"      find text in this project's sessions
 """
 _SOURCE = (
     "a file, - for stdin, a session id or its start, or a store of sessions (default: this project's newest session)"
 )
-_TAKE_A_NAME = ("--tool", "--file", "--session", "-o", "--output")  # which may also be a command's
+_TAKE_A_NAME = ("--tool", "--kind", "--grep", "--file", "--call", "--session", "-o", "--output")  # maybe a command's
+_KINDS = ("shell", "read", "edit", "search", "agent", "mcp", "other")
 _FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
 
 
 def _turns(text: str) -> range:
-    first, dash, last = text.partition("-")
+    if text == "last":
+        from toolrows.rows.filters import LAST_TURN
+
+        return LAST_TURN
+    first, dash, last = text.removesuffix("last").partition("-")
     try:
         return range(int(first), (int(last) if last else sys.maxsize - 1) + 1 if dash else int(first) + 1)
     except ValueError:
-        raise argparse.ArgumentTypeError("expected a number, or a span such as 2-5") from None
+        raise argparse.ArgumentTypeError("expected a number, a span such as 2-5, or last") from None
 
 
 def _path(parser: argparse.ArgumentParser, *names: str, **settings: Any) -> None:
@@ -42,9 +49,13 @@ def _reading(parser: argparse.ArgumentParser, filters: bool = True) -> None:
         group.add_argument(
             "--tool", action="append", default=[], metavar="NAME", help="only this tool or server; * works"
         )
+        group.add_argument("--kind", action="append", default=[], choices=_KINDS, help="only calls of this kind")
+        group.add_argument(
+            "--grep", action="append", default=[], metavar="TEXT", help="only calls that hold this text, in any case"
+        )
         _path(group, "--file", action="append", default=[], metavar="PATH", help="only calls on this file or folder")  # type: ignore[arg-type]
         group.add_argument(
-            "--turn", action="append", default=[], type=_turns, metavar="N", help="only this turn, or 2-5"
+            "--turn", action="append", default=[], type=_turns, metavar="N", help="only this turn, 2-5, or last"
         )
 
 
@@ -55,15 +66,22 @@ def _cards(parser: argparse.ArgumentParser) -> None:
 
 
 def _finding(parser: argparse.ArgumentParser) -> None:
-    _path(parser, "folder", nargs="?", metavar="FOLDER", help="look in this folder or store instead")
     parser.add_argument("--all", action="store_true", help="every project's sessions")
     parser.add_argument("--json", action="store_true", help="one JSON record per line")
+
+
+def _list(parser: argparse.ArgumentParser) -> None:
+    _path(parser, "folder", nargs="?", metavar="FOLDER", help="look in this folder or store instead")
+    _path(parser, "--file", action="append", default=[], metavar="PATH", help="only sessions that changed this file")
+    _finding(parser)
 
 
 def _show(parser: argparse.ArgumentParser) -> None:
     _reading(parser)
     _cards(parser)
     parser.add_argument("--fold", action="store_true", help="only the Worked and summary lines for calls")
+    parser.add_argument("--call", metavar="N", help="open one call whole, by its number or id")
+    parser.add_argument("--print", choices=("command", "output"), help="with --call, write only that text")
     parser.add_argument("-f", "--follow", action="store_true", help="go on showing calls as they happen")
 
 
@@ -83,6 +101,9 @@ def _export(parser: argparse.ArgumentParser) -> None:
 
 def _search(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", metavar="TEXT", help="what to look for, in any case")
+    about = "one session, as a file, - or an id; or a folder or store (default: this project's sessions)"
+    _path(parser, "source", nargs="?", metavar="SOURCE", help=about)
+    parser.add_argument("--session", metavar="ID", help="only this session")
     _finding(parser)
 
 
@@ -125,7 +146,7 @@ _COMMANDS: dict[str, tuple[str, Any, bool, str, str]] = {
         "summary 3f9a",
     ),
     "export": ("export.export", _export, False, "write HTML, Markdown or JSON", "export transcripts/ -o site"),
-    "list": ("find.listing", _finding, True, "this project's sessions, newest first", "list --all"),
+    "list": ("find.listing", _list, True, "this project's sessions, newest first", "list --all"),
     "search": ("find.search", _search, True, "find text in sessions", 'search "KeyError" --all'),
     "serve": ("serve.serve", _serve, False, "browse and watch sessions in a browser", "serve --open"),
     "gallery": (

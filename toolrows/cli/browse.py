@@ -11,7 +11,7 @@ from toolrows.cli import sources
 from toolrows.cli.terminal import Terminal
 from toolrows.errors import Error, UsageError
 from toolrows.model.session import Session
-from toolrows.readers.sources import open_source
+from toolrows.opening import open_source
 
 
 def browse(options: Namespace) -> None:

@@ -1,11 +1,13 @@
 """`list` and `search`."""
 
+import os
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from toolrows import api
 from toolrows.cli import output, sources
@@ -13,18 +15,23 @@ from toolrows.data import values
 from toolrows.errors import Error, UsageError
 from toolrows.finding.catalogue import Found
 from toolrows.model.calls import Json
-from toolrows.model.session import Row
+from toolrows.model.session import Row, Session
+from toolrows.opening import open_store
+from toolrows.reading.sources import errors_named
+from toolrows.rows.filters import Filter
 from toolrows.text import words
 from toolrows.writers import records
 
 if TYPE_CHECKING:
     from toolrows.finding.search import Hit
 
+T = TypeVar("T")
+
 _PROGRESS_AFTER_SECONDS = 0.5
 
 
-def _sessions(options: Namespace) -> Iterator[Found]:
-    return sources.sessions_in(sources.catalogue(options, options.folder, options.all))
+def _sessions(options: Namespace, folder: str | None) -> Iterator[Found]:
+    return sources.sessions_in(sources.catalogue(options, folder, options.all))
 
 
 def _record(found: Found) -> Json:
@@ -38,20 +45,31 @@ def _record(found: Found) -> Json:
 
 
 def listing(options: Namespace) -> None:
+    sessions = _sessions(options, options.folder)
+    if options.file:
+        sessions = _changing(options, sessions)
     if options.json:
-        output.stream(records.lines(map(_record, _sessions(options))))
-        return
-    from toolrows.cli import tables
-    from toolrows.cli.terminal import Terminal
+        output.stream(records.lines(map(_record, sessions)))
+    elif listed := list(sessions):
+        from toolrows.cli import tables
+        from toolrows.cli.terminal import Terminal
 
-    terminal = Terminal(options)
-    terminal.page(tables.sessions(_sessions(options), terminal.size.columns))
+        terminal = Terminal(options)
+        terminal.page(tables.sessions(listed, terminal.size.columns))
+
+
+def _changing(options: Namespace, sessions: Iterable[Found]) -> Iterator[Found]:
+    from toolrows.finding import changed
+
+    wanted = Filter(files=tuple(os.path.abspath(path) if path.startswith("..") else path for path in options.file))
+    sifted = _sift(options, sessions, changed.clue(wanted), lambda session: changed.changes(session, wanted))
+    return (found for found, _ in sifted)
 
 
 def search(options: Namespace) -> None:
     if not options.text.strip():
         raise UsageError("there is no text to search for")
-    results = _results(options, _sessions(options))
+    results = _results(options, values.encodable(options.text))
     if options.json:
         output.stream(records.lines(_hit_record(found, hit) for found, hits in results for hit in hits))
         return
@@ -65,31 +83,65 @@ def search(options: Namespace) -> None:
 def _hit_record(found: Found, hit: "Hit") -> Json:
     row = hit.item if isinstance(hit.item, Row) else None
     kind = "call" if isinstance(hit.item, Row) else hit.item.kind
-    where = {"turn": hit.turn, "kind": kind, "call_id": row and row.id, "call_title": row and row.title}
-    return _record(found) | where | {"snippet": hit.before + hit.found + hit.after}
+    call = {"call_id": row and row.id, "call_number": row and row.number, "call_title": row and row.title}
+    return _record(found) | {"turn": hit.turn, "kind": kind} | call | {"snippet": hit.before + hit.found + hit.after}
 
 
-def _results(options: Namespace, sessions: Iterable[Found]) -> Iterator[tuple[Found, list["Hit"]]]:
-    from toolrows.finding.search import candidates, hits
+def _results(options: Namespace, query: str) -> Iterable[tuple[Found, list["Hit"]]]:
+    from toolrows.finding.search import hits
 
-    query, due, scanned, matched = values.encodable(options.text), time.monotonic() + _PROGRESS_AFTER_SECONDS, 0, False
-    for scanned, (found, possible) in enumerate(candidates(sessions, query), 1):
+    if not _names_one_session(options):
+        return _sift(options, _sessions(options, options.source), query, lambda session: list(hits(session, query)))
+    source = sources.source_of(options)
+    session = api.read_all(source, options.redact)
+    if found_hits := list(hits(session, query)):
+        return [(_described(session, source.name), found_hits)]
+    output.tell("no match in 1 session")
+    return []
+
+
+def _names_one_session(options: Namespace) -> bool:
+    if options.session or not options.source:
+        return bool(options.session)
+    path = Path(options.source)
+    with errors_named(options.source):
+        return not (path.is_dir() or (path.is_file() and open_store(path)))
+
+
+def _described(session: Session, name: str) -> Found:
+    path, is_file = Path(name), os.path.exists(name)
+    return Found(
+        id=session.id or path.stem,
+        harness=session.harness,
+        path=path if is_file else Path("-"),
+        workspace=session.workspace,
+        title=session.title,
+        modified=path.stat().st_mtime if is_file else time.time(),
+    )
+
+
+def _sift(
+    options: Namespace, sessions: Iterable[Found], clue: str, examine: Callable[[Session], T]
+) -> Iterator[tuple[Found, T]]:
+    """The sessions in which `examine` finds something. Only those whose bytes hold the clue are read."""
+    from toolrows.finding.search import candidates
+
+    due, scanned, matched = time.monotonic() + _PROGRESS_AFTER_SECONDS, 0, False
+    for scanned, (found, possible) in enumerate(candidates(sessions, clue), 1):
         # Once there are hits, a pager may have the screen.
         if not matched and time.monotonic() > due:
             _progress(f"searching… {words.count(scanned, 'session')}")
             due = time.monotonic() + 0.1
         try:
-            found_hits = (
-                list(hits(api.load(found.path, found.session, redact=options.redact), query)) if possible else []
-            )
+            result = examine(api.load(found.path, found.session, redact=options.redact)) if possible else None
         except Error as error:
             output.tell(str(error))
             continue
-        if found_hits:
+        if result:
             if not matched:
                 _progress("")
             matched = True
-            yield found, found_hits
+            yield found, result
     if not matched:
         _progress("")
         output.tell(f"no match in {words.count(scanned, 'session')}")

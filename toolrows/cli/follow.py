@@ -33,7 +33,8 @@ def follow(open_source: Callable[[], Source], options: Namespace) -> None:
                 output.tell("the file was truncated or replaced; showing it from its start")
                 follower, starts = Follower(writer, terminal.interactive), watch.starts
             writer.workspace = watch.source.transcript.workspace
-            follower.take(item for item in changed if _passes(item, wanted, writer.workspace))
+            last_turn = len(watch.source.transcript.turns)
+            follower.take(item for item in changed if _passes(item, wanted, writer.workspace, last_turn))
             width = min(terminal.size.columns, ROW_CELLS)
             done = list(follower.finished(width, watch.live))
             if done or changed or time.monotonic() - drawn > _FRAME_SECONDS:
@@ -51,10 +52,12 @@ def _tell_once(remarks: Iterable[str], told: set[str]) -> None:
             output.tell(remark)
 
 
-def _passes(item: Item, wanted: Filter, workspace: str | None) -> bool:
+def _passes(item: Item, wanted: Filter, workspace: str | None, last_turn: int) -> bool:
+    if not wanted.takes_turn(item.turn, last=last_turn):
+        return False
     if isinstance(item, Row):
-        return wanted.takes_turn(item.call.turn) and wanted.takes(item, workspace)
-    return wanted.takes_turn(item.turn) and (item.kind == "prompt" or not wanted.picks_calls)
+        return wanted.takes(item, workspace)
+    return item.kind == "prompt" or not wanted.picks_calls
 
 
 @contextmanager

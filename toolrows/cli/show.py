@@ -8,6 +8,7 @@ from toolrows import api
 from toolrows.cli import output, sources
 from toolrows.model.session import Row, Session, items_in
 from toolrows.opening import open_source
+from toolrows.rows import polls
 
 if TYPE_CHECKING:
     from toolrows.cli.terminal import Terminal
@@ -17,15 +18,22 @@ if TYPE_CHECKING:
 def _drawing(options: Namespace, session: Session) -> tuple["Terminal", "Writer"]:
     from toolrows.cli.terminal import Terminal
     from toolrows.writers import syntax
+    from toolrows.writers.terminal.conversation import digits_for
 
     terminal = Terminal(options)
     writer = terminal.writer(session.workspace)
+    writer.digits = digits_for(session.rows)
     if terminal.colours and not terminal.interactive:  # a pager asks for lines as they are read, and needs no budget
         writer.coloured = syntax.affordable(items_in(session.turns))
     return terminal, writer
 
 
 def show(options: Namespace) -> None:
+    if options.call is not None or options.print:
+        from toolrows.cli.call import show_call
+
+        show_call(options)
+        return
     if sources.is_url(options):
         from toolrows.cli.follow import follow
 
@@ -64,7 +72,7 @@ def calls(options: Namespace) -> None:
         output.stream(records.lines(row.to_dict() for row in rows))
     else:
         terminal, writer = _drawing(options, session)
-        top = (item for turn in session.turns for item in turn.items if isinstance(item, Row))
+        top = (item for turn in session.turns for item in polls.gathered(turn.items) if isinstance(item, Row))
         terminal.page(writer.nodes(top, terminal.size.columns, spaced=False))
     output.remarks(session)
 

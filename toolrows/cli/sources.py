@@ -28,7 +28,14 @@ def is_url(options: Namespace) -> bool:
 
 
 def chosen(options: Namespace) -> Filter:
-    return Filter(options.failed, tuple(options.tool), tuple(options.file), tuple(options.turn))
+    return Filter(
+        failed=options.failed,
+        tools=tuple(options.tool),
+        kinds=tuple(options.kind),
+        files=tuple(options.file),
+        texts=tuple(options.grep),
+        turns=tuple(options.turn),
+    )
 
 
 def catalogue(options: Namespace, folder: str | None = None, everywhere: bool = False) -> "Catalogue":

@@ -6,20 +6,18 @@ from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
 from rich.segment import Segment
-from rich.style import Style
 
 from toolrows.finding.catalogue import Found
 from toolrows.model.session import Row
 from toolrows.rows import captions
 from toolrows.writers.terminal import theme
-from toolrows.writers.terminal.conversation import ROW_CELLS, Writer
-from toolrows.writers.terminal.lines import Line, beside, cells, clip, clip_start, pad, piece
+from toolrows.writers.terminal.conversation import ROW_CELLS, Writer, digits_for
+from toolrows.writers.terminal.lines import Line, beside, cells, clip, clip_start, pad, piece, width_of
 
 if TYPE_CHECKING:
     from toolrows.finding.search import Hit
 
 _SHORTEST_ID = 8
-_MATCH = Style(bold=True, color="yellow")
 
 
 def _short_ids(ids: list[str]) -> dict[str, str]:
@@ -58,13 +56,19 @@ def hits(results: Iterable[tuple[Found, list["Hit"]]], writer: Writer, width: in
         yield from [[]] * bool(position)
         yield clip([piece(found.title or "Session", theme.BOLD)], width)
         yield clip([piece(facts, theme.DIM)], width)
+        writer.digits = digits_for(hit.item for hit in found_hits if isinstance(hit.item, Row))
         yield from chain.from_iterable(_hit(hit, writer, width) for hit in found_hits)
 
 
 def _hit(hit: "Hit", writer: Writer, width: int) -> Iterator[Line]:
     turn = [Segment(f"  turn {hit.turn:<3} ", theme.DIM)]
-    yield [*turn, *(writer.line(hit.item, width - 12) if isinstance(hit.item, Row) else [Segment(hit.label)])]
-    before = clip_start(piece(hit.before).text, max((width - 13 - cells(hit.found)) // 2, 2))
+    indent = width_of(turn) + writer.digits + 3  # under the row's title
+    if isinstance(hit.item, Row):
+        yield [*turn, *writer.line(hit.item, width - width_of(turn))]
+    else:
+        yield [*pad(turn, indent), Segment(hit.label)]
+    before = clip_start(piece(hit.before).text, max((width - indent - cells(hit.found)) // 2, 2))
     yield clip(
-        [Segment(" " * 13), Segment(before, theme.DIM), piece(hit.found, _MATCH), piece(hit.after, theme.DIM)], width
+        [Segment(" " * indent), Segment(before, theme.DIM), piece(hit.found, theme.MATCH), piece(hit.after, theme.DIM)],
+        width,
     )

@@ -43,7 +43,9 @@ class Terminal:
     def writer(self, workspace: str | None = None) -> Writer:
         given = vars(self.options)
         expands = given.get("expand") or given.get("full") or given.get("raw")
-        writer = Writer(self.painter(tinted=bool(expands or given.get("failed"))), workspace=workspace)
+        writer = Writer(
+            self.painter(tinted=bool(expands or given.get("failed") or given.get("call"))), workspace=workspace
+        )
         writer.opens = "all" if expands else "failed" if given.get("failed") else "none"
         writer.raw, writer.folds = given.get("raw", False), given.get("fold", False)
         linking = os.environ.get("TERM_PROGRAM") in _LINKING_PROGRAMS or any(map(os.environ.get, _LINKING_VARIABLES))

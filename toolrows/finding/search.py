@@ -1,7 +1,6 @@
 """Finds text in sessions, with no index. Raw bytes are scanned first, and only a session that may match is read."""
 
 import json
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,7 +16,7 @@ from toolrows.model.session import Item, Row, Session, walk
 from toolrows.opening import open_store
 from toolrows.reading import files
 from toolrows.rows import texts
-from toolrows.text import escapes, words
+from toolrows.text import words
 from toolrows.writers.parallel import cores
 
 _SNIPPET_CHARS = 60
@@ -38,12 +37,9 @@ class Hit(Struct):
 
 def hits(session: Session, query: str) -> Iterator[Hit]:
     """One for each call or message that holds the text, in any case."""
-    pattern = re.compile(re.escape(query), re.IGNORECASE)
     for turn in session.turns:
         for item in walk(turn.items):
-            if found := next(
-                filter(None, (pattern.search(escapes.strip(text)) for text in texts.searchable(item))), None
-            ):
+            if found := texts.find(item, query):
                 text, (start, end) = found.string, found.span()
                 before = text[max(start - _SNIPPET_CHARS, 0) : start].rpartition("\n")[2].lstrip()
                 after = text[end : end + 2 * _SNIPPET_CHARS].partition("\n")[0].rstrip()

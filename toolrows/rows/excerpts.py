@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from toolrows.diffs.lines import numbered
-from toolrows.harnesses import listings
+from toolrows.harnesses import lookup
 from toolrows.model.actions import Command, FileText, Script
 from toolrows.model.changes import Hunk
 from toolrows.model.session import Row
 from toolrows.rows import views
+from toolrows.shell import reads
+from toolrows.text import paths
 
 
 class Place(NamedTuple):
@@ -29,17 +31,27 @@ def output(row: Row) -> str | None:
         return None
     content = row.action.content
     if isinstance(content, FileText) and row.outcome == "ok":
-        return listings.source(views.result_text(row), content)[0]
+        return lookup.file_text(row.call, views.result_text(row), content)[0]
     return views.result_text(row)
 
 
-def place(row: Row) -> Place | None:
+def printed_files(row: Row, workspace: str | None) -> list[str]:
+    """The files that a shell command reads out, as with `cat` or `sed -n`."""
+    content = row.action.content
+    if row.action.kind != "shell" or not isinstance(content, Command):
+        return []
+    folder = paths.join(row.call.cwd, content.cwd) if content.cwd else row.call.cwd
+    return [paths.relative(paths.join(folder, path), workspace) for path in reads.files_read(content.line)]
+
+
+def place(row: Row, workspace: str | None) -> Place | None:
     """The first file that the call changed or read, at the first line that it is about."""
     if file := next((file for file in row.files if file.change != "deleted"), None):
         return Place(file.path, first_change(file.hunks[0]) if file.hunks else 1)
     if row.path and isinstance(content := row.action.content, FileText):
         return Place(row.path, content.first_line)
-    return Place(row.path) if row.path else None
+    named = [row.path] if row.path else printed_files(row, workspace)
+    return Place(named[0]) if named else None
 
 
 def first_change(hunk: Hunk) -> int:

@@ -8,41 +8,50 @@ from msgspec.structs import replace
 
 from toolrows.harnesses import names
 from toolrows.model.session import Item, Row, Session
+from toolrows.rows import excerpts, texts
 from toolrows.text import paths
 
+LAST_TURN = range(-1, 0)
 
-class Filter(Struct, frozen=True):
+
+class Filter(Struct, frozen=True, kw_only=True):
     """A call must pass every filter that is set, and any one value of each."""
 
     failed: bool = False
     tools: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
+    texts: tuple[str, ...] = ()
     turns: tuple[range, ...] = ()
 
     @property
     def picks_calls(self) -> bool:
-        return bool(self.failed or self.tools or self.files)
+        return bool(self.failed or self.tools or self.kinds or self.files or self.texts)
 
-    def takes_turn(self, number: int) -> bool:
+    def takes_turn(self, number: int, *, last: int) -> bool:
+        if number == last and LAST_TURN in self.turns:
+            return True
         return not self.turns or any(number in span for span in self.turns)
 
     def takes(self, row: Row, workspace: str | None) -> bool:
         return (
             (row.failed or not self.failed)
+            and (not self.kinds or row.kind in self.kinds)
             and (not self.tools or self._names_tool(row))
-            and (not self.files or self._names_file(row, workspace))
+            and (not self.texts or any(texts.find(row, text) for text in self.texts))
+            and (not self.files or self.takes_any(_touched(row, workspace), workspace))
         )
 
     def _names_tool(self, row: Row) -> bool:
         known = [name.lower() for name in (row.tool, names.identify(row.call)[1], row.server) if name]
         return any(fnmatchcase(name, wanted.lower()) for wanted in self.tools for name in known)
 
-    def _names_file(self, row: Row, workspace: str | None) -> bool:
-        touched = [path for path in (row.path, *(p for f in row.files for p in (f.path, f.source))) if path]
+    def takes_any(self, files: Iterable[str], workspace: str | None) -> bool:
+        """Whether one of some paths is a file that was asked for, is in such a folder, or fits such a pattern."""
         wanted = [paths.relative(pattern, workspace).rstrip("/") for pattern in self.files]
         return any(
             f"/{pattern}/" in f"/{path}/" or fnmatchcase(path, pattern) or fnmatchcase(path, f"*/{pattern}")
-            for path in touched
+            for path in files
             for pattern in wanted
         )
 
@@ -58,8 +67,25 @@ class Filter(Struct, frozen=True):
 
     def session(self, session: Session) -> Session:
         """Each turn that is left keeps its prompt, to say what the calls were for."""
-        turns = [turn for turn in session.turns if self.takes_turn(turn.number)]
+        turns = [turn for turn in session.turns if self.takes_turn(turn.number, last=session.turns[-1].number)]
         if self.picks_calls:
             picked = ((turn, self.items(turn.items, session.workspace)) for turn in turns)
             turns = [replace(t, items=(t.prompt, *items) if t.prompt else items) for t, items in picked if items]
         return replace(session, turns=tuple(turns))
+
+
+def _touched(row: Row, workspace: str | None) -> list[str]:
+    named = (row.path, *(path for file in row.files for path in (file.path, file.source)))
+    return [*filter(None, named), *excerpts.printed_files(row, workspace)]
+
+
+def named_call(rows: Iterable[Row], name: str) -> Row | None:
+    """The call of that number, or else of that id."""
+    digits = name.removeprefix("#")
+    with_id = None
+    for row in rows:
+        if str(row.number) == digits:
+            return row
+        if row.id == name and with_id is None:
+            with_id = row
+    return with_id

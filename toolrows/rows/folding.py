@@ -10,7 +10,7 @@ from toolrows.model.actions import Command
 from toolrows.model.calls import Message
 from toolrows.model.changes import Counts
 from toolrows.model.session import Item, Row, Turn, rows_in
-from toolrows.rows import titles
+from toolrows.rows import polls, titles
 from toolrows.shell.reads import only_look
 from toolrows.text import words
 
@@ -44,7 +44,8 @@ def tally(rows: Iterable[Row]) -> str:
     """What the calls did, such as "read 3 files, ran 1 search". Files and folders count once each."""
     things: dict[str, set[str]] = {}
     for outer in rows:
-        for row in (outer.action.kind == "script" and outer.children) or (outer,):
+        inner = [row for row in outer.children if row.origin != outer.key] if outer.action.kind == "script" else []
+        for row in inner or [outer]:
             kind, names = _things(row)
             things.setdefault(kind, set()).update(names)
     if things.keys() == {"other"}:
@@ -78,9 +79,10 @@ def changed(items: Iterable[Item]) -> Counts | None:
 
 def layout(turn: Turn) -> list[Node]:
     nodes: list[Node] = []
-    for rewound, group in groupby(turn.items, key=lambda item: item.rewound):
+    everything = polls.gathered(turn.items)
+    for rewound, group in groupby(everything, key=lambda item: item.rewound):
         items = list(group)
-        arranged = _arrange(items, turn, whole=len(items) == len(turn.items))
+        arranged = _arrange(items, turn, whole=len(items) == len(everything))
         if rewound:
             first = items[0].text if isinstance(items[0], Message) else items[0].title
             arranged = [Fold("rewound", f"b{items[0].key}", "Rewound", arranged, words.one_line(first, 120))]
@@ -88,9 +90,9 @@ def layout(turn: Turn) -> list[Node]:
     return nodes
 
 
-def unfolded(items: Iterable[Item]) -> list[Node]:
+def unfolded(items: Sequence[Item]) -> list[Node]:
     """The layout of a view that has a line for every call."""
-    return _with_thoughts(items)
+    return _with_thoughts(polls.gathered(items))
 
 
 def _arrange(items: list[Item], turn: Turn, whole: bool) -> list[Node]:

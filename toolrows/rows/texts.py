@@ -3,11 +3,28 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from toolrows.model.session import Item, Row
+from toolrows.text import escapes
 
 _JSON_ESCAPE = re.compile(r'\\u[0-9a-fA-F]{4}|\\["\\/nt]')
+
+
+@lru_cache(maxsize=64)
+def pattern(query: str) -> re.Pattern[str]:
+    """Matches the text as it is written, in any case."""
+    return re.compile(re.escape(query), re.IGNORECASE)
+
+
+def find(item: Item, query: str) -> re.Match[str] | None:
+    """The first place where a call or message holds the text."""
+    search = pattern(query).search
+    for text in searchable(item):
+        if found := search(escapes.strip(text)):
+            return found
+    return None
 
 
 def searchable(item: Item) -> Iterator[str]:
@@ -17,9 +34,9 @@ def searchable(item: Item) -> Iterator[str]:
         return
     yield from _values(item.arguments)
     output = item.output or ""
-    yield output
     if output.startswith(("{", "[")) and "\\" in output:
         yield _unescaped(output)
+    yield output
     for file in item.files:
         yield from (hunk.text for hunk in file.hunks)
 

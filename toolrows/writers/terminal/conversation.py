@@ -5,6 +5,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 from rich.segment import Segment
 from rich.style import Style
 
@@ -40,7 +41,10 @@ class Writer(Struct):
     def session(self, session: Session, width: int) -> Iterator[Line]:
         yield from self.header(session, width)
         for turn in session.turns:
-            yield from self.turn(turn, width)
+            lines = self.turn(turn, width)
+            if self.digits:
+                yield from (next(lines, []), turn_line(turn.number))
+            yield from lines
 
     def header(self, session: Session, width: int) -> Iterator[Line]:
         yield clip([piece(session.title or "Session", theme.BOLD)], width)
@@ -89,13 +93,25 @@ class Writer(Struct):
         if self.opens == "all" or (self.opens == "failed" and row.failed) or row.action.starts_open:
             yield from self.card(row, width)
         if row.items and nested:
-            shown = [item for item in row.items if self.opens == "all" or isinstance(item, Row)]
-            indent = _NEST if width > _NARROWEST else []
-            yield from hang(indent, self.nodes(shown, min(width, ROW_CELLS) - width_of(indent), spaced=False))
+            yield from self._inner(row, width)
+
+    def call(self, row: Row, width: int) -> Iterator[Line]:
+        """One call with all of its card, and the rows of the calls inside it."""
+        names = words.one_line(f"{row.tool} · {row.id}", width)
+        yield clip([*turn_line(row.turn), piece(f" · {names}", theme.DIM)], width)
+        yield self.line(row, min(width, ROW_CELLS))
+        yield from replace(self, painter=replace(self.painter, full=True)).card(row, width)
+        yield from self._inner(row, width)
+
+    def _inner(self, row: Row, width: int) -> Iterator[Line]:
+        shown = [item for item in row.items if self.opens == "all" or isinstance(item, Row)]
+        indent = _NEST if width > _NARROWEST + self.digits else []
+        return hang(indent, self.nodes(shown, min(width, ROW_CELLS) - width_of(indent), spaced=False))
 
     def card(self, row: Row, width: int) -> Iterator[Line]:
         view = views.raw(row) if self.raw else views.card(row)[0]
-        return hang(_CARD, self.painter.view(view, width - 4, self._colours(row)), _CARD)
+        bar = [Segment(" " * max(self.digits + 1, 2) + "│ ", theme.DIM)]
+        return hang(bar, self.painter.view(view, width - width_of(bar), self._colours(row)), bar)
 
     def line(self, row: Row, width: int, icon: str = "", elapsed_ms: int | None = None) -> Line:
         """Only the title is clipped, and a path loses its start rather than its file's name."""
@@ -104,7 +120,8 @@ class Writer(Struct):
         for tag in titles.tags(row):
             after += clip([piece(f" [{' '.join(tag.split())}]", theme.CODE)], width // 2)
         time = [] if duration is None else [Segment(words.duration(duration), theme.DIM)]
-        room = width - 2 - width_of(after) - (width_of(time) + 2 if time else 0)
+        number = [Segment(f"{row.number:>{self.digits}} ", theme.DIM)] if self.digits else []
+        room = width - width_of(number) - 2 - width_of(after) - (width_of(time) + 2 if time else 0)
         title = [piece(text, _ROLES.get(role)) for role, text in row.title_parts]
         if row.title_parts[-1][0] == "path":
             path = clip_start(title[-1].text, max(room - width_of(title[:-1]), 8))
@@ -113,7 +130,7 @@ class Writer(Struct):
         if spare >= _ASIDE_CELLS and (aside := titles.aside(row)):
             after += [Segment("  "), *clip([piece(aside, theme.DIM)], spare)]
         lead = Segment((icon or theme.ICONS[name]) + " ", _STATES.get(name, theme.DIM))
-        return beside([lead, *clip(title, room), *after], time, width)
+        return beside([*number, lead, *clip(title, room), *after], time, width)
 
     def _link(self, path: str | None) -> Style | None:
         absolute = paths.join(self.workspace, path).replace("\\", "/") if path and self.links else ""
@@ -144,6 +161,10 @@ class Writer(Struct):
             yield clip([piece(f"─ {label}{rule}", theme.DIM)], room)
             if message.detail and self.opens == "all":
                 yield from hang(_CARD, self.painter.block(Prose(message.detail), room - 4, False), _CARD)
+
+
+def digits_for(rows: Iterable[Row]) -> int:
+    return len(str(max((row.number for row in rows), default=0)))
 
 
 def fold_line(fold: folding.Fold, width: int, *, hinted: bool, marker: str = "›") -> Line:
