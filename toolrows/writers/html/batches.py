@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from markupsafe import Markup
 
-from toolrows.model.session import Item, Row, Turn, items_in
+from toolrows.model.session import Item, Row, Turn, items_in, walk
+from toolrows.rows import polls
 from toolrows.writers.html import packs
 from toolrows.writers.html.options import Options
 
@@ -28,7 +29,7 @@ def jobs(turns: Sequence[Turn], options: Options) -> list[Job]:
     """Their results, in order, are what the page holds between its head and its tail."""
     first = _count_first_turns(turns) if options.packs else len(turns)
     later = _batches(turns[first:], _turn_weight, _TURN_PACK_WEIGHT)
-    carded = _batches(filter(has_card, items_in(turns)), card_weight, _CARD_PACK_WEIGHT)
+    carded = _batches(carded_items(turns), card_weight, _CARD_PACK_WEIGHT)
     return [
         partial(plain_turns, turns[:first], options),
         *(partial(packed_turns, batch, options) for batch in later),
@@ -47,6 +48,12 @@ def packed_turns(turns: Sequence[Turn], options: Options) -> bytes:
 def packed_cards(items: Sequence[Item], options: Options) -> bytes:
     htmls = [card(item, options) for item in items]
     return packs.cards([item.key for item in items], htmls, compress=options.packs).encode()
+
+
+def carded_items(turns: Iterable[Turn]) -> Iterator[Item]:
+    """The items that have cards, as they are drawn: a command then has the output that its polls brought."""
+    for turn in turns:
+        yield from filter(has_card, walk(polls.gathered(turn.items)))
 
 
 def card(item: Item, options: Options) -> Markup:

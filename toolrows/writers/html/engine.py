@@ -11,7 +11,7 @@ from markupsafe import Markup
 from toolrows import resources
 from toolrows.data import values
 from toolrows.model.session import iso_time
-from toolrows.rows import captions, folding, titles, views
+from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import paths, words
 from toolrows.writers.html import prose, spans
 
@@ -35,22 +35,26 @@ def _moment(at: float | None) -> Markup:
     return Markup('<time datetime="{}" data-ui>{}</time>').format(iso, words.local_time(datetime.fromisoformat(iso)))
 
 
-# Filters rather than global functions, as Jinja calls a filter directly.
+# Filters rather than functions or methods, as Jinja calls a filter directly, at a tenth of the cost.
 _FILTERS: dict[str, Callable[..., Any]] = {
     "brief": titles.brief,
     "card": views.card,
     "cause": views.cause,
     "code_spans": spans.code,
     "diff_spans": spans.diff,
+    "coloured": lambda item, o: o.colours(item.key),
     "duration": words.duration,
     "gist": titles.gist,
     "icon": _icon,
     "icon_name": titles.icon,
     "kind": lambda value: type(value).__name__,
     "layout": folding.layout,
+    "link": lambda path, o: o.link(path),
     "moment": _moment,
     "prose": prose.render,
+    "raw_blocks": lambda views, o: o.raw_blocks(views),
     "split_path": paths.split,
+    "switch_name": lambda row, o: o.switch_name(row),
     "tags": titles.tags,
     "text_spans": spans.text,
 }
@@ -66,6 +70,7 @@ def _environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     env.filters.update(_FILTERS)
+    env.tests.update(short=previews.fits)
     env.globals.update(captions=captions, words=words)
     return env
 
