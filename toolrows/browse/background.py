@@ -17,7 +17,7 @@ def start(
     name: str,
     work: Callable[[], Iterable[T | None]],
     *,
-    each: Callable[[T], None],
+    each: Callable[[T], None] | None = None,
     failed: Callable[[str], None] | None = None,
 ) -> None:
     """Hands each thing that `work` yields, other than None, to the interface's own thread.
@@ -36,7 +36,7 @@ def start(
             for result in work():
                 if worker.is_cancelled:
                     return
-                if result is not None:
+                if each and result is not None:
                     owner.call_later(deliver, partial(each, result))
         except Error as error:
             if failed is None:

@@ -1,5 +1,7 @@
 """A session as a document: the page's folds, messages and rows."""
 
+import os
+import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 
@@ -8,7 +10,7 @@ from rich.segment import Segment
 
 from toolrows.browse.document import Document, Drawn, Entry, Outline
 from toolrows.model.calls import Message
-from toolrows.model.session import Row, Turn
+from toolrows.model.session import Item, Row, Turn
 from toolrows.rows import excerpts, folding, previews, texts
 from toolrows.rows.excerpts import Place
 from toolrows.rows.folding import Fold, Node
@@ -17,6 +19,7 @@ from toolrows.writers.terminal.conversation import ROW_CELLS, Writer, fold_line,
 from toolrows.writers.terminal.lines import Line, hang
 
 _DEEPEST_INDENT = 6
+_FENCED_LANGUAGE = re.compile(r"```(\w+)")
 
 
 class Outliner:
@@ -57,6 +60,13 @@ def _add(entries: list[Entry[Node]], nodes: Iterable[Node], *, turn: int, depth:
                 holder=position,
             )
             entry.size = len(entries) - position
+
+
+def _sort(item: Item) -> Hashable:
+    if isinstance(item, Message):
+        return frozenset(_FENCED_LANGUAGE.findall(item.text))
+    path = item.files[0].path if item.files else item.path or ""
+    return type(item.action.content), os.path.splitext(path)[1]
 
 
 def is_failure(entry: Entry[Node]) -> bool:
@@ -119,6 +129,16 @@ class Conversation(Document[Node]):
         guides = [Segment("  " * indent, theme.DIM)]
         lines = list(hang(guides, self._lines(entry, width - 2 * indent, ROW_CELLS - 2 * indent), guides))
         return Drawn([turn_line(entry.section), *lines], head=1) if entry.starts_section else Drawn(lines)
+
+    def rehearse(self, outline: Outline[Node]) -> Iterator[None]:
+        """Draws one card of each sort, unseen. Loading a language's colours takes longer than a key may."""
+        writer, sorts = replace(self.writer, opens="all"), set()
+        for entry in outline.entries:
+            node = entry.node
+            if not isinstance(node, Fold) and (sort := _sort(node)) not in sorts:
+                sorts.add(sort)
+                list(writer.card(node, ROW_CELLS) if isinstance(node, Row) else writer.message(node, ROW_CELLS))
+                yield
 
     def _lines(self, entry: Entry[Node], width: int, row_cells: int) -> Iterable[Line]:
         node, opened = entry.node, self.is_open(entry)

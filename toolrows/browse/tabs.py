@@ -1,6 +1,7 @@
 """The three views of one session, kept up to date as it is read."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -53,6 +54,8 @@ class Tabs:
         self._viewports[0].replace(snapshot.outline, keep_open=settled and not following)
         self.pane.redraw()
         self.review()
+        if not settled and not snapshot.loading:
+            background.start(self.pane, "rehearse", partial(self.conversation.rehearse, snapshot.outline))
 
     def review(self) -> None:
         """Brings the tab on screen up to date. A part of a session has no verdict, so this waits for the whole."""
