@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import sys
+from collections.abc import Sequence
 from typing import ClassVar
 
 from textual import events
@@ -11,10 +12,11 @@ from textual.binding import BindingType
 from textual.screen import Screen
 
 from toolrows.browse.keys import key
+from toolrows.browse.picker import Picker
 from toolrows.browse.prompt import Prompt
 from toolrows.browse.reading import Opener
 from toolrows.browse.session import SessionScreen
-from toolrows.browse.settings import Settings
+from toolrows.browse.settings import Scope, Settings
 
 _SWITCH_SECONDS = 0.0005
 
@@ -30,17 +32,15 @@ class Browser(App[str]):
     Input > .input--cursor { background: ansi_default; color: ansi_default; text-style: reverse; }
     """
 
-    def __init__(self, settings: Settings, open_source: Opener | None = None, *, everywhere: bool = False) -> None:
+    def __init__(self, start: Opener | Sequence[Scope], settings: Settings) -> None:
         super().__init__()
         self.theme = f"ansi-{settings.painter.theme}"  # the terminal's own colours, as in every other command
-        self._settings, self._open_source, self._everywhere = settings, open_source, everywhere
+        self._start, self._settings = start, settings
 
     def get_default_screen(self) -> Screen[None]:
-        if self._open_source:
-            return SessionScreen(self._open_source, self._settings, listed=False)
-        from toolrows.browse.picker import Picker
-
-        return Picker(self._settings, everywhere=self._everywhere)
+        if isinstance(self._start, Sequence):
+            return Picker(self._start, self._settings)
+        return SessionScreen(self._start, self._settings, listed=False)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:

@@ -14,7 +14,6 @@ from toolrows.model.session import Item, Row, Turn
 from toolrows.rows import excerpts, folding, previews, texts
 from toolrows.rows.excerpts import Place
 from toolrows.rows.folding import Fold, Node
-from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.conversation import ROW_CELLS, Writer, fold_line, is_speech, turn_line
 from toolrows.writers.terminal.lines import Line, hang
 
@@ -46,19 +45,15 @@ def _add(entries: list[Entry[Node]], nodes: Iterable[Node], *, turn: int, depth:
         position, speech = len(entries), is_speech(node)
         entry = Entry(node.key, node, depth=depth, section=turn, starts_section=not entries)
         entry.back = 0 if holder is None else position - holder
-        entry.spaced = depth == 0 and (speech or after_speech)
+        entry.spaced = holder is None and not depth and (speech or after_speech)
         entries.append(entry)
         after_speech = speech
         if isinstance(node, Row) and node.action.shows_inner_calls:
             _add(entries, node.items, turn=turn, depth=depth + 1, holder=holder)
         elif not isinstance(node, Message):
-            _add(
-                entries,
-                node.nodes if isinstance(node, Fold) else node.items,
-                turn=turn,
-                depth=depth + 1,
-                holder=position,
-            )
+            inside = node.nodes if isinstance(node, Fold) else node.items
+            is_run = isinstance(node, Fold) and node.kind == "run"  # its rows line up with it, as on the page
+            _add(entries, inside, turn=turn, depth=depth + (not is_run), holder=position)
             entry.size = len(entries) - position
 
 
@@ -126,9 +121,9 @@ class Conversation(Document[Node]):
 
     def draw(self, entry: Entry[Node], width: int) -> Drawn:
         indent = min(entry.depth, _DEEPEST_INDENT, width // 12)
-        guides = [Segment("  " * indent, theme.DIM)]
-        lines = list(hang(guides, self._lines(entry, width - 2 * indent, ROW_CELLS - 2 * indent), guides))
-        return Drawn([turn_line(entry.section), *lines], head=1) if entry.starts_section else Drawn(lines)
+        lines = list(hang([Segment("  " * indent)], self._lines(entry, width - 2 * indent, ROW_CELLS - 2 * indent)))
+        above = [turn_line(entry.section)] if entry.starts_section else []
+        return Drawn(above + lines, head=len(above), pinned=lines[0] if isinstance(entry.node, Row) else None)
 
     def rehearse(self, outline: Outline[Node]) -> Iterator[None]:
         """Draws one card of each sort, unseen. Loading a language's colours takes longer than a key may."""

@@ -59,6 +59,7 @@ class Outline(Generic[T]):
 class Drawn(Struct):
     lines: list[Line]
     head: int = 0  # the lines before this one only set the entry apart
+    pinned: Line | None = None  # says what the lines are, once the first has left the screen
 
 
 class Document(Generic[T]):

@@ -8,7 +8,6 @@ from toolrows.browse.keys import Hint
 from toolrows.browse.reading import Snapshot
 from toolrows.browse.searching import Finder
 from toolrows.browse.tabs import Tabs
-from toolrows.model.calls import Message
 from toolrows.model.session import Row
 from toolrows.rows import captions, excerpts
 from toolrows.writers.terminal import theme
@@ -57,20 +56,22 @@ def hints(tabs: Tabs, finder: Finder) -> Iterator[Hint]:
     row = entry and document.call(entry)
     if finder.search:
         yield from (("n", "next"), ("N", "previous"), ("escape", "end search"))
+    elif row and row.failed:
+        yield "n", "next failure"
     if row and tabs.current:
         yield "enter", "go to call"
     elif entry and document.opens(entry):
         yield "enter", "close" if document.is_open(entry) else "open"
     if entry and isinstance(entry.node, Row):
         yield from _row_hints(entry.node, document.is_open(entry))
-    elif entry and isinstance(entry.node, Message):
+    else:
         yield from (("j", "down"), ("k", "up"))
     if entry and document.place(entry):
         yield "o", "edit file"
     if not finder.search:
         yield "/", "search"
-        if tabs.snapshot and tabs.snapshot.failures:
-            yield "n", "failure"
+        if tabs.snapshot and tabs.snapshot.failures and not (row and row.failed):
+            yield "n", "next failure"
     if not tabs.current:
         yield "e", "collapse" if tabs.conversation.expanded == "all" else "expand"
     yield from (("tab", "next tab"), ("x", "export"))

@@ -7,7 +7,7 @@ from rich.style import Style
 from textual.binding import Binding, BindingType
 
 from toolrows.writers.terminal import theme
-from toolrows.writers.terminal.lines import Line, beside, pad, width_of
+from toolrows.writers.terminal.lines import Line, beside, pad, piece, width_of
 
 Hint = tuple[str, str]  # a key, and what it does here
 
@@ -31,7 +31,7 @@ def tab_line(tabs: Iterable[tuple[str, str]], current: int) -> Line:
     line: Line = []
     for position, (name, pressed) in enumerate(tabs):
         style = _KEY + theme.LINK if position == current else theme.DIM + pressing(pressed)
-        line += [Segment("─ ", theme.DIM), Segment(name, style), Segment(" ")]
+        line += [Segment("─ ", theme.DIM), piece(name, style), Segment(" ")]
     return line
 
 

@@ -17,7 +17,7 @@ from toolrows.browse.keys import key
 from toolrows.browse.viewport import Spot, Viewport
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.cards import Painter
-from toolrows.writers.terminal.lines import Line, clip, pad
+from toolrows.writers.terminal.lines import Line, clip, hang, pad, paragraph, piece
 
 _MARGIN_CELLS = 3  # the cursor's bar on the left; a blank and the scroll thumb on the right
 _WHEEL_LINES = 3
@@ -28,6 +28,11 @@ def strip(line: Line, width: int, painter: Painter) -> Strip:
     """A writer's line as Textual wants it: of an exact width, and with a style on every segment."""
     segments = [Segment(text, style or Style.null()) for text, style, _ in line]
     return Strip(segments if painter.colours else Segment.remove_color(segments)).adjust_cell_length(width)
+
+
+def label(text: str, style: Style | None = None) -> Segment:
+    """Any text, as part of one line."""
+    return piece(" ".join(text.split()), style)
 
 
 class Pane(Widget, can_focus=True):
@@ -152,7 +157,7 @@ class Pane(Widget, can_focus=True):
             drawn, again = viewport.drawn(position), position == viewport.cursor
             if line >= drawn.head:
                 viewport.cursor = position
-            if line == drawn.head:
+            if line == drawn.head or (drawn.pinned and not event.y):
                 self.post_message(self.Chosen(again))
         self.moved()
 
@@ -164,20 +169,21 @@ class Pane(Widget, can_focus=True):
         viewport, spots = self.viewport, self.viewport.spots()
         if not spots:
             yield []
-            yield [Segment("  " + viewport.document.empty, theme.DIM)]
+            yield from hang([Segment("  ")], paragraph(viewport.document.empty, viewport.width, theme.DIM))
         thumb = self._thumb(spots)
         for y, spot in enumerate(spots):
-            line = self._line(spot)
+            line = self._line(spot, is_first=not y)
             yield [*line, Segment("▐", theme.DIM)] if y in thumb else line
 
-    def _line(self, spot: Spot) -> Line:
+    def _line(self, spot: Spot, *, is_first: bool) -> Line:
         drawn, width = self.viewport.drawn(spot.position), self.viewport.width
-        line = clip(drawn.lines[spot.line], width)
+        pinned = drawn.pinned if is_first and spot.line > drawn.head else None
+        line = clip(pinned or drawn.lines[spot.line], width)
         line = pad(_with_marks(line, self.marked) if self.marked else line, width + 1)
         if not self.has_cursor or spot.position != self.viewport.cursor or spot.line < drawn.head:
             return [Segment(" "), *line]
         line = [Segment("▏", theme.ACCENT), *line]
-        if spot.line > drawn.head:
+        if spot.line > drawn.head and not pinned:
             return line
         return list(Segment.apply_style(line, theme.cursor(self.painter.theme, self.painter.colours)))
 

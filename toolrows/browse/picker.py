@@ -1,7 +1,7 @@
 """The list of sessions, filtered as one types, with the verdict of the one under the cursor."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -20,15 +20,15 @@ from toolrows.browse.keys import key
 from toolrows.browse.pane import Pane
 from toolrows.browse.reviews import Summary
 from toolrows.browse.session import SessionScreen
-from toolrows.browse.settings import Settings
+from toolrows.browse.settings import Scope, Settings
 from toolrows.browse.viewport import Viewport
 from toolrows.finding.catalogue import Found
 from toolrows.opening import open_source
 from toolrows.rows import captions
-from toolrows.text import escapes, words
+from toolrows.text import words
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.conversation import Writer
-from toolrows.writers.terminal.lines import Line, beside, clip, piece
+from toolrows.writers.terminal.lines import Line, beside, cells, clip, pad, piece
 
 _SIDE_BY_SIDE_CELLS = 110
 _BATCH_SECONDS = 0.05
@@ -38,17 +38,20 @@ _RESTING_SECONDS = 0.04  # a cursor that only passes over a session does not hav
 class _Sessions(Document[Found]):
     def __init__(self) -> None:
         super().__init__()
-        self.everywhere = False
+        self.projects: set[str] = set()
+        self.harness_cells = 0
 
-    def look(self, entry: Entry[Found]) -> bool:
-        return self.everywhere
+    def look(self, entry: Entry[Found]) -> Hashable:
+        return len(self.projects), self.harness_cells
 
     def draw(self, entry: Entry[Found], width: int) -> Drawn:
-        found = entry.node
-        project = [piece(captions.project(found.workspace) + " ", theme.CODE)] if self.everywhere else []
-        facts = [*clip(project, width // 4), piece(f" {found.harness} ", theme.DIM)]
-        when = Segment(words.ago(time.time() - found.modified).rjust(4), theme.DIM)
-        return Drawn([beside([piece(found.title or "Session")], [*facts, when], width)])
+        found, facts = entry.node, []
+        if len(self.projects) > 1:
+            size = min(max(map(cells, self.projects)), width // 5)
+            facts += pad(clip([piece(captions.project(found.workspace), theme.CODE)], size), size + 2)
+        age = words.ago(time.time() - found.modified)
+        facts.append(piece(f"{found.harness:{self.harness_cells}} {age:>4}", theme.DIM))
+        return Drawn([beside([piece(found.title or "Session")], facts, width)])
 
 
 class Picker(Screen[None]):
@@ -73,11 +76,11 @@ class Picker(Screen[None]):
         key("escape", "escape"),
     ]
 
-    def __init__(self, settings: Settings, *, everywhere: bool) -> None:
+    def __init__(self, scopes: Sequence[Scope], settings: Settings) -> None:
         super().__init__()
         self._settings = settings
         self._sessions = _Sessions()
-        self._sessions.everywhere = everywhere
+        self._scopes, self._scope = scopes, 0
         self._listed: list[tuple[str, Entry[Found]]] = []  # each with the text that the filter looks at
         self._listing = True
         self._judged: tuple[Found | None, int] = (None, 0)
@@ -95,32 +98,37 @@ class Picker(Screen[None]):
             yield self._filter
         yield self._rule
         yield Container(self.sessions, self.verdict, id="panes")
-        yield Bar(self._hints, self._settings.painter).add_class("hints")
+        yield Bar(self._hints, self._settings.painter)
 
     def _scope_line(self, width: int) -> Line:
         shown, total = len(self._sessions.outline), words.count(len(self._listed), "session")
         count = f"{shown:,} of {total}" if self._filter.value else total
-        tabs = keys.tab_line([("This project", "tab"), ("All projects", "tab")], int(self._sessions.everywhere))
+        tabs = keys.tab_line([(scope.name, "tab") for scope in self._scopes], self._scope)
         return rule(tabs, [Segment(count + "…" * self._listing, theme.DIM)], width)
 
     def _hints(self, width: int) -> Line:
-        scope = "this project" if self._sessions.everywhere else "all projects"
-        hints = [("enter", "open"), ("down", "next"), ("up", "previous"), ("tab", scope)]
+        hints = [("enter", "open"), ("down", "next"), ("up", "previous")]
+        if len(self._scopes) > 1:
+            hints.append(("tab", self._scopes[self._next_scope].name.lower()))
         return keys.hint_line(hints, [("escape", "clear" if self._filter.value else "quit")], width)
+
+    @property
+    def _next_scope(self) -> int:
+        return (self._scope + 1) % len(self._scopes)
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._list)
 
     def _list(self) -> None:
-        self._listed, self._listing = [], True
+        self._listed, self._listing, self._sessions.projects = [], True, set()
         self._narrow(from_start=True)
-        work = partial(self._batches, self._sessions.everywhere)
+        work = partial(self._batches, self._scopes[self._scope])
         background.start(self, "list", work, each=self._take, failed=partial(self._say, self.sessions))
 
-    def _batches(self, everywhere: bool) -> Iterator[tuple[list[Found], bool]]:
+    def _batches(self, scope: Scope) -> Iterator[tuple[list[Found], bool]]:
         """Sessions as they are found, and whether more are to come."""
         batch, due = [], 0.0
-        for found in self._settings.catalogue(everywhere).sessions():
+        for found in scope.catalogue().sessions():
             batch.append(found)
             if time.monotonic() > due:
                 yield batch, True
@@ -130,7 +138,10 @@ class Picker(Screen[None]):
     def _take(self, news: tuple[list[Found], bool]) -> None:
         batch, self._listing = news
         for found in batch:
-            text = " ".join((found.title, found.harness, captions.project(found.workspace), found.id))
+            project = captions.project(found.workspace)
+            self._sessions.projects.add(project)
+            self._sessions.harness_cells = max(self._sessions.harness_cells, len(found.harness))
+            text = " ".join((found.title, found.harness, project, found.id))
             self._listed.append((text.casefold(), Entry(f"{found.path} {found.id}", found)))
         self._narrow(from_start=False)
 
@@ -148,9 +159,7 @@ class Picker(Screen[None]):
     def _nothing(self) -> str:
         if self._listing:
             return "Looking…"
-        if self._listed:
-            return "No session matches."
-        return "No session was found." if self._sessions.everywhere else "This project has no session. Tab lists all."
+        return "No session matches." if self._listed else "No session was found here."
 
     def on_input_changed(self) -> None:
         self._narrow(from_start=True)
@@ -183,7 +192,7 @@ class Picker(Screen[None]):
     def _say(self, pane: Pane, text: str) -> None:
         if pane is self.verdict:
             pane.show(Viewport(Document()))
-        pane.viewport.document.empty = escapes.visible(text)
+        pane.viewport.document.empty = text
         pane.redraw()
 
     def on_input_submitted(self) -> None:
@@ -202,7 +211,7 @@ class Picker(Screen[None]):
         self.sessions.action_page(pages)
 
     def action_switch_scope(self) -> None:
-        self._sessions.everywhere = not self._sessions.everywhere
+        self._scope = self._next_scope
         self._list()
 
     def action_escape(self) -> None:

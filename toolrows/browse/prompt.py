@@ -10,9 +10,10 @@ from textual.containers import Horizontal
 from textual.widgets import Input
 
 from toolrows.browse.bars import Bar
+from toolrows.browse.pane import label
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.cards import Painter
-from toolrows.writers.terminal.lines import Line, cells, piece
+from toolrows.writers.terminal.lines import Line, cells
 
 
 class Question(Struct, frozen=True):
@@ -45,7 +46,7 @@ class Prompt(Horizontal):
 
     def say(self, text: str, style: Style | None = None) -> None:
         """In place of the hints, until the next key."""
-        self._message = [piece(" " + " ".join(text.split()), style)] if text else []
+        self._message = [Segment(" "), label(text, style)] if text else []
         self._bar.refresh()
 
     def redraw(self) -> None:

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.screen import Screen
@@ -16,7 +15,7 @@ from toolrows.browse.bars import Bar, rule
 from toolrows.browse.document import Expansion
 from toolrows.browse.help import Help
 from toolrows.browse.keys import key
-from toolrows.browse.pane import Pane
+from toolrows.browse.pane import Pane, label
 from toolrows.browse.prompt import Prompt, Question
 from toolrows.browse.reading import Opener, Snapshot
 from toolrows.browse.searching import Finder
@@ -80,9 +79,9 @@ class SessionScreen(Screen[None]):
         self._heading.refresh()
 
     def _lost(self, problem: str) -> None:
-        if self.tabs.snapshot is None and not self._listed:
+        if not self.tabs.conversation.outline and not self._listed:
             self.app.exit(problem)
-        self._problem = self.tabs.conversation.empty = escapes.visible(problem)
+        self._problem = self.tabs.conversation.empty = problem
         self.pane.redraw()
 
     def _complain(self, problem: str) -> None:
@@ -99,7 +98,7 @@ class SessionScreen(Screen[None]):
             self.action_choose()
 
     def _tab_line(self, width: int) -> Line:
-        status = [Segment(self._problem, theme.BAD)] if self._problem else frame.status(self.tabs, self.finder)
+        status = [label(self._problem, theme.BAD)] if self._problem else frame.status(self.tabs, self.finder)
         return rule(self.tabs.line(), status, width)
 
     def _hints(self, width: int) -> Line:

@@ -10,8 +10,14 @@ from toolrows.model.session import Session
 from toolrows.writers.terminal.cards import Painter
 
 
+class Scope(Struct, frozen=True):
+    """Some sessions to choose from."""
+
+    name: str
+    catalogue: Callable[[], Catalogue]
+
+
 class Settings(Struct, frozen=True, kw_only=True):
     painter: Painter
     redact: bool
-    catalogue: Callable[[bool], Catalogue]  # of every project, or only of this one
     export: Callable[[Session, Path], None]

@@ -50,7 +50,7 @@ class Viewport(Generic[T]):
     def _draw(self, entry: Entry[T]) -> Drawn:
         drawn = self.document.draw(entry, self.width)
         lines = drawn.lines or [[]]
-        return Drawn([[], *lines], drawn.head + 1) if entry.spaced else Drawn(lines, drawn.head)
+        return Drawn([[]] * entry.spaced + lines, head=drawn.head + entry.spaced, pinned=drawn.pinned)
 
     def _length(self, position: int) -> int:
         return len(self.drawn(position).lines)
@@ -127,7 +127,7 @@ class Viewport(Generic[T]):
         spot = self._head(position) if line is None else Spot(position, line)
         if at_top:
             self.top = Spot(position, int(self.document.outline[position].spaced))
-        elif spot not in self.spots():
+        elif spot not in self.spots()[1:]:  # the first may be under a pinned line
             self.top = self._moved(spot, -(self.height // 4))
             self._fill()
         elif line is None:

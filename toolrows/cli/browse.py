@@ -6,12 +6,17 @@ from argparse import Namespace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from toolrows.cli import sources
 from toolrows.cli.terminal import Terminal
 from toolrows.errors import Error, UsageError
 from toolrows.model.session import Session
 from toolrows.opening import open_source
+
+if TYPE_CHECKING:
+    from toolrows.browse.reading import Opener
+    from toolrows.browse.settings import Scope
 
 
 def browse(options: Namespace) -> None:
@@ -20,27 +25,32 @@ def browse(options: Namespace) -> None:
     terminal = Terminal(options)
     if not (terminal.interactive and sys.stdin.isatty() and sys.stderr.isatty()):
         raise UsageError("browse needs a terminal, for its keys and its screen; `toolrows show` prints")
-    folder = options.source if options.source and os.path.isdir(options.source) and not options.session else None
-    opener = None
-    if not folder and (options.source or options.session):
-        opener = partial(open_source, *sources.located(options))
-
     # Textual reads this as it is imported. It draws only after a change, but then waits for its next frame.
     os.environ.setdefault("TEXTUAL_FPS", "500")
     from toolrows.browse import app
     from toolrows.browse.settings import Settings
 
-    settings = Settings(
-        painter=terminal.painter(tinted=True),
-        redact=options.redact,
-        catalogue=partial(sources.catalogue, options, folder),
-        export=_export,
-    )
-    browser = app.Browser(settings, opener, everywhere=options.all or bool(folder))
+    start = _start(options)
+    browser = app.Browser(start, Settings(painter=terminal.painter(tinted=True), redact=options.redact, export=_export))
     if problem := app.run(browser):
         raise Error(problem)
     if browser.return_code:
         sys.exit(browser.return_code)
+
+
+def _start(options: Namespace) -> "Opener | list[Scope]":
+    """One session, or the lists to choose one from."""
+    from toolrows.browse.settings import Scope
+
+    if sources.is_url(options):
+        return partial(sources.attached, options)
+    if sources.names_one_session(options):
+        return partial(open_source, *sources.located(options))
+    if options.source:
+        return [Scope(Path(options.source).resolve().name, partial(sources.catalogue, options, options.source))]
+    project = Scope("This project", partial(sources.catalogue, options))
+    everything = Scope("All projects", partial(sources.catalogue, options, everywhere=True))
+    return [everything, project] if options.all else [project, everything]
 
 
 def _export(session: Session, target: Path) -> None:
