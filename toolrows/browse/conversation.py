@@ -61,7 +61,7 @@ def _sort(item: Item) -> Hashable:
     if isinstance(item, Message):
         return frozenset(_FENCED_LANGUAGE.findall(item.text))
     path = item.files[0].path if item.files else item.path or ""
-    return type(item.action.content), os.path.splitext(path)[1]
+    return type(item.action.content).__name__, os.path.splitext(path)[1]
 
 
 def is_failure(entry: Entry[Node]) -> bool:

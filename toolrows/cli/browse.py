@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from toolrows.cli import sources
+from toolrows.cli import find, sources
 from toolrows.cli.terminal import Terminal
 from toolrows.errors import Error, UsageError
 from toolrows.model.session import Session
@@ -44,7 +44,7 @@ def _start(options: Namespace) -> "Opener | list[Scope]":
 
     if sources.is_url(options):
         return partial(sources.attached, options)
-    if sources.names_one_session(options):
+    if find.names_one_session(options):
         return partial(open_source, *sources.located(options))
     if options.source:
         return [Scope(Path(options.source).resolve().name, partial(sources.catalogue, options, options.source))]

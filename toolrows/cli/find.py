@@ -90,7 +90,7 @@ def _hit_record(found: Found, hit: "Hit") -> Json:
 def _results(options: Namespace, query: str) -> Iterable[tuple[Found, list["Hit"]]]:
     from toolrows.finding.search import hits
 
-    if not _names_one_session(options):
+    if not names_one_session(options):
         return _sift(options, _sessions(options, options.source), query, lambda session: list(hits(session, query)))
     source = sources.source_of(options)
     session = api.read_all(source, options.redact)
@@ -100,7 +100,7 @@ def _results(options: Namespace, query: str) -> Iterable[tuple[Found, list["Hit"
     return []
 
 
-def _names_one_session(options: Namespace) -> bool:
+def names_one_session(options: Namespace) -> bool:
     if options.session or not options.source:
         return bool(options.session)
     path = Path(options.source)
