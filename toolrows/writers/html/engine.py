@@ -37,6 +37,7 @@ def _moment(at: float | None) -> Markup:
 
 # Filters rather than functions or methods, as Jinja calls a filter directly, at a tenth of the cost.
 _FILTERS: dict[str, Callable[..., Any]] = {
+    "between_tags": lambda text: Markup(spans.escape(text)),
     "brief": titles.brief,
     "card": views.card,
     "cause": views.cause,
