@@ -10,6 +10,7 @@ _EXAMPLES = """\
 examples:
   toolrows                          the newest session of this project
   toolrows summary                  what changed, what failed, what was slow
+  toolrows diff                     what changed in the end, as a pull request shows it
   toolrows 3f9a --failed            one session, by the start of its id, with its failures opened
   toolrows --call 12                one call, whole; add --print command to pipe it
   toolrows browse                   move through sessions with the keyboard
@@ -91,6 +92,17 @@ def _calls(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="one JSON record per line")
 
 
+def _diff(parser: argparse.ArgumentParser) -> None:
+    _reading(parser, filters=False)
+    _path(parser, "--file", action="append", default=[], metavar="PATH", help="only this file or folder; * works")
+    about = "the change over this turn, 2-5, or last"
+    parser.add_argument("--turn", action="append", default=[], type=_turns, metavar="N", help=about)
+    forms = parser.add_mutually_exclusive_group()
+    forms.add_argument("--stat", action="store_true", help="only each file's size")
+    forms.add_argument("--json", action="store_true", help="one JSON record per file")
+    forms.add_argument("--patch", action="store_true", help="the exact files, for git apply")
+
+
 def _export(parser: argparse.ArgumentParser) -> None:
     _reading(parser)
     _path(parser, "-o", "--output", required=True, metavar="FILE", help="a file, - for stdout, or a folder for a site")
@@ -145,6 +157,7 @@ _COMMANDS: dict[str, tuple[str, Any, bool, str, str]] = {
         "one screen: changes, failures, time",
         "summary 3f9a",
     ),
+    "diff": ("diff.diff", _diff, True, "the net change, with the calls that wrote it", "diff --turn last"),
     "export": ("export.export", _export, False, "write HTML, Markdown or JSON", "export transcripts/ -o site"),
     "list": ("find.listing", _list, True, "this project's sessions, newest first", "list --all"),
     "search": ("find.search", _search, True, "find text in sessions", 'search "KeyError" --all'),

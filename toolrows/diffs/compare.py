@@ -1,19 +1,44 @@
 """Minimal line diffs, and the counts of any diff."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
+from msgspec.structs import astuple, replace
+
 from toolrows import limits
-from toolrows.model.changes import Change, Counts, FileDiff, Hunk
+from toolrows.model.changes import Basis, Change, Counts, FileDiff, Hunk, RecordedDiff, Replacement
 
 NO_NEWLINE = "\\ No newline at end of file"
 _CONTEXT = 2
+_PLAIN_FIELDS = len(FileDiff.__struct_fields__)
+
+Span = tuple[int, int, int, int]  # the start and end of some old lines, then those of the new lines in their place
 
 
 def lines_of(text: str) -> list[str]:
     """A final newline ends the last line and adds none. Only LF splits: U+2028 is content."""
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def with_ends(text: str) -> list[str]:
+    """Each line with its newline, if it has one."""
+    lines = text.splitlines(keepends=True)
+    if len(lines) == text.count("\n") + (text[-1:] not in "\n"):  # nothing but LF has split it
+        return lines
+    *ended, last = text.split("\n")
+    return [line + "\n" for line in ended] + [last] * bool(last)
+
+
+def with_basis(file: FileDiff, **facts: Any) -> RecordedDiff:
+    """`facts` are fields of `Basis`."""
+    if isinstance(file, RecordedDiff):
+        return replace(file, basis=replace(file.basis, **facts))
+    return RecordedDiff(*astuple(file), basis=Basis(**facts))  # type: ignore[misc]
+
+
+def without_basis(file: FileDiff) -> FileDiff:
+    return FileDiff(*astuple(file)[:_PLAIN_FIELDS])
 
 
 def count(hunks: Iterable[Hunk]) -> Counts:
@@ -34,13 +59,15 @@ def whole(path: str, change: Change, content: str) -> FileDiff:
     sign = {"added": "+", "deleted": "-"}.get(change, " ")
     text = sign + content.removesuffix("\n").replace("\n", "\n" + sign)
     hunks = (Hunk(text, 1 if sign == "-" else None, None if sign == "-" else 1),) if content else ()
-    return FileDiff(path, change, hunks) if change == "written" else counted(path, change, hunks)
+    file = FileDiff(path, change, hunks) if change == "written" else counted(path, change, hunks)
+    return with_basis(file, before=content) if change == "deleted" else with_basis(file, after=content)
 
 
 def as_added(written: FileDiff) -> FileDiff:
     """A whole file that was written, now known to be new."""
     hunks = [Hunk("+" + hunk.text[1:].replace("\n ", "\n+"), None, 1) for hunk in written.hunks]
-    return counted(written.path, "added", hunks)
+    file = counted(written.path, "added", hunks)
+    return with_basis(file, after=written.basis.after, creates=True) if isinstance(written, RecordedDiff) else file
 
 
 class Comparer:
@@ -52,11 +79,7 @@ class Comparer:
 
     def signed(self, old: Sequence[str], new: Sequence[str]) -> list[str]:
         """Every line with its sign. Within a change, removed lines come first."""
-        head, tail, shorter = 0, 0, min(len(old), len(new))
-        while head < shorter and old[head] == new[head]:
-            head += 1
-        while tail < shorter - head and old[-1 - tail] == new[-1 - tail]:
-            tail += 1
+        head, tail = _equal_ends(old, new)
         before, after = old[head : len(old) - tail], new[head : len(new) - tail]
         lines = [" " + line for line in old[:head]]
         i = j = 0
@@ -84,12 +107,53 @@ class Comparer:
         )
 
 
-def shared_runs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:
+def changed_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Span]:
+    """The fewest changed lines, or one block if they are too many to compare."""
+    blocks = fewest_blocks(old, new)
+    return [(0, len(old), 0, len(new))] if blocks is None else blocks
+
+
+def fewest_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Span] | None:
+    head, tail = _equal_ends(old, new)
+    old_end, new_end = len(old) - tail, len(new) - tail
+    # As in git, lines that only one side has stay out of the comparison, which often leaves nothing to compare.
+    shared = set(old[head:old_end]).intersection(new[head:new_end])
+    if not shared:
+        return [(head, old_end, head, new_end)] if old_end > head or new_end > head else []
+    old_places = [index for index in range(head, old_end) if old[index] in shared]
+    new_places = [index for index in range(head, new_end) if new[index] in shared]
+    before, after = [old[index] for index in old_places], [new[index] for index in new_places]
+    if before == after:
+        runs = [(0, 0, len(before))]
+    elif len(before) * len(after) > limits.FILE_DIFF_CELLS:
+        return None
+    else:
+        runs = shared_runs(before, after)
+    matches = [(old_places[a + step], new_places[b + step]) for a, b, size in runs for step in range(size)]
+    blocks, old_start, new_start = [], head, head
+    for old_index, new_index in [*matches, (old_end, new_end)]:
+        if old_index > old_start or new_index > new_start:
+            blocks.append((old_start, old_index, new_start, new_index))
+        old_start, new_start = old_index + 1, new_index + 1
+    return blocks
+
+
+def _equal_ends(old: Sequence[Hashable], new: Sequence[Hashable]) -> tuple[int, int]:
+    """How many lines are the same at the start, and how many more at the end."""
+    head, tail, shorter = 0, 0, min(len(old), len(new))
+    while head < shorter and old[head] == new[head]:
+        head += 1
+    while tail < shorter - head and old[-1 - tail] == new[-1 - tail]:
+        tail += 1
+    return head, tail
+
+
+def shared_runs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int, int]]:
     """A longest common subsequence, as (start in old, start in new, length)."""
     if set(old).isdisjoint(new):
         return []
     # Given text, rapidfuzz would compare hashes.
-    ids: dict[str, int] = {}
+    ids: dict[Hashable, int] = {}
     a, b = [ids.setdefault(item, len(ids)) for item in old], [ids.setdefault(item, len(ids)) for item in new]
     return [(run.a, run.b, run.size) for run in _lcs().editops(a, b).as_matching_blocks() if run.size]
 
@@ -101,18 +165,21 @@ def _lcs() -> Any:
     return LCSseq
 
 
-def replacements(path: str, pairs: Iterable[tuple[str, str]], each_match: bool = False) -> FileDiff:
+def replacements(path: str, asked: Sequence[Replacement]) -> FileDiff:
     """An edit known only by its old and new texts, so without line numbers."""
     comparer = Comparer(limits.ARGUMENT_DIFF_CELLS)
     hunks: list[Hunk] = []
-    for old, new in pairs:
+    for replacement in asked:
+        old, new = replacement.old, replacement.new
         before, after = lines_of(old), lines_of(new)
         if before == after and old != new:  # only the final newline differs
             before, after = old.split("\n"), new.split("\n")
         hunks += _hunks(comparer.signed(before, after), numbered=False)
-    if each_match:
-        return FileDiff(path, "modified", tuple(hunks), each_match=True, exact=comparer.exact)
-    return comparer.file(path, "modified", hunks)
+    if any(replacement.every for replacement in asked):
+        file = FileDiff(path, "modified", tuple(hunks), each_match=True, exact=comparer.exact)
+    else:
+        file = comparer.file(path, "modified", hunks)
+    return with_basis(file, replacements=tuple(asked))
 
 
 def versions(path: str, old: str, new: str) -> FileDiff:
@@ -122,7 +189,8 @@ def versions(path: str, old: str, new: str) -> FileDiff:
         if lines and not text.endswith("\n"):
             lines[-1] += "\n" + NO_NEWLINE
     comparer = Comparer(limits.FILE_DIFF_CELLS)
-    return comparer.file(path, "modified", _hunks(comparer.signed(before, after), numbered=True))
+    file = comparer.file(path, "modified", _hunks(comparer.signed(before, after), numbered=True))
+    return with_basis(file, before=old, after=new)
 
 
 def _hunks(lines: list[str], numbered: bool) -> list[Hunk]:

@@ -1,5 +1,6 @@
 """Asks the right harness's table what a call did, and what its result's wording means."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from toolrows.harnesses import custom, names
 from toolrows.harnesses.registry import BY_NAME, HARNESSES
 from toolrows.model.actions import Action, Changes, Described, FileText, ProcessNews
 from toolrows.model.calls import Call, Outcome
+from toolrows.model.file_events import FileEvent
 from toolrows.tools import listings
 from toolrows.tools.table import ToolTable
 
@@ -88,6 +90,24 @@ def unwrapped(call: Call, text: str) -> str:
     for table in _tables(call.harness):
         text = table.unwrap(text)
     return text
+
+
+def result_text(call: Call, action: Action) -> str:
+    """The result without wrappers."""
+    if call.full_output:
+        return call.full_output
+    return unwrapped(call, call.output or "") if action.text is None else action.text
+
+
+def observed(call: Call, action: Action) -> Iterable[FileEvent]:
+    """Only a harness's own table is asked, as a host that mirrors its tools may cut what they show."""
+    own = BY_NAME.get(call.harness)
+    return own.tools().observed(call, action, result_text(call, action)) if own else ()
+
+
+def rewind_restores_files(call: Call) -> bool:
+    own = BY_NAME.get(call.harness)
+    return own is not None and own.tools().rewind_restores_files
 
 
 def file_text(call: Call, listing: str, read: FileText) -> tuple[str, int | None, str]:

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 Change = Literal["added", "modified", "deleted", "renamed", "written"]
+# How a harness's hunks show a line's indentation: as it is, with two spaces for a tab, or less what all lines share.
+Indentation = Literal["kept", "tabs_as_spaces", "dedented"]
 
 
 class Counts(NamedTuple):
@@ -33,3 +35,48 @@ class FileDiff(Struct, frozen=True):
     source: str | None = None  # a rename's old path
     each_match: bool = False  # the hunks were applied an unknown number of times
     exact: bool = True  # False where the change was too large to compare, and shows as one block
+
+
+class Replacement(Struct, frozen=True):
+    """What an edit asked for."""
+
+    old: str
+    new: str
+    every: bool = False
+    whole_lines: bool = False  # `old` starts where a line does
+    takes_newline: bool = False  # a newline that follows `old` goes with it
+
+    @classmethod
+    def of_hunk(cls, hunk: Hunk) -> "Replacement":
+        lines = hunk.text.split("\n")
+        old, new = (
+            "".join([line[1:] + "\n" for line in lines if not line.startswith((other, "\\"))]) for other in "+-"
+        )
+        return cls(old, new, whole_lines=True)
+
+
+class Snapshot(Struct, frozen=True, eq=False):
+    """A file's text: `middle`, between the first `head` and the last `tail` characters of an earlier version."""
+
+    middle: str
+    base: "Snapshot | None" = None
+    head: int = 0
+    tail: int = 0
+    depth: int = 0
+
+
+class Basis(Struct, frozen=True, kw_only=True):
+    """What the transcript has of an edit beyond the hunks that show it."""
+
+    before: Snapshot | str | None = None  # the whole file
+    after: str | None = None
+    replacements: tuple[Replacement, ...] = ()
+    indentation: Indentation = "kept"
+    creates: bool = False  # the tool says that there was no such file
+    was_attempted: bool = False  # the tool began to write, so a failure may have left some of it behind
+
+
+class RecordedDiff(FileDiff, frozen=True):
+    """A diff with its basis. The basis is never masked, so a row holds only the plain diff."""
+
+    basis: Basis = Basis()

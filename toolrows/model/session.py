@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from typing import Any, Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from toolrows.model.actions import Action
 from toolrows.model.calls import Call, Json, Message, Outcome
 from toolrows.model.changes import Counts, FileDiff
 from toolrows.model.display import Displayable
+from toolrows.model.history import DeferredHistory
 from toolrows.model.usage import Tokens, Usage, by_model, in_all
+
+if TYPE_CHECKING:
+    from toolrows.model.net import NetChange
 
 TurnState = Literal["live", "done", "cancelled", "failed", "cut"]
 CallKind = Literal["shell", "read", "edit", "search", "agent", "mcp", "other"]
@@ -195,7 +200,7 @@ def items_in(turns: Iterable[Turn]) -> Iterator[Item]:
     return walk(item for turn in turns for item in turn.items)
 
 
-class Session(Struct, Displayable, frozen=True):
+class Session(Struct, Displayable, frozen=True, dict=True):
     """A whole transcript. `warnings` say what was skipped or absent, and `masked` counts hidden secrets."""
 
     turns: tuple[Turn, ...]
@@ -206,6 +211,14 @@ class Session(Struct, Displayable, frozen=True):
     warnings: tuple[str, ...] = ()
     masked: int = 0
     cost_usd: float | None = None  # as the harness recorded it
+    history: DeferredHistory = field(default_factory=DeferredHistory)  # what became of each file
+
+    @cached_property
+    def changes(self) -> "NetChange":
+        """The net change: one item for each file that is different at the end."""
+        from toolrows.review.net import net_change
+
+        return net_change(self)
 
     @property
     def models(self) -> dict[str, Tokens]:

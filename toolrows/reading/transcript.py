@@ -8,6 +8,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from toolrows import limits
+from toolrows.diffs.snapshots import Snapshots
 from toolrows.model.calls import Call, Image, Message, MessageKind, Outcome, Result
 from toolrows.model.session import Session, TurnState
 from toolrows.model.usage import Tokens
@@ -45,6 +46,7 @@ class Transcript:
         self.arrival: dict[str, int] = {}  # each entry's place in the order of reading
         self.children: dict[str, list[Call | Message]] = {}
         self.costs: dict[Hashable, float] = {}  # dollars, by whatever the harness prices: a reply, a run
+        self.snapshots = Snapshots()
         self.warnings = Warnings()
         self.changed: dict[str, Call | Message] = {}
         self.changed_turns: set[int] = set()

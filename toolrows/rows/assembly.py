@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolrows import secrets
+from toolrows.history.evidence import FileEvidence
 from toolrows.model.actions import Action
 from toolrows.model.calls import Call, Message
 from toolrows.model.session import Item, Row, Session, Turn, items_in
@@ -38,6 +39,7 @@ class Assembly:
         self._handles: dict[str, Row] = {}
         self._workspace: str | None = None
         self._saved: Session | None = None
+        self._files = self._file_evidence()
 
     def refresh(self) -> list[Item]:
         """The rows and messages that are new or different since the last call, with the rows around nested ones."""
@@ -74,6 +76,7 @@ class Assembly:
             warnings=tuple(map(self._masked, transcript.warnings.lines())),
             masked=sum(self._masks.values()),
             cost_usd=round(sum(transcript.costs.values()), 6) if transcript.costs else None,
+            history=self._files.history(),
         )
 
     def _take_saved(self, saved: Session) -> list[Item]:
@@ -88,10 +91,14 @@ class Assembly:
         stale, transcript.changed = transcript.changed, {}
         if transcript.workspace != self._workspace:
             stale, self._workspace = dict(transcript.entries), transcript.workspace
+            self._files = self._file_evidence()
         for entry in list(stale.values()):
             while entry.parent is not None and entry.parent not in stale:
                 entry = stale.setdefault(entry.parent, transcript.entries[entry.parent])
         return stale
+
+    def _file_evidence(self) -> FileEvidence:
+        return FileEvidence(self._workspace, self._masked if self.redact else None)
 
     def _masked(self, text: str) -> str:
         return secrets.mask(text)[0] if self.redact and text else text
@@ -124,9 +131,9 @@ class Assembly:
         if masks:
             self._masks[key] = self._masks.get(key, 0) + masks
 
-    def _row(self, call: Call) -> Row:
+    def _row(self, call: Call, *, ran: bool = True) -> Row:
         """The call's own row, with what only the rest of the session says about it."""
-        row, masks = build(call, self._workspace, self.redact)
+        row, masks = build(call, self._workspace, self.redact, self._files if ran else None)
         self._count(call.key, masks)
         action = row.action
         parent = self.transcript.entries.get(call.parent or "")
@@ -163,7 +170,7 @@ class Assembly:
         call = Call(written.id or f"text-{key}", written.name.removeprefix("external__"), written.arguments)
         call.key, call.turn, call.parent, call.rewound = key, message.turn, message.parent, message.rewound
         call.notes = ("The model wrote this call into its text. It did not run.",)
-        row = self._row(call)
+        row = self._row(call, ran=False)
         self._count(message.key, self._masks.pop(key, 0))
         return row
 

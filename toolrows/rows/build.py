@@ -6,7 +6,10 @@ from msgspec.structs import replace
 
 from toolrows import limits
 from toolrows.data.values import pruned, too_deep
+from toolrows.diffs import compare
 from toolrows.harnesses import lookup, names
+from toolrows.history.events import Witness
+from toolrows.history.evidence import FILE_KINDS, FileEvidence
 from toolrows.model.actions import Action, Changes, Described
 from toolrows.model.calls import Call, Image
 from toolrows.model.changes import Counts, FileDiff
@@ -19,8 +22,11 @@ _ENCODED_IMAGE = re.compile(rf'"(?:data:image/\w+;base64,)?(({"|".join(_IMAGE_TY
 _DID_NOT_RUN = ("declined", "running", "no_output", "turn_failed")
 
 
-def build(call: Call, workspace: str | None, redact: bool) -> tuple[Row, int]:
-    """The row, which shares nothing that a reader may change later, and the number of secrets masked in it."""
+def build(call: Call, workspace: str | None, redact: bool, evidence: FileEvidence | None = None) -> tuple[Row, int]:
+    """The row, which shares nothing that a reader may change later, and the number of secrets masked in it.
+
+    What the call shows of files goes to `evidence`, which may in turn know what the call overwrote.
+    """
     call, masks = replace(call), 0
     if too_deep(call.arguments):
         call.arguments = pruned(call.arguments)
@@ -31,7 +37,11 @@ def build(call: Call, workspace: str | None, redact: bool) -> tuple[Row, int]:
     if call.output and action.kind in ("other", "script") and "image/" in call.output:
         _lift_images(call)
         action = _describe(call)[0]
-    if redact and (isinstance(call.evidence, Described) or masking.suspect(call, action)):
+    corrected = None
+    if evidence and action.kind in FILE_KINDS:
+        corrected = evidence.add(Witness(replace(call), replace(action), outcome, exit_code))
+        action.content = corrected or action.content
+    if redact and (corrected or isinstance(call.evidence, Described) or masking.suspect(call, action)):
         call, action, server, masks = _masked(call, action)
     call.evidence = None
     folder = call.cwd if workspace and call.cwd != workspace else None
@@ -64,6 +74,8 @@ def _masked(call: Call, unmasked: Action) -> tuple[Call, Action, str | None, int
     action, server = _describe(call)
     in_action = 0
     if isinstance(call.evidence, Described):
+        if isinstance(unmasked.content, Changes):
+            action.content = unmasked.content
         action, in_action = finished.masked_action(action)
     elif isinstance(unmasked.content, Changes):
         action.content, in_action = masking.changes(unmasked.content)
@@ -107,7 +119,7 @@ def _placed(file: FileDiff, folder: str | None, workspace: str | None, confirmed
     path = _placed_path(file.path, folder, workspace)
     source = file.source and _placed_path(file.source, folder, workspace)
     added, removed = (file.added, file.removed) if confirmed else (None, None)
-    return replace(file, path=path, source=source, added=added, removed=removed)
+    return replace(compare.without_basis(file), path=path, source=source, added=added, removed=removed)
 
 
 def _lift_images(call: Call) -> None:

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from toolrows.harnesses import names
+from toolrows.history import narrowing
+from toolrows.model.history import DeferredHistory, History
 from toolrows.model.session import Item, Row, Session
 from toolrows.rows import excerpts, texts
 from toolrows.text import paths
@@ -68,10 +71,18 @@ class Filter(Struct, frozen=True, kw_only=True):
     def session(self, session: Session) -> Session:
         """Each turn that is left keeps its prompt, to say what the calls were for."""
         turns = [turn for turn in session.turns if self.takes_turn(turn.number, last=session.turns[-1].number)]
+        numbers = {turn.number for turn in turns}
         if self.picks_calls:
             picked = ((turn, self.items(turn.items, session.workspace)) for turn in turns)
             turns = [replace(t, items=(t.prompt, *items) if t.prompt else items) for t, items in picked if items]
-        return replace(session, turns=tuple(turns))
+        narrowed = replace(session, turns=tuple(turns))
+        if not self.turns and not self.picks_calls:
+            return narrowed
+        return replace(narrowed, history=DeferredHistory(partial(self._history, narrowed, numbers)))
+
+    def _history(self, session: Session, turn_numbers: set[int]) -> History:
+        history = narrowing.over_turns(session.history.get(), turn_numbers)
+        return narrowing.of_calls(history, {row.key for row in session.rows}) if self.picks_calls else history
 
 
 def _touched(row: Row, workspace: str | None) -> list[str]:

@@ -4,8 +4,10 @@ import msgspec
 from msgspec.structs import replace
 
 from toolrows import secrets
+from toolrows.history.masking import masked as masked_history
 from toolrows.model.actions import Action, Changes
 from toolrows.model.calls import Message
+from toolrows.model.history import DeferredHistory
 from toolrows.model.session import Item, Row, Session
 from toolrows.rows import masking
 
@@ -31,6 +33,7 @@ def masked_session(session: Session) -> Session:
         workspace=session.workspace and _text(session.workspace),
         warnings=tuple(map(_text, session.warnings)),
         masked=session.masked + sum(counts),
+        history=DeferredHistory(lambda: masked_history(session.history.get(), _text)),
     )
 
 

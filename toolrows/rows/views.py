@@ -98,10 +98,7 @@ def raw(row: Row) -> View:
 
 def result_text(row: Row) -> str:
     """The result without wrappers."""
-    call = row.call
-    if call.full_output:
-        return call.full_output
-    return lookup.unwrapped(call, call.output or "") if row.action.text is None else row.action.text
+    return lookup.result_text(row.call, row.action)
 
 
 def cause(row: Row, briefly: bool = False) -> str:

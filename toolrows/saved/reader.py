@@ -4,6 +4,7 @@ import re
 
 import msgspec
 from msgspec import convert
+from msgspec.structs import replace
 
 from toolrows.data import content
 from toolrows.data.values import integer, number, obj, objects, string
@@ -14,7 +15,7 @@ from toolrows.model.changes import Counts
 from toolrows.model.session import Item, Row, Session, TitlePart, Turn, TurnState
 from toolrows.model.usage import Tokens
 from toolrows.reading.reader import Reader
-from toolrows.saved import VERSION, version1
+from toolrows.saved import VERSION, history, version1
 
 _KEY = re.compile(r"[\w-]{1,100}", re.ASCII)
 
@@ -30,6 +31,7 @@ class SavedReader(Reader):
             raise Error("holds more than one JSON export")
         try:
             session = _session(record if version == VERSION else version1.upgraded(record, _call))
+            session = replace(session, history=history.of(session, record.get("history")))
         except (msgspec.ValidationError, KeyError, TypeError) as problem:
             raise Error(f"is a JSON export that is damaged ({problem})") from None
         transcript.finished = session

@@ -41,3 +41,8 @@ def split(path: str) -> tuple[str, str]:
 def from_home(path: str) -> str:
     home = _HOME.match(path)
     return "~" + path[home.end() :] if home else path
+
+
+def is_outside(path: str) -> bool:
+    """Whether a path that `relative` gave is not below the workspace."""
+    return is_absolute(path) or path.startswith("../")

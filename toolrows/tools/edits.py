@@ -7,7 +7,7 @@ from toolrows.data.values import integer, obj
 from toolrows.diffs import compare
 from toolrows.model.actions import Action, Changes, FileText
 from toolrows.model.calls import Call, Json
-from toolrows.model.changes import FileDiff
+from toolrows.model.changes import FileDiff, Replacement
 from toolrows.text import words
 from toolrows.tools.table import Rule, argument
 
@@ -46,14 +46,20 @@ def patching(files: list[FileDiff], *, confirmed: bool, **traits: Any) -> Action
     return action
 
 
-def replacing(path: str, edits: Iterable[Json], *, old: str, new: str, every: str = "") -> FileDiff:
-    """The diff that an edit's arguments ask for. `old`, `new` and `every` name its keys."""
+def asked_for(edits: Iterable[Json], *, old: str, new: str, every: str = "") -> tuple[Replacement, ...]:
+    """The replacements in an edit's arguments. `old`, `new` and `every` name their keys."""
     usable = [edit for edit in edits if type(edit.get(old)) is str and type(edit.get(new)) is str]
-    each_match = any(edit.get(every) is True for edit in usable)
-    return compare.replacements(path, [(edit[old], edit[new]) for edit in usable], each_match)
+    return tuple([Replacement(edit[old], edit[new], every=edit.get(every) is True) for edit in usable])
+
+
+def replacing(path: str, edits: Iterable[Json], *, old: str, new: str, every: str = "") -> FileDiff:
+    """The diff that an edit's arguments ask for."""
+    return compare.replacements(path, asked_for(edits, old=old, new=new, every=every))
 
 
 def writing(call: Call, path: str, *, confirmed: bool, created: bool = False, key: str = "content") -> Action:
     content = obj(call.arguments).get(key)
-    file = compare.whole(path, "added" if created else "written", content) if type(content) is str else None
+    if type(content) is not str:
+        return changing("Write", path, [], confirmed=confirmed)
+    file = compare.with_basis(compare.whole(path, "added" if created else "written", content), creates=created)
     return changing("Write", path, [file], confirmed=confirmed)

@@ -16,12 +16,16 @@ def source(listing: str, read: FileText, remarks: list[re.Pattern[str]]) -> tupl
         and any(one.match(text, start + 2) for one in remarks)
     ):
         text, remark = text[:start], text[start + 3 : -1]
-    first = _NUMBER.match("\n" + text[:24])
     if not read.numbered:
         return text, read.first_line, remark
+    text, first_line = numbered_lines(text) or (text, None)
+    return text, first_line, remark
+
+
+def numbered_lines(listing: str) -> tuple[str, int] | None:
+    """The lines without their numbers, and the first number. None unless every line has one."""
+    first = _NUMBER.match("\n" + listing[:24])
     if not first:
-        return text, None, remark
-    bare, count = _NUMBER.subn("\n", "\n" + text.rstrip("\n"))
-    if count != bare.count("\n"):  # the numbers stop part-way, so they are left in
-        return text, None, remark
-    return bare[1:], int(first[1]), remark
+        return None
+    bare, count = _NUMBER.subn("\n", "\n" + listing.rstrip("\n"))
+    return (bare[1:], int(first[1])) if count == bare.count("\n") else None

@@ -1,7 +1,7 @@
 """What a harness's table is made of, and the entries that need no function of their own."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -9,6 +9,7 @@ from msgspec import Struct
 from toolrows.data.values import obj, objects, string
 from toolrows.model.actions import Action, Command, Plan, ProcessNews, Script, Shown, Step
 from toolrows.model.calls import Call, Json, Outcome
+from toolrows.model.file_events import FileEvent
 from toolrows.text import words
 
 Rule = Callable[[Call], Action | None]  # None declines, and the next table or the generic rule applies
@@ -32,6 +33,9 @@ class ToolTable(Struct, frozen=True, kw_only=True, eq=False):
     closing_remark: re.Pattern[str] = _NEVER  # the last paragraph of a file's listing
     unwrap: Callable[[str], str] = str
     process_news: Callable[[Call], ProcessNews | None] = lambda call: None  # asked only for a summary
+    # What a read or a command that succeeded shows of files, given its unwrapped result. Asked only for the net change.
+    observed: Callable[[Call, Action, str], Iterable[FileEvent]] = lambda call, action, text: ()
+    rewind_restores_files: bool = False
 
     def lends(self, name: str, arguments: Any) -> bool:
         """Whether a call that is not known to be this harness's may be read by its rule."""

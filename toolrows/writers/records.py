@@ -37,6 +37,7 @@ def document(session: Session) -> bytes:
         "masked": session.masked,
         "cost_usd": session.cost_usd,
         "turns": [_turn(turn, session.harness) for turn in session.turns],
+        "history": session.history.get(),
     }
     return visible_json(msgspec.json.format(_encoder.encode(whole), indent=1)) + b"\n"
 

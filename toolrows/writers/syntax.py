@@ -112,12 +112,12 @@ def _paint(text: str, alias: str) -> list[list[Span]]:
     return lines[:-1]
 
 
-def diff(hunks: Iterable[Hunk], language: str) -> list[DiffLine]:
+def diff(hunks: Iterable[Hunk], language: str, *, emphasis: bool = True) -> list[DiffLine]:
     result: list[DiffLine] = []
     budget = limits.HIGHLIGHT_BLOCK_CHARS
     for hunk in hunks:
         lines = numbered(hunk)
-        if len(result) < limits.EMPHASIS_LINES:
+        if emphasis and len(result) < limits.EMPHASIS_LINES:
             mark_words(lines[: limits.EMPHASIS_LINES])
         spans: dict[int, list[Span]] = {}
         for signs in (" -", " +") if language and budget > 0 else ():

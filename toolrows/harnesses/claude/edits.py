@@ -1,12 +1,24 @@
-"""Claude Code's tools that change files."""
+"""Claude Code's tools that change files, and what its other tools show of them."""
 
-from toolrows.data.values import objects, string
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from toolrows.data.values import integer, obj, objects, string
 from toolrows.diffs import compare
 from toolrows.harnesses.claude import evidence
-from toolrows.model.actions import Action
+from toolrows.model.actions import Action, FileText
 from toolrows.model.calls import Call
-from toolrows.tools.edits import changing, flagged_ok, replacing, writing
+from toolrows.model.changes import Replacement
+from toolrows.model.file_events import FileEvent, Seen, Touched
+from toolrows.tools import listings
+from toolrows.tools.edits import asked_for, changing, flagged_ok, writing
 from toolrows.tools.table import argument
+
+_MOST_LINES_READ = 2_000
+_LONGEST_LINE_READ = 2_000
+_CHANGED_BY_COMMAND = re.compile(r"\[This command modified \d+ files? you've previously read: (.{1,4000}?)\. Call Read")
 
 
 def _took_effect(call: Call) -> bool:
@@ -14,17 +26,25 @@ def _took_effect(call: Call) -> bool:
 
 
 def edit(call: Call) -> Action | None:
-    path = argument(call, "file_path")
+    path, facts = argument(call, "file_path"), evidence.of(call)
     if not path:
         return None
     edits = objects(call.arguments.get("edits")) or [call.arguments]
+    asked = asked_for(edits, old="old_string", new="new_string", every="replace_all")
     creates = edits[0].get("old_string") == "" and flagged_ok(call)
-    if hunks := evidence.of(call).hunks:
-        file = compare.counted(path, "added" if creates and not compare.count(hunks).removed else "modified", hunks)
-    elif creates and len(edits) == 1:
-        file = compare.whole(path, "added", string(edits[0].get("new_string")))
+    if creates and len(edits) == 1 and not compare.count(facts.hunks).removed:
+        content = string(edits[0].get("new_string"))
+        shown = compare.counted(path, "added", facts.hunks) if facts.hunks else compare.whole(path, "added", content)
+        file = compare.with_basis(shown, after=content, creates=True)
     else:
-        file = replacing(path, edits, old="old_string", new="new_string", every="replace_all")
+        if facts.hunks:
+            is_new = creates and not compare.count(facts.hunks).removed
+            shown = compare.counted(path, "added" if is_new else "modified", facts.hunks)
+        else:
+            shown = compare.replacements(path, asked)
+        if call.harness == "claude":
+            asked = tuple([replace(one, takes_newline=not one.new and not one.old.endswith("\n")) for one in asked])
+        file = compare.with_basis(shown, before=facts.before, replacements=asked, indentation="tabs_as_spaces")
     return changing("Edit", path, [file], confirmed=_took_effect(call))
 
 
@@ -32,6 +52,36 @@ def write(call: Call) -> Action | None:
     path, facts = argument(call, "file_path"), evidence.of(call)
     if not path:
         return None
-    if facts.hunks and not facts.created:
-        return changing("Write", path, [compare.counted(path, "modified", facts.hunks)], confirmed=_took_effect(call))
-    return writing(call, path, created=facts.created, confirmed=_took_effect(call))
+    if not facts.hunks or facts.created:
+        return writing(call, path, created=facts.created, confirmed=_took_effect(call))
+    content = call.arguments.get("content")
+    file = compare.with_basis(
+        compare.counted(path, "modified", facts.hunks),
+        before=facts.before,
+        after=content if type(content) is str else None,
+        replacements=(Replacement("", string(content)),),
+        indentation="tabs_as_spaces",
+    )
+    return changing("Write", path, [file], confirmed=_took_effect(call))
+
+
+def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
+    if isinstance(action.content, FileText):
+        yield from _read(call, action.subject, text)
+    elif found := _CHANGED_BY_COMMAND.search(text, max(len(text) - 5_000, 0)):
+        # A path is as the workspace or the shell's folder has it, so one that is not being followed is no new file.
+        for path in found[1].split(", "):
+            yield Touched(path, "also changed by a command", sure=False)
+
+
+def _read(call: Call, path: str, listing: str) -> Iterator[Seen]:
+    """A file's text is split at its newlines, so one that ends in a newline is listed with an empty last line."""
+    if not (numbered := listings.numbered_lines(listing)):
+        return
+    text, first_line = numbered
+    limit = integer(obj(call.arguments).get("limit")) or _MOST_LINES_READ
+    reaches_end = text.count("\n") + 1 < limit
+    if not reaches_end and not text.endswith("\n"):
+        text = text[: text.rfind("\n") + 1]  # the last line may be the file's last, with no newline
+    if first_line >= 1:  # some releases number from 0 when the offset is 0
+        yield Seen(path, text, first_line, reaches_end=reaches_end, longest_line=_LONGEST_LINE_READ)

@@ -182,4 +182,5 @@ TABLE = ToolTable(
     says_never_started=re.compile(r"<tool_use_error>(?:InputValidationError|Error: No such tool available)"),
     unwrap=_unwrap,
     process_news=_process_news,
+    observed=edits.observed,
 )

@@ -1,16 +1,23 @@
-"""Codex's patches, sent by their own tool or through the shell."""
+"""Codex's patches, sent by their own tool or through the shell, and what its commands show of files."""
+
+import re
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from toolrows.data.values import dig, objects, string
-from toolrows.diffs import patches
+from toolrows.data.values import dig, obj, objects, string
+from toolrows.diffs import compare, patches
 from toolrows.harnesses.codex import evidence, wrappers
-from toolrows.model.actions import Action
+from toolrows.model.actions import Action, Command
 from toolrows.model.calls import Call
 from toolrows.model.changes import FileDiff
+from toolrows.model.file_events import FileEvent
+from toolrows.shell import excerpts
 from toolrows.text import paths
 from toolrows.tools.edits import flagged_ok, patching
 from toolrows.tools.table import argument
+
+_CUT = re.compile(r"truncated|omitted \d+ of \d+ lines|^Total output lines: ")
 
 
 def apply_patch(call: Call) -> Action | None:
@@ -31,7 +38,7 @@ def patch(call: Call, text: str, cwd: str = "") -> Action:
 
 def _files(call: Call, text: str, cwd: str) -> list[FileDiff]:
     if (stored := evidence.of(call).files) is not None:
-        return list(stored)
+        return [compare.with_basis(file, was_attempted=True) for file in stored]
     if listed := objects(dig(call.arguments, "changes")):
         return list(evidence.changed_files([(string(change.get("path")), change) for change in listed]))
     requested = patches.envelope(text) if patches.BEGIN in text else patches.unified(text)
@@ -39,3 +46,14 @@ def _files(call: Call, text: str, cwd: str) -> list[FileDiff]:
         replace(file, path=paths.join(cwd, file.path), source=file.source and paths.join(cwd, file.source))
         for file in requested
     ]
+
+
+def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
+    """Codex has no tool for reading. It runs `cat` or `sed -n`, and passes on what they print as it is."""
+    if not isinstance(action.content, Command) or action.defines or obj(call.arguments).get("tty"):
+        return
+    if not call.full_output and action.text is None and (header := wrappers.HEADER.match(call.output or "")):
+        text = header.string[header.string.index("Output:") + len("Output:\n") :]  # with its leading blank lines
+    for seen in excerpts.printed(action.content.line, text):
+        if not _CUT.search(text):
+            yield seen

@@ -170,4 +170,5 @@ TABLE = ToolTable(
     says_never_started=re.compile(r"failed to parse function arguments|unsupported (?:custom tool )?call:"),
     process_news=scripts.process_news,
     unwrap=wrappers.without_header,
+    observed=edits.observed,
 )

@@ -31,7 +31,7 @@ def update(transcript: Transcript, call: Call, state: Json, times: Json, store: 
         is_error=status == "error",
         state=_stopped(string(dig(error, "type"))),
         ended=number(times.get("end") or times.get("completed")),
-        evidence=evidence.read(facts),
+        evidence=evidence.read(facts, transcript.snapshots),
     )
     transcript.answer(call, result)
     if store and (name := paths.split(string(facts.get("outputPath")))[1]):

@@ -1,15 +1,23 @@
-"""OpenCode's tools that change files."""
+"""OpenCode's tools that change files, and what its other tools show of them."""
+
+import re
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from toolrows.data.values import objects
-from toolrows.diffs import patches
+from toolrows.data.values import objects, string
+from toolrows.diffs import compare, patches
 from toolrows.harnesses.opencode import evidence
-from toolrows.model.actions import Action
+from toolrows.model.actions import Action, FileText
 from toolrows.model.calls import Call
-from toolrows.model.changes import FileDiff
-from toolrows.tools.edits import changing, flagged_ok, patching, replacing, writing
+from toolrows.model.changes import FileDiff, RecordedDiff, Replacement
+from toolrows.model.file_events import FileEvent, Seen
+from toolrows.tools import listings
+from toolrows.tools.edits import asked_for, changing, flagged_ok, patching, writing
 from toolrows.tools.table import argument
+
+_LONGEST_LINE_READ = 2_000
+_CLOSING_REMARK = re.compile(r"\n+(?:\(End of file|(\(Showing lines|\(File has more|[(\[]Output (?:capped|truncated)))")
 
 
 def edit(call: Call) -> Action | None:
@@ -17,13 +25,16 @@ def edit(call: Call) -> Action | None:
     if not path:
         return None
     stored = next((file.diff for file in evidence.of(call).files if file.diff), None)
+    edits = objects(call.arguments.get("edits")) or [call.arguments]
+    asked = asked_for(edits, old="oldString", new="newString", every="replaceAll")
     if stored is None:
-        edits = objects(call.arguments.get("edits")) or [call.arguments]
-        file = replacing(path, edits, old="oldString", new="newString", every="replaceAll")
-    elif call.arguments.get("oldString") == "" and stored.removed == 0:
-        file = replace(stored, path=path, change="added")
+        file = compare.replacements(path, asked)
+    elif call.arguments.get("oldString") == "":  # the new text is the whole file
+        change = "added" if stored.removed == 0 else stored.change
+        after = string(call.arguments.get("newString"))
+        file = compare.with_basis(replace(stored, path=path, change=change), after=after, replacements=asked)
     else:
-        file = replace(stored, path=path)
+        file = compare.with_basis(replace(stored, path=path), replacements=asked)
     return changing("Edit", path, [file], confirmed=flagged_ok(call))
 
 
@@ -37,8 +48,8 @@ def patch(call: Call) -> Action | None:
     if not text:
         return None
     stored = evidence.of(call).files
-    requested = patches.envelope(text) if not stored or "*** Move to:" in text else []
-    files = [_applied(file, requested) for file in stored]
+    requested = patches.envelope(text)
+    files = [_as_requested(_applied(file, requested), requested) for file in stored]
     return patching(files or requested, confirmed=flagged_ok(call))
 
 
@@ -51,3 +62,35 @@ def _applied(stored: evidence.StoredFile, requested: list[FileDiff]) -> FileDiff
         if asked.source and asked.path.endswith(stored.path):
             return replace(file, change="renamed", source=asked.source)
     return file
+
+
+def _as_requested(file: FileDiff, requested: list[FileDiff]) -> FileDiff:
+    """The stored diff lacks the indentation that its lines share, and the patch that was sent has it."""
+    for asked in requested:
+        if asked.path.endswith(file.path) or file.path.endswith(asked.path.removeprefix("./")):
+            if file.change == "added" and isinstance(asked, RecordedDiff):
+                return compare.with_basis(file, after=asked.basis.after)
+            return compare.with_basis(file, replacements=tuple(map(Replacement.of_hunk, asked.hunks)))
+    return file
+
+
+def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
+    if not isinstance(action.content, FileText):
+        return
+    remark = _CLOSING_REMARK.search(text, max(text.rfind("\n") - 1, 0))
+    if not (numbered := listings.numbered_lines(text[: remark.start()] if remark else text)):
+        return
+    lines, first_line = numbered
+    reaches_end = not evidence.of(call).is_cut and not (remark and remark[1])
+    # Older releases list the nothing after a final newline as one more line, and start the listing on the tag's line.
+    is_older = "<content>\n" not in (call.output or "")[:5_000] and not (call.output or "").startswith("Read file ")
+    if not (is_older and lines.endswith("\n")):
+        lines += "\n"
+    yield Seen(
+        action.subject,
+        lines,
+        first_line,
+        reaches_end=reaches_end,
+        guesses_newline=True,
+        longest_line=_LONGEST_LINE_READ,
+    )

@@ -116,4 +116,6 @@ TABLE = ToolTable(
     says_created=re.compile(r"Created file successfully: "),
     closing_remark=re.compile(r"[\[(](?:End of file|Showing lines|File has more|Output (?:capped|truncated))"),
     unwrap=_unwrap,
+    observed=edits.observed,
+    rewind_restores_files=True,
 )

@@ -1,12 +1,19 @@
-"""Pi's tools that change files."""
+"""Pi's tools that change files, and what its other tools show of them."""
+
+import re
+from collections.abc import Iterator
 
 from toolrows.data.values import arguments_of, objects
 from toolrows.diffs import compare
 from toolrows.harnesses.pi import evidence
-from toolrows.model.actions import Action
+from toolrows.model.actions import Action, Command, FileText
 from toolrows.model.calls import Call
+from toolrows.model.file_events import FileEvent, Seen
+from toolrows.shell import excerpts
 from toolrows.tools.edits import changing, flagged_ok, replacing, writing
 from toolrows.tools.table import argument
+
+_CUT = re.compile(r"\[(?:Showing (?:lines|last)|\d+ more lines|Line \d+ is )")
 
 
 def edit(call: Call) -> Action | None:
@@ -25,3 +32,16 @@ def edit(call: Call) -> Action | None:
 def write(call: Call) -> Action | None:
     path = argument(call, "path")
     return writing(call, path, confirmed=flagged_ok(call)) if path else None
+
+
+def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
+    shown, _, last_paragraph = text.rpartition("\n\n")
+    is_cut = bool(_CUT.match(last_paragraph))
+    if isinstance(action.content, FileText) and not call.images:
+        first_line = action.content.first_line
+        if not is_cut:
+            yield Seen(action.subject, text, first_line, reaches_end=True)
+        elif shown:
+            yield Seen(action.subject, shown + "\n", first_line)
+    elif isinstance(action.content, Command) and not is_cut:
+        yield from excerpts.printed(action.content.line, text)

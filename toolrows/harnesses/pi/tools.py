@@ -67,4 +67,5 @@ TABLE = ToolTable(
     closing_remark=re.compile(r"\[(?:Showing lines|\d+ more lines)"),
     says_never_started=re.compile(r"Tool \S+ not found|Validation failed for tool "),
     process_news=_process_news,
+    observed=edits.observed,
 )

@@ -121,12 +121,13 @@ class Painter(Struct):
         if not lines:
             yield [Segment(block.empty, theme.DIM)]
         shown, more = self._first(lines, limits.PREVIEW_LINES, width)
-        yield from self._diff_lines(shown, width)
+        yield from self.diff_lines(shown, width)
         yield from more
 
-    def _diff_lines(self, lines: list[syntax.DiffLine], width: int) -> Iterator[Line]:
+    def diff_lines(self, lines: list[syntax.DiffLine], width: int, *, digits: int = 0) -> Iterator[Line]:
+        """`digits` is the least width of a line number, which lines up hunks that are drawn apart."""
         old, new = (max((getattr(line, side) or 0 for line, _ in lines if line), default=0) for side in ("old", "new"))
-        sizes = [len(str(highest)) if highest else 0 for highest in (old, new)]
+        sizes = [max(len(str(highest)), digits) if highest else 0 for highest in (old, new)]
         tinted = self.colours in ("truecolor", "256")
         for line, spans in lines:
             if line is None:

@@ -7,8 +7,9 @@ from rich.color import ColorSystem
 from rich.segment import Segment
 
 from toolrows.model.calls import Message
+from toolrows.model.net import FileChange, NetChange
 from toolrows.model.session import Row, Session, Turn
-from toolrows.writers.terminal import theme
+from toolrows.writers.terminal import changes, theme
 from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.conversation import Writer
 from toolrows.writers.terminal.lines import Line
@@ -25,8 +26,14 @@ def segments(lines: Iterable[Line]) -> Iterator[Segment]:
         yield Segment.line()
 
 
-def renderable_segments(what: Session | Turn | Row | Message, console: "Console", width: int) -> Iterator[Segment]:
+def renderable_segments(
+    what: Session | Turn | Row | Message | NetChange | FileChange, console: "Console", width: int
+) -> Iterator[Segment]:
     writer = Writer(Painter(console.color_system, theme.background() or "dark"))
+    if isinstance(what, NetChange):
+        return segments(changes.diff(what, writer.painter, width, budgeted=True))
+    if isinstance(what, FileChange):
+        return segments(changes.file(what, writer.painter, width))
     if isinstance(what, Session):
         return segments(writer.session(what, width))
     return segments(writer.turn(what, width) if isinstance(what, Turn) else writer.nodes([what], width, spaced=False))

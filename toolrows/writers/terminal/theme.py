@@ -11,6 +11,7 @@ from toolrows.text.escapes import Colour, Look
 
 BOLD, DIM, ITALIC = Style(bold=True), Style(dim=True), Style(italic=True)
 GOOD, BAD, ACCENT, CODE = Style(color="green"), Style(color="red"), Style(color="blue"), Style(color="cyan")
+CAUTION = Style(color="yellow")
 LINK = Style(underline=True)
 MATCH = Style(bold=True, color="yellow")
 TONES: dict[Tone, Style] = {"good": GOOD, "busy": ACCENT, "bad": BAD, "plain": DIM}

@@ -1,0 +1,66 @@
+"""`diff`: the net change."""
+
+import sys
+from argparse import Namespace
+
+from toolrows.cli import output, sources
+from toolrows.errors import Error
+from toolrows.model.net import FileChange, NetChange
+from toolrows.review.net import captions
+from toolrows.rows.filters import Filter
+from toolrows.text import escapes, paths, words
+
+
+def diff(options: Namespace) -> None:
+    whole = sources.load(options)
+    session = Filter(turns=tuple(options.turn)).session(whole)
+    if options.turn and not session.turns:
+        output.tell("nothing matches the filters")
+    changes = session.changes
+    if options.file:
+        wanted = Filter(files=tuple(options.file))
+        chosen = [file for file in changes if wanted.takes_any([file.path, file.source or ""], session.workspace)]
+        changes = NetChange(chosen, ran_commands=changes.ran_commands)
+    if options.json:
+        from toolrows.writers import records
+
+        output.stream(records.lines(change.to_dict() for change in changes))
+    elif options.patch:
+        _write_patch(changes, knows_workspace=session.workspace is not None)
+    else:
+        _draw(changes, options)
+    output.remarks(session)
+
+
+def _draw(changes: NetChange, options: Namespace) -> None:
+    from toolrows.cli.terminal import Terminal
+    from toolrows.writers.terminal import changes as drawing
+
+    terminal = Terminal(options)
+    width = terminal.size.columns
+    if options.stat:
+        terminal.page(drawing.stat(changes, width))
+    else:
+        terminal.page(drawing.diff(changes, terminal.painter(tinted=True), width, budgeted=not terminal.interactive))
+
+
+def _write_patch(changes: NetChange, *, knows_workspace: bool) -> None:
+    reasons = [_reason_to_leave_out(change, knows_workspace=knows_workspace) for change in changes]
+    patches = [change.patch for change, reason in zip(changes, reasons, strict=True) if change.patch and not reason]
+    text = "".join(patches)
+    # A patch has to keep every byte of the file, and a terminal must not be handed its control characters.
+    output.stream([(escapes.visible(text) if sys.stdout.isatty() else text).encode(errors="replace")])
+    sys.stdout.flush()
+    for change, reason in zip(changes, reasons, strict=True):
+        if reason:
+            output.tell(f"left out {change.path}: {reason}")
+    if changes.ran_commands:
+        output.tell(captions.other_files(changes))
+    if masked := sum(change.why == captions.MASKED for change in changes):
+        raise Error(f"the patch lacks {words.count(masked, 'file')} with masked secrets; --no-redact includes them")
+
+
+def _reason_to_leave_out(change: FileChange, *, knows_workspace: bool) -> str | None:
+    if change.exact and paths.is_outside(change.path):
+        return "it is outside the workspace" if knows_workspace else "the workspace is not recorded (see --workspace)"
+    return change.why

@@ -1,0 +1,125 @@
+"""Collects a session's unmasked evidence about files, and does no work on it until it is asked."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from msgspec.structs import replace
+
+from toolrows.diffs import compare
+from toolrows.harnesses import lookup
+from toolrows.history import events, masking
+from toolrows.history.events import Witness
+from toolrows.history.ledger import Ledger
+from toolrows.history.tracker import Author
+from toolrows.model.actions import Changes
+from toolrows.model.calls import Call
+from toolrows.model.changes import FileDiff
+from toolrows.model.history import DeferredHistory, History
+from toolrows.shell import files
+
+FILE_KINDS = frozenset(("edit", "read", "shell", "script"))
+
+
+class FileEvidence:
+    def __init__(self, workspace: str | None, mask: masking.Mask | None) -> None:
+        self._workspace = workspace
+        self._mask = mask
+        self._witnesses: dict[str, Witness] = {}
+        self._history: DeferredHistory | None = None
+        # A row is built before later calls are known, so it is corrected from a ledger that goes along with reading.
+        self._so_far = Ledger(workspace)
+        self._unread: dict[str, None] = {}
+        self._latest = 0.0
+        self._corrected: dict[str, tuple[Changes, Changes]] = {}
+
+    def history(self) -> DeferredHistory:
+        """It stays as it is when more calls are added."""
+        if self._history is None:
+            witnesses = list(self._witnesses.values())
+            self._history = DeferredHistory(partial(_history, witnesses, self._workspace, self._mask))
+        return self._history
+
+    def add(self, witness: Witness) -> Changes | None:
+        """Returns the call's changes anew, if earlier calls show what it overwrote."""
+        call, content = witness.call, witness.action.content
+        if witness.outcome == "running":
+            return None
+        is_new = call.key not in self._witnesses
+        self._witnesses[call.key], self._history = witness, None
+        if is_new:
+            if isinstance(content, Changes) and content.confirmed and witness.outcome == "ok":
+                self._correct(call, content)
+            self._unread[call.key] = None
+            self._latest = max(self._latest, call.at or 0)
+        recorded, corrected = self._corrected.get(call.key, (None, None))
+        return corrected if recorded is not None and recorded == content else None
+
+    def _correct(self, call: Call, changes: Changes) -> None:
+        if not any(map(_hides_earlier_text, changes.files)) or self._latest > (call.ended or call.at or self._latest):
+            return
+        for key in self._unread:
+            _enter(self._witnesses[key], self._so_far, self._workspace)
+        self._unread.clear()
+        folder = call.cwd if self._workspace and call.cwd != self._workspace else None
+        corrected = [self._with_earlier_text(file, folder) for file in changes.files]
+        if tuple(corrected) != changes.files:
+            self._corrected[call.key] = (changes, replace(changes, files=tuple(corrected)))
+
+    def _with_earlier_text(self, file: FileDiff, folder: str | None) -> FileDiff:
+        if not _hides_earlier_text(file):
+            return file
+        exists, before = self._so_far.current(events.placed_path(file.path, folder, self._workspace))
+        after = events.basis_of(file).after
+        if file.change == "deleted":
+            return compare.whole(file.path, "deleted", before) if exists and before is not None else file
+        if exists is None or after is None:
+            return file
+        if not exists:
+            return compare.whole(file.path, "added", after)
+        return (
+            compare.whole(file.path, "written", after) if before is None else compare.versions(file.path, before, after)
+        )
+
+
+def _hides_earlier_text(file: FileDiff) -> bool:
+    """A patch that adds a file also says so when it overwrites one."""
+    if file.change == "deleted":
+        return file.removed is None
+    return file.change == "written" or (file.change == "added" and not events.basis_of(file).creates)
+
+
+def _enter(witness: Witness, ledger: Ledger, workspace: str | None) -> None:
+    call = witness.call
+    if call.rewound and lookup.rewind_restores_files(call):
+        return
+    author = Author(call.key, call.id, call.turn, call.rewound)
+    for event in events.of(witness, workspace):
+        ledger.add(event, author, by_command=witness.action.kind != "edit")
+
+
+def _history(witnesses: list[Witness], workspace: str | None, mask: masking.Mask | None) -> History:
+    ledger = Ledger(workspace)
+    enclosing = {witness.call.parent for witness in witnesses if witness.action.kind == "shell"}
+    command_turns: set[int] = set()
+    for witness in _in_time_order(witnesses):
+        if witness.action.kind == "script" and witness.call.key in enclosing:
+            continue  # its commands speak for themselves
+        _enter(witness, ledger, workspace)
+        if witness.call.turn not in command_turns and witness.command and not files.is_accounted_for(witness.command):
+            command_turns.add(witness.call.turn)
+    history = History(files=tuple(ledger.files()), command_turns=tuple(sorted(command_turns)))
+    return masking.masked(history, mask) if mask else history
+
+
+def _in_time_order(witnesses: Iterable[Witness]) -> list[Witness]:
+    """Sub-agents work beside the agent that started them. One agent's calls start in the order that it made them."""
+    started: dict[str | None, float] = {}
+    timed = []
+    previous = 0.0
+    for witness in witnesses:
+        call = witness.call
+        if call.at is not None:
+            started[call.parent] = max(call.at, started.get(call.parent, 0))
+            previous = max(started[call.parent], call.ended or 0)
+        timed.append((previous, witness))
+    return [witness for _, witness in sorted(timed, key=lambda pair: pair[0])]

@@ -1,0 +1,149 @@
+"""Reads recorded hunks as changes of the file itself, though some harnesses re-indent them for display."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from toolrows.history.stretch import Block
+from toolrows.model.changes import Hunk
+from toolrows.model.file_events import Patched
+
+_TAB = "  "
+
+
+class Reading(NamedTuple):
+    blocks: list[Block]
+    indentation_is_known: bool = True
+
+
+def read(edit: Patched, known: Sequence[str | None]) -> Reading:
+    blocks, shift = [], 0
+    for hunk in edit.hunks:
+        block = _block(hunk, shift)
+        blocks.append(block)
+        shift += len(block.new) - len(block.old)
+    if edit.indentation == "kept":
+        return Reading(blocks)
+    # Each old line that is known, beside the way in which the hunk shows it.
+    pairs = [
+        (true, shown)
+        for block in blocks
+        for true, shown in zip(known[block.at : block.at + len(block.old)], block.old, strict=False)
+        if true is not None
+    ]
+    if edit.indentation == "tabs_as_spaces":
+        return _with_tabs(blocks, known, pairs, edit)
+    return _with_margin(blocks, known, pairs, edit)
+
+
+def _block(hunk: Hunk, shift: int) -> Block:
+    old: list[str] = []
+    new: list[str] = []
+    signs = ""
+    for line in hunk.text.split("\n"):
+        sign = line[:1] or " "
+        if sign == "\\":  # no newline at the end of the line before
+            for side, other in ((old, "+"), (new, "-")):
+                if side and signs[-1:] != other:
+                    side[-1] = side[-1].removesuffix("\n")
+            continue
+        signs += sign
+        if sign != "+":
+            old.append(line[1:] + "\n")
+        if sign != "-":
+            new.append(line[1:] + "\n")
+    # With no old lines, formats disagree about what the old number means.
+    at = max((hunk.old_start or 0) - 1 if old else (hunk.new_start or 0) - 1 - shift, 0)
+    # As for git, a hunk that has context above and none below is at the end of the file.
+    lacks_context_below = not signs.endswith(" ") and (signs.startswith(" ") or at == 0)
+    lacks_newline = any(side and not side[-1].endswith("\n") for side in (old, new))
+    return Block(at, old, new, reaches_end=lacks_context_below or lacks_newline)
+
+
+def _restored(
+    blocks: list[Block], known: Sequence[str | None], show: Callable[[str], str], guess: Callable[[str], str]
+) -> list[Block]:
+    """`show` is what the harness did to a line, and `guess` undoes it for a line that is not known."""
+    restored = []
+    for block in blocks:
+        old = [guess(line) for line in block.old]
+        for index, true in enumerate(known[block.at : block.at + len(old)]):
+            if true is not None and _bare(show(true)) == _bare(block.old[index]):
+                old[index] = _bare(true) + block.old[index][len(_bare(block.old[index])) :]
+        restored.append(block._replace(old=old, new=_new_side(block, old, guess)))
+    return restored
+
+
+def _new_side(block: Block, true_old: list[str], guess: Callable[[str], str]) -> list[str]:
+    """A line that the hunk keeps must stay the same line."""
+    from_old: dict[str, list[str]] = {}
+    for shown, true in zip(reversed(block.old), reversed(true_old), strict=True):
+        from_old.setdefault(shown, []).append(true)
+    return [from_old[line].pop() if from_old.get(line) else guess(line) for line in block.new]
+
+
+def _with_tabs(
+    blocks: list[Block], known: Sequence[str | None], pairs: list[tuple[str, str]], edit: Patched
+) -> Reading:
+    """Each leading tab is shown as two spaces."""
+    requested = [line for asked in edit.requested for text in (asked.old, asked.new) for line in text.split("\n")]
+    samples = [*(true for true, _ in pairs), *requested]
+    if not any(line.startswith("\t") for line in samples):
+        has_spaces = any(line.startswith(_TAB) for line in samples)
+        is_indented = any(line.startswith(_TAB) for block in blocks for line in block.old + block.new)
+        return Reading(blocks, indentation_is_known=has_spaces or not is_indented)
+    exactly = {_without_tabs(line): line for line in map(_bare, samples)}
+    margins = {_margin(_without_tabs(line)): _margin(line) for line in samples if line.strip()}
+
+    def guess(shown: str) -> str:
+        bare, margin = _bare(shown), _margin(shown)
+        if bare in exactly:
+            return exactly[bare] + shown[len(bare) :]
+        return margins.get(margin, margin.replace(_TAB, "\t")) + shown[len(margin) :]
+
+    return Reading(_restored(blocks, known, _without_tabs, guess))
+
+
+def _with_margin(
+    blocks: list[Block], known: Sequence[str | None], pairs: list[tuple[str, str]], edit: Patched
+) -> Reading:
+    """The indentation that all the lines share is left out."""
+    margin = _shared_margin(blocks, pairs, edit)
+    if not margin:
+        return Reading(blocks, indentation_is_known=margin is not None)
+
+    def guess(shown: str) -> str:
+        return margin + shown if _bare(shown) else shown
+
+    return Reading(_restored(blocks, known, lambda true: true[len(margin) :], guess))
+
+
+def _shared_margin(blocks: list[Block], pairs: list[tuple[str, str]], edit: Patched) -> str | None:
+    for true, shown in pairs:
+        if shown.strip() and true.strip() == shown.strip():
+            return _margin(true).removesuffix(_margin(shown))
+    if blocks and blocks[0].at == 0 and not blocks[0].old:
+        return ""
+    # The first line of a replacement may start in the middle of a line, and its old text may match loosely.
+    whole_lines = [line for asked in edit.requested for line in asked.new.split("\n")[0 if asked.whole_lines else 1 :]]
+    shown_lines = [line for block in blocks for line in block.new if line.strip()]
+    margins: dict[str, set[str]] = {}
+    for line in shown_lines:
+        margins.setdefault(line.strip(), set()).add(_margin(line))
+    for line in whole_lines:
+        if len(as_shown := margins.get(line.strip(), set())) == 1:
+            return _margin(line).removesuffix(min(as_shown))
+    starts_file = bool(blocks) and blocks[0].at == 0 and blocks[0].old[0][:1].strip() != ""
+    return "" if starts_file else None  # a file's first line is not indented
+
+
+def _bare(line: str) -> str:
+    return line.rstrip("\r\n")
+
+
+def _margin(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _without_tabs(line: str) -> str:
+    rest = line.lstrip("\t")
+    return _TAB * (len(line) - len(rest)) + rest

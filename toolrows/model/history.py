@@ -1,0 +1,83 @@
+"""What became of each file, step by step. The net change of any turns follows from this alone."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+
+class MaskedLine(Struct, frozen=True):
+    """A line that had a secret in it. Two have the same number only if they were the same line."""
+
+    text: str
+    number: int
+
+
+# A line keeps its line end. None is a line that is there, but that the transcript never showed.
+FileLine = str | MaskedLine | None
+
+
+class KnownText(Struct, frozen=True, omit_defaults=True):
+    """As much of a file as is known, from its first line on."""
+
+    lines: tuple[FileLine, ...] = ()
+    ends: bool = False  # no more lines follow
+    placed: bool = True  # if not, the lines stand somewhere in the file, and may be parts of lines
+
+    @property
+    def is_whole(self) -> bool:
+        return self.ends and all(self.lines)
+
+
+class Splice(Struct, frozen=True, array_like=True):
+    """Lines that replace `removed` others, starting at an index."""
+
+    at: int
+    removed: int
+    added: tuple[FileLine, ...]
+
+
+class FileStep(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One change of a file. Its splices apply to its own `text`, or else to what the step before it left."""
+
+    turn: int
+    key: str | None = None  # the row that made it; None for a change that later evidence gave away
+    call_id: str | None = None
+    text: KnownText | None = None  # takes the place of all that was known
+    splices: tuple[Splice, ...] = ()
+    writes: bool = False  # the call itself supplied `text`
+    deletes: bool = False
+    moves_to: str | None = None
+    doubt: str | None = None  # why the step does not account for the change
+    sure: bool = True  # if not, nothing may have happened
+
+
+class FileHistory(Struct, frozen=True, kw_only=True):
+    path: str  # at the start
+    existed: bool | None  # None if the transcript does not say
+    text: KnownText
+    steps: tuple[FileStep, ...]
+
+
+class History(Struct, frozen=True, omit_defaults=True):
+    files: tuple[FileHistory, ...] = ()
+    command_turns: tuple[int, ...] = ()  # turns in which a command ran that may have changed any file
+    masked_lines: int = 0  # every masked line's number is below this
+
+
+class DeferredHistory:
+    """A history that is worked out when it is first needed. Until then the unmasked evidence stays inside `make`."""
+
+    def __init__(self, make: Callable[[], History] | History | None = None) -> None:
+        self._source = make or History()
+
+    def get(self) -> History:
+        source = self._source
+        if not isinstance(source, History):
+            source = self._source = source()
+        return source
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, DeferredHistory) and self.get() == other.get())
+
+    def __reduce__(self) -> tuple[type, tuple[History]]:
+        return DeferredHistory, (self.get(),)

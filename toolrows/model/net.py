@@ -1,0 +1,98 @@
+"""The net change: what is different at the end, file by file."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+
+from toolrows.model.calls import Json, Message
+from toolrows.model.changes import Change, Counts, Hunk
+from toolrows.model.display import Displayable
+from toolrows.model.session import Row
+
+
+class Origin(Struct, frozen=True):
+    """A call that changed a file, and what the user had asked for."""
+
+    row: Row
+    prompt: Message | None
+
+
+class NetHunk(Struct, frozen=True):
+    """Changed lines with their context."""
+
+    hunk: Hunk
+    authors: tuple[str | None, ...] = ()  # for each line, the key of the row that added or removed it
+    above: Hunk | None = None  # more unchanged lines, where they are known
+    below: Hunk | None = None
+    note: str = ""  # what happened since the hunk before, if this one is of a later version of the file
+
+
+class FileChange(Struct, Displayable, frozen=True, kw_only=True):
+    """One file, from the start of the session to its end. It has the keys of `to_dict()` as attributes."""
+
+    path: str
+    source: str | None = None  # the record's `from`
+    change: Change
+    why: str | None = None
+    added: int | None = None
+    removed: int | None = None
+    patch: str | None = None
+    calls: list[str] = []  # ids
+    origins: dict[str, Origin] = {}  # the same calls, by the keys of their rows
+    hunks: tuple[NetHunk, ...] = ()
+
+    @property
+    def exact(self) -> bool:
+        """Whether the transcript accounts for every change that it shows to this file."""
+        return self.why is None
+
+    @property
+    def counts(self) -> Counts | None:
+        if self.added is None or self.removed is None:
+            return None
+        return Counts(self.added, self.removed)
+
+    def origins_of(self, hunk: NetHunk) -> list[Origin]:
+        """The calls that wrote a hunk, in the order of the transcript."""
+        found = [self.origins[key] for key in set(hunk.authors) if key in self.origins]
+        return sorted(found, key=lambda origin: origin.row.number)
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "from":  # a keyword, so it cannot be declared
+            return self.source
+        raise AttributeError(name)
+
+    def to_dict(self) -> Json:
+        """The change record, as `toolrows diff --json` prints it."""
+        return {
+            "path": self.path,
+            "from": self.source,
+            "change": self.change,
+            "exact": self.exact,
+            "why": self.why,
+            "added": self.added,
+            "removed": self.removed,
+            "patch": self.patch,
+            "calls": self.calls,
+        }
+
+    def __repr__(self) -> str:
+        return f"<FileChange {self.path!r} {self.change}>"
+
+
+class NetChange(list[FileChange], Displayable):
+    """The changed files, in the order of their paths."""
+
+    def __init__(self, files: Iterable[FileChange] = (), *, ran_commands: bool = False) -> None:
+        super().__init__(files)
+        self.ran_commands = ran_commands  # they may have changed files that are not listed
+
+    @property
+    def counts(self) -> Counts:
+        """The sum of what is known."""
+        return Counts(sum(file.added or 0 for file in self), sum(file.removed or 0 for file in self))
+
+    @property
+    def inexact(self) -> list[FileChange]:
+        return [file for file in self if not file.exact]

@@ -1,0 +1,69 @@
+"""Lines up the two versions of a part with as few changed lines as git would."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from toolrows.diffs.compare import Span, changed_blocks, fewest_blocks
+from toolrows.model.history import FileLine
+from toolrows.review.net.composition import Part
+
+
+def align(part: Part) -> tuple[list[Span], bool]:
+    """The changed blocks, and whether they are surely the fewest lines."""
+    old, new = part.start.lines, part.lines
+    blocks: list[Span] = []
+    is_minimal = True
+    for group in _between_unseen_lines(part):
+        # The steps' own alignment says best who wrote what, so another has to be shorter to replace it.
+        own = [inner for block in group for inner in _within(old, new, block)]
+        if _may_be_shorter(old, new, own):
+            old_start, old_end, new_start, new_end = own[0][0], own[-1][1], own[0][2], own[-1][3]
+            fewest = fewest_blocks(old[old_start:old_end], new[new_start:new_end])
+            if fewest is None:
+                is_minimal = False
+            elif _size(fewest) < _size(own):
+                own = _shifted(fewest, old_start, new_start)
+        blocks += own
+    return [_with_context_below(part, block, above) for above, block in pairwise([(0, 0, 0, 0), *blocks])], is_minimal
+
+
+def _between_unseen_lines(part: Part) -> Iterator[list[Span]]:
+    """No line is matched across one that was never seen, as a patch could not hold that one."""
+    group: list[Span] = []
+    for block in part.blocks():
+        if group and None in part.start.lines[group[-1][1] : block[0]]:
+            yield group
+            group = []
+        group.append(block)
+    if group:
+        yield group
+
+
+def _within(old: Sequence[FileLine], new: Sequence[FileLine], block: Span) -> list[Span]:
+    old_start, old_end, new_start, new_end = block
+    return _shifted(changed_blocks(old[old_start:old_end], new[new_start:new_end]), old_start, new_start)
+
+
+def _shifted(blocks: list[Span], old: int, new: int) -> list[Span]:
+    return [(a + old, b + old, c + new, d + new) for a, b, c, d in blocks]
+
+
+def _size(blocks: list[Span]) -> int:
+    return sum(old_end - old_start for old_start, old_end, _, _ in blocks)
+
+
+def _may_be_shorter(old: Sequence[FileLine], new: Sequence[FileLine], blocks: list[Span]) -> bool:
+    """Only if some line is both removed and added."""
+    removed = {line for start, end, _, _ in blocks for line in old[start:end]}
+    return any(line in removed for _, _, start, end in blocks for line in new[start:end])
+
+
+def _with_context_below(part: Part, block: Span, above: Span) -> Span:
+    """git takes a hunk with no line below it to be at the end of the file, so a block slides up to leave it one."""
+    old, new = part.start.lines, part.lines
+    old_start, old_end, new_start, new_end = block
+    has_room = old_start > above[1] and new_start > above[3]
+    lacks_context = old[old_end] is None if old_end < len(old) else not part.start.ends
+    if lacks_context and has_room and old[old_end - 1] is not None and old[old_end - 1] == new[new_end - 1]:
+        return old_start - 1, old_end - 1, new_start - 1, new_end - 1
+    return block

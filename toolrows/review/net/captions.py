@@ -1,0 +1,46 @@
+"""What every writer says about a net change."""
+
+from toolrows.model.net import FileChange, NetChange, NetHunk
+from toolrows.text import words
+
+MASKED = "secrets in its lines are masked"
+_REMARKS = {"added": "new file", "deleted": "deleted", "written": "written whole"}
+
+
+def remark(change: FileChange) -> str:
+    """What happened to the file, if it was more than an edit."""
+    return f"renamed from {change.source}" if change.source else _REMARKS.get(change.change, "")
+
+
+def inexact(change: FileChange) -> str:
+    if change.why is None:
+        return ""
+    shown = ""
+    if change.hunks:
+        shown = " This is what is known." if change.counts else " This is its text at the end."
+    return f"Not exact: {change.why}.{shown}"
+
+
+def without_lines(change: FileChange) -> str:
+    """What to say in place of hunks."""
+    if not change.exact:
+        return ""
+    return "No line changes." if change.source else "Empty file."
+
+
+def inexact_count(changes: NetChange) -> str:
+    return f"{len(changes.inexact):,} not exact" if changes.inexact else ""
+
+
+def total(changes: NetChange) -> str:
+    return f"{words.count(len(changes), 'file')} changed" if changes else "No files changed"
+
+
+def other_files(changes: NetChange) -> str:
+    if not changes.ran_commands:
+        return ""
+    return "Commands may have changed other files." if changes else "Commands may have changed some."
+
+
+def later_version(hunk: NetHunk) -> str:
+    return f"From here on, a later version of the file ({hunk.note})."

@@ -1,0 +1,116 @@
+"""The net change: each file's diff with the calls behind every hunk, or only its size."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.segment import Segment
+
+from toolrows import limits
+from toolrows.model.changes import Counts
+from toolrows.model.net import FileChange, NetChange, NetHunk, Origin
+from toolrows.review.net import captions
+from toolrows.text import words
+from toolrows.writers import syntax
+from toolrows.writers.terminal import cards, theme
+from toolrows.writers.terminal.cards import Painter
+from toolrows.writers.terminal.lines import Line, cells, clip, clip_start, pad, paragraph, piece, width_of, wrap
+
+_NAMED_CALLS = 6
+_BAR_CELLS = 30
+
+
+def diff(changes: NetChange, painter: Painter, width: int, *, budgeted: bool = False) -> Iterator[Line]:
+    """Syntax colour is slow, so output that no pager holds back is `budgeted`."""
+    budget = limits.HIGHLIGHT_PAGE_CHARS
+    for change in changes:
+        yield from file(change, painter, width, coloured=not budgeted or budget > 0)
+        budget -= sum(len(part.hunk.text) for part in change.hunks)
+        yield []
+    yield from total(changes, width)
+
+
+def file(change: FileChange, painter: Painter, width: int, *, coloured: bool = True) -> Iterator[Line]:
+    yield from wrap(heading(change), width)
+    yield [Segment("─" * width, theme.DIM)]
+    yield from notes(change, width)
+    for part in change.hunks:
+        yield from hunk(change, part, painter, width, coloured=coloured)
+
+
+def heading(change: FileChange) -> Line:
+    remark = captions.remark(change)
+    said = [piece(_one_line(f" ({remark})"), theme.DIM)] if remark else []
+    return [piece(_one_line(change.path), theme.BOLD), *said, *cards.counts(change.counts)]
+
+
+def notes(change: FileChange, width: int) -> Iterator[Line]:
+    """Why the file is not exact, and which calls changed it if no hunk will say so."""
+    if not change.exact:
+        yield from paragraph(captions.inexact(change), width, theme.CAUTION)
+    if not change.hunks:
+        yield clip(_calls(list(change.origins.values())), width)
+        if remark := captions.without_lines(change):
+            yield [Segment(remark, theme.DIM)]
+
+
+def hunk(change: FileChange, part: NetHunk, painter: Painter, width: int, *, coloured: bool = True) -> Iterator[Line]:
+    if part.note:
+        yield from paragraph(captions.later_version(part), width, theme.CAUTION)
+    yield clip(_calls(change.origins_of(part)), width)
+    language = change.path if coloured and painter.colours else ""
+    lines = syntax.diff([part.hunk], language, emphasis=painter.colours is not None)
+    yield from painter.diff_lines(lines, width, digits=_digits(change))
+
+
+def _digits(change: FileChange) -> int:
+    last = change.hunks[-1].hunk
+    return len(str(max(last.old_start or 0, last.new_start or 0) + last.text.count("\n")))
+
+
+def _calls(origins: list[Origin]) -> Line:
+    """Their numbers, as `show --call` takes them, and the prompt behind the last."""
+    if not origins:
+        return [Segment("⋮", theme.DIM)]
+    numbers = [f"#{origin.row.number}" for origin in origins]
+    if len(numbers) > _NAMED_CALLS:
+        numbers[2:-2] = [f"and {len(numbers) - 4:,} more,"]
+    last = origins[-1]
+    asked = f": {words.one_line(last.prompt.text, 200)}" if last.prompt else ""
+    return [Segment(" ".join(numbers), theme.ACCENT), piece(f" · turn {last.row.turn}{asked}", theme.DIM)]
+
+
+def stat(changes: NetChange, width: int) -> Iterator[Line]:
+    yield from sizes(changes, width)
+    yield from total(changes, width)
+
+
+def sizes(changes: Sequence[FileChange], width: int) -> list[Line]:
+    """One line for each file, with a bar for its size, or with why it is not exact."""
+    names = [piece(_one_line(f"{file.source} → {file.path}" if file.source else file.path)).text for file in changes]
+    numbers = [cards.counts(file.counts) or [Segment(f" {file.change}", theme.DIM)] for file in changes]
+    number_cells = max(map(width_of, numbers), default=0) + 1
+    name_cells = min(max(map(cells, names), default=0), max(width - number_cells - _BAR_CELLS, width // 2))
+    largest = max([1, *(sum(file.counts or ()) for file in changes)])
+    scale = min(min(width - name_cells - number_cells - 1, _BAR_CELLS) / largest, 1)
+    lines = []
+    for change, name, number in zip(changes, names, numbers, strict=True):
+        last = [piece(f"not exact: {change.why}", theme.CAUTION)] if change.why else _bar(change.counts, scale)
+        named = pad([Segment(clip_start(name, name_cells))], name_cells + 1)
+        lines.append(clip([*named, *pad(number, number_cells), *last], width))
+    return lines
+
+
+def _bar(counts: Counts | None, scale: float) -> Line:
+    plus, minus = (n and max(int(n * scale), 1) for n in counts or (0, 0))
+    return [Segment("+" * plus, theme.GOOD), Segment("-" * minus, theme.BAD)]
+
+
+def total(changes: NetChange, width: int) -> Iterator[Line]:
+    inexact = captions.inexact_count(changes)
+    caution = [Segment(f" ({inexact})", theme.CAUTION)] if inexact else []
+    yield from wrap([Segment(captions.total(changes), theme.BOLD), *cards.counts(changes.counts), *caution], width)
+    if changes.ran_commands:
+        yield from paragraph(captions.other_files(changes), width, theme.DIM)
+
+
+def _one_line(text: str) -> str:
+    return text.replace("\n", " ")
