@@ -5,7 +5,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import UPDATED, call, claude, printed, prompt, reply, session_of
+from support import UPDATED, call, claude, printed, prompt, reply, session_of, words
 
 import toolrows
 from toolrows.rows import previews
@@ -54,6 +54,9 @@ def test_a_long_prompt_is_folded_and_a_middling_one_is_not():
     assert "> line 9." in before
     assert "> line 10." in folded
     assert "> line 49." in folded
+    before, _, folded = str(toolrows.to_html(session)).partition('class="tr-rest"')
+    assert words(before).count("line") == 10
+    assert "line 49. Expand Collapse 40 more lines".replace(" ", "") in words(folded).replace(" ", "")
 
 
 def test_a_prompt_folded_inside_a_code_block_is_code_on_both_sides():
@@ -74,6 +77,7 @@ def test_a_described_command_follows_its_title_as_room_allows():
     assert printed(row, 32) == "$ Lint the code  ruff check --f…\n"
     assert printed(row, 24) == "$ Lint the code\n"
     assert "ruff check" in toolrows.to_markdown(row).partition("</summary>")[0]
+    assert "Lint the code ruff check" in words(toolrows.to_html(row).partition("</summary>")[0])
 
 
 def test_markdown_does_not_call_a_declined_edit_an_error():

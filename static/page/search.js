@@ -105,7 +105,7 @@ function showPart(item, part) {
 // A match may be behind Expand, or off to the side in a wide table.
 function bringOut(range) {
   const holder = range.endContainer.parentElement;
-  const block = holder.closest(".tr-rest")?.closest(".tr-text, .tr-code, .tr-lines");
+  const block = holder.closest(".tr-rest")?.closest(".tr-text, .tr-code, .tr-lines, .tr-prompt");
   if (block) $(":scope > .tr-more", block).open = true;
   uncover(holder);
   if (holder.closest(".tr-table")) holder.scrollIntoView({ block: "nearest", inline: "nearest" });

@@ -38,6 +38,7 @@ def _moment(at: float | None) -> Markup:
 # Filters rather than functions or methods, as Jinja calls a filter directly, at a tenth of the cost.
 _FILTERS: dict[str, Callable[..., Any]] = {
     "between_tags": lambda text: Markup(spans.escape(text)),
+    "aside": titles.aside,
     "brief": titles.brief,
     "card": views.card,
     "cause": views.cause,
@@ -52,6 +53,8 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "layout": folding.layout,
     "link": lambda path, o: o.link(path),
     "moment": _moment,
+    "more": previews.more,
+    "prompt_parts": previews.prompt_parts,
     "prose": prose.render,
     "raw_blocks": lambda views, o: o.raw_blocks(views),
     "split_path": paths.split,
