@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -54,34 +55,24 @@ def project(home, monkeypatch):
 
 def test_list_shows_this_projects_sessions_newest_first(project):
     listed = records("list")
-    assert [found["harness"] for found in listed][:4] == ["codex", "pi", "claude", "opencode"]
-    assert [found["title"] for found in listed][:3] == [
-        "Have a sub-agent update the colours",
-        "Try two widths",
-        "Fix the empty-name greeting",
+    assert [(found["harness"], found["title"]) for found in listed if found["harness"] != "opencode"] == [
+        ("pi", "Try two widths"),
+        ("codex", "Have a sub-agent update the colours"),
+        ("claude", "Fix the empty-name greeting"),
     ]
     assert [found["id"] for found in records("list", "--all")] == [OTHER, *(found["id"] for found in listed)]
-    assert run("list").stdout.split("\n")[2].split() == [
-        "2033-05-18",
-        "03:32",
-        "claude",
-        "greeter",
-        "Fix",
-        "the",
-        "empty-name",
-        "greeting",
-        "3f9a0000",
-    ]
+    last_line = " ".join(run("list").stdout.split("\n")[-2].split())
+    assert re.fullmatch(r"2026-12-12 09:\d\d claude greeter Fix the empty-name greeting 3f9a0000", last_line)
 
 
 def test_with_no_source_the_newest_session_shows(project):
-    assert run().stdout.startswith("Have a sub-agent update the colours\nCodex · greeter")
+    assert run().stdout.startswith("Try two widths\nPi · greeter")
     assert run(stdin="").stdout == run().stdout
 
 
 def test_an_id_prefix_works_wherever_a_file_does(project):
     assert run("summary", "3f9a").stdout.startswith("Fix the empty-name greeting")
-    opencode = records("list")[3]
+    opencode = next(found for found in records("list") if found["harness"] == "opencode")
     assert records("calls", opencode["id"][:-3]) == records("calls", opencode["path"], "--session", opencode["id"])
     ambiguous = run("3f9", status=1).stderr
     assert (CLAUDE in ambiguous, OTHER in ambiguous) == (True, True)

@@ -1,8 +1,12 @@
 """The command line. Results go to stdout, messages to stderr. The status is 1 for bad input and 2 for bad usage."""
 
+import errno
 import gc
 import os
+import signal
 import sys
+from argparse import Namespace
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -10,23 +14,59 @@ from toolrows.cli import arguments
 from toolrows.errors import Error, UsageError
 
 
+class _Terminated(BaseException):
+    """Like an interrupt, it unwinds the program, so that workers are stopped and temporary files removed."""
+
+
+def _terminate(number: int, _: object) -> NoReturn:
+    signal.signal(number, signal.SIG_IGN)
+    raise _Terminated(number)
+
+
 def main() -> NoReturn:
     options = arguments.parse(sys.argv[1:])
     # A session is a great many small objects that live to the end, so looking for cycles among them is wasted.
     gc.set_threshold(2_000_000, 10, 10)
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
+            signal.signal(getattr(signal, name), _terminate)
+    # A descriptor that was closed at the start has no stream. Writing to this stdout fails, as it should.
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    status = _run(options)
+    with suppress(OSError):
+        sys.stderr.flush()
+    os._exit(status)  # freeing those objects one by one would take a tenth of the run
+
+
+def _run(options: Namespace) -> int:
     from toolrows.cli import output
 
     try:
         module, _, name = options.run.partition(".")
-        getattr(import_module(f"toolrows.cli.{module}"), name)(options)
+        status: int | None = getattr(import_module(f"toolrows.cli.{module}"), name)(options)
         sys.stdout.flush()
-        status = 0
     except Error as error:
         output.tell(str(error))
-        status = 2 if isinstance(error, UsageError) else 1
+        return 2 if isinstance(error, UsageError) else 1
     except BrokenPipeError:  # the reader has all that it wants, as with `| head`
-        status = 0
+        return 0
+    except OSError as error:
+        output.tell(_system_problem(error))
+        return 1
     except KeyboardInterrupt:
-        status = 130
-    sys.stderr.flush()
-    os._exit(status)  # freeing those objects one by one would take a tenth of the run
+        return 128 + signal.SIGINT
+    except _Terminated as stop:
+        return 128 + int(stop.args[0])
+    return status or 0
+
+
+def _system_problem(error: OSError) -> str:
+    cause = (error.strerror or str(error)).lower()
+    if error.filename:
+        return f"{error.filename}: {cause}"
+    if error.errno == errno.ENOENT:  # only asking for the current folder fails so, with no name
+        return "the current folder no longer exists"
+    return "standard output is closed" if error.errno == errno.EBADF else f"cannot write the output: {cause}"

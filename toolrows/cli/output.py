@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from toolrows.data import values
@@ -13,7 +14,8 @@ from toolrows.text import escapes
 
 
 def tell(message: str) -> None:
-    print("toolrows:", escapes.visible(values.encodable(message)), file=sys.stderr, flush=True)
+    with suppress(OSError):  # there is nowhere left to say that stderr failed
+        print("toolrows:", escapes.visible(values.encodable(message)), file=sys.stderr, flush=True)
 
 
 def remarks(session: Session) -> None:

@@ -39,11 +39,11 @@ def chosen(options: Namespace) -> Filter:
 
 
 def catalogue(options: Namespace, folder: str | None = None, everywhere: bool = False) -> "Catalogue":
-    from toolrows.finding import places
-    from toolrows.finding.catalogue import Catalogue
+    from toolrows.finding.catalogue import Catalogue, usual_places
+    from toolrows.finding.projects import Project
 
     if folder is None:
-        return Catalogue(places.roots(), None if everywhere else places.Project(), options.redact)
+        return Catalogue(usual_places(), None if everywhere else Project(), options.redact)
     if not os.path.exists(folder):
         raise Error(f"{folder}: no such file or folder")
     return Catalogue([Path(folder)], None, options.redact, output.tell if os.path.isfile(folder) else None)
@@ -53,7 +53,11 @@ def sessions_in(searched: "Catalogue") -> Iterator["Found"]:
     """Newest first. With none at all, the error says where they were looked for."""
     sessions = searched.sessions()
     if newest := next(sessions, None):
+        for problem in searched.unreadable:
+            output.tell(problem)
         return chain([newest], sessions)
+    if searched.unreadable:
+        raise Error(searched.unreadable[0])
     places = "".join(f"\n  {root}" for root in searched.roots)
     if searched.project:
         raise Error(f"found no session for {searched.project.root} (try `toolrows list --all`). Looked in:{places}")

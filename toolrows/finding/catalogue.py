@@ -1,4 +1,4 @@
-"""Lists sessions, newest first, reading no more of a file than its first prompt and its last title."""
+"""Lists sessions, newest first. Of a file, only the start and the lines that name and date it are decoded."""
 
 import os
 import re
@@ -10,9 +10,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from toolrows.errors import Error
-from toolrows.finding.places import Project
+from toolrows.finding import dates
+from toolrows.finding.projects import Project
 from toolrows.harnesses.registry import BY_NAME, HARNESSES
-from toolrows.opening import open_store, reader_for
+from toolrows.opening import open_source, open_store, reader_for
 from toolrows.reading import files
 from toolrows.reading.feed import Feed
 from toolrows.reading.sources import errors_named
@@ -20,10 +21,10 @@ from toolrows.reading.stores import Store, StoredSession
 from toolrows.reading.transcript import Transcript
 from toolrows.rows.assembly import session_title
 
-_ENDINGS = (".jsonl", ".jsonl.zst", ".json", ".sse", ".db")
+_TEXT_ENDINGS = (".jsonl", ".ndjson", ".json", ".sse", ".log", *files.PACKED_ENDINGS)
+_ENDINGS = (*_TEXT_ENDINGS, ".db")
 _UNSEARCHED = ("node_modules", ".git")
 _PEEK_BYTES = 8_192
-_TAIL_BYTES = 32_768
 _ID_IN_NAME = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 
 Report = Callable[[str], None]
@@ -45,6 +46,14 @@ class Found(Struct):
         return self.id if self.in_store else None
 
 
+_Candidate = tuple[float, Callable[[], Found | None]]  # its date, and a way to learn the rest
+
+
+def usual_places() -> list[Path]:
+    """The folders and stores where the harnesses keep sessions, whether or not they exist."""
+    return list(dict.fromkeys(place for harness in HARNESSES for place in harness.places()))
+
+
 class Catalogue:
     def __init__(
         self, roots: Iterable[Path], project: Project | None = None, redact: bool = True, report: Report | None = None
@@ -53,42 +62,71 @@ class Catalogue:
         self.project = project
         self.redact = redact
         self.report = report  # told of each file that cannot be used
+        self.unreadable: list[str] = []  # a line for each folder that could not be looked in
 
     def sessions(self, prefix: str = "") -> Iterator[Found]:
+        self.unreadable = []
         candidates = [candidate for root in self.roots for candidate in self._candidates(root, prefix)]
         seen = set()
         for _, read in sorted(candidates, key=lambda candidate: -candidate[0]):
-            found = read()
+            try:
+                found = read()
+            except Error as error:
+                self._skip(error)
+                continue
             # A rewound thread goes on in a newer file, and an upgraded store holds a session twice.
             if found and found.id.startswith(prefix) and (mark := _identity(found)) not in seen:
                 seen.add(mark)
                 yield found
 
-    def _candidates(self, root: Path, prefix: str) -> Iterator[tuple[float, Callable[[], Found | None]]]:
-        for path in _walk(root):
+    def _candidates(self, root: Path, prefix: str) -> Iterator[_Candidate]:
+        for path in self._walk(root):
             try:
                 with errors_named(str(path)):
-                    store = open_store(path) if not path.name.endswith(_ENDINGS[:-1]) else None
-                    if store:
+                    if not path.name.endswith(_TEXT_ENDINGS) and (store := open_store(path)):
                         yield from self._in_store(store)
                     elif not prefix or prefix in path.name or not _ID_IN_NAME.search(path.name):
-                        modified = path.stat().st_mtime
-                        yield modified, partial(self._peek, path, modified)
+                        modified = dates.last_activity(path)
+                        yield modified, partial(self._from_file, path, modified)
             except Error as error:
                 self._skip(error)
 
-    def _in_store(self, store: Store) -> Iterator[tuple[float, Callable[[], Found | None]]]:
+    def _walk(self, root: Path) -> Iterator[Path]:
+        """Files that may be sessions, and folders that are stores."""
+        if os.path.isfile(root):
+            yield root
+            return
+        for folder, inner, names in os.walk(root, onerror=self._note_unreadable):
+            here = Path(folder)
+            if inner and _is_store(here):
+                inner.clear()
+                yield here
+                continue
+            inner[:] = sorted(name for name in inner if name not in _UNSEARCHED and not _is_companion(here / name))
+            paths = [here / name for name in sorted(names) if name.endswith(_ENDINGS)]
+            yield from files.without_packed_copies(list(filter(os.path.isfile, paths)))
+
+    def _note_unreadable(self, error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):
+            self.unreadable.append(f"{error.filename} cannot be read: {str(error.strerror).lower()}")
+
+    def _in_store(self, store: Store) -> Iterator[_Candidate]:
         for stored in store.sessions():
             if stored.is_listed and self._wanted(stored.workspace):
                 yield stored.updated / 1000, partial(self._from_store, store, stored)
 
     def _from_store(self, store: Store, stored: StoredSession) -> Found:
+        title = stored.title
+        if not title:
+            source = open_source(store.path, stored.id)
+            source.pump()
+            title = source.transcript.headline()
         return Found(
             id=stored.id,
             harness=store.harness,
             path=store.path,
             workspace=stored.workspace,
-            title=session_title(stored.title, self.redact),
+            title=session_title(title, self.redact),
             modified=stored.updated / 1000,
             in_store=True,
         )
@@ -96,29 +134,33 @@ class Catalogue:
     def _wanted(self, workspace: str | None) -> bool:
         return self.project is None or self.project.holds(workspace)
 
-    def _peek(self, path: Path, modified: float) -> Found | None:
+    def _from_file(self, path: Path, modified: float) -> Found | None:
         transcript = Transcript()
         feed = Feed(transcript, recognise=reader_for)  # without the path, no companion file is opened
-        try:
-            with errors_named(str(path)):
-                for chunk in files.chunks(path, _PEEK_BYTES):
-                    feed.framer.feed(chunk)
-                    if transcript.is_auxiliary or (transcript.workspace and not self._wanted(transcript.workspace)):
-                        return None
-                    if transcript.entries and (transcript.opening() is not None or len(transcript.entries) > 20):
-                        _read_last_title(path, feed)
-                        break
-                else:
-                    feed.close()
-        except Error as error:
-            self._skip(error)
-            return None
+        with errors_named(str(path)):
+            for count, chunk in enumerate(files.chunks(path, _PEEK_BYTES), 1):
+                feed.framer.feed(chunk)
+                if transcript.is_auxiliary or (transcript.workspace and not self._wanted(transcript.workspace)):
+                    return None
+                if count.bit_count() == 1 and _has_opening(feed):  # asked ever less often, as it looks at all so far
+                    _read_titles(path, feed)
+                    break
+            else:
+                feed.close()
+            if feed.reader:
+                feed.reader.look_up_title(path)
         if transcript.is_empty or transcript.is_auxiliary or not self._wanted(transcript.workspace):
             return None
-        # A fork's first records still carry the id of the session that it was copied from.
-        own_id = path.stem if _ID_IN_NAME.fullmatch(path.stem) else transcript.id or path.stem
-        title = session_title(transcript.headline(), self.redact)
-        return Found(own_id, transcript.harness, path, transcript.workspace, title, modified, recorded_id=transcript.id)
+        return Found(
+            # A fork's first records still carry the id of the session that it was copied from.
+            id=path.stem if _ID_IN_NAME.fullmatch(path.stem) else transcript.id or path.stem,
+            harness=transcript.harness,
+            path=path,
+            workspace=transcript.workspace,
+            title=session_title(transcript.headline(), self.redact),
+            modified=modified,
+            recorded_id=transcript.id,
+        )
 
     def _skip(self, error: Error) -> None:
         if self.report:
@@ -132,32 +174,20 @@ def _identity(found: Found) -> object:
     return (found.harness, found.id) if continues else found.path
 
 
-def _read_last_title(path: Path, feed: Feed) -> None:
+def _has_opening(feed: Feed) -> bool:
+    # An event stream can rename its session anywhere, and is read to its end.
+    return not feed.transcript.must_end and bool(feed.transcript.opening())
+
+
+def _read_titles(path: Path, feed: Feed) -> None:
+    """Hands the reader those later lines that can name the session."""
     harness = BY_NAME.get(feed.transcript.harness)
-    if path.suffix != ".jsonl" or harness is None:
+    if harness is None:
         return
-    with path.open("rb") as file:
-        file.seek(max(os.fstat(file.fileno()).st_size - _TAIL_BYTES, 0))
-        tail = file.read()
-    for at in sorted(at for mark in harness.title_marks if (at := tail.rfind(mark)) >= 0):
-        line = tail[tail.rfind(b"\n", 0, at) + 1 :].partition(b"\n")[0]
-        feed.framer.record(line, complaint="")
-
-
-def _walk(root: Path) -> Iterator[Path]:
-    """Files that may be sessions, and storage folders."""
-    if not root.is_dir():
-        yield from [root] if root.exists() else []
-        return
-    for folder, inner, names in os.walk(root):
-        here = Path(folder)
-        if inner and _is_store(here):
-            inner.clear()
-            yield here
-            continue
-        inner[:] = [name for name in inner if name not in _UNSEARCHED and not _is_companion(here / name)]
-        paths = [here / name for name in names if name.endswith(_ENDINGS)]
-        yield from files.without_packed_copies([path for path in paths if path.is_file() and not _is_companion(path)])
+    data = files.whole(path)
+    for start in sorted({data.rfind(b"\n", 0, offset) + 1 for offset in harness.title_offsets(data)}):
+        end = data.find(b"\n", start)
+        feed.framer.record(data[start:end] if end >= 0 else data[start:])
 
 
 def _is_store(folder: Path) -> bool:
@@ -169,7 +199,7 @@ def _is_store(folder: Path) -> bool:
 
 
 def _is_companion(path: Path) -> bool:
-    return any(harness.is_companion(path) for harness in HARNESSES)
+    return any(harness.is_companion_folder(path) for harness in HARNESSES)
 
 
 def resolve(prefix: str, catalogue: Catalogue) -> Found:

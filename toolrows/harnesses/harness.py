@@ -35,10 +35,10 @@ class Harness(Struct, frozen=True, kw_only=True, eq=False):
     attach: "Callable[[str, str | None, Tell], Source] | None" = None  # to a server: its address, and a session
 
     # How its files belong together.
-    is_companion: Callable[[Path], bool] = lambda path: False  # a file or folder that is only a part of a session
+    is_companion_folder: Callable[[Path], bool] = lambda path: False  # a folder that is only a part of a session
     related_files: Callable[[Path, str], Iterable[Path]] = lambda path, session: ()  # all that its reader may open
     spans_files: bool = False  # a session may go on in a newer file with the same id
-    title_marks: tuple[bytes, ...] = ()  # each is in any line that names the session
+    title_offsets: Callable[[bytes], Iterable[int]] = lambda data: ()  # one in each line that the title depends on
 
 
 def folder_setting(variable: str, default: Path) -> Path:

@@ -1,54 +1,88 @@
-"""Finds the end of a JSON document that is laid out over many lines, by its indentation."""
+"""Finds the end of a JSON value that is laid out over many lines, in any way, by counting its brackets."""
 
 import re
 from collections.abc import Callable
 
+import msgspec
+
 from toolrows import limits
 from toolrows.errors import Error
 
-_EXPORT_HEAD = re.compile(rb'\{\n([ \t]+)"info": \{\n.*?\n\1\},\n\1"messages": \[(?=\n)', re.DOTALL)
-_HEAD_BYTES = 1 << 20
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{}[]\n'))
+_STRING = re.compile(rb'"[^"\n]*"')
+
+
+def is_unfinished(data: bytes) -> bool:
+    """Whether this is the start of a JSON value, and only the rest of it is missing."""
+    try:
+        msgspec.json.decode(data + b"\n", type=msgspec.Raw)
+    except msgspec.DecodeError as error:
+        return "truncated" in str(error)
+    except RecursionError:
+        pass
+    return False
+
+
+def _brackets(lines: list[bytes]) -> list[bytes]:
+    """Each line's brackets, without those in its strings."""
+    unescaped = b"\n".join(lines).replace(b"\\\\", b"").replace(b'\\"', b"")
+    structure = unescaped.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    return _STRING.sub(b"", structure).split(b"\n")
 
 
 class Document:
-    """A session export is passed on a message at a time: it can be huge, and a cut one still has a beginning."""
+    """Passes on the whole value, or, if `splits` says so of its head, the head and then each item of its long list.
 
-    def __init__(self, opening: bytes, emit: Callable[[bytes], None]) -> None:
-        self.buffer = bytearray(opening)
-        self._emit = emit
-        self._end = b"\n]" if opening.startswith(b"[") else b"\n}"
-        self._message_end = b""
-        self._scanned = 0
+    A session's export can be huge, and a cut one still has a beginning.
+    """
 
-    @property
-    def in_messages(self) -> bool:
-        return bool(self._message_end)
+    def __init__(self, emit: Callable[[bytes, bool], None], splits: Callable[[bytes], bool]) -> None:
+        self.in_list = False
+        self._emit = emit  # is also told whether the text is a list of items
+        self._splits = splits
+        self._lines: list[bytes] = []
+        self._size = 0
+        self._depth = 0
+        self._may_split = True
 
-    def feed(self, chunk: bytes) -> bytes | None:
-        """Returns what follows the document, once it has ended."""
-        self.buffer += chunk
-        buffer, look = self.buffer, max(self._scanned - 32, 0)
-        end = buffer.find(self._end, look) if self.in_messages or buffer[2:3].isspace() or buffer[3:4].isspace() else -1
-        beyond = len(buffer) - end if end >= 0 else 0  # bytes from the document's last line on
-        head_end = min(len(buffer) - beyond, _HEAD_BYTES)
-        may_start = not self.in_messages and buffer.find(b'"messages": [', look, head_end) >= 0
-        if may_start and (head := _EXPORT_HEAD.match(buffer, 0, head_end)):
-            self._message_end, look = b"\n" + bytes(head[1]) * 2 + b"}", 0
-            self._emit(self._cut(head.end()) + b"]}")
-        while self.in_messages and (end := buffer.find(self._message_end, look, len(buffer) - beyond)) >= 0:
-            self._emit(self._cut(end + len(self._message_end)).removeprefix(b","))
-            look = 0
-        if beyond:
-            last = self._cut(len(buffer) - beyond + 2)
-            if not self.in_messages:
-                self._emit(last)
-            return bytes(buffer)
-        self._scanned = len(buffer)
-        if self._scanned > limits.RECORD_BYTES:
+    def feed(self, lines: list[bytes]) -> int | None:
+        """How many of the lines were the document's, if it has ended."""
+        start = 0
+        for index, brackets in enumerate(_brackets(lines)):
+            if not brackets:
+                continue
+            opened = brackets.count(b"{") + brackets.count(b"[")
+            self._depth += opened - (len(brackets) - opened)
+            if self._depth <= 0 or (self._depth == 2 and self._may_split):
+                self._lines += lines[start : index + 1]
+                start = index + 1
+                if self._depth <= 0:
+                    self._finish()
+                    return start
+                self._at_list_level(lines[index])
+        self._lines += lines[start:]
+        self._size += sum(map(len, lines))
+        if self._size > limits.RECORD_BYTES:
             raise Error(f"holds one JSON value over {limits.RECORD_BYTES // limits.MB} MB, which is past the limit")
         return None
 
-    def _cut(self, end: int) -> bytes:
-        data = bytes(self.buffer[:end])
-        del self.buffer[:end]
-        return data
+    def _at_list_level(self, line: bytes) -> None:
+        if self.in_list:
+            self._emit(b"[" + self._taken().rstrip(b", \t") + b"]", True)
+        elif line.rstrip().endswith(b"["):
+            head = b"\n".join(self._lines) + b"]}"
+            self.in_list = self._may_split = self._splits(head)
+            if self.in_list:
+                self._taken()
+                self._emit(head, False)
+
+    def _finish(self) -> None:
+        text = self._taken()
+        if self.in_list:
+            self._emit(b"[" + text.rstrip().removesuffix(b"}"), True)
+        else:
+            self._emit(text, False)
+
+    def _taken(self) -> bytes:
+        text, self._lines, self._size = b"\n".join(self._lines), [], 0
+        return text.lstrip(b", \t") if self.in_list else text

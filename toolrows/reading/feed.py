@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from toolrows import limits
-from toolrows.data.values import objects
+from toolrows.data.values import obj, objects
 from toolrows.errors import Error
 from toolrows.model.calls import Json
-from toolrows.reading.framing import Framer
+from toolrows.reading.framing import DAMAGED, NOT_JSON, Framer
 from toolrows.reading.reader import Reader
 from toolrows.reading.transcript import Transcript
 
 Recogniser = Callable[[Json], type[Reader] | None]
 
 _NOT_A_TRANSCRIPT = "is not a transcript in any format that toolrows reads"
+_LINES_PER_RECORD = 100  # so many lines of other text count as one unrecognised record
 
 
 class Feed:
@@ -33,14 +34,14 @@ class Feed:
         self.path = path
         self.reader: Reader | None = None
         transcript.inputs.update([path] if path else [])
-        self.framer = Framer(transcript.warnings, self.record)
+        self.framer = Framer(transcript.warnings, self.record, self._splits, self._stray_line)
         self._held: list[tuple[int, Json]] = []
         self._strays = 0
+        self._stray_lines = 0
         if reader:
             self._choose(reader)
 
     def record(self, record: Any) -> None:
-        """None stands for text that was not JSON, and has been reported."""
         if type(record) is not dict:
             self._odd(record)
         elif self.reader:
@@ -62,10 +63,12 @@ class Feed:
     def flush(self) -> None:
         if self.reader:
             self.reader.flush()
+            if self.path:
+                self.reader.look_up_title(self.path)
 
     def refuse_if_unrecognised(self) -> None:
         """Refuses input that has only been something else so far, rather than waiting for more of it."""
-        if self.reader is None and self._strays and not self.framer.unfinished:
+        if self.reader is None and (self._strays or self._stray_lines) and not self.framer.unfinished:
             raise Error(_NOT_A_TRANSCRIPT)
 
     def close(self) -> None:
@@ -73,13 +76,17 @@ class Feed:
         self.flush()
         if self.reader:
             self.reader.close()
-        elif self._strays or self.transcript.warnings.lines():
-            damage = [line for line in self.transcript.warnings.lines() if "valid JSON" in line or "damaged" in line]
-            raise Error(
-                f"is JSON that is cut off or damaged ({damage[0]})"
-                if damage and not self._strays
-                else _NOT_A_TRANSCRIPT
-            )
+            return
+        problems = self.transcript.warnings.lines()
+        damage = [line for line in problems if line.endswith((NOT_JSON, DAMAGED, "cut off"))]
+        if damage and not self._strays and not self._stray_lines:
+            raise Error(f"is JSON that is cut off or damaged ({damage[0]})")
+        if self._strays or problems:
+            raise Error(_NOT_A_TRANSCRIPT)
+
+    def _splits(self, head: Any) -> bool:
+        reader = self.reader or (type(head) is dict and self._recognise(head))
+        return bool(reader and reader.splits_document(obj(head)))
 
     def _choose(self, reader: Reader) -> None:
         self.reader = reader
@@ -93,12 +100,18 @@ class Feed:
             for item in value:
                 self.record(item)
         else:
-            if value is not None or self.reader:
-                self.transcript.warnings.add("skipped JSON that is not an object")
+            self.transcript.warnings.add("skipped JSON that is not an object")
             self._stray()
 
     def _stray(self) -> None:
         if self.reader is None:
             self._strays += 1
             if self._strays > limits.UNRECOGNISED_RECORDS:
+                raise Error(_NOT_A_TRANSCRIPT)
+
+    def _stray_line(self) -> None:
+        """A build's log can be long before the agent starts."""
+        if self.reader is None:
+            self._stray_lines += 1
+            if self._stray_lines > limits.UNRECOGNISED_RECORDS * _LINES_PER_RECORD:
                 raise Error(_NOT_A_TRANSCRIPT)

@@ -14,6 +14,8 @@ from toolrows.reading.reader import Reader
 CHUNK = 1 << 20
 NO_SUB_AGENT = "A sub-agent's transcript is not with this one, so its calls are absent."
 NO_SPILL = "An output was saved whole in a file that is not with this transcript."
+PACKED_ENDINGS = (".zst", ".gz")
+_GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _CHECKED_BYTES = 64
 _OVERLAP_BYTES = 8_192
@@ -27,9 +29,22 @@ def chunks(path: Path, size: int = CHUNK) -> Iterator[bytes]:
     """All of a file's content, decompressed."""
     with path.open("rb") as file:
         if file.peek(4).startswith(_ZSTD):
-            yield from _decompressed(file, size)
+            yield from _within_limit(_from_zstd(file, size), "zstd")
+        elif file.peek(2).startswith(_GZIP):
+            yield from _within_limit(_from_gzip(file, size), "gzip")
         else:
             yield from iter(lambda: file.read1(size), b"")
+
+
+def whole(path: Path) -> bytes:
+    return b"".join(chunks(path)) if path.suffix in PACKED_ENDINGS else path.read_bytes()
+
+
+def offsets(data: bytes, mark: bytes) -> Iterator[int]:
+    position = data.find(mark)
+    while position >= 0:
+        yield position
+        position = data.find(mark, position + len(mark))
 
 
 def overlapping_chunks(path: Path) -> Iterator[bytes]:
@@ -45,26 +60,39 @@ def overlapping_chunks(path: Path) -> Iterator[bytes]:
 def without_packed_copies(paths: list[Path]) -> list[Path]:
     """Where a file is there both plain and compressed, the plain one counts."""
     names = {path.name for path in paths}
-    return [path for path in paths if not (path.suffix == ".zst" and path.stem in names)]
+    return [path for path in paths if not (path.suffix in PACKED_ENDINGS and path.stem in names)]
 
 
-def _decompressed(file: IO[bytes], size: int) -> Iterator[bytes]:
+def _from_zstd(file: IO[bytes], size: int) -> Iterator[bytes]:
     import zstandard
 
-    total = 0
     try:
         with zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True) as stream:
-            while chunk := stream.read(size):
-                total += len(chunk)
-                if total > limits.DECOMPRESSED_BYTES:
-                    raise Error(
-                        f"unpacks to over {limits.DECOMPRESSED_BYTES // limits.MB:,} MB, which is past the limit"
-                    )
-                yield chunk
+            yield from iter(lambda: stream.read(size), b"")
     except zstandard.ZstdError:
         raise Error("is a damaged zstd file") from None
+
+
+def _from_gzip(file: IO[bytes], size: int) -> Iterator[bytes]:
+    import gzip
+    import zlib
+
+    try:
+        with gzip.open(file) as stream:
+            yield from iter(lambda: stream.read(size), b"")
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise Error("is a gzip file that is cut off or damaged") from None
+
+
+def _within_limit(unpacked: Iterator[bytes], kind: str) -> Iterator[bytes]:
+    total = 0
+    for chunk in unpacked:
+        total += len(chunk)
+        if total > limits.DECOMPRESSED_BYTES:
+            raise Error(f"unpacks to over {limits.DECOMPRESSED_BYTES // limits.MB:,} MB, which is past the limit")
+        yield chunk
     if not total:
-        raise Error("is a zstd file that is empty or cut off")
+        raise Error(f"is a {kind} file that is empty or cut off")
 
 
 class Tail:

@@ -1,5 +1,8 @@
-"""Cuts bytes, arriving in pieces of any size, into records: JSON Lines, server-sent events or JSON documents."""
+"""Finds the records in lines of text: JSON Lines, server-sent events or JSON documents, bare or inside a log."""
 
+import codecs
+import json
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -8,185 +11,217 @@ import msgspec
 from toolrows import limits
 from toolrows.data import values
 from toolrows.errors import Error
-from toolrows.reading.documents import Document
+from toolrows.reading import documents, logs
+from toolrows.reading.lines import TOO_LONG, Lines
 from toolrows.reading.warnings import Warnings
 
 DONE = {"type": "[DONE]"}
-_BOM = b"\xef\xbb\xbf"
-_FOREIGN = {
-    b"\xff\xfe": "is UTF-16 text, as a PowerShell redirect writes; save it as UTF-8",
-    b"\xfe\xff": "is UTF-16 text; save it as UTF-8",
-    b"{\x00": "is UTF-16 text; save it as UTF-8",
-    b"\x1f\x8b": "is compressed with gzip; unpack it first",
-    b"PK\x03\x04": "is a zip archive; unpack it first",
-    b"\x28\xb5\x2f\xfd": "is compressed with zstd; give its path instead of piping it",
-    b"SQLi": "is a database; give its path instead of piping it",
-}
-_SSE_FIELDS = (b"data:", b"event:", b"id:", b"retry:", b":")
+NOT_JSON = "skipped a line that is not valid JSON"
+DAMAGED = "skipped JSON that is cut off or damaged"
+_EVENT_FIELDS = (b"data:", b"event:", b"id:", b"retry:", b":")
+_FIRST_EVENT = re.compile(rb"data: ?[{\[]")
 _STRAY_BYTES = 1 << 16
+_OPENING_LINES = 4  # so many lines must read as the start of one value before they are taken for a document
 
 
 class Framer:
-    def __init__(self, warnings: Warnings, emit: Callable[[Any], None]) -> None:
+    def __init__(
+        self, warnings: Warnings, emit: Callable[[Any], None], splits: Callable[[Any], bool], stray: Callable[[], None]
+    ) -> None:
         self.warnings = warnings
         self.emit = emit
         self.decode: Callable[[bytes], Any] = values.decode
         self.line = 0
-        self._head: bytes | None = b""  # the first bytes, until there are enough to tell what they are
-        self._after_cr = False
-        self._partial = bytearray()
-        self._skipping = False  # the rest of a record that is too large
-        self._take: Callable[[bytes], None] = self._first_line
-        self._data: list[tuple[int, bytes]] = []
-        self._document: Document | None = None
+        self._splits = splits  # whether a document with this head is read an item at a time
+        self._stray = stray  # told of each line of other text
+        self._lines = Lines()
+        self._events: list[tuple[int, bytes]] | None = None  # the data of the current event, once there are events
+        self._opening: list[bytes] = []  # lines that may be the start of a document
+        self._prefix: re.Pattern[bytes] | None = None  # what a log puts before each line of that document
+        self._document: documents.Document | None = None
 
     @property
     def unfinished(self) -> bool:
-        return bool(self._partial or self._document)
+        return bool(self._lines.partial or self._opening or self._document)
 
     def expect(self, shape: Any) -> None:
         self.decode = msgspec.json.Decoder(shape).decode
 
     def feed(self, chunk: bytes) -> None:
-        if self._head is not None:
-            self._head += chunk
-            if len(self._head) < 4:
-                return
-            chunk = self._start(self._head)
-        if not chunk:
-            return
-        ends_in_cr = chunk.endswith(b"\r")
-        chunk = chunk.removeprefix(b"\n") if self._after_cr else chunk
-        self._after_cr = ends_in_cr
-        if b"\r" in chunk:  # JSON escapes its own, so any raw one ends a line
-            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        while chunk:
-            chunk = self._in_document(self._document, chunk) if self._document else self._in_lines(chunk)
+        self._take(self._lines.feed(chunk))
+        partial = self._lines.partial
+        if not self.line and len(partial) > _STRAY_BYTES and b"{" not in partial[:_STRAY_BYTES]:
+            raise Error("is not a transcript: it does not hold JSON")
 
     def close(self) -> None:
-        if self._head is not None:
-            self._partial += self._start(self._head)
-        if self._partial and self._take == self._json_line:
+        self._take(self._lines.close())
+        last, self._lines = self._lines.unended, Lines()
+        if last.startswith(b'{"') and not self.unfinished and self._events is None:
             self.line += 1
-            self.record(bytes(self._partial), "skipped the last line, which is cut off")
+            self.record(last, "skipped the last line, which is cut off")
         else:
-            self.feed(b"\n\n\n\n")
-        self._partial.clear()
+            self._take([last])
+        while self._opening:
+            self._abandon_opening()
+        if self._events:
+            self._dispatch(self._events)
         if self._document:
-            document, self._document = self._document, None
-            if document.in_messages:
-                self._skip("the export is cut off here")
-            elif not self.record(bytes(document.buffer), ""):
-                raise Error("is a JSON document that is cut off or damaged")
+            self._skip("the export is cut off here" if self._document.in_list else DAMAGED)
+            self._document = None
 
-    def _start(self, head: bytes) -> bytes:
-        self._head = None
-        if cause := next((cause for magic, cause in _FOREIGN.items() if head.startswith(magic)), None):
-            raise Error(cause)
-        return head.removeprefix(_BOM)
-
-    def _in_lines(self, chunk: bytes) -> bytes:
-        """Returns what is left when a document begins."""
-        *lines, rest = chunk.split(b"\n")
-        if lines and (self._partial or self._skipping):
-            lines[0] = b"" if self._skipping else bytes(self._partial + lines[0])
-            self._partial, self._skipping = bytearray(), False
-        for index, line in enumerate(lines):
-            self.line += 1
-            self._take(line)
+    def _take(self, lines: list[bytes]) -> None:
+        position = 0
+        while position < len(lines):
             if self._document:
-                return b"\n" + b"\n".join([*lines[index + 1 :], rest])
-        if not self._skipping:
-            self._partial += rest
-            self._check_size()
-        return b""
+                position += self._continue_document(self._document, lines, position)
+            else:
+                self.line += 1
+                self._take_line(lines[position])
+                position += 1
 
-    def _check_size(self) -> None:
-        size = len(self._partial)
-        if self._take == self._first_line and size > _STRAY_BYTES and b"{" not in self._partial[:_STRAY_BYTES]:
-            raise Error("is not a transcript: it does not hold JSON")
-        if size > limits.RECORD_BYTES:
-            self.warnings.line = self.line + 1
-            self.warnings.add(f"skipped a record over {limits.RECORD_BYTES // limits.MB} MB")
-            self._partial, self._skipping = bytearray(), True
+    def _take_line(self, line: bytes) -> None:
+        if self._opening:
+            self._continue_opening(line)
+        elif line.startswith(b"{") and self.record(line):
+            return
+        elif line is TOO_LONG:
+            self._skip(f"skipped a record over {limits.RECORD_BYTES // limits.MB} MB")
+        elif self._events is not None:
+            self._event_line(self._events, line)
+        elif _FIRST_EVENT.match(line):
+            self._events = [(self.line, line[5:])]
+        elif line.strip() and not line.startswith(_EVENT_FIELDS):
+            self._other_line(line)
 
-    def _first_line(self, line: bytes) -> None:
-        text = line.strip()
-        if text.startswith(_SSE_FIELDS):
-            self._take = self._event_line
-            self._event_line(line)
-        elif text.endswith((b"{", b"[")) and (text in (b"[", b"[{") or b'"' not in text):
-            opening = text if text.startswith(b"[") else text[-1:]
-            if text != opening:
-                self._skip("skipped text that is not JSON")
-            self._document = Document(opening, self._part)
-        elif text.startswith((b"{", b"[")) and self.record(line):
-            self._take = self._json_line
-        elif text and not text.startswith((b"{", b"[")):
-            self._skip("skipped text that is not JSON")
-            if (start := text.find(b'{"')) > 0:  # a status message with no line end of its own
-                self.record(text[start:], "")
-            self.emit(None)
+    def _other_line(self, line: bytes) -> None:
+        if not line.startswith(b"{") and self.record(line):
+            return
+        prefix, text = (b"", line) if documents.is_unfinished(line) else logs.split_prefix(line)
+        if text is not line and self.record(text):
+            return
+        if text.lstrip().startswith((b"{", b"[")) and documents.is_unfinished(text):
+            self._opening = [line]
+            self._prefix = logs.prefix_pattern(prefix) if prefix else None
+            return
+        self._skip(NOT_JSON)
+        if not line.startswith(b"{"):
+            self._stray()
 
-    def _json_line(self, line: bytes) -> None:
-        if line and not line.isspace():
-            self.record(line)
+    # Documents
 
-    def _event_line(self, line: bytes) -> None:
+    def _bare(self, lines: list[bytes]) -> list[bytes]:
+        if self._prefix is None:
+            return lines
+        return [logs.without_prefix(line, self._prefix) for line in lines]
+
+    def _continue_opening(self, line: bytes) -> None:
+        self._opening.append(line)
+        lines = self._bare(self._opening)
+        text = b"\n".join(lines)
+        if not documents.is_unfinished(text):
+            if self.record(text):
+                self._opening = []
+            else:
+                self._abandon_opening()
+        elif len(lines) == _OPENING_LINES:
+            self._opening, self._document = [], documents.Document(self._document_part, self._splits_at)
+            self._document.feed(lines)
+
+    def _abandon_opening(self) -> None:
+        """Its first line was only a cut record or other text, so the lines after it are read for themselves."""
+        _, *others = self._opening
+        self._opening = []
+        self.line -= len(others)
+        self._skip(NOT_JSON)
+        self._take(others)
+
+    def _continue_document(self, document: documents.Document, lines: list[bytes], start: int) -> int:
+        """Returns how many lines it took. They are offered in growing batches, as a log may hold many documents."""
+        position, size = start, 32
+        while position < len(lines):
+            batch = lines[position : position + size]
+            used = document.feed(self._bare(batch))
+            self.line += used or len(batch)
+            position += used or len(batch)
+            if used:
+                self._document = None
+                break
+            size *= 2
+        return position - start
+
+    def _splits_at(self, head: bytes) -> bool:
+        return self._splits(values.parsed(head.decode(errors="replace")))
+
+    def _document_part(self, data: bytes, is_items: bool) -> None:
+        if not is_items:
+            self.record(data, DAMAGED)
+        elif type(items := values.parsed(data.decode(errors="replace"))) is list:
+            for item in items:
+                self.emit(item)
+        else:
+            self._skip(DAMAGED)
+
+    # Server-sent events
+
+    def _event_line(self, data: list[tuple[int, bytes]], line: bytes) -> None:
         if line.startswith(b"data:"):
-            self._data.append((self.line, line[5:]))
+            data.append((self.line, line[5:]))
         elif not line.strip():
-            self._dispatch()
-        elif not line.startswith(_SSE_FIELDS) and (start := line.find(b"data:")) > 0:
-            self._data.append((self.line, line[start + 5 :]))  # a new connection began in the middle of a line
+            self._dispatch(data)
+        elif not line.startswith(_EVENT_FIELDS) and (start := line.find(b"data:")) > 0:
+            data.append((self.line, line[start + 5 :]))  # a new connection began in the middle of a line
 
-    def _dispatch(self) -> None:
-        data, self._data, line = self._data, [], self.line
-        if len(data) < 2 or not self.record(b"\n".join(text for _, text in data), ""):
-            for self.line, text in data:
-                if text.strip() and not self.record(text, ""):
+    def _dispatch(self, data: list[tuple[int, bytes]]) -> None:
+        self._events, line = [], self.line
+        if len(data) < 2 or not self.record(b"\n".join(text for _, text in data)):
+            for number, text in data:
+                self.line = number
+                if text.strip() and not self.record(text):
                     self._skip("skipped an event that is damaged or cut off")
                     if (start := text.rfind(b"data: {")) > 0:
-                        self.record(text[start + 5 :], "")
+                        self.record(text[start + 5 :])
         self.line = line
 
-    def _in_document(self, document: Document, chunk: bytes) -> bytes:
-        rest = document.feed(chunk)
-        if rest is not None:
-            self._document = None
-            self.line -= 1  # the rest of its last line is still to come
-        return rest or b""
+    # Records
 
-    def _part(self, data: bytes) -> None:
-        self.record(data, "skipped JSON that is damaged")
-        self.line += data.count(b"\n")
-
-    def record(self, data: bytes, complaint: str = "skipped a line that is not valid JSON") -> bool:
+    def record(self, data: bytes, complaint: str = "") -> bool:
         """Passes on one whole record. False if it is not JSON."""
         self.warnings.line = self.line
         try:
             try:
-                record = self.decode(data)
+                records = [self.decode(data)]
             except ValueError:
-                record = self._damaged(data)
+                records = self._decode_leniently(data)
         except ValueError:
             if complaint:
                 self._skip(complaint)
             return False
         except RecursionError:
             self._skip("skipped a record that is nested too deeply")
-        else:
+            return True
+        for record in records:
             self.emit(record)
         return True
 
-    def _damaged(self, data: bytes) -> Any:
+    def _decode_leniently(self, data: bytes) -> list[Any]:
         if data.strip() == b"[DONE]":
-            return DONE
-        record = values.decode(data.removeprefix(_BOM))
+            return [DONE]
+        data = data.removeprefix(codecs.BOM_UTF8)  # where files were joined, each may have had one
+        records = _joined_records(data) if b"}{" in data else [values.decode(data)]
         if data.decode(errors="replace").encode() != data:
             self._skip("replaced bytes that are not UTF-8")
-        return record
+        return records
 
     def _skip(self, problem: str) -> None:
         self.warnings.line = self.line
         self.warnings.add(problem)
+
+
+def _joined_records(data: bytes) -> list[Any]:
+    """Records with no line end between them, as where a file that lacks its last one was joined to the next."""
+    text, decoder = data.decode(errors="replace").strip(), json.JSONDecoder(strict=False)
+    records, position = [], 0
+    while position < len(text):
+        record, position = decoder.raw_decode(text, position)
+        records.append(values.plain(record))
+    return records

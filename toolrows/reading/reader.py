@@ -24,6 +24,14 @@ class Reader:
     def read(self, record: Json) -> None:
         raise NotImplementedError
 
+    @staticmethod
+    def splits_document(head: Json) -> bool:
+        """Whether the items of the empty list that ends this record can follow it, each as a record of its own."""
+        return False
+
+    def look_up_title(self, path: Path) -> None:
+        """Takes the session's name from wherever the harness keeps it, if that is outside the file at `path`."""
+
     def flush(self) -> None:
         """Called when no more input is at hand, to bring the transcript up to date."""
 

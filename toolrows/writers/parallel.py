@@ -32,10 +32,20 @@ def results(jobs: Sequence[Callable[[], T]], workers: int) -> Iterator[T]:
 
 
 def ignore_interrupts() -> None:
-    """Ctrl-C reaches every worker, and only the parent should answer it."""
+    """Ctrl-C reaches every worker, and only the parent should answer it. A worker whose parent was killed ends too."""
     import signal
+    from threading import Thread
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _run(index: int) -> Any:

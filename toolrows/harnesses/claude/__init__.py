@@ -39,16 +39,28 @@ def _places() -> list[Path]:
     return [folder_setting("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "projects"]
 
 
-def _is_companion(path: Path) -> bool:
-    if path.name in ("subagents", "tool-results"):
-        return True
-    return path.name.startswith("agent-") and path.name.endswith((".jsonl", ".meta.json"))
+def _is_companion_folder(path: Path) -> bool:
+    return path.name in ("subagents", "tool-results")
 
 
 def _related_files(path: Path, session: str) -> Iterable[Path]:
     from toolrows.harnesses.claude.folders import SessionFolders
 
     return SessionFolders(path, session).all_files()
+
+
+def _title_offsets(data: bytes) -> Iterable[int]:
+    from toolrows.reading.files import offsets
+
+    yield from offsets(data, b'"custom-title"')
+    yield from offsets(data, b'"ai-title"')
+    # A summary is the title only if the record that it names is in this file.
+    for offset in offsets(data, b'"leafUuid"'):
+        line_start = data.rfind(b"\n", 0, offset) + 1
+        if data.find(b'"summary"', line_start, offset + 200) >= 0:
+            leaf = data[offset + 10 : offset + 200].lstrip(b': "').partition(b'"')[0]
+            yield offset
+            yield from offsets(data, b'"' + leaf + b'"')
 
 
 HARNESS = Harness(
@@ -58,7 +70,7 @@ HARNESS = Harness(
     tools=_tools,
     stream_command='claude -p "fix it" --output-format stream-json --verbose',
     places=_places,
-    is_companion=_is_companion,
+    is_companion_folder=_is_companion_folder,
     related_files=_related_files,
-    title_marks=(b'-title"',),
+    title_offsets=_title_offsets,
 )

@@ -46,6 +46,12 @@ def _related_files(path: Path, session: str) -> Iterable[Path]:
     return threads.named_in(path)
 
 
+def _title_offsets(data: bytes) -> Iterable[int]:
+    from toolrows.reading.files import offsets
+
+    return offsets(data, b'"thread_name_updated"')
+
+
 HARNESS = Harness(
     name="codex",
     label="Codex",
@@ -55,5 +61,5 @@ HARNESS = Harness(
     places=_places,
     related_files=_related_files,
     spans_files=True,
-    title_marks=(b'"thread_name_updated"',),
+    title_offsets=_title_offsets,
 )

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
+from toolrows.data.values import dig, parsed, string
 from toolrows.harnesses.codex import SESSION_FOLDERS
 from toolrows.reading import files
 
@@ -17,7 +19,7 @@ def rollouts(near: Path, thread: str) -> list[Path]:
     if not _THREAD.fullmatch(thread):
         return []
     near = near.absolute()
-    store = next((above for above in near.parents[:4] if above.name in SESSION_FOLDERS), None)
+    store = _store_of(near)
     pattern = f"rollout-*{thread}*.jsonl*"
     if store:
         roots = [store.with_name(name) for name in SESSION_FOLDERS]
@@ -26,6 +28,26 @@ def rollouts(near: Path, thread: str) -> list[Path]:
         found = [(near.parent, path) for path in near.parent.glob(pattern)]
     usable = [path for root, path in found if path.suffix in (".jsonl", ".zst") and files.inside(root, path)]
     return sorted(files.without_packed_copies(usable), key=lambda path: path.name)
+
+
+def _store_of(path: Path) -> Path | None:
+    return next((above for above in path.absolute().parents[:4] if above.name in SESSION_FOLDERS), None)
+
+
+def given_name(near: Path, thread: str) -> str:
+    """The thread's latest name in the index beside the session folders."""
+    store = _store_of(near)
+    index = store and files.inside(store.parent, store.with_name("session_index.jsonl"))
+    if not index:
+        return ""
+    status = index.stat()
+    return _names(index, (status.st_size, status.st_mtime_ns)).get(thread, "")
+
+
+@lru_cache(maxsize=4)
+def _names(index: Path, version: object) -> dict[str, str]:
+    entries = map(parsed, (files.spilled(index.parent, index) or "").split("\n"))
+    return {string(dig(entry, "id")): string(dig(entry, "thread_name")) for entry in entries}
 
 
 def named_in(path: Path) -> Iterator[Path]:

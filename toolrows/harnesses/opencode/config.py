@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from toolrows.data.values import dig, obj, parsed
@@ -14,7 +15,8 @@ def servers(workspace: str | None) -> set[str]:
     folders = [Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"]
     folders += [Path(folder) for folder in [os.environ.get("OPENCODE_CONFIG_DIR")] if folder]
     # A transcript never chooses what is read, so the project's file counts only when the user is in that folder.
-    folders += [Path.cwd()] if workspace == os.getcwd() else []
+    with suppress(FileNotFoundError):  # the current folder may have been deleted
+        folders += [Path.cwd()] if workspace == os.getcwd() else []
     paths = [folder / name for folder in folders for name in ("opencode.json", "opencode.jsonc", "config.json")]
     paths += [Path(path) for path in [os.environ.get("OPENCODE_CONFIG")] if path]
     return {name for path in paths for name in _servers_in(path)}

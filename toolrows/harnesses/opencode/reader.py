@@ -38,6 +38,10 @@ class OpenCodeReader(Reader):
         elif not ("." in kind or kind == "sync"):
             self.transcript.warnings.unknown("record", kind)
 
+    @staticmethod
+    def splits_document(head: Json) -> bool:
+        return list(head) == ["info", "messages"]
+
     def flush(self) -> None:
         for session in [session for session in self._held if session in self.family.children]:
             for record in self._held.pop(session):
@@ -69,10 +73,10 @@ class OpenCodeReader(Reader):
         if parent and (parent in self._threads or not stored):
             self._parents[session] = parent
         elif transcript.id in ("", session) and self.only in ("", session):
-            title, folder = string(info.get("title")), info.get("directory") or dig(info, "location", "directory")
+            title, folder = title_of(info), info.get("directory") or dig(info, "location", "directory")
             transcript.id, transcript.title = (
                 session,
-                transcript.title if title.startswith("New session - ") else title or transcript.title,
+                title or transcript.title,
             )
             transcript.workspace = transcript.workspace or string(folder) or None
         start = string(dig(info, "revert", "messageID"))
@@ -112,3 +116,9 @@ class OpenCodeReader(Reader):
             self.transcript.id = self.transcript.id or session
             return self._threads.setdefault(session, Thread(self.family, None))
         return None
+
+
+def title_of(info: Json) -> str:
+    """A session's title, unless it is only the stand-in that it was created with."""
+    title = string(info.get("title"))
+    return "" if title.startswith(("New session - ", "Child session - ")) else title

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolrows.data.values import decode, dig, number, obj, string
-from toolrows.harnesses.opencode.reader import OpenCodeReader
+from toolrows.harnesses.opencode.reader import OpenCodeReader, title_of
 from toolrows.model.calls import Json
 from toolrows.reading.stores import Store, StoredSession
 from toolrows.reading.transcript import Transcript
@@ -40,7 +40,7 @@ def stored_session(info: Json, empty: bool) -> StoredSession:
         id=string(info.get("id")),
         parent=string(info.get("parentID")),
         workspace=string(info.get("directory")) or None,
-        title=string(info.get("title")),
+        title=title_of(info),
         updated=last_change(info),
         empty=empty,
     )

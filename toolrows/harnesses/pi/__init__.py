@@ -1,9 +1,11 @@
 """Pi: session files, whose entries form a tree, and `pi --mode json`."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from toolrows.data.values import obj, string
+from toolrows.data.values import dig, obj, parsed, string
 from toolrows.harnesses.harness import Harness, folder_setting
 from toolrows.model.calls import Json
 from toolrows.tools.table import ToolTable
@@ -35,7 +37,19 @@ def _tools() -> ToolTable:
 
 def _places() -> list[Path]:
     home = folder_setting("PI_CODING_AGENT_DIR", Path.home() / ".pi" / "agent")
-    return [folder_setting("PI_CODING_AGENT_SESSION_DIR", home / "sessions")]
+    places = [folder_setting("PI_CODING_AGENT_SESSION_DIR", home / "sessions")]
+    # Pi's settings, the user's or a project's, can move new sessions elsewhere.
+    for settings in (home / "settings.json", Path(".pi/settings.json")):
+        with suppress(OSError, ValueError, RuntimeError):
+            if folder := string(dig(parsed(settings.read_text(encoding="utf-8-sig")), "sessionDir")):
+                places.append(Path(folder).expanduser().absolute())
+    return places
+
+
+def _title_offsets(data: bytes) -> Iterable[int]:
+    from toolrows.reading.files import offsets
+
+    return offsets(data, b'"session_info"')
 
 
 HARNESS = Harness(
@@ -45,5 +59,5 @@ HARNESS = Harness(
     tools=_tools,
     stream_command='pi --mode json "fix it"',
     places=_places,
-    title_marks=(b'"session_info"',),
+    title_offsets=_title_offsets,
 )
