@@ -106,14 +106,15 @@ def test_list_file_names_the_sessions_that_changed_it(tmp_path):
     sessions = {
         "edited": call("1", "Edit", edit, UPDATED),
         "missed": call("1", "Edit", edit, "String to replace not found", True),
+        "removed": call("1", "Bash", {"command": "rm src/a.py"}, ""),
         "read": call("1", "Read", {"file_path": "/repo/src/a.py"}),
     }
     for title, calls in sessions.items():
         (tmp_path / f"{title}.jsonl").write_text(jsonl(prompt(title), calls, reply("done")))
     for wanted in ("a.py", "/repo/src/a.py", "src/*.py"):
-        assert [found["title"] for found in records("list", tmp_path, "--file", wanted)] == ["edited"]
+        assert {found["title"] for found in records("list", tmp_path, "--file", wanted)} == {"edited", "removed"}
     done = run("list", tmp_path, "--file", "b.py")
-    assert (done.stdout, done.stderr) == ("", "toolrows: no match in 3 sessions\n")
+    assert (done.stdout, done.stderr) == ("", "toolrows: no match in 4 sessions\n")
 
 
 def test_search_takes_one_session(home):
@@ -157,3 +158,12 @@ def test_what_follows_typed_input_stays_after_it():
     poll = ("write_stdin", {"session_id": 7, "chars": ""}, 33, 35, EXITED, "")
     shown = lines(printed(session_of(codex(START, typed, poll)).turns[0]))
     assert shown == ["$ make test 30s", "$ Type into: make test 1.0s", "$ Wait for: make test 2.0s"]
+
+
+def test_only_our_own_icons_get_plain_stand_ins():
+    transcript = jsonl(
+        call("1", "Read", {"file_path": "a"}, "x"), call("2", "Bash", {"command": "t"}, "\x1b[32m✓ \x1b[0madds ≡ — ok")
+    )
+    shown = run("calls", "--full", stdin=transcript, env={"PYTHONIOENCODING": "ascii"}).stdout
+    assert "1 = Read a" in shown
+    assert "| ? adds ? ? ok" in shown

@@ -8,7 +8,7 @@ from itertools import chain
 from msgspec.structs import replace
 from rich.segment import Segment
 
-from toolrows.browse.document import Document, Drawn, Entry, Outline
+from toolrows.browse.document import Document, Drawn, Entry, Outline, marker
 from toolrows.model.calls import Message
 from toolrows.model.session import Item, Row, Turn
 from toolrows.rows import excerpts, folding, previews, texts
@@ -75,7 +75,6 @@ class Conversation(Document[Node]):
         super().__init__()
         self.writer = writer
         self.raw: set[str] = set()
-        self.whole: set[str] = set()  # cards that show more than a preview
 
     def opens(self, entry: Entry[Node]) -> bool:
         return not isinstance(entry.node, Message) or previews.has_more(entry.node)
@@ -96,15 +95,12 @@ class Conversation(Document[Node]):
 
     def ever_more(self, entry: Entry[Node]) -> Iterator[None]:
         yield from super().ever_more(entry)
-        self.whole.add(entry.key)
-        yield
         self.raw.add(entry.key)
         yield
         self.raw.discard(entry.key)
 
     def forget(self, key: str) -> None:
         super().forget(key)
-        self.whole.discard(key)
         self.raw.discard(key)
 
     def call(self, entry: Entry[Node]) -> Row | None:
@@ -117,7 +113,7 @@ class Conversation(Document[Node]):
         return not isinstance(entry.node, Fold) and texts.find(entry.node, query) is not None
 
     def look(self, entry: Entry[Node]) -> Hashable:
-        return self.is_open(entry), entry.key in self.raw, entry.key in self.whole, self.writer.digits
+        return super().look(entry), entry.key in self.raw, self.writer.digits
 
     def draw(self, entry: Entry[Node], width: int) -> Drawn:
         indent = min(entry.depth, _DEEPEST_INDENT, width // 12)
@@ -139,7 +135,7 @@ class Conversation(Document[Node]):
         node, opened = entry.node, self.is_open(entry)
         if isinstance(node, Fold):
             hinted = not opened or node.kind == "rewound"
-            return [fold_line(node, min(width, row_cells), hinted=hinted, marker="⌄" if opened else "›")]
+            return [fold_line(node, min(width, row_cells), hinted=hinted, marker=marker(opened))]
         writer = replace(
             self.writer,
             painter=replace(self.writer.painter, full=entry.key in self.whole),

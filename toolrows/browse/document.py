@@ -62,6 +62,10 @@ class Drawn(Struct):
     pinned: Line | None = None  # says what the lines are, once the first has left the screen
 
 
+def marker(opened: bool) -> str:
+    return "⌄" if opened else "›"
+
+
 class Document(Generic[T]):
     """An outline, and what the reader has opened in it."""
 
@@ -70,6 +74,7 @@ class Document(Generic[T]):
     def __init__(self) -> None:
         self.outline: Outline[T] = Outline()
         self.opened: dict[str, bool] = {}  # only where the reader has chosen
+        self.whole: set[str] = set()  # entries that show more than a preview
         self.expanded: Expansion | None = None
 
     def draw(self, entry: Entry[T], width: int) -> Drawn:
@@ -77,7 +82,7 @@ class Document(Generic[T]):
 
     def look(self, entry: Entry[T]) -> Hashable:
         """All that `draw` depends on, other than the entry's node and the width."""
-        return self.is_open(entry)
+        return self.is_open(entry), entry.key in self.whole
 
     def holds(self, entry: Entry[T], query: str) -> bool:
         """Whether a search finds the entry, even if it is closed."""
@@ -115,10 +120,13 @@ class Document(Generic[T]):
         if self.opens(entry):
             self.opened[entry.key] = True
             yield
+        self.whole.add(entry.key)
+        yield
 
     def forget(self, key: str) -> None:
         """Undoes the reader's choices for an entry."""
         self.opened.pop(key, None)
+        self.whole.discard(key)
 
     def uncover(self, position: int) -> list[str]:
         """Opens what hides an entry, and returns the keys of what it had to open."""

@@ -18,9 +18,9 @@ from toolrows.browse.bars import Bar, rule
 from toolrows.browse.document import Document, Drawn, Entry, Outline
 from toolrows.browse.keys import key
 from toolrows.browse.pane import Pane
-from toolrows.browse.reviews import Summary
 from toolrows.browse.session import SessionScreen
 from toolrows.browse.settings import Scope, Settings
+from toolrows.browse.summary import Summary
 from toolrows.browse.viewport import Viewport
 from toolrows.finding.catalogue import Found
 from toolrows.opening import open_source

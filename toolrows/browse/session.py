@@ -124,14 +124,15 @@ class SessionScreen(Screen[None]):
             self.pane.moved()
 
     def action_raw(self) -> None:
-        self._switch(self.tabs.conversation.raw)
+        if self._row and not self.tabs.current:
+            self._switch(self.tabs.conversation.raw)
 
     def action_more(self) -> None:
-        self._switch(self.tabs.conversation.whole)
+        self._switch(self.pane.viewport.document.whole)
 
     def _switch(self, chosen: set[str]) -> None:
         viewport, entry = self.pane.viewport, self.pane.viewport.entry
-        if entry and not self.tabs.current and isinstance(entry.node, Row | Message):
+        if entry:
             y = viewport.cursor_line()
             if entry.key in chosen and viewport.document.is_open(entry):
                 chosen.remove(entry.key)

@@ -7,11 +7,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolrows.browse import background, keys
+from toolrows.browse.changes import Changes
 from toolrows.browse.conversation import Conversation, is_failure
 from toolrows.browse.document import Outline
 from toolrows.browse.pane import Pane
 from toolrows.browse.reading import Snapshot
-from toolrows.browse.reviews import Changes, Summary
+from toolrows.browse.summary import Summary
 from toolrows.browse.viewport import Viewport
 from toolrows.model.session import Row
 from toolrows.rows import filters
@@ -29,8 +30,12 @@ class Tabs:
         self.snapshot: Snapshot | None = None
         self.current = 0
         self.pane = Pane(self.conversation, painter)
-        self._reviews = {1: Summary(self.writer), 2: Changes(self.writer)}
-        self._viewports: list[Viewport[Any]] = [self.pane.viewport, *map(Viewport, self._reviews.values())]
+        self._reviews: dict[int, Summary | Changes] = {1: Summary(self.writer), 2: Changes(self.writer.painter)}
+        self._viewports: list[Viewport[Any]] = [
+            self.pane.viewport,
+            Viewport(self._reviews[1]),
+            Viewport(self._reviews[2]),
+        ]
         self._reviewed: dict[int, tuple[Snapshot, int]] = {}  # what each review was made from, and for what width
         self._reviewing = False
 

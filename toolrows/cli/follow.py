@@ -67,10 +67,10 @@ def _canvas(terminal: Terminal) -> Iterator[Draw]:
         return
     from rich.console import Console
     from rich.live import Live
-    from rich.segment import Segment, Segments
+    from rich.segment import Segments
 
     def renderable(lines: list[Line]) -> Segments:
-        return Segments([Segment(terminal.printable(text), style) for text, style, _ in screen.segments(lines)])
+        return Segments(screen.segments(terminal.printable(lines)))
 
     console = Console(color_system=terminal.colours)  # type: ignore[arg-type]
     with Live(console=console, auto_refresh=False, vertical_overflow="crop") as live:

@@ -60,14 +60,11 @@ class Terminal:
         return Painter(self.colours, background or "dark", full=getattr(self.options, "full", False))
 
     def encode(self, lines: Iterable[Line]) -> bytes:
-        return self.printable("".join([screen.text(line, self.colours) for line in lines])).encode(
-            self.encoding, "replace"
-        )
+        text = "".join([screen.text(line, self.colours) for line in self.printable(lines)])
+        return text.encode(self.encoding, "replace")
 
-    def printable(self, text: str) -> str:
-        if self.encoding.startswith("utf"):
-            return text
-        return text.translate(theme.ASCII).encode(self.encoding, "replace").decode(self.encoding)
+    def printable(self, lines: Iterable[Line]) -> Iterable[Line]:
+        return lines if self.encoding.startswith("utf") else screen.limited_to(self.encoding, lines)
 
     def write(self, lines: Iterable[Line], sink: IO[bytes] | None = None) -> None:
         sink = sink or sys.stdout.buffer

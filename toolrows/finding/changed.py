@@ -1,7 +1,10 @@
 """Finds the sessions that changed a file."""
 
 import re
+from collections.abc import Iterable
 
+from toolrows.model.changes import FileDiff
+from toolrows.model.net import FileChange
 from toolrows.model.session import Session
 from toolrows.rows.filters import Filter
 
@@ -15,6 +18,10 @@ def clue(wanted: Filter) -> str:
 
 
 def changes(session: Session, wanted: Filter) -> bool:
-    """An edit that was applied counts, even if it was undone later."""
-    edited = (file for row in session.rows if row.outcome == "ok" for file in row.files)
-    return wanted.takes_any((path for file in edited for path in (file.path, file.source) if path), session.workspace)
+    """An edit that was applied counts even if it was undone later, and so does a change that a command made."""
+    edited = [file for row in session.rows if row.outcome == "ok" for file in row.files]
+    return _names(edited, wanted, session) or _names(session.changes, wanted, session)
+
+
+def _names(files: Iterable[FileDiff | FileChange], wanted: Filter, session: Session) -> bool:
+    return wanted.takes_any((path for file in files for path in (file.path, file.source) if path), session.workspace)

@@ -15,7 +15,18 @@ from toolrows.model.session import Item, Row, Session, Turn
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import paths, words
 from toolrows.writers.terminal import cards, prose, theme
-from toolrows.writers.terminal.lines import Line, beside, cells, clip, clip_start, hang, paragraph, piece, width_of
+from toolrows.writers.terminal.lines import (
+    Line,
+    beside,
+    cells,
+    clip,
+    clip_start,
+    hang,
+    icon,
+    paragraph,
+    piece,
+    width_of,
+)
 
 ROW_CELLS = 140  # on a wider screen, a duration would be too far from its title
 _ROLES = {"verb": theme.BOLD, "dim": theme.DIM}
@@ -113,7 +124,7 @@ class Writer(Struct):
         bar = [Segment(" " * max(self.digits + 1, 2) + "│ ", theme.DIM)]
         return hang(bar, self.painter.view(view, width - width_of(bar), self._colours(row)), bar)
 
-    def line(self, row: Row, width: int, icon: str = "", elapsed_ms: int | None = None) -> Line:
+    def line(self, row: Row, width: int, spinner: str = "", elapsed_ms: int | None = None) -> Line:
         """Only the title is clipped, and a path loses its start rather than its file's name."""
         name, duration = titles.icon(row), row.duration_ms if elapsed_ms is None else elapsed_ms
         after = cards.counts(row.counts)
@@ -129,7 +140,7 @@ class Writer(Struct):
         spare = room - width_of(title) - 2
         if spare >= _ASIDE_CELLS and (aside := titles.aside(row)):
             after += [Segment("  "), *clip([piece(aside, theme.DIM)], spare)]
-        lead = Segment((icon or theme.ICONS[name]) + " ", _STATES.get(name, theme.DIM))
+        lead = icon(spinner or theme.ICONS[name], _STATES.get(name, theme.DIM))
         return beside([*number, lead, *clip(title, room), *after], time, width)
 
     def _link(self, path: str | None) -> Style | None:
@@ -150,7 +161,7 @@ class Writer(Struct):
         elif message.kind == "reply":
             yield from prose.render(text, room, self._colours(message))
         elif message.kind == "error":
-            yield from hang([Segment("✗ ", theme.BAD)], paragraph(text, room - 2, theme.BAD))
+            yield from hang([icon("✗", theme.BAD)], paragraph(text, room - 2, theme.BAD))
         elif message.kind == "reasoning" and self.opens == "all":
             yield from hang([Segment("∴ ", theme.DIM)], prose.render(text, room - 2, False, theme.DIM))
         elif message.kind == "reasoning":

@@ -15,6 +15,14 @@ def piece(text: str, style: Style | None = None) -> Segment:
     return Segment(text if text.isprintable() else escapes.visible(text).replace("\t", "    "), style)
 
 
+class Icon(str):
+    """One of our own marks, as opposed to the same character in a transcript."""
+
+
+def icon(mark: str, style: Style | None) -> Segment:
+    return Segment(Icon(f"{mark} "), style)
+
+
 def cells(text: str) -> int:
     return len(text) if text.isascii() else cell_len(text)
 

@@ -12,7 +12,7 @@ from toolrows.model.session import Row, Session, Turn
 from toolrows.writers.terminal import changes, theme
 from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.conversation import Writer
-from toolrows.writers.terminal.lines import Line
+from toolrows.writers.terminal.lines import Icon, Line
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -37,6 +37,19 @@ def renderable_segments(
     if isinstance(what, Session):
         return segments(writer.session(what, width))
     return segments(writer.turn(what, width) if isinstance(what, Turn) else writer.nodes([what], width, spaced=False))
+
+
+def limited_to(encoding: str, lines: Iterable[Line]) -> Iterator[Line]:
+    """Icons become plain. Other text keeps each character that the encoding has."""
+    lacking = {
+        ord(mark): plain for mark, plain in theme.PLAIN_PUNCTUATION.items() if not mark.encode(encoding, "ignore")
+    }
+
+    def plain(text: str) -> str:
+        text = text.translate(theme.PLAIN_ICONS if isinstance(text, Icon) else lacking)
+        return text.encode(encoding, "replace").decode(encoding)
+
+    return ([Segment(plain(text), style) for text, style, _ in line] for line in lines)
 
 
 def text(line: Line, colours: str | None) -> str:

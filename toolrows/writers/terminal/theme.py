@@ -22,8 +22,9 @@ ICONS = {
     "image": "▣", "route": "⇄", "plug": "⌁", "wrench": "•", "running": "◌", "stopped": "⊘", "failed": "✗",
 }  # fmt: skip
 STEPS: dict[Tone, str] = {"good": "✓", "busy": "▸", "bad": "⊘", "plain": "○"}
-# For a console that is not UTF-8.
-ASCII = str.maketrans("≡✎▸⌕◎✓◆→↓◷⊘λ§▣⇄⌁•◌✗○…·│─┃›∴⋮—", "=*>/@x&>v~-{#%=+*.Xo~-|-|>::-")
+# For a console that is not UTF-8. A transcript's own ✓ must not become an x, so only our icons have stand-ins.
+PLAIN_ICONS = str.maketrans("≡✎▸⌕◎✓◆→↓◷⊘λ§▣⇄⌁•◌✗○", "=*>/@x&>v~-{#%=+*.Xo")
+PLAIN_PUNCTUATION = dict(zip("…·│─┃›∴⋮•→", "~-|-|>::*>", strict=True))
 
 _SYNTAX = {"keyword": "magenta", "string": "green", "number": "yellow", "name": "blue", "comment": "dim"}
 # Foregrounds and tints, as (true colour, the nearest that a 256-colour terminal shows well).

@@ -23,6 +23,3 @@ class Summary(Document[Linked]):
 
     def draw(self, entry: Entry[Linked], width: int) -> Drawn:
         return Drawn([entry.node[0]])
-
-
-Changes = Summary
