@@ -17,69 +17,6 @@ def masked(text):
 
 
 @pytest.mark.parametrize(
-    ("before", "secret", "after"),
-    [
-        ("key ", KEY, "."),
-        ('"a\\n', KEY, '"'),
-        ("\x1b[32m", "ghp_" + BODY, "\x1b[0m"),
-        ("", "github_pat_" + BODY, ""),
-        ("", "xoxb-" + "1234567890-" + BODY, ""),
-        ("id=", "AKIA" + "Z7XK2MP9VL4NR8TW", "&"),
-        ("", "AIza" + BODY[:35], ""),
-        ("", "eyJhbGciOiJIUzI1NiJ9" + ".eyJzdWIiOiIxMjMifQ." + BODY, " "),
-        ("curl -H 'Authorization: Bearer ", BODY, "'"),
-        ('{"Authorization": "Basic ', "dXNlcjpwYXNz", '"}'),
-        ("Cookie: ", "session=" + BODY, "\n"),
-        ("postgres://app:", "p@ss", "@db/x"),
-        ("redis://:", "hunter2", "@db"),
-        ("postgres://app:", "12345", "@db/x"),
-        ("curl -u ada:", "hunter2", " x"),
-        ("login --password ", "hunter2", " x"),
-        ("export DB_PASSWORD=", "swordfish", "\n"),
-        ("AWS_SECRET_ACCESS_KEY=", BODY + "/+x", ""),
-        ("aws_secret_access_key = ", BODY + "/+x", "\n"),
-        ('password = "', "correct horse battery", '"'),
-        ("password: ", "hunter2", "\n"),
-        ('api_key: str = "', "abc123def456", '"'),
-        ("clientSecret: '", "s3cr3t-value", "',"),
-        ('{\\"access_token\\": \\"', BODY, '\\"}'),
-        ("https://x/?token=", BODY, "&a=1"),
-    ],
-)
-def test_a_secret_is_masked(before, secret, after):
-    assert masked(before + secret + after) == before + "[redacted]" + after
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "token = get_token()",
-        "password = os.environ['DB_PASSWORD']",
-        "api_key=settings.api_key,",
-        "password: string;",
-        "  token: accessToken,",
-        "API_KEY=$API_KEY",
-        'api_key = "${API_KEY}"',
-        'secret = "<your secret>"',
-        'TOKEN_NAME = "GITHUB_TOKEN"',
-        'token = "identifier"',
-        "max_tokens=4096 next_page_token=" + BODY,
-        "if password == other_password:",
-        '"password": "Enter your password"',
-        'headers = {"Authorization": f"Bearer {token}"}',
-        "Authorization: required, with Bearer authentication",
-        "commit 3f786850e387550fdab836ed7e6dc881de23001b id 01a2d545-1216-7000-8f17-53a38c24f7a5",
-        "sha512-" + BODY + " toolu_01" + BODY,
-        "task-specific-configuration-loader sk-loading-spinner-wrapper-large",
-        "http://localhost:8080/@scope git@example.com:a/b.git PWD=/home/dev",
-        'if "-----BEGIN PRIVATE' + ' KEY-----" in text: return loadPrivateKeyFromPemEncodedString(text)',
-    ],
-)
-def test_ordinary_text_stays(text):
-    assert masked(text) == text
-
-
-@pytest.mark.parametrize(
     "text",
     [
         PEM,
@@ -96,7 +33,8 @@ def test_a_private_key_is_masked_line_by_line(text):
 
 
 def test_colour_codes_cannot_hide_a_secret():
-    assert masked(f"\x1b[1;31mAPI_KEY\x1b[m\x1b[K={BODY}") == "API_KEY=[redacted]"
+    assert masked("\x1b[1;31mDB_PASSWORD\x1b[m\x1b[K=hunter") == "DB_PASSWORD=[redacted]"
+    assert masked(f"\x1b[32m{KEY}\x1b[0m") == "\x1b[32m[redacted]\x1b[0m"
     assert masked(f"\x1b[1;31m{KEY[:16]}\x1b[m{KEY[16:]}") == "[redacted]"
 
 

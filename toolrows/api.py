@@ -1,11 +1,12 @@
 """`row` and `load`."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 from zlib import crc32
 
-from toolrows import limits
+from toolrows import limits, secrets
 from toolrows.data import content, values
 from toolrows.errors import Error
 from toolrows.model.calls import Call, Outcome
@@ -46,7 +47,8 @@ def row(
     made_up = crc32(values.compact([call.tool, values.pruned(call.arguments)]).encode())
     call.turn = 1
     call.id = call.key = values.encodable(id) if id else f"call-{made_up:08x}"
-    return build(call, os.fspath(workspace) if workspace else None, redact)[0]
+    folder = os.fspath(workspace) if workspace else None
+    return secrets.at_once(partial(build, call, folder))[0] if redact else build(call, folder, masker=None)
 
 
 def load(path: str | os.PathLike[str], session: str | None = None, *, redact: bool = True) -> Session:

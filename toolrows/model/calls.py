@@ -75,7 +75,3 @@ class Call(Entry):
     evidence: Evidence | None = None
     by_user: bool = False
     notes: tuple[str, ...] = ()  # our own remarks, such as what is absent
-
-    @property
-    def details(self) -> Evidence | None:
-        return self.evidence

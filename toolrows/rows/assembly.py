@@ -1,5 +1,7 @@
 """Keeps a session up to date with a transcript that is being read, rebuilding only what changed."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -31,12 +33,13 @@ class _BuiltTurn(Struct):
 class Assembly:
     def __init__(self, transcript: Transcript, redact: bool = True) -> None:
         self.transcript = transcript
-        self.redact = redact
         self._items: dict[str, list[Item]] = {}  # a reply with call markup in it becomes several
         self._turns: dict[int, _BuiltTurn] = {}
-        self._masks: dict[str, int] = {}
+        self._secrets = secrets.Known() if redact else None
         self._numbers: dict[str, int] = {}  # in the order of building, which `session` corrects where it differs
-        self._handles: dict[str, Row] = {}
+        self._handles: dict[str, str] = {}  # the key of the call that last defined each
+        self._definers: dict[str, Action] = {}
+        self._origins: dict[str, str] = {}  # a handle may be used again, so a call keeps the definer that it first had
         self._workspace: str | None = None
         self._saved: Session | None = None
         self._files = self._file_evidence()
@@ -46,15 +49,14 @@ class Assembly:
         transcript = self.transcript
         if saved := transcript.finished:
             return self._take_saved(saved)
-        stale = self._stale()
-        before = {key: self._items.pop(key) for key in stale if key in self._items}
-        for number in transcript.changed_turns | {entry.turn for entry in stale.values()}:
-            self._turns.pop(number, None)
-        transcript.changed_turns.clear()
+        before: dict[str, list[Item] | None] = {}
+        self._rebuild(self._stale(), before)
+        if self._secrets and (holding := self._secrets.settle()):  # a secret's copies may stand in earlier entries
+            self._rebuild({key: transcript.entries[key] for key in holding}, before)
         changed: list[Item] = []
-        for key in sorted(stale, key=lambda key: (stale[key].turn, transcript.arrival[key])):
-            items = self._built(stale[key])
-            changed += [item for item in items if item not in before[key]] if key in before else items
+        for key in self._in_order(before):
+            earlier = before[key]
+            changed += [item for item in self._items[key] if item not in earlier] if earlier else self._items[key]
         return changed
 
     def session(self) -> Session:
@@ -71,10 +73,10 @@ class Assembly:
             turns=tuple(turns),
             id=self._masked(transcript.id),
             harness=transcript.harness,
-            title=session_title(transcript.headline(), self.redact),
+            title=words.one_line(self._masked(transcript.headline()), _TITLE_CHARS),
             workspace=transcript.workspace and self._masked(transcript.workspace),
             warnings=tuple(map(self._masked, transcript.warnings.lines())),
-            masked=sum(self._masks.values()),
+            masked=self._secrets.count if self._secrets else 0,
             cost_usd=round(sum(transcript.costs.values()), 6) if transcript.costs else None,
             history=self._files.history(),
         )
@@ -82,26 +84,40 @@ class Assembly:
     def _take_saved(self, saved: Session) -> list[Item]:
         if self._saved:
             return []
-        self._saved = finished.masked_session(saved) if self.redact else saved
+        self._saved = finished.masked_session(saved) if self._secrets else saved
         return list(items_in(self._saved.turns))
 
     def _stale(self) -> dict[str, Call | Message]:
-        """The entries that changed, and those around them."""
         transcript = self.transcript
         stale, transcript.changed = transcript.changed, {}
         if transcript.workspace != self._workspace:
             stale, self._workspace = dict(transcript.entries), transcript.workspace
             self._files = self._file_evidence()
+        return stale
+
+    def _rebuild(self, stale: dict[str, Call | Message], before: dict[str, list[Item] | None]) -> None:
+        """Builds these entries and those around them anew, and puts what each was at first in `before`."""
+        transcript = self.transcript
         for entry in list(stale.values()):
             while entry.parent is not None and entry.parent not in stale:
                 entry = stale.setdefault(entry.parent, transcript.entries[entry.parent])
-        return stale
+        for key in stale:
+            before.setdefault(key, self._items.pop(key, None))
+        for number in transcript.changed_turns | {entry.turn for entry in stale.values()}:
+            self._turns.pop(number, None)
+        transcript.changed_turns.clear()
+        for key in self._in_order(stale):
+            self._built(stale[key])
+
+    def _in_order(self, keys: Iterable[str]) -> list[str]:
+        entries, arrival = self.transcript.entries, self.transcript.arrival
+        return sorted(keys, key=lambda key: (entries[key].turn, arrival[key]))
 
     def _file_evidence(self) -> FileEvidence:
-        return FileEvidence(self._workspace, self._masked if self.redact else None)
+        return FileEvidence(self._workspace, self._secrets.mask if self._secrets else None)
 
     def _masked(self, text: str) -> str:
-        return secrets.mask(text)[0] if self.redact and text else text
+        return self._secrets.mask(text) if self._secrets else text
 
     def _turn(self, draft: Draft, first_number: int) -> _BuiltTurn:
         built = self._turns.get(draft.number)
@@ -123,27 +139,26 @@ class Assembly:
     def _built(self, entry: Call | Message) -> list[Item]:
         items = self._items.get(entry.key)
         if items is None:
-            self._masks.pop(entry.key, None)
-            items = self._items[entry.key] = [self._row(entry)] if isinstance(entry, Call) else self._pieces(entry)
+            masker = self._secrets.masker() if self._secrets else None
+            items = [self._row(entry, masker)] if isinstance(entry, Call) else self._pieces(entry, masker)
+            self._items[entry.key] = items
+            if self._secrets and masker:
+                self._secrets.note(entry.key, masker)
         return items
 
-    def _count(self, key: str, masks: int) -> None:
-        if masks:
-            self._masks[key] = self._masks.get(key, 0) + masks
-
-    def _row(self, call: Call, *, ran: bool = True) -> Row:
+    def _row(self, call: Call, masker: secrets.Masker | None, *, ran: bool = True) -> Row:
         """The call's own row, with what only the rest of the session says about it."""
-        row, masks = build(call, self._workspace, self.redact, self._files if ran else None)
-        self._count(call.key, masks)
+        row = build(call, self._workspace, masker, self._files if ran else None)
         action = row.action
         parent = self.transcript.entries.get(call.parent or "")
         number = self._numbers.setdefault(call.key, len(self._numbers) + 1)
         row = replace(row, number=number, parent_id=parent.id if isinstance(parent, Call) else None)
         if action.defines:
-            self._handles[action.defines] = row
-        if action.refers and (origin := self._handles.get(action.refers)):
-            borrowed = Action(action.verb, origin.action.subject, style=origin.action.style)
-            row = replace(row, title_parts=titles.parts(borrowed, None), origin=origin.key)
+            if call.key not in self._definers:
+                self._handles[action.defines] = call.key
+            self._definers[call.key] = action
+        if action.refers and action.refers in self._handles:
+            row = self._with_origin(row, self._origins.setdefault(call.key, self._handles[action.refers]), masker)
         if inner := self.transcript.children.get(call.key):
             items = [item for entry in inner for item in self._built(entry) if not _repeats(item, row)]
             row = replace(row, items=tuple(items))
@@ -151,28 +166,31 @@ class Assembly:
                 row = replace(row, title_parts=titles.parts(Action(action.verb, folding.tally(row.children)), None))
         return row
 
-    def _pieces(self, message: Message) -> list[Item]:
+    def _with_origin(self, row: Row, key: str, masker: secrets.Masker | None) -> Row:
+        origin = self._definers[key]
+        if masker:
+            masker.read.append(origin.subject)  # so that this row is built again when that one is masked again
+        borrowed = Action(row.action.verb, origin.subject, style=origin.style)
+        return replace(row, title_parts=titles.parts(borrowed, None), origin=key)
+
+    def _pieces(self, message: Message, masker: secrets.Masker | None) -> list[Item]:
         own_words = message.kind in ("reply", "reasoning")
         pieces = markup.split(message.text, message.growing) if own_words else [message.text]
         items: list[Item] = []
         for index, piece in enumerate(pieces):
             key = f"{message.key}p{index}" if index else message.key
             if isinstance(piece, markup.Written):
-                items.append(self._unrun(piece, key, message))
+                items.append(self._unrun(piece, key, message, masker))
             elif piece.strip() or message.images:
                 part = replace(message, key=key, text=piece.strip("\n"))
-                part, masks = masking.message(part) if self.redact else (part, 0)
-                self._count(message.key, masks)
-                items.append(part)
+                items.append(masking.message(part, masker) if masker else part)
         return items
 
-    def _unrun(self, written: markup.Written, key: str, message: Message) -> Row:
+    def _unrun(self, written: markup.Written, key: str, message: Message, masker: secrets.Masker | None) -> Row:
         call = Call(written.id or f"text-{key}", written.name.removeprefix("external__"), written.arguments)
         call.key, call.turn, call.parent, call.rewound = key, message.turn, message.parent, message.rewound
         call.notes = ("The model wrote this call into its text. It did not run.",)
-        row = self._row(call, ran=False)
-        self._count(message.key, self._masks.pop(key, 0))
-        return row
+        return self._row(call, masker, ran=False)
 
 
 def _repeats(item: Item, row: Row) -> bool:

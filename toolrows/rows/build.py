@@ -15,6 +15,7 @@ from toolrows.model.calls import Call, Image
 from toolrows.model.changes import Counts, FileDiff
 from toolrows.model.session import Row
 from toolrows.rows import finished, masking, outcomes, titles
+from toolrows.secrets import Masker
 from toolrows.text import paths
 
 _IMAGE_TYPES = {"iVBORw0KGgo": "image/png", "/9j/": "image/jpeg", "R0lGOD": "image/gif", "UklGR": "image/webp"}
@@ -22,12 +23,12 @@ _ENCODED_IMAGE = re.compile(rf'"(?:data:image/\w+;base64,)?(({"|".join(_IMAGE_TY
 _DID_NOT_RUN = ("declined", "running", "no_output", "turn_failed")
 
 
-def build(call: Call, workspace: str | None, redact: bool, evidence: FileEvidence | None = None) -> tuple[Row, int]:
-    """The row, which shares nothing that a reader may change later, and the number of secrets masked in it.
+def build(call: Call, workspace: str | None, masker: Masker | None, evidence: FileEvidence | None = None) -> Row:
+    """The row, which shares nothing that a reader may change later. Without a masker, its secrets show.
 
     What the call shows of files goes to `evidence`, which may in turn know what the call overwrote.
     """
-    call, masks = replace(call), 0
+    call = replace(call)
     if too_deep(call.arguments):
         call.arguments = pruned(call.arguments)
         call.notes += (f"Arguments nested more than {limits.NESTING_LEVELS} levels deep are left out.",)
@@ -41,8 +42,8 @@ def build(call: Call, workspace: str | None, redact: bool, evidence: FileEvidenc
     if evidence and action.kind in FILE_KINDS:
         corrected = evidence.add(Witness(replace(call), replace(action), outcome, exit_code))
         action.content = corrected or action.content
-    if redact and (corrected or isinstance(call.evidence, Described) or masking.suspect(call, action)):
-        call, action, server, masks = _masked(call, action)
+    if masker:
+        call, action, server = _masked(call, action, server, masker, corrected=corrected is not None)
     call.evidence = None
     folder = call.cwd if workspace and call.cwd != workspace else None
     path = _placed_path(action.subject, folder, workspace) if action.style == "path" else None
@@ -54,7 +55,7 @@ def build(call: Call, workspace: str | None, redact: bool, evidence: FileEvidenc
         files = tuple(_placed(file, folder, workspace, confirmed) for file in action.content.files)
         action.content = Changes(files, confirmed)
     ran = outcome not in _DID_NOT_RUN
-    row = Row(
+    return Row(
         call=call,
         action=action,
         title_parts=titles.parts(action, path),
@@ -66,20 +67,22 @@ def build(call: Call, workspace: str | None, redact: bool, evidence: FileEvidenc
         files=files,
         path=path if path and action.kind in ("read", "edit") else None,
     )
-    return row, masks
 
 
-def _masked(call: Call, unmasked: Action) -> tuple[Call, Action, str | None, int]:
-    call, masks = masking.call(call)
-    action, server = _describe(call)
-    in_action = 0
+def _masked(
+    original: Call, action: Action, server: str | None, masker: Masker, *, corrected: bool
+) -> tuple[Call, Action, str | None]:
+    content, at_start = action.content, masker.count
+    call = masking.call(original, action, masker)
+    after_call = masker.count
+    if call is not original:
+        action, server = _describe(call)
     if isinstance(call.evidence, Described):
-        if isinstance(unmasked.content, Changes):
-            action.content = unmasked.content
-        action, in_action = finished.masked_action(action)
-    elif isinstance(unmasked.content, Changes):
-        action.content, in_action = masking.changes(unmasked.content)
-    return call, action, server, max(masks, in_action)
+        action = finished.masked_action(action, masker)
+    elif isinstance(content, Changes) and (call is not original or call.evidence or corrected):
+        action.content = masking.changes(content, masker)  # a stored patch has lines that the arguments lack
+    masker.count_repeat(at_start, after_call)
+    return call, action, server
 
 
 def total(files: tuple[FileDiff, ...]) -> Counts | None:

@@ -2,49 +2,58 @@
 
 from msgspec.structs import replace
 
-from toolrows import secrets
-from toolrows.model.actions import Action, Changes
+from toolrows.model.actions import Action, Changes, Command
 from toolrows.model.calls import Call, Message
 from toolrows.model.changes import FileDiff
+from toolrows.secrets import Masker, printed
 
 _TEXTS = ("tool", "server", "name", "cwd", "output", "full_output")
 
 
-def suspect(call: Call, action: Action) -> bool:
-    texts = [call.tool, call.output or "", call.full_output or "", call.server or "", call.name or "", call.cwd or ""]
-    if call.details and isinstance(action.content, Changes):  # a stored patch has lines that the arguments lack
-        for file in action.content.files:
-            texts += [file.path, *(hunk.text for hunk in file.hunks)]
-    return secrets.suspect(texts, call.arguments)
+def call(original: Call, action: Action, masker: Masker) -> Call:
+    """The same object if there is nothing to mask. `action` says what the unmasked call did."""
+    masker.expect(_bare_secrets(original, action))
+    count = masker.count
+    settled = _settled(original, masker) if original.state == "running" else original
+    arguments = masker.value(settled.arguments)
+    texts = {name: masker.text(text) for name in _TEXTS if (text := getattr(settled, name))}
+    return replace(settled, arguments=arguments, **texts) if masker.count > count else settled
 
 
-def call(original: Call) -> tuple[Call, int]:
-    arguments, count = secrets.mask_value(original.arguments)
-    masked = replace(original, arguments=arguments)
-    for name in _TEXTS:
-        if text := getattr(original, name):
-            text, found = secrets.mask(text)
-            setattr(masked, name, text)
-            count += found
-    return masked, count
+def _bare_secrets(call: Call, action: Action) -> list[str]:
+    """Values with no name beside them, which only the command or the file's name gives away."""
+    output = action.text or call.full_output or call.output
+    if isinstance(action.content, Command):
+        return printed.by_command(action.content.line, output) if output else []
+    if isinstance(action.content, Changes):
+        hunks = ((file.path, hunk.text) for file in action.content.files for hunk in file.hunks)
+        return [secret for path, text in hunks for secret in printed.by_path(path, text)]
+    return printed.by_path(action.subject, output) if output and action.kind == "read" else []
 
 
-def changes(original: Changes) -> tuple[Changes, int]:
+def _settled(call: Call, masker: Masker) -> Call:
+    """Arguments that are still text, and the output so far, may stop in the middle of a secret."""
+    arguments = masker.settled(call.arguments) if type(call.arguments) is str else call.arguments
+    return replace(call, arguments=arguments, full_output=call.full_output and masker.settled(call.full_output))
+
+
+def changes(original: Changes, masker: Masker) -> Changes:
     """The diffs of the unmasked call, masked line for line. A change of secret thus still counts as a change."""
-    files = [_file(file) for file in original.files]
-    return Changes(tuple(file for file, _ in files), original.confirmed), sum(count for _, count in files)
+    return replace(original, files=tuple([file(one, masker) for one in original.files]))
 
 
-def _file(file: FileDiff) -> tuple[FileDiff, int]:
+def file(diff: FileDiff, masker: Masker) -> FileDiff:
+    count = masker.count
     # Hunks are masked together, as a private key may begin in one and go on in the next.
-    text, count = secrets.mask("\n".join(hunk.text for hunk in file.hunks))
+    text = masker.text("\n".join([hunk.text for hunk in diff.hunks]))
+    path, source = masker.text(diff.path), diff.source and masker.text(diff.source)
+    if masker.count == count:
+        return diff
     lines = iter(text.split("\n"))
-    hunks = tuple(replace(h, text="\n".join(next(lines) for _ in range(h.text.count("\n") + 1))) for h in file.hunks)
-    source = file.source and secrets.mask(file.source)[0]
-    return replace(file, path=secrets.mask(file.path)[0], source=source, hunks=hunks), count
+    hunks = tuple(replace(h, text="\n".join(next(lines) for _ in range(h.text.count("\n") + 1))) for h in diff.hunks)
+    return replace(diff, path=path, source=source, hunks=hunks)
 
 
-def message(original: Message) -> tuple[Message, int]:
-    text, count = secrets.mask(original.text)
-    detail, more = secrets.mask(original.detail) if original.detail else ("", 0)
-    return replace(original, text=text, detail=detail), count + more
+def message(original: Message, masker: Masker) -> Message:
+    text = masker.settled(original.text) if original.growing else original.text
+    return replace(original, text=masker.text(text), detail=masker.text(original.detail))

@@ -24,7 +24,7 @@ def upgraded(document: Json, call_of: Callable[[Json, str], Call]) -> Json:
             entry.turn, entry.parent = turn, parent
             item = saved | {"key": keys.new(entry)}
             if isinstance(entry, Call):
-                item |= _how_it_showed(saved, build(entry, workspace, redact=False)[0]) | {"number": next(numbers)}
+                item |= _how_it_showed(saved, build(entry, workspace, masker=None)) | {"number": next(numbers)}
                 item["items"] = upgrade_items(saved, turn, item["key"])
             items.append(item)
         return items

@@ -1,0 +1,37 @@
+"""Holds back the end of a text that is still arriving, if more of it could make a secret."""
+
+from toolrows.secrets import scanner
+from toolrows.secrets.copies import Copies
+
+_LOOK_BACK = 400
+_SHORTEST_START = 3  # fewer characters tell nothing, and begin too many words
+_RANDOM = "A7B2C9D4E6F1A8B3"
+# Ways in which the text could go on, each of which finishes some kinds of secret.
+_ENDINGS = (
+    _RANDOM * 4,
+    f"{_RANDOM}.ey{_RANDOM * 2}",
+    f"{_RANDOM}@host/",
+    f"{_RANDOM}</",
+    "a7b2c9d4" * 4,
+)
+
+
+def settled(text: str, copies: Copies | None) -> str:
+    line = text[-_LOOK_BACK:].rpartition("\n")[2]
+    if not line:
+        return text
+    held = max(_of_known(line, copies) if copies else 0, _of_unknown(text[-_LOOK_BACK:]))
+    return text[: len(text) - held]
+
+
+def _of_known(line: str, copies: Copies) -> int:
+    """How many of the last characters are the start of a known secret."""
+    return next((n for n in range(len(line), _SHORTEST_START - 1, -1) if copies.begins(line[-n:])), 0)
+
+
+def _of_unknown(tail: str) -> int:
+    """How many of the last characters a rule would mask, given a suitable ending."""
+    starts = [
+        span.start for ending in _ENDINGS for span in scanner.find(tail + ending) if span.start < len(tail) < span.end
+    ]
+    return len(tail) - min(starts, default=len(tail))

@@ -1,0 +1,85 @@
+"""Finds further copies of values that were masked somewhere, with no context to give them away."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from toolrows.data.values import compact
+from toolrows.secrets import names, patterns, values
+from toolrows.secrets.spans import Span
+
+_HEAD = 8  # no shorter value is distinctive
+_SHORTEST_START = 3
+
+
+def to_look_for(secrets: Iterable[str]) -> set[str]:
+    return {spelling for secret in set(secrets) if _is_distinctive(secret) for spelling in _spellings(secret)}
+
+
+def _is_distinctive(value: str) -> bool:
+    """Whether a copy of the value would be no accident. `postgres` and `test-token` are not."""
+    if len(value) < _HEAD or len(set(value)) < 5:
+        return False
+    if value.isdigit():
+        return len(value) >= 10 and value not in "01234567890123456789"
+    if values.looks_random(value) or values.is_mixed(value):
+        return not values.is_code(value) or len(value) >= 12
+    return len(value) >= 16 and not names.strength(value.replace(" ", "_"))
+
+
+def _spellings(value: str) -> set[str]:
+    """The value as it is, and as JSON and URLs write it."""
+    if value.isascii() and value.isalnum():
+        return {value}
+    from urllib.parse import quote, unquote  # slow to import, and seldom needed
+
+    written = {value, compact(value)[1:-1], quote(value, safe=""), unquote(value)}
+    return {spelling for spelling in written if len(spelling) >= _HEAD and spelling.isprintable()} | {value}
+
+
+class Copies:
+    """A set of values to look for. Neither adding one nor searching gets much slower as the set grows."""
+
+    def __init__(self, values: Iterable[str] = ()) -> None:
+        self._values: set[str] = set()
+        self._lengths: dict[bytes, frozenset[int]] = {}  # of the values with each head
+        self._starts: dict[str, set[str]] = {}  # the values that begin with a few characters
+        self._finders: list[tuple[list[bytes], Any]] = []
+        self.add(values)
+
+    def __bool__(self) -> bool:
+        return bool(self._values)
+
+    def add(self, values: Iterable[str]) -> None:
+        heads = []
+        for value in values:
+            self._values.add(value)
+            self._starts.setdefault(value[:_SHORTEST_START], set()).add(value)
+            head = patterns.narrow(value[:_HEAD])
+            if head not in self._lengths:
+                heads.append(head)
+            self._lengths[head] = self._lengths.get(head, frozenset()) | {len(value)}
+        if heads:
+            # A pattern cannot grow. Merging only patterns of like size keeps them few, and seldom compiled.
+            finders = self._finders.copy()
+            while finders and len(finders[-1][0]) <= 4 * len(heads):
+                heads += finders.pop()[0]
+            self._finders = [*finders, (heads, patterns.finder_of_literals(heads))]
+
+    def discard(self, values: Iterable[str]) -> None:
+        for value in values:
+            self._values.discard(value)
+            self._starts[value[:_SHORTEST_START]].discard(value)
+
+    def find(self, text: str) -> Iterator[Span]:
+        data = patterns.narrow(text)
+        for _, finder in self._finders:
+            position = 0
+            while head := finder.search(data, position):
+                start, position = head.start(), head.start() + 1
+                for length in self._lengths[head.group()]:
+                    if start + length <= len(text) and text[start : start + length] in self._values:
+                        yield Span(start, start + length)
+
+    def begins(self, text: str) -> bool:
+        """Whether one of the values starts with this text."""
+        return any(value.startswith(text) for value in self._starts.get(text[:_SHORTEST_START], ()))

@@ -1,0 +1,91 @@
+"""Commands whose whole output is a credential, and files that hold nothing else."""
+
+from functools import cache
+from typing import Any
+
+from toolrows.secrets import names, patterns, values
+from toolrows.secrets.names import Strength
+from toolrows.secrets.patterns import Pattern
+from toolrows.secrets.rule import GUTTER
+
+_ALWAYS = (
+    r"(?:gh|glab|fly|flyctl|turso) auth token|heroku auth:token|auth (?:application-default )?print-\w+-token"
+    r"|get-login-password|get-(?:access|authorization)-token|generate-db-auth-token|create token|token create"
+    r"|whoami (?:-t|--show-token)|secrets versions access|get-secret-value|--with-decryption|keyvault secret show"
+    r"|op read|op item get|(?:go)?pass show|bw get (?:password|totp)|secret-tool lookup|keyring get"
+    r"|find-(?:generic|internet)-password|vault (?:kv get|read|print token)|get secrets? [^\n]*(?:jsonpath|template|jq)"
+    r"|doppler secrets get|keys list [^\n]*--query|/run/secrets/\w"
+)
+# These print whatever they are asked for, so what counts is the name.
+_NAMED = Pattern(
+    r"(?:printenv|output|config(?:ure)?[ :](?:--)?get|git config|--query|grep|jq|yq)\b(?P<words>[^\n|;&]*)"
+    r"|(?:echo|printf|Write-\w+)\b(?P<echoed>[^\n|;&]*)|(?:\$env:|process\.env\.|(?:getenv|environ(?:\.get)?)[(\[]\W+)(?P<variable>\w+)"
+    r"|(?:cat|Get-Content) (?P<path>\S+)"
+)
+_NAME = Pattern(r"[\w.-]+")
+_VARIABLE = Pattern(r"\$\{?(?:env:)?(\w+)")
+_FILE_LINE = Pattern(rf"{GUTTER} ?(?P<line>\S+)\r?")
+_DIGESTS = Pattern(r"\| *(?:wc|md5|sha\d*sum|shasum)")
+_LONGEST_OUTPUT = 20_000
+
+
+@cache
+def _finder(source: str) -> Any:
+    return patterns.finder(source)
+
+
+def by_command(command: str, output: str) -> list[str]:
+    if len(output) > _LONGEST_OUTPUT:
+        return []
+    data = patterns.narrow(command)
+    if _finder(_ALWAYS).search(data):
+        strength = Strength.PASSWORD
+    elif _finder(names.CUE + r"(?:\W|$)").search(data):
+        strength = max(map(names.strength, _names_asked_for(command)), default=Strength.NONE)
+    else:
+        return []
+    return _bare_values(output, strength) if strength and not _DIGESTS.search(command) else []
+
+
+def by_path(path: str, content: str) -> list[str]:
+    """A file such as `.vault-token` or `/run/secrets/db`, whose only line is the secret, numbered or in a diff."""
+    if len(content) > _LONGEST_OUTPUT or content.count("\n") > 3:
+        return []
+    strength = Strength.PASSWORD if "/run/secrets/" in path else names.strength(_file_name(path))
+    if not strength:
+        return []
+    lines = [found["line"] for line in content.split("\n") if (found := _FILE_LINE.fullmatch(line))]
+    return [secret for line in lines for secret in _bare_values(line, strength)]
+
+
+def _file_name(path: str) -> str:
+    return path.strip("\"'").replace("\\", "/").rpartition("/")[2].removesuffix(".txt")
+
+
+def _names_asked_for(command: str) -> list[str]:
+    asked: list[str] = []
+    for found in _NAMED.finditer(command, 0, patterns.REACH):
+        if found["echoed"]:
+            asked += _VARIABLE.findall(found["echoed"])
+        elif found["path"]:
+            asked.append(_file_name(found["path"]))
+        elif not found[0].startswith("grep") or "cut -d" in command or "awk -F" in command:
+            asked += _NAME.findall(found["words"] or found["variable"] or "")
+    return asked
+
+
+def _bare_values(output: str, strength: Strength) -> list[str]:
+    """The lines that are a value and no more. Among other output, a plain word is not taken for one."""
+    lines = [line.strip().strip('"') for line in output.strip().split("\n")]
+    if len(lines) == 1 and " " in lines[0] and values.looks_random(last := lines[0].rpartition(" ")[2]):
+        return [last] if len(last) >= 16 and values.is_bare_secret(last, "", strength) else []  # after a caption
+    words = [line for line in lines if " " not in line and not _is_labelled(line) and values.is_setting(line, strength)]
+    if len(lines) == 1:
+        return words
+    return [word for word in words if len(word) >= 8 and values.is_bare_secret(word, "", strength)]
+
+
+def _is_labelled(line: str) -> bool:
+    """Such a line is for the other rules to judge."""
+    name, sign, value = line.partition("=")
+    return line.startswith(('{"', '["')) or bool(sign and value.strip("=") and name.isupper() and name.isidentifier())
