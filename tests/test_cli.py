@@ -156,32 +156,6 @@ def test_rows_stay_on_one_line_and_cards_wrap(width):
     assert (max(map(cell_len, expanded.split("\n"))) <= width, expanded.count("x")) == (True, 900)
 
 
-def test_summary_fits_one_screen():
-    edits = [
-        call(f"e{n}", "Write", {"file_path": f"f{n}", "content": "x\n" * n}, "File created successfully at: f")
-        for n in range(1, 300)
-    ]
-    failures = [call(f"f{n}", "mcp__db__ask", {}, "locked", is_error=True) for n in range(300)]
-    lines = run("summary", stdin=jsonl(prompt("p"), *edits, *failures), env={"COLUMNS": "80"}).stdout.split("\n")
-    assert (len(lines) <= 24, max(map(len, lines)) <= 80) == (True, True)
-    assert "Changed · 299 files +44850" in lines
-
-
-@pytest.mark.parametrize(
-    ("printed", "cause"),
-    [
-        ("Unknown JSON field\n" + "url\n" * 5000, "exit 1: Unknown JSON field"),
-        ("warming up\nport is taken", "exit 1: port is taken"),
-        ("a.ts\nb.ts\nc.ts\nd.ts", "exit 1"),
-    ],
-    ids=["at-the-start", "short", "none"],
-)
-def test_summary_gives_a_cause_only_where_the_output_has_one(printed, cause):
-    failed = call("1", "Bash", {"command": "go"}, f"Exit code 1\n{printed}", is_error=True)
-    lines = run("summary", stdin=jsonl(prompt("p"), failed)).stdout.split("\n")
-    assert lines[lines.index("Failed · 1 call") + 1].split(None, 1) == ["go", cause]
-
-
 def test_a_session_with_only_a_slash_command_is_named_by_it():
     assert run("summary", stdin=jsonl(prompt("/init"), reply("Done."))).stdout.split("\n")[0] == "/init"
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from toolrows.stream import Stream
     from toolrows.writers.html.fragments import script, stylesheet, to_html
     from toolrows.writers.html.page import to_page
-    from toolrows.writers.markdown import to_markdown
+    from toolrows.writers.markdown.conversation import to_markdown
 
 __version__ = "0.1.0"
 
@@ -43,7 +43,7 @@ _HOMES = {
     "stream": ("Stream",),
     "writers.html.fragments": ("script", "stylesheet", "to_html"),
     "writers.html.page": ("to_page",),
-    "writers.markdown": ("to_markdown",),
+    "writers.markdown.conversation": ("to_markdown",),
 }
 
 

@@ -2,6 +2,7 @@
 
 from toolrows.browse.document import Document, Drawn, Entry, Outline
 from toolrows.model.session import Row, Session
+from toolrows.review.summary import summarise
 from toolrows.writers.terminal import summary
 from toolrows.writers.terminal.conversation import Writer
 from toolrows.writers.terminal.lines import Line
@@ -18,7 +19,8 @@ class Summary(Document[Linked]):
 
     def outline_of(self, session: Session, width: int) -> Outline[Linked]:
         return Outline(
-            Entry(str(n), (line, None)) for n, line in enumerate(summary.render(session, self.writer, width, 100))
+            Entry(str(n), (line, None))
+            for n, line in enumerate(line for line, _ in summary.lines(summarise(session), width))
         )
 
     def draw(self, entry: Entry[Linked], width: int) -> Drawn:

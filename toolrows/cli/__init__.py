@@ -44,15 +44,16 @@ def main() -> NoReturn:
 def _run(options: Namespace) -> int:
     from toolrows.cli import output
 
+    status: int | None = None
     try:
         module, _, name = options.run.partition(".")
-        status: int | None = getattr(import_module(f"toolrows.cli.{module}"), name)(options)
+        status = getattr(import_module(f"toolrows.cli.{module}"), name)(options)
         sys.stdout.flush()
     except Error as error:
         output.tell(str(error))
         return 2 if isinstance(error, UsageError) else 1
     except BrokenPipeError:  # the reader has all that it wants, as with `| head`
-        return 0
+        return status or 0
     except OSError as error:
         output.tell(_system_problem(error))
         return 1

@@ -9,7 +9,7 @@ import toolrows
 _EXAMPLES = """\
 examples:
   toolrows                          the newest session of this project
-  toolrows summary                  what changed, what failed, what was slow
+  toolrows summary                  did it work, what is still broken, and what did it cost
   toolrows diff                     what changed in the end, as a pull request shows it
   toolrows 3f9a --failed            one session, by the start of its id, with its failures opened
   toolrows --call 12                one call, whole; add --print command to pipe it
@@ -20,7 +20,19 @@ examples:
 _SOURCE = (
     "a file, - for stdin, a session id or its start, or a store of sessions (default: this project's newest session)"
 )
-_TAKE_A_NAME = ("--tool", "--kind", "--grep", "--file", "--call", "--session", "-o", "--output")  # maybe a command's
+# The word after one of these may also be a command's name.
+_TAKE_A_NAME = (
+    "--tool",
+    "--kind",
+    "--grep",
+    "--file",
+    "--call",
+    "--session",
+    "--title",
+    "--workspace",
+    "-o",
+    "--output",
+)
 _KINDS = ("shell", "read", "edit", "search", "agent", "mcp", "other")
 _FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
 
@@ -60,6 +72,11 @@ def _reading(parser: argparse.ArgumentParser, filters: bool = True) -> None:
         )
 
 
+def _naming(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--title", metavar="TEXT", help="the session's title, for a stream that records none")
+    _path(parser, "--workspace", metavar="FOLDER", help="the folder that it ran in, for a stream that records none")
+
+
 def _cards(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--expand", action="store_true", help="open every call, with a preview of long output")
     parser.add_argument("--full", action="store_true", help="open every call, with all of its output")
@@ -79,6 +96,7 @@ def _list(parser: argparse.ArgumentParser) -> None:
 
 def _show(parser: argparse.ArgumentParser) -> None:
     _reading(parser)
+    _naming(parser)
     _cards(parser)
     parser.add_argument("--fold", action="store_true", help="only the Worked and summary lines for calls")
     parser.add_argument("--call", metavar="N", help="open one call whole, by its number or id")
@@ -88,12 +106,14 @@ def _show(parser: argparse.ArgumentParser) -> None:
 
 def _calls(parser: argparse.ArgumentParser) -> None:
     _reading(parser)
+    _naming(parser)
     _cards(parser)
     parser.add_argument("--json", action="store_true", help="one JSON record per line")
 
 
 def _diff(parser: argparse.ArgumentParser) -> None:
     _reading(parser, filters=False)
+    _naming(parser)
     _path(parser, "--file", action="append", default=[], metavar="PATH", help="only this file or folder; * works")
     about = "the change over this turn, 2-5, or last"
     parser.add_argument("--turn", action="append", default=[], type=_turns, metavar="N", help=about)
@@ -103,8 +123,20 @@ def _diff(parser: argparse.ArgumentParser) -> None:
     forms.add_argument("--patch", action="store_true", help="the exact files, for git apply")
 
 
+def _summary(parser: argparse.ArgumentParser) -> None:
+    _reading(parser, filters=False)
+    _naming(parser)
+    about = "md is a report for a pull request or a job summary (default: text)"
+    parser.add_argument("--format", choices=("text", "md", "markdown", "json"), default="text", help=about)
+    parser.add_argument("--json", dest="format", action="store_const", const="json", help="short for --format json")
+    parser.add_argument("--full", action="store_true", help="all of it, even if that is more than a screen")
+    about = "exit with 3 if the last turn failed or was cut, or a check's last run failed"
+    parser.add_argument("--check", action="store_true", help=about)
+
+
 def _export(parser: argparse.ArgumentParser) -> None:
     _reading(parser)
+    _naming(parser)
     _path(parser, "-o", "--output", required=True, metavar="FILE", help="a file, - for stdout, or a folder for a site")
     parser.add_argument("--format", choices=("html", "md", "markdown", "json"), help="default: by the file's ending")
     parser.add_argument("--editor", help="link paths to an editor: vscode, cursor, zed, idea, or a URL with {path}")
@@ -151,11 +183,11 @@ _COMMANDS: dict[str, tuple[str, Any, bool, str, str]] = {
     ),
     "calls": ("show.calls", _calls, True, "only the calls", "calls --json --failed"),
     "summary": (
-        "show.summary",
-        lambda p: _reading(p, False),
+        "summary.summary",
+        _summary,
         True,
-        "one screen: changes, failures, time",
-        "summary 3f9a",
+        "did it work: checks, changes, failures, effects and cost",
+        "summary run.jsonl --format md --check",
     ),
     "diff": ("diff.diff", _diff, True, "the net change, with the calls that wrote it", "diff --turn last"),
     "export": ("export.export", _export, False, "write HTML, Markdown or JSON", "export transcripts/ -o site"),

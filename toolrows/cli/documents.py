@@ -22,7 +22,7 @@ def render(session: Session, kind: str, editor: str | None, workers: int, home: 
 
         return [document(session)]
     if kind == "md":
-        from toolrows.writers.markdown import to_markdown
+        from toolrows.writers.markdown.conversation import to_markdown
 
         return [to_markdown(session).encode()]
     from toolrows.writers.html import page

@@ -1,13 +1,11 @@
 """`export` and `gallery`."""
 
-import os
 from argparse import Namespace
 from pathlib import Path
 
 from toolrows import api
 from toolrows.cli import documents, output, sources
 from toolrows.errors import UsageError
-from toolrows.opening import open_store
 from toolrows.writers.parallel import cores
 
 _FORMATS = {"html": "html", "htm": "html", "md": "md", "markdown": "md", "json": "json"}
@@ -17,13 +15,7 @@ def export(options: Namespace) -> None:
     target = Path(options.output)
     ending = format_of(target)
     kind = _FORMATS.get(options.format) or ending
-    many = options.source and not options.session and os.path.exists(options.source)
-    if (
-        many
-        and not ending
-        and options.output != "-"
-        and (os.path.isdir(options.source) or open_store(Path(options.source)))
-    ):
+    if not ending and options.output != "-" and sources.is_many(options):
         from toolrows.cli.site import export_site
 
         target = export_site(options, target, kind or "html")

@@ -1,4 +1,4 @@
-"""`show`, `calls` and `summary`."""
+"""`show` and `calls`."""
 
 from argparse import Namespace
 from functools import partial
@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from toolrows import api
 from toolrows.cli import output, sources
 from toolrows.model.session import Row, Session, items_in
-from toolrows.opening import open_source
 from toolrows.rows import polls
 
 if TYPE_CHECKING:
@@ -43,9 +42,9 @@ def show(options: Namespace) -> None:
     if (piped and not piped.ended) or (options.follow and not piped):
         from toolrows.cli.follow import follow
 
-        follow((lambda: piped) if piped else partial(open_source, *sources.located(options)), options)
+        follow((lambda: piped) if piped else partial(sources.opened, options, *sources.located(options)), options)
         return
-    whole = api.read_all(piped or open_source(*sources.located(options)), options.redact)
+    whole = api.read_all(piped or sources.opened(options, *sources.located(options)), options.redact)
     session = _narrowed(options, whole)
     terminal, writer = _drawing(options, session)
     terminal.page(writer.session(session, terminal.size.columns))
@@ -74,15 +73,4 @@ def calls(options: Namespace) -> None:
         terminal, writer = _drawing(options, session)
         top = (item for turn in session.turns for item in polls.gathered(turn.items) if isinstance(item, Row))
         terminal.page(writer.nodes(top, terminal.size.columns, spaced=False))
-    output.remarks(session)
-
-
-def summary(options: Namespace) -> None:
-    from toolrows.cli.terminal import Terminal
-    from toolrows.writers.terminal.summary import render
-
-    session, terminal = sources.load(options), Terminal(options)
-    writer = terminal.writer(session.workspace)
-    width, height = terminal.size
-    terminal.write(render(session, writer, width, height if terminal.interactive else min(height, 24)))
     output.remarks(session)

@@ -6,21 +6,24 @@ from argparse import Namespace
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from toolrows import api
 from toolrows.cli import output
+from toolrows.data import values
 from toolrows.errors import Error
 from toolrows.harnesses.registry import HARNESSES
 from toolrows.model.session import Session
-from toolrows.opening import open_source, reader_for
+from toolrows.opening import open_source, open_store, reader_for
 from toolrows.reading.sources import Source
 from toolrows.rows.filters import Filter
+from toolrows.text import paths
 
 if TYPE_CHECKING:
     from toolrows.finding.catalogue import Catalogue, Found
 
 _A_PAUSE_SECONDS = 0.15
+AnySource = TypeVar("AnySource", bound=Source)
 
 
 def is_url(options: Namespace) -> bool:
@@ -86,7 +89,7 @@ def piped(options: Namespace, waits: bool = True) -> Source | None:
         return None
     from toolrows.reading.pipes import Piped
 
-    source = Piped(reader_for)
+    source = _named(Piped(reader_for), options)
     source.patience = _A_PAUSE_SECONDS
     source.pump()
     while not source.ended and (waits or source.transcript.is_empty):
@@ -111,8 +114,28 @@ def located(options: Namespace) -> tuple[Path, str | None]:
     return found.path, found.session
 
 
+def is_many(options: Namespace) -> bool:
+    """Whether the source is a folder or store, with no one session of it chosen."""
+    if not options.source or options.session or not os.path.exists(options.source):
+        return False
+    return os.path.isdir(options.source) or open_store(Path(options.source)) is not None
+
+
+def opened(options: Namespace, path: Path, session: str | None) -> Source:
+    return _named(open_source(path, session), options)
+
+
+def _named(source: AnySource, options: Namespace) -> AnySource:
+    """Applies `--title` and `--workspace`, for the commands that have them."""
+    source.transcript.given_title = values.encodable(getattr(options, "title", None) or "")
+    if workspace := getattr(options, "workspace", None):
+        absolute = workspace if paths.is_absolute(workspace) else os.path.abspath(workspace)
+        source.transcript.workspace = values.encodable(absolute)
+    return source
+
+
 def source_of(options: Namespace) -> Source:
-    return piped(options) or open_source(*located(options))
+    return piped(options) or opened(options, *located(options))
 
 
 def load(options: Namespace) -> Session:

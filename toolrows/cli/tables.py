@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _SHORTEST_ID = 8
 
 
-def _short_ids(ids: list[str]) -> dict[str, str]:
+def short_ids(ids: list[str]) -> dict[str, str]:
     """The start of each id, long enough to tell it from the others."""
     needed = dict.fromkeys(ids, _SHORTEST_ID)
     for one, following in pairwise(sorted(needed)):
@@ -36,7 +36,7 @@ def _when(found: Found) -> str:
 
 def sessions(listed: Iterable[Found], width: int) -> Iterator[Line]:
     everything, width = list(listed), min(width, ROW_CELLS)
-    short = _short_ids([found.id for found in everything])
+    short = short_ids([found.id for found in everything])
     projects = {found.workspace: captions.project(found.workspace) for found in everything}
     project_cells = min(max(map(cells, projects.values())), width // 6)
     harness_cells = max(len(found.harness) for found in everything)

@@ -211,6 +211,8 @@ class Session(Struct, Displayable, frozen=True, dict=True):
     warnings: tuple[str, ...] = ()
     masked: int = 0
     cost_usd: float | None = None  # as the harness recorded it
+    path: str | None = None  # the file or store that it was loaded from
+    partial: bool = False  # a filter has taken calls out of it
     history: DeferredHistory = field(default_factory=DeferredHistory)  # what became of each file
 
     @cached_property
@@ -219,6 +221,12 @@ class Session(Struct, Displayable, frozen=True, dict=True):
         from toolrows.review.net import net_change
 
         return net_change(self)
+
+    def summary(self) -> Json:
+        """The summary record: how it ended, its checks, changes, failures and effects, and what it spent."""
+        from toolrows.review.summary import summarise
+
+        return summarise(self).to_dict()
 
     @property
     def models(self) -> dict[str, Tokens]:

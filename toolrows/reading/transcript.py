@@ -40,6 +40,7 @@ class Transcript:
         self.id = ""
         self.harness = ""
         self.title = ""
+        self.given_title = ""  # by the user, so it outranks any that is recorded
         self.workspace: str | None = None
         self.turns: list[Draft] = []
         self.entries: dict[str, Call | Message] = {}
@@ -102,7 +103,8 @@ class Transcript:
 
     def headline(self) -> str:
         """The best words that there are to name the session by."""
-        return self.title or self.opening() or next(self._texts("prompt"), "") or next(self._texts("reply"), "")
+        title = self.given_title or self.title
+        return title or self.opening() or next(self._texts("prompt"), "") or next(self._texts("reply"), "")
 
     def _texts(self, kind: MessageKind) -> Iterator[str]:
         return (entry.text for entry in self.entries.values() if isinstance(entry, Message) and entry.kind == kind)

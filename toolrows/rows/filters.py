@@ -75,7 +75,7 @@ class Filter(Struct, frozen=True, kw_only=True):
         if self.picks_calls:
             picked = ((turn, self.items(turn.items, session.workspace)) for turn in turns)
             turns = [replace(t, items=(t.prompt, *items) if t.prompt else items) for t, items in picked if items]
-        narrowed = replace(session, turns=tuple(turns))
+        narrowed = replace(session, turns=tuple(turns), partial=session.partial or self.picks_calls)
         if not self.turns and not self.picks_calls:
             return narrowed
         return replace(narrowed, history=DeferredHistory(partial(self._history, narrowed, numbers)))

@@ -1,99 +1,134 @@
-"""A session on one screen, however long it is."""
+"""A session's summary as lines: whole, or cut to one screen."""
 
 from collections.abc import Iterator
 
 from rich.segment import Segment
+from rich.style import Style
 
-from toolrows.model.changes import Counts
-from toolrows.model.session import Row, Session
-from toolrows.review import overview
-from toolrows.rows import captions, views
-from toolrows.text import words
+from toolrows.model.blocks import Tone
+from toolrows.model.session import Row
+from toolrows.review import wording
+from toolrows.review.findings import Summary
+from toolrows.review.wording import Entry, Section
+from toolrows.rows import captions
+from toolrows.text import escapes
 from toolrows.writers.terminal import cards, theme
-from toolrows.writers.terminal.conversation import Writer
-from toolrows.writers.terminal.lines import Line, beside, cells, clip, clip_start, hang, pad, piece, width_of
+from toolrows.writers.terminal.lines import Line, cells, clip, clip_start, hang, icon, paragraph, piece, width_of, wrap
 
-_WIDEST = 110
-_BAR_CELLS = 30
-_INDENT = [Segment("  ")]
+Led = tuple[Line, Row | None]  # a line, and the call that it leads to
+
+_MARKS: dict[Tone, str] = {"good": "✓", "bad": "✗", "busy": "◌", "plain": "•"}
+_ERROR_LINES = 3
+_ROOMY_HEIGHT = 30  # below this, blank lines would crowd out entries
+_SHORTEST_TEXT = 28
 
 
-def render(session: Session, writer: Writer, width: int, height: int) -> Iterator[Line]:
-    width, totals = min(width, _WIDEST), overview.overview(session)
-    slowest = overview.slowest(totals.rows, 5)
-    head = [clip([piece(session.title or "Session", theme.BOLD)], width)]
-    for text in filter(None, (" · ".join(captions.facts(session, len(totals.rows))), captions.spending(session.turns))):
-        head.append(clip([piece(text, theme.DIM)], width))
-    tallies = [
-        _tally(label, pairs, width)
-        for label, pairs in (("Tools", overview.by_tool(totals.rows)), ("Servers", overview.by_server(totals.rows)))
-        if pairs
+def lines(summary: Summary, width: int, height: int | None = None, *, hint: str = "") -> Iterator[Led]:
+    """With no `height`, nothing is left out or clipped. With one, `hint` says how to see the rest."""
+    sections = wording.sections(summary)
+    head = _head(summary, width, whole=height is None)
+    yield from ((line, None) for line in head)
+    if height is None:
+        for section in sections:
+            yield [], None
+            yield from ((line, None) for line in wrap(_heading(section, hidden=0), width))
+            yield from _entries(summary, section.entries, width, whole=True)
+        return
+    gap: list[Led] = [([], None)] if height >= _ROOMY_HEIGHT else []
+    # The last line is a hint, and the shell's prompt needs one too.
+    room = height - len(head) - (len(sections) + 1) * (1 + len(gap)) - 1
+    shares = _shares(sections, room)
+    for section, share in zip(sections, shares, strict=True):
+        yield from gap
+        yield clip(_heading(section, hidden=len(section.entries) - share), width), None
+        yield from _entries(summary, section.entries[:share], width, whole=False)
+    if sections and hint:
+        yield from gap
+        yield clip([Segment(hint, theme.DIM)], width), None
+
+
+def _head(summary: Summary, width: int, *, whole: bool) -> list[Line]:
+    session = summary.session
+    verdict, tone = wording.headline(summary)
+    style = theme.BOLD if tone == "plain" else theme.BOLD + theme.TONES[tone]
+    head = [
+        [piece(session.title or "Session", theme.BOLD)],
+        [piece(" · ".join(captions.facts(session, len(summary.rows))), theme.DIM)],
+        [],
+        [icon(_MARKS[tone], style), Segment(verdict, style)],
     ]
-    # Each of the four sections has a blank line, three have a heading, and the shell's prompt needs a line.
-    files, failures, slow = _shares(
-        [len(totals.files), len(totals.failures), len(slowest)], height - len(head + tallies) - 8
-    )
-    yield from head
-    yield []
-    caveat = [Segment(f"  ({totals.caveat})", theme.DIM)] if totals.caveat else []
-    yield clip(
-        [
-            Segment(f"Changed · {words.count(len(totals.files), 'file')}", theme.BOLD),
-            *cards.counts(totals.counts),
-            *caveat,
-        ],
-        width,
-    )
-    largest = sorted(totals.files, key=lambda file: -(file.added + file.removed))
-    yield from hang(_INDENT, _listed(_files(largest[:files], width - 2), len(largest), files))
-    yield []
-    stopped = ", ".join(f"{n} {outcome}" for outcome, n in overview.stopped(totals.rows))
-    others = [Segment(f"  (also {stopped})", theme.DIM)] if stopped else []
-    yield clip([Segment(f"Failed · {words.count(len(totals.failures), 'call')}", theme.BOLD), *others], width)
-    lines = [_failure(row, width - 2) for row in totals.failures[:failures]]
-    yield from hang(_INDENT, _listed(lines, len(totals.failures), failures))
-    if slowest:
-        yield from ([], [Segment("Slowest", theme.BOLD)])
-        yield from hang(_INDENT, (writer.line(row, width - 2) for row in slowest[:slow]))
-    yield from [[], *tallies] if tallies else []
+    head = [part for line in head for part in (wrap(line, width) if whole else [clip(line, width)])]
+    if summary.error:
+        error = paragraph(escapes.line_ends(escapes.strip(summary.error)).strip(), width - 2, theme.BAD)
+        if not whole and len(error) > _ERROR_LINES:
+            error[_ERROR_LINES - 1 :] = [clip([*error[_ERROR_LINES - 1], Segment(" …")], width - 2)]
+        head += hang([Segment("  ")], error)
+    return head
 
 
-def _shares(wanted: list[int], room: int) -> list[int]:
-    """Lines are dealt out in turn, so a short list is whole and long ones share the rest."""
-    shares = [min(size, 2) for size in wanted]
-    while sum(shares) < min(room, sum(wanted)):
-        neediest = min((index for index, size in enumerate(wanted) if shares[index] < size), key=shares.__getitem__)
-        shares[neediest] += 1
+def _shares(sections: list[Section], room: int) -> list[int]:
+    """Entries are dealt out in turn, so a short list is whole and long ones share the rest."""
+    shares = [0] * len(sections)
+    for depth in range(max(room, 0)):
+        for position, section in enumerate(sections):
+            if shares[position] == depth < len(section.entries):
+                size = 2 if _has_second_line(section.entries[depth]) else 1
+                # Of what was spent, the heading has the sum, so its entries come last.
+                if size <= room and section.name != "spending":
+                    shares[position], room = depth + 1, room - size
+    if sections and sections[-1].name == "spending":
+        shares[-1] = min(len(sections[-1].entries), max(room, 0))
     return shares
 
 
-def _listed(lines: list[Line], total: int, room: int) -> list[Line]:
-    return lines if total <= room else [*lines[: room - 1], [Segment(f"and {total - room + 1:,} more", theme.DIM)]]
+def _heading(section: Section, *, hidden: int) -> Line:
+    line = [Segment(section.heading, theme.BOLD)]
+    if hidden:
+        line.append(Segment(f" ({hidden:,} more)", theme.DIM))
+    if section.tally:
+        line.append(Segment(f" · {section.tally}"))
+    line += cards.counts(section.counts)
+    aside = section.note or (section.place and f"in {section.place}")
+    return [*line, piece(f" · {aside}".replace("\n", " "), theme.DIM)] if aside else line
 
 
-def _files(files: list[overview.FileTotal], width: int) -> list[Line]:
-    numbers = [
-        cards.counts(Counts(file.added, file.removed)) or [Segment(f" {file.change}", theme.DIM)] for file in files
-    ]
-    size = max(map(width_of, numbers), default=0) + 1
-    column = min(max((cells(file.path) for file in files), default=0), width - size - 10)
-    scale = min(min(width - column - size - 1, _BAR_CELLS) / max([1, *(f.added + f.removed for f in files)]), 1)
-    lines = []
-    for file, number in zip(files, numbers, strict=True):
-        plus, minus = (max(int(n * scale), 1) if n else 0 for n in (file.added, file.removed))
-        name = [Segment(clip_start(piece(" ".join(file.path.split())).text, column))]
-        bar = [Segment("+" * plus, theme.GOOD), Segment("-" * minus, theme.BAD)]
-        lines.append(clip([*pad(name, column + 1), *pad(number, size), *bar], width))
-    return lines
+def _has_second_line(entry: Entry) -> bool:
+    return bool(entry.detail) and entry.tone == "bad"
 
 
-def _failure(row: Row, width: int) -> Line:
-    title = [piece(row.title)]
-    return beside(
-        title, clip([piece(views.cause(row), theme.BAD)], max(width // 2, width - width_of(title) - 2)), width
-    )
+def _entries(summary: Summary, entries: list[Entry], width: int, *, whole: bool) -> Iterator[Led]:
+    digits = len(str(summary.rows[-1].number)) + 1 if summary.rows else 0
+    labels = max((len(entry.label) for entry in entries), default=0)
+    for entry in entries:
+        number = f"#{entry.row.number}" if entry.row else ""
+        tone = None if entry.tone == "plain" else theme.TONES[entry.tone]
+        lead = [Segment(f"  {number:>{digits}}  ", theme.DIM), Segment(entry.label.ljust(labels + 2), tone)]
+        if width - width_of(lead) < _SHORTEST_TEXT:
+            lead = [Segment(f"{number} " if number else "", theme.DIM), Segment(f"{entry.label} ", tone)]
+        room = max(width - width_of(lead), 4)
+        drawn = wrap([_text(entry), *_remarks(entry)], room) if whole else [_fitted(entry, room)]
+        if _has_second_line(entry):
+            cause = [piece(entry.detail, theme.DIM)]
+            drawn += wrap(cause, room) if whole else [clip(cause, room)]
+        yield from ((clip(line, width), entry.row) for line in hang(lead, drawn))
 
 
-def _tally(label: str, pairs: list[tuple[str, int]], width: int) -> Line:
-    listing = " · ".join(f"{words.one_line(name, 40)} {n:,}" for name, n in pairs)
-    return clip([Segment(label.ljust(9), theme.BOLD), piece(listing)], width)
+def _text(entry: Entry) -> Segment:
+    return piece(" ".join(entry.text.split("\n")), Style(underline=True) if entry.link else None)
+
+
+def _remarks(entry: Entry) -> Line:
+    place = f"in {entry.place}" if entry.place else ""
+    remark = entry.remark
+    if entry.detail and not _has_second_line(entry):
+        remark = f"{remark}: {entry.detail}"
+    said = " · ".join(filter(None, (remark, place))).replace("\n", " ")
+    return [*cards.counts(entry.counts), *([piece(f"  {said}", theme.DIM)] if said else [])]
+
+
+def _fitted(entry: Entry, width: int) -> Line:
+    """A long command gives way to what is said about it, and a path loses its start."""
+    text, remarks = _text(entry), _remarks(entry)
+    room = max(width - width_of(remarks), min(width // 2, cells(text.text)))
+    shown = [Segment(clip_start(text.text, room))] if entry.style == "path" else clip([text], room)
+    return clip([*shown, *remarks], width)

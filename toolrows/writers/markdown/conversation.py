@@ -1,25 +1,24 @@
-"""Markdown for a pull request or ticket: the conversation, with the work folded into `<details>`."""
+"""The whole conversation, with the work folded into `<details>`."""
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from html import escape
 from typing import TYPE_CHECKING
 
 from toolrows import limits
 from toolrows.model import blocks
 from toolrows.model.calls import Image, Message
-from toolrows.model.changes import Counts
 from toolrows.model.session import Row, Session, Showable, Turn
-from toolrows.review import overview
+from toolrows.review.summary import summarise
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import escapes, paths, words
 from toolrows.writers import prose
+from toolrows.writers.markdown.summary import whole
+from toolrows.writers.markdown.text import counts, fence, html, inline
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_PUNCTUATION = re.compile(r"[\\`*_\[\]<>|~&#!$@]")
 _RISKY = re.compile(r"<|\]\(|\]:|```|~~~")
 _CODE_OR_RISK = re.compile(r"(`[^`\n]{1,2000}`)|<|!(?=\[)|\](?=:|\((?!https?://|mailto:))")
 _ASIDE_CHARS = 60
@@ -39,17 +38,11 @@ def to_markdown(what: Showable) -> str:
 
 
 def _session(session: Session) -> Iterator[str]:
-    totals = overview.overview(session)
-    yield f"# {_inline(session.title or 'Session')}"
-    yield _inline(" · ".join(captions.facts(session, len(totals.rows))))
-    yield "\n".join(f"- {_inline(remark)}" for remark in captions.remarks(session))
-    if totals.files:
-        sums = " ".join(filter(None, (_counts(totals.counts), totals.caveat and f"({totals.caveat})")))
-        lines = [f"| {_inline(f.path)} | {_counts(Counts(f.added, f.removed)) or f.change} |" for f in totals.files]
-        yield "\n".join([f"| Changed: {words.count(len(totals.files), 'file')} | {sums} |", "|:--|--:|", *lines])
-    if totals.failures:
-        yield f"**Failed: {words.count(len(totals.failures), 'call')}**"
-        yield "\n".join(f"- {_inline(row.title)}: {_inline(views.cause(row))}" for row in totals.failures)
+    found = summarise(session)
+    yield f"# {inline(session.title or 'Session')}"
+    yield inline(" · ".join(captions.facts(session, len(found.rows))))
+    yield "\n".join(f"- {inline(remark)}" for remark in captions.remarks(session))
+    yield from whole(found)
     for turn in session.turns:
         yield f"## Turn {turn.number}"
         yield from _nodes(folding.layout(turn))
@@ -68,8 +61,8 @@ def _nodes(nodes: Iterable[folding.Node]) -> Iterator[str]:
                 for run in node.nodes
                 for n in (run.nodes if isinstance(run, folding.Fold) and run.kind == "run" else [run])
             )
-            label = " · ".join(filter(None, (node.label, node.hint, _counts(node.counts))))
-            yield from _details(_html(label), ["<blockquote>", *_nodes(inner), "</blockquote>"])
+            label = " · ".join(filter(None, (node.label, node.hint, counts(node.counts))))
+            yield from _details(html(label), ["<blockquote>", *_nodes(inner), "</blockquote>"])
 
 
 def _details(summary: str, inside: Iterable[str]) -> Iterator[str]:
@@ -88,24 +81,24 @@ def _message(message: Message) -> Iterator[str]:
     elif message.kind == "reasoning":
         yield from _details("Thought", [_prose(message.text)])
     elif message.kind == "error":
-        yield from ("**Error**", _fence(message.text))
+        yield from ("**Error**", fence(message.text))
     elif message.detail:
-        yield from _details(f"<i>{_html(message.text)}</i>", [_fence(message.detail)])
+        yield from _details(f"<i>{html(message.text)}</i>", [fence(message.detail)])
     else:
-        yield f"*{_inline(message.text)}*"
+        yield f"*{inline(message.text)}*"
     yield from map(_image, message.images)
 
 
 def _row(row: Row) -> Iterator[str]:
     title = "".join(
-        f"<{tag}>{_html(text)}</{tag}>" if (tag := _TITLE_TAGS.get(role)) else _html(text)
+        f"<{tag}>{html(text)}</{tag}>" if (tag := _TITLE_TAGS.get(role)) else html(text)
         for role, text in row.title_parts
     )
     duration = "" if row.duration_ms is None else words.duration(row.duration_ms)
-    extras = (_counts(row.counts), *titles.tags(row), duration)
+    extras = (counts(row.counts), *titles.tags(row), duration)
     if aside := titles.aside(row):
-        title += f" <sub><code>{_html(words.one_line(aside, _ASIDE_CHARS))}</code></sub>"
-    summary = " · ".join([title, *(_html(extra) for extra in extras if extra)])
+        title += f" <sub><code>{html(words.one_line(aside, _ASIDE_CHARS))}</code></sub>"
+    summary = " · ".join([title, *(html(extra) for extra in extras if extra)])
     beside = row.action.shows_inner_calls
     nested = ["<blockquote>", *_nodes(row.items), "</blockquote>"] if row.items else []
     yield from _details(summary, [*map(_block, views.card(row)[0].blocks), *([] if beside else nested)])
@@ -115,56 +108,56 @@ def _row(row: Row) -> Iterator[str]:
 def _block(block: blocks.Block) -> str:
     match block:
         case blocks.Heading():
-            return f"**{_inline(block.text)}**"
+            return f"**{inline(block.text)}**"
         case blocks.Fields():
             return "\n".join(map(_field, block.fields))
         case blocks.Records():
             return "\n".join(map(_record, block.records))
         case blocks.Checklist():
-            return "\n".join(f"- [{'x' if tone == 'good' else ' '}] {_inline(text)}" for text, tone in block.steps)
+            return "\n".join(f"- [{'x' if tone == 'good' else ' '}] {inline(text)}" for text, tone in block.steps)
         case blocks.Text():
-            return _fence(block.text if block.exact else escapes.strip(block.text))
+            return fence(block.text if block.exact else escapes.strip(block.text))
         case blocks.Code():
-            return _fence(block.text, paths.split(block.language)[1].rpartition(".")[2])
+            return fence(block.text, paths.split(block.language)[1].rpartition(".")[2])
         case blocks.Prose():
             return _prose(block.markdown)
         case blocks.Diff():
-            title = " ".join(filter(None, (f"**{_inline(block.name)}**", _inline(block.remark), _counts(block.counts))))
+            title = " ".join(filter(None, (f"**{inline(block.name)}**", inline(block.remark), counts(block.counts))))
             lines = "\n@@\n".join(hunk.text for hunk in block.hunks)
-            return f"{title}\n\n{_fence(lines, 'diff') if lines else f'*{block.empty}*'}"
+            return f"{title}\n\n{fence(lines, 'diff') if lines else f'*{block.empty}*'}"
         case blocks.Terminal():
             typed = f"{block.prompt} {block.command}" if block.command else ""
-            return _fence("\n".join(filter(None, (typed, escapes.strip(block.output)))), "console") + (
+            return fence("\n".join(filter(None, (typed, escapes.strip(block.output)))), "console") + (
                 f"\n\n*{block.footer}*" if block.footer else ""
             )
         case blocks.Failure():
-            return f"**{block.label}**\n\n{_fence(escapes.strip(block.text))}"
+            return f"**{block.label}**\n\n{fence(escapes.strip(block.text))}"
         case blocks.Note():
-            return f"*{_inline(block.text)}*"
+            return f"*{inline(block.text)}*"
     return _image(block)
 
 
 def _field(field: blocks.Field) -> str:
-    label, value = f"**{_inline(field.label)}:** " if field.label else "", field.value
+    label, value = f"**{inline(field.label)}:** " if field.label else "", field.value
     if isinstance(value, blocks.Value):
         return f"- {label}{_value(value)}"
     if isinstance(value, blocks.Chips):
-        return f"- {label}{', '.join(map(_inline, value.texts))}"
+        return f"- {label}{', '.join(map(inline, value.texts))}"
     return f"- {label}\n" + "\n".join("  " + line for line in ["", *_block(value).split("\n")])
 
 
 def _record(record: blocks.Record) -> str:
-    extras = [f"{_inline(label)}: {_value(value)}" for label, value in record.extras]
+    extras = [f"{inline(label)}: {_value(value)}" for label, value in record.extras]
     parts = (
-        _inline(f"{record.marker} {record.title}"),
+        inline(f"{record.marker} {record.title}"),
         _value(record.badge) if record.badge else "",
-        _inline(record.detail),
+        inline(record.detail),
     )
     return "- " + " · ".join(filter(None, (*parts, *extras)))
 
 
 def _value(value: blocks.Value) -> str:
-    text = _inline(value.instant or value.text)
+    text = inline(value.instant or value.text)
     return f"<kbd>{text}</kbd>" if value.style == "badge" else f"*{text}*" if value.style == "muted" else text
 
 
@@ -172,32 +165,12 @@ def _image(image: Image) -> str:
     return f"*Image ({image.media_type}), shown in the HTML export*"  # GitHub does not show data: addresses
 
 
-def _counts(counts: Counts | None) -> str:
-    return " ".join(f"{sign}{n}" for sign, n in zip("+-", counts or (), strict=False) if n)
-
-
-def _html(text: str) -> str:
-    """Within a line of HTML, where a blank line would hand the rest to the Markdown parser."""
-    return escape(text).replace("\n", " ").replace("\r", " ")
-
-
-def _inline(text: str) -> str:
-    line = _PUNCTUATION.sub(r"\\\g<0>", " ".join(text.split()))
-    return re.sub(r"^(?:(\d+)(?=[.)])|(?=[-+=]))", lambda start: (start[1] or "") + "\\", line)
-
-
-def _fence(text: str, language: str = "") -> str:
-    text = escapes.line_ends(text)
-    fence = "`" * (max(map(len, re.findall("`{3,}", text)), default=2) + 1 if "```" in text else 3)
-    return f"{fence}{language if language.isalnum() else ''}\n{text}\n{fence}"
-
-
 def _quoted(prompt: str) -> str:
     return "\n".join("> " + line for line in _typed(prompt).split("\n"))
 
 
 def _typed(text: str) -> str:
-    return _fence(text) if "```" in text else _prose(text.replace("\n", "  \n"))
+    return fence(text) if "```" in text else _prose(text.replace("\n", "  \n"))
 
 
 def _prose(text: str) -> str:
@@ -214,7 +187,7 @@ def _prose(text: str) -> str:
         pieces[::2] = [_CODE_OR_RISK.sub(lambda found: found[1] or "\\" + found[0], piece) for piece in pieces[::2]]
         if _is_harmless(escaped := "```".join(pieces).replace("\\![", "!\\[")):
             return escaped
-    return _fence(text)
+    return fence(text)
 
 
 @cache

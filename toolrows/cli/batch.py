@@ -1,0 +1,57 @@
+"""Reads every session of a folder or store, on all cores."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from toolrows.cli import output, sources
+from toolrows.errors import Error
+from toolrows.finding.catalogue import Found
+from toolrows.writers import parallel
+
+T = TypeVar("T")
+
+
+def sessions(options: Namespace) -> list[Found]:
+    searched = sources.catalogue(options, options.source)
+    searched.report = output.tell
+    return list(sources.sessions_in(searched))
+
+
+def folder_of(found: Found, options: Namespace) -> str:
+    """Runs of one task have the same title, and are told apart by where they are."""
+    root = Path(options.source)
+    if found.path == root or found.path.parent == root:
+        return ""
+    return found.path.parent.relative_to(root).as_posix()
+
+
+def each(work: Callable[[Found], T], found: Sequence[Found], doing: str) -> Iterator[T | None]:
+    """Each session's result in order, or None for one that was reported as unreadable. `work` must be picklable."""
+    pool = ProcessPoolExecutor(min(parallel.cores(), len(found)), initializer=parallel.ignore_interrupts)
+    try:
+        results = pool.map(partial(_guarded, work), found)
+        if sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import track
+
+            results = iter(track(results, doing, len(found), console=Console(stderr=True), transient=True))
+        for result, problem in results:
+            if problem:
+                output.tell(problem)
+            yield result
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _guarded(work: Callable[[Found], T], found: Found) -> tuple[T | None, str]:
+    try:
+        return work(found), ""
+    except Error as error:
+        return None, str(error)
+    except Exception as error:  # one bad file must not stop the rest
+        return None, f"{found.path} could not be read ({type(error).__name__})"

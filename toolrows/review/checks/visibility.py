@@ -1,0 +1,54 @@
+"""How much of a command's output reached the transcript, past its pipes and redirections."""
+
+import re
+from typing import Literal
+
+from toolrows.shell import options, reads
+from toolrows.shell.commands import CommandLine, SimpleCommand
+
+Seen = Literal["end", "part", "nothing"]
+
+_LINE_COUNT = re.compile(r"(?:-n ?|-|--lines=)(\d{1,9})")
+_HEAD_LINES = 10
+
+
+def seen_of(command: SimpleCommand, parsed: CommandLine, output: str) -> Seen:
+    """`end` means that its last lines are there, whatever came before them."""
+    if command.captured:
+        return "part"
+    current: SimpleCommand | None = command
+    seen: Seen = "end"
+    while current:
+        if current is not command and not _keeps_end(current, output):
+            seen = "part"
+        if any(redirect.takes_output for redirect in current.redirects):
+            current = _reader_of(log_of(current), parsed.commands[current.index + 1 :])
+            if current is None:
+                return "nothing"
+        else:
+            current = None if current.piped_to is None else parsed.commands[current.piped_to]
+    return seen
+
+
+def log_of(command: SimpleCommand) -> str | None:
+    """The file that takes the command's output."""
+    targets = [redirect.target for redirect in command.redirects if redirect.takes_output and redirect.writes]
+    return command.path(targets[-1]) if targets else None
+
+
+def _reader_of(log: str | None, later: tuple[SimpleCommand, ...]) -> SimpleCommand | None:
+    for command in later if log else ():
+        names = options.operands(command.words[1:])
+        if command.program in (*reads.PRINTERS, "grep", "rg") and log in map(command.path, names):
+            return command
+    return None
+
+
+def _keeps_end(command: SimpleCommand, output: str) -> bool:
+    if command.program != "head":
+        return command.program in ("cat", "tail", "tee")
+    count = _LINE_COUNT.match(" ".join(command.arguments))
+    if command.arguments and not count:
+        return False
+    # A harness may trim blank lines, so the output has to be well short of the cut.
+    return output.count("\n") + 4 < (int(count[1]) if count else _HEAD_LINES)

@@ -1,0 +1,1 @@
+"""What a session did beyond editing its files: commits, pushes, deletions, installs and the like."""

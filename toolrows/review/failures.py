@@ -1,0 +1,128 @@
+"""The calls that failed: which were put right later, and which were no failure of the work at all."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import msgspec
+
+from toolrows.harnesses import lookup
+from toolrows.model.session import Row
+from toolrows.review import executions
+from toolrows.review.executions import Execution
+from toolrows.review.findings import Check, Failure
+from toolrows.rows import causes, views
+from toolrows.shell import lines
+from toolrows.shell.commands import SimpleCommand
+
+_SEARCHES = frozenset("ag egrep fgrep grep pgrep rg which".split())
+_FOUND_NOTHING = re.compile(r"\s*No (?:files|matches|results) found")
+_COMPLAINT = re.compile(
+    r"(?m)^(?:[\w./()-]+(?::\d+)?: (?:line \d+: )?.{0,300}(?:not found|[Nn]o such|error|denied)|fatal: )"
+)
+
+Attempt = tuple[object, ...]  # what a call tried to do; equal for two tries at the same thing
+
+
+def failures(
+    rows: Sequence[Row], ran: Sequence[Execution], checks: Sequence[Check]
+) -> tuple[list[Failure], Counter[str]]:
+    """Unresolved ones first, each group from the latest. Also counts the calls that are not listed, by why."""
+    by_last_call = {execution.last.key: execution for execution in ran if execution.last.action.kind != "script"}
+    settled = _settled_by_checks(checks)
+    unlisted: Counter[str] = Counter()
+    found: list[Failure] = []
+    waiting: dict[Attempt, list[Failure]] = {}
+    programs: set[str] = set()  # of the single commands that are waiting
+    for row in rows:
+        execution = by_last_call.get(row.key)
+        if row.outcome in ("declined", "cancelled"):
+            unlisted[row.outcome] += 1
+        elif row.outcome == "ok" and waiting:
+            for attempt in _achieved(row, execution, programs):
+                for failure in waiting.pop(attempt, ()):
+                    failure.resolved = True
+        elif row.failed and (excuse := _excuse(row, execution)):
+            unlisted[excuse] += 1
+        elif row.failed:
+            found.append(Failure(row=row, cause=causes.cause(row), resolved=settled.get(row.key, False)))
+            attempts = [_attempt(row, execution)]
+            if execution and (culprit := _culprit(execution)):
+                attempts.append(_step(execution, culprit))
+                programs.add(culprit.program)
+            for attempt in attempts:
+                waiting.setdefault(attempt, []).append(found[-1])
+    for failure in found:  # the same line can exit with 0 while its check, behind a pipe, still fails
+        failure.resolved = settled.get(failure.row.key, failure.resolved)
+    found.reverse()
+    return sorted(found, key=lambda failure: failure.resolved), unlisted
+
+
+def _settled_by_checks(checks: Sequence[Check]) -> dict[str, bool]:
+    """For each call in which checks failed, whether they all passed later."""
+    settled: dict[str, bool] = {}
+    for check in checks:
+        passed_later = False
+        for run in reversed(check.runs):
+            passed_later = passed_later or run.result == "passed"
+            if run.result == "failed":
+                settled[run.told_by.key] = passed_later and settled.get(run.told_by.key, True)
+    return settled
+
+
+def _excuse(row: Row, execution: Execution | None) -> str:
+    if row.outcome == "turn_failed" or lookup.never_started(row.call):
+        return "unstarted"
+    if row.action.kind == "search" and _FOUND_NOTHING.match(views.result_text(row)):
+        return "empty"
+    if execution and execution.exit_code == 1 and _only_searched(execution):
+        return "empty"
+    return ""
+
+
+def _only_searched(execution: Execution) -> bool:
+    if not lines.mentions(execution.command.line, _SEARCHES):
+        return False
+    output, commands = execution.output, execution.parsed.commands
+    suspects = [commands[index] for index in executions.progress(execution, output).suspects]
+    if not suspects or _COMPLAINT.search(output):
+        return False
+    # Commands that only look explain themselves when they fail, so in silence it was the search.
+    return any(map(_is_search, suspects)) and all(_is_search(other) or _only_looks(other) for other in suspects)
+
+
+def _is_search(command: SimpleCommand) -> bool:
+    return command.program in _SEARCHES or (command.program == "git" and command.arguments[:1] == ("grep",))
+
+
+def _only_looks(command: SimpleCommand) -> bool:
+    return command.program in ("cat", "find", "head", "ls", "nl", "sed", "sort", "tail", "wc")
+
+
+def _culprit(execution: Execution) -> SimpleCommand | None:
+    suspects = executions.progress(execution, execution.output).suspects
+    culprit = execution.parsed.commands[suspects[0]] if len(suspects) == 1 else None
+    return culprit if culprit and culprit.program and culprit.piped_from is None else None
+
+
+def _step(execution: Execution, command: SimpleCommand) -> Attempt:
+    return "step", execution.folder_of(command), command.program, command.arguments, command.stdin
+
+
+def _attempt(row: Row, execution: Execution | None) -> Attempt:
+    if execution:
+        return "line", execution.folder, execution.command.line.strip()
+    if row.action.kind in ("edit", "read") and (path := row.files[0].path if row.files else row.path):
+        return row.action.kind, path
+    return "call", row.tool, msgspec.json.encode(row.arguments, order="sorted")
+
+
+def _achieved(row: Row, execution: Execution | None, programs: set[str]) -> list[Attempt]:
+    if execution is None:
+        return [_attempt(row, None), *(("edit", file.path) for file in row.files)]
+    if not execution.finished:
+        return []
+    achieved = [_attempt(row, execution)]
+    if programs and lines.mentions(execution.command.line, programs) and execution.exited_zero:
+        achieved += [_step(execution, command) for command in execution.parsed.commands if command.proven]
+    return achieved

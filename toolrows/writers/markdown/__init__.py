@@ -1,0 +1,1 @@
+"""GitHub-flavoured Markdown: a whole conversation, or a report on one."""

@@ -1,0 +1,42 @@
+"""A summary's sections as Markdown. Transcript text is always code, where GitHub links no name, number or address."""
+
+from collections.abc import Iterator
+from html import escape
+
+from toolrows.model.blocks import Tone
+from toolrows.review import wording
+from toolrows.review.findings import Summary
+from toolrows.review.wording import Entry, Section
+from toolrows.text import escapes
+from toolrows.writers.markdown.text import code, counts, fence
+
+_MARKS: dict[Tone, str] = {"good": "✅ ", "bad": "❌ ", "busy": "⏳ ", "plain": ""}
+
+
+def whole(summary: Summary) -> Iterator[str]:
+    yield f"**{verdict(summary)}**"
+    if summary.error:
+        yield fence(escapes.strip(summary.error))
+    for section in wording.sections(summary):
+        yield heading(section)
+        yield "\n".join(map(entry, section.entries))
+
+
+def verdict(summary: Summary) -> str:
+    text, tone = wording.headline(summary)
+    return _MARKS[tone] + text
+
+
+def heading(section: Section) -> str:
+    tally = " ".join(filter(None, (escape(section.tally), counts(section.counts))))
+    return " · ".join(
+        filter(None, (f"**{section.heading}**", tally, section.note, section.place and f"in {code(section.place)}"))
+    )
+
+
+def entry(shown: Entry) -> str:
+    """A call is not named #12, which would link to an issue."""
+    text = " ".join(filter(None, (code(shown.text), counts(shown.counts), shown.place and f"in {code(shown.place)}")))
+    parts = (f"{_MARKS[shown.tone]}{shown.label} {text}", shown.remark, shown.row and f"call {shown.row.number}")
+    line = "- " + " · ".join(part for part in parts if part)
+    return f"{line}  \n  {code(shown.detail)}" if shown.detail else line
