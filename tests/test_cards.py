@@ -75,8 +75,11 @@ def test_a_failure_is_invisible_until_the_row_opens():
         ({"a": {"b": {"c": {"d": 1}}}}, 'A B C {"d":1}'),
         (
             [{"name": "x", "state": "in-progress", "reason": "why", "a": 1, "b": 2, "c": 3, "d": 4}],
-            "1 x in progress why A 1 B 2 C 3",
+            "1 x in progress why A 1 B 2 C 3 1 more field D 4",
         ),
+        ([{"name": "x", "status": {"name": "Done"}, "log": "y" * 70}], f"1 x Done 1 more field Log {'y' * 70}"),
+        ([{"name": "x", "state": {"type": "open", "id": 3}}], "1 x open 1 more field State Type open ID 3"),
+        ([{"name": "x", "body": "a\n\nb"}], "1 x a b 1 more field Body a b"),
         ([{"id": 9, "title": "x"}, {"other": 1}], "9 x 2 Other 1"),
         ([{"type": "text", "text": '{"a": 1}'}], "A 1"),
         (

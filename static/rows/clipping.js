@@ -67,6 +67,7 @@ function blockText(block) {
   if (block.matches(".tr-checklist")) return [...block.children].map(stepText).join("\n");
   if (block.matches(".tr-terminal")) return textsOf($$("pre", block)).join("\n");
   if (block.matches(".tr-prose")) return block.innerText.trim();
+  if (block.matches(".tr-others")) return blockText(block.lastElementChild);
   if (block.matches(".tr-extras")) return textsOf(block.children).join(", ");
   return block.textContent;
 }

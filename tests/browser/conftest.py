@@ -22,7 +22,7 @@ def host(open_page, tmp_path):
     def build(body, css="", ours=True, **settings):
         (tmp_path / "page.html.css").write_text(toolrows.stylesheet() * ours + css)
         (tmp_path / "page.html.js").write_text(toolrows.script())
-        policy = """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src file:; script-src file:">"""
+        policy = """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src file:; script-src file:">"""
         links = '<link rel="stylesheet" href="page.html.css"><script src="page.html.js"></script>'
         (tmp_path / "page.html").write_text(f"<!doctype html><meta charset=utf-8>{policy}{links}{body}")
         return open_page(tmp_path / "page.html", **settings)

@@ -49,7 +49,7 @@ def test_printing_gets_every_turn(open_page, exported):
     # This browser is idle just long enough for the packs to be read.
     once = "let calls = 0; requestIdleCallback = (resume) => { if (calls++) window.read = true; else resume(); }"
     page = open_page(exported(*long_session()), first=once)
-    page.wait_for_function("window.read")
+    page.wait_for_function("() => window.read")
     expect(row(page, "c60-4")).to_have_count(0)
     shown = "dispatchEvent(new Event('beforeprint')), document.querySelectorAll('.tr-fold[open] > * > .tr-row').length"
     assert page.evaluate(shown) == 300

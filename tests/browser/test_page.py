@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from looking import EVERY_SCREEN, LONG, assert_sound, row, show_rows, toggle
 from playwright.sync_api import expect
@@ -166,3 +168,17 @@ def test_a_sites_index(open_page, tmp_path):
     page = open_page(tmp_path / "index.html", 390)
     expect(page.get_by_role("link")).to_contain_text("10 calls · 3 files changed · 1 failed")
     assert_sound(page)
+
+
+def test_the_gallerys_switches_and_clock(open_page, tmp_path):
+    run("gallery", "-o", tmp_path)
+    page = open_page(tmp_path / "index.html")
+    expect(page.locator("#turns-live [data-since]").first).to_have_text(re.compile(r"^\d+s$"))
+    page.get_by_label("Font size").select_option("1.4")
+    page.get_by_label("Width").select_option("phone")
+    expect(page.locator("#edits-edit summary").first).to_have_css("font-size", "19.6px")
+    page.goto("about:blank")
+    page.go_back()
+    expect(page.get_by_label("Width")).to_have_value("phone")
+    expect(page.locator("#page")).to_have_attribute("data-width", "phone")
+    expect(page.locator("#edits-edit summary").first).to_have_css("font-size", "19.6px")

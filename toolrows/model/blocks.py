@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from toolrows.model.calls import Image
-from toolrows.model.changes import Counts, Hunk
+from toolrows.model.changes import Change, Counts, Hunk
 
 Tone = Literal["good", "busy", "bad", "plain"]
 
@@ -38,6 +38,7 @@ class Record(Struct, frozen=True):
     badge: Value | None = None
     detail: str = ""
     extras: tuple[tuple[str, Value], ...] = ()
+    rest: Fields | None = None  # all that the row has no room for
 
 
 class Records(Struct, frozen=True):
@@ -76,6 +77,7 @@ class Diff(Struct, frozen=True):
     counts: Counts | None
     hunks: tuple[Hunk, ...]
     empty: str = ""  # what to say in place of lines
+    change: Change = "modified"
 
 
 class Terminal(Struct, frozen=True):

@@ -13,6 +13,7 @@ from toolrows.text import words
 _ENTRIES = 50
 _LEVELS = 3
 _LINE_CHARS = 300
+_RECORD_EXTRAS = 3
 _PROSE_WORDS = frozenset(("body bodies comment comments description descriptions note notes summary summaries").split())
 _CODE_WORDS = frozenset(
     (
@@ -22,6 +23,7 @@ _CODE_WORDS = frozenset(
 )
 _TITLE_KEYS = ("title", "name", "label", "subject", "summary", "content", "step", "text", "message")
 _STATUS_KEYS = ("status", "state")
+_STATUS_NAME_KEYS = ("name", "label", "state", "status", "type")
 _DETAIL_KEYS = ("description", "detail", "details", "body", "reason")
 _STATUSES: dict[Tone, str] = {
     "good": "completed,complete,done,success,succeeded,passed,merged,resolved",
@@ -76,7 +78,7 @@ def _value(key: str, value: Any, level: int) -> Value | Chips | Block:
     if type(value) is dict:
         return _fields(value, level + 1)
     if all(type(item) is dict for item in value) and any(_first(item, _TITLE_KEYS, 200) for item in value):
-        records = [_record(item, position) for position, item in enumerate(value[:_ENTRIES], 1)]
+        records = [_record(item, position, level) for position, item in enumerate(value[:_ENTRIES], 1)]
         return Records((*records, *(Record("", "", detail=more.text) for more in _more(len(value)))))
     return _fields({str(position): item for position, item in enumerate(value, 1)}, level + 1)
 
@@ -123,20 +125,44 @@ def _first(item: Json, keys: tuple[str, ...], longest: int) -> str | None:
     return None
 
 
-def _record(item: Json, position: int) -> Record:
-    title, status = _first(item, _TITLE_KEYS, 200), _first(item, _STATUS_KEYS, 40)
-    detail = next((key for key in _DETAIL_KEYS if type(item.get(key)) is str and item[key].strip()), None)
-    numbered = type(item.get("id")) is int
-    used = {title, status, detail, "id" if numbered else None}
-    extras = (
-        (_label(key), _scalar(key, value))
-        for key, value in item.items()
-        if key not in used and value != "" and (type(value) is bool or _is_chip(value))
-    )
+def _record(item: Json, position: int, level: int) -> Record:
+    """Each part of the row takes its field from `rest`, but only if it shows all of it."""
+    rest = dict(item)
+    title_key = _first(item, _TITLE_KEYS, 200)
+    title = rest.pop(title_key) if title_key else ""
+    marker = rest.pop("id") if type(item.get("id")) is int else position
+    status = _take_status(rest)
+    detail = _take_detail(rest)
+    short = [key for key, value in rest.items() if value != "" and (type(value) is bool or _is_chip(value))]
+    extras = tuple((_label(key), _scalar(key, rest.pop(key))) for key in short[:_RECORD_EXTRAS])
     return Record(
-        str(item["id"] if numbered else position),
-        item[title] if title else "",
-        badge(item[status]) if status else None,
-        words.one_line(item[detail], _LINE_CHARS) if detail else "",
-        tuple(islice(extras, 3)),
+        marker=str(marker),
+        title=title,
+        badge=badge(status) if status else None,
+        detail=detail,
+        extras=extras,
+        rest=_fields(rest, level + 1) if rest else None,
     )
+
+
+def _take_status(rest: Json) -> str:
+    """A status is a word, or an object that names one."""
+    if key := _first(rest, _STATUS_KEYS, 40):
+        return str(rest.pop(key))
+    for key in _STATUS_KEYS:
+        status = rest.get(key)
+        if type(status) is dict and (name := _first(status, _STATUS_NAME_KEYS, 40)):
+            if len(status) == 1:
+                del rest[key]
+            return str(status[name])
+    return ""
+
+
+def _take_detail(rest: Json) -> str:
+    for key in _DETAIL_KEYS:
+        if type(text := rest.get(key)) is str and text.strip():
+            line = words.one_line(text, _LINE_CHARS)
+            if line == text.strip():
+                del rest[key]
+            return line
+    return ""

@@ -200,7 +200,13 @@ def _panel(file: FileDiff) -> Diff:
     else:
         empty = {"written": "empty file", "renamed": "no line changes"}.get(file.change, "the lines were not recorded")
     return Diff(
-        file.path, file.source or file.path, remark, counts if any(counts) and file.exact else None, file.hunks, empty
+        path=file.path,
+        name=file.source or file.path,
+        remark=remark,
+        counts=counts if any(counts) and file.exact else None,
+        hunks=file.hunks,
+        empty=empty,
+        change=file.change,
     )
 
 

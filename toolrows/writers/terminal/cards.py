@@ -165,6 +165,7 @@ class Painter(Struct):
         lines += paragraph(record.detail, room, theme.DIM) if record.detail else []
         extras = [part for label, value in record.extras for part in (piece(f"  {label} ", theme.DIM), _value(value))]
         lines += wrap([piece(extras[0].text[2:], theme.DIM), *extras[1:]], room) if extras else []
+        lines += self._fields(record.rest, room, None) if record.rest else []
         return hang(marker, lines)
 
 
