@@ -133,9 +133,15 @@ async function visit(position) {
   await jumpTo(range ?? item, headerHeight() + (innerHeight - headerHeight()) / 3);
 }
 
+const nextMatch = () => visit(search.position + 1);
+const previousMatch = () => visit(Math.max(search.position, 0) - 1);
+
+$("#next").addEventListener("click", nextMatch);
+$("#previous").addEventListener("click", previousMatch);
 searchField.addEventListener("input", startSearch);
 searchField.addEventListener("keydown", (event) => {
-  if (event.key === "Enter") visit(event.shiftKey ? Math.max(search.position, 0) - 1 : search.position + 1);
+  if (event.key === "Enter" && event.shiftKey) previousMatch();
+  if (event.key === "Enter" && !event.shiftKey) nextMatch();
   if (event.key === "Escape") {
     // The matches stay, and the keys go on from the current one.
     event.preventDefault();
@@ -143,7 +149,10 @@ searchField.addEventListener("keydown", (event) => {
     if (search.total && currentItem()) focusOn(currentItem());
   }
 });
-bindKey({ key: "/", does: "Search. Enter goes to the next match, and Shift+Enter back", run: () => {
+
+function focusSearch() {
   searchField.focus();
   searchField.select();
-} });
+}
+
+bindKey({ key: "/", does: "Search. Enter goes to the next match, and Shift+Enter back", run: focusSearch });

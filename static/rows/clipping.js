@@ -10,7 +10,7 @@ function clipping(view) {
   const command = $(".tr-command pre", view);
   if (command) return command.textContent;
   const diffs = $$(":scope > .tr-diff", view);
-  if (diffs.length === 1 && diffs[0].dataset.change === "written") return endLines(textsOf($$("ins", diffs[0])));
+  if (diffs.length === 1 && diffs[0].dataset.change === "written") return endLines(textsOf($$(":not(small) > code", diffs[0])));
   if (diffs.length) return diffs.map(patchOf).join("");
   const code = $(":scope > .tr-code", view);
   if (code) return endLines(linesOf(code));
@@ -36,10 +36,12 @@ function patchOf(diff) {
 }
 
 function hunksOf(diff) {
+  // A file that was written whole is shown without signs, since what it replaced is not known.
+  const signs = diff.dataset.change === "written" ? { ...DIFF_SIGNS, DIV: "+" } : DIFF_SIGNS;
   const hunks = [[]];
   for (const part of $$(".tr-lines :is(code, hr)", diff)) {
     if (part.matches("hr")) hunks.push([]);
-    else hunks.at(-1).push(DIFF_SIGNS[part.parentNode.tagName] + part.textContent);
+    else hunks.at(-1).push(signs[part.parentNode.tagName] + part.textContent);
   }
   return hunks.filter((hunk) => hunk.length);
 }
