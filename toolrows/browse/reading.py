@@ -39,12 +39,10 @@ def snapshots(open_source: Opener, redact: bool) -> Iterator[Snapshot | None]:
             due = began + (time.monotonic() - began) * _READING_SHARE
         yield None
         watch.poll(in_slices=True)
-    standing = watch.standing
     yield _snapshot(watch, outliner, loading=False)
-    while not watch.source.closed:
+    while not watch.is_finished:
         time.sleep(POLL_SECONDS)
-        if watch.poll() or watch.standing != standing:
-            standing = watch.standing
+        if watch.poll():
             yield _snapshot(watch, outliner, loading=False)
         yield None
 

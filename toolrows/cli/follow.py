@@ -2,16 +2,14 @@
 
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from toolrows.cli import output, sources
 from toolrows.cli.terminal import Terminal
 from toolrows.live.watch import POLL_SECONDS, Watch
-from toolrows.model.session import Item, Row
 from toolrows.reading.sources import Source
 from toolrows.rows import captions
-from toolrows.rows.filters import Filter
 from toolrows.writers.terminal import screen
 from toolrows.writers.terminal.conversation import ROW_CELLS
 from toolrows.writers.terminal.following import Follower
@@ -23,41 +21,57 @@ Draw = Callable[[list[Line], list[Line]], None]  # lines for the scrollback, and
 
 
 def follow(open_source: Callable[[], Source], options: Namespace) -> None:
-    terminal, watch, wanted = Terminal(options), Watch(open_source, options.redact), sources.chosen(options)
-    writer = terminal.writer()
-    follower, starts, drawn, told = Follower(writer, terminal.interactive), watch.starts, 0.0, set[str]()
+    terminal = Terminal(options)
+    watch = Watch(open_source, options.redact)
+    follower = Follower(terminal.writer(), sources.chosen(options), redraws=terminal.interactive)
     with _canvas(terminal) as draw:
-        while not watch.source.closed:
-            changed = watch.poll()
-            if watch.starts != starts:
-                output.tell("the file was truncated or replaced; showing it from its start")
-                follower, starts = Follower(writer, terminal.interactive), watch.starts
-            writer.workspace = watch.source.transcript.workspace
-            last_turn = len(watch.source.transcript.turns)
-            follower.take(item for item in changed if _passes(item, wanted, writer.workspace, last_turn))
-            width = min(terminal.size.columns, ROW_CELLS)
-            done = list(follower.finished(width, watch.live))
-            if done or changed or time.monotonic() - drawn > _FRAME_SECONDS:
-                draw(done, list(follower.unfinished(width))[2 - terminal.size.lines :])
-                drawn = time.monotonic()
-            if watch.source.closed or len(watch.source.transcript.warnings.lines()) > len(told):
-                _tell_once(captions.remarks(watch.session) if watch.source.closed else watch.session.warnings, told)
-            time.sleep(POLL_SECONDS)
+        try:
+            _keep_drawing(watch, follower, terminal, draw)
+        finally:
+            draw(list(follower.finished(_width(terminal), is_last=True)), [])
 
 
-def _tell_once(remarks: Iterable[str], told: set[str]) -> None:
-    for remark in remarks:
-        if (problem := remark.rpartition(": ")[2]) not in told:
-            told.add(problem)
-            output.tell(remark)
+def _keep_drawing(watch: Watch, follower: Follower, terminal: Terminal, draw: Draw) -> None:
+    notices = _Notices()
+    source = watch.source
+    next_frame = 0.0
+    while not watch.is_finished:
+        has_changed = watch.poll()
+        width = _width(terminal)
+        if watch.source is not source:
+            source = watch.source
+            draw(list(follower.withdraw(watch.session, width)), [])
+        if has_changed:
+            follower.take(watch.session)
+        if has_changed or time.monotonic() > next_frame:
+            done = list(follower.finished(width))
+            draw(done, follower.unfinished(width, max(terminal.size.lines - 2, 1)) if terminal.interactive else [])
+            notices.tell(watch)
+            next_frame = time.monotonic() + _FRAME_SECONDS
+        time.sleep(POLL_SECONDS)
+    notices.tell(watch)
 
 
-def _passes(item: Item, wanted: Filter, workspace: str | None, last_turn: int) -> bool:
-    if not wanted.takes_turn(item.turn, last=last_turn):
-        return False
-    if isinstance(item, Row):
-        return wanted.takes(item, workspace)
-    return item.kind == "prompt" or not wanted.picks_calls
+def _width(terminal: Terminal) -> int:
+    return min(terminal.size.columns, ROW_CELLS)
+
+
+class _Notices:
+    """Tells each problem once, and each time that the source cannot be read."""
+
+    def __init__(self) -> None:
+        self._problems: set[str] = set()
+        self._trouble = ""
+
+    def tell(self, watch: Watch) -> None:
+        if watch.trouble != self._trouble:
+            self._trouble = watch.trouble
+            output.tell(f"{watch.trouble}; waiting" if watch.trouble else f"{watch.source.name} can be read again")
+        for remark in captions.remarks(watch.session) if watch.source.closed else watch.session.warnings:
+            problem = remark.rpartition(": ")[2]  # without the places, which grow in number
+            if problem not in self._problems:
+                self._problems.add(problem)
+                output.tell(remark)
 
 
 @contextmanager

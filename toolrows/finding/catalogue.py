@@ -170,7 +170,7 @@ class Catalogue:
 def _identity(found: Found) -> object:
     harness = BY_NAME.get(found.harness)
     # A copy under another name, such as a saved stream, is listed for itself.
-    continues = found.in_store or (harness and harness.spans_files and found.id in found.path.name)
+    continues = found.in_store or (harness and harness.newer_file and found.id in found.path.name)
     return (found.harness, found.id) if continues else found.path
 
 

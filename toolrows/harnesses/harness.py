@@ -37,7 +37,7 @@ class Harness(Struct, frozen=True, kw_only=True, eq=False):
     # How its files belong together.
     is_companion_folder: Callable[[Path], bool] = lambda path: False  # a folder that is only a part of a session
     related_files: Callable[[Path, str], Iterable[Path]] = lambda path, session: ()  # all that its reader may open
-    spans_files: bool = False  # a session may go on in a newer file with the same id
+    newer_file: Callable[[Path, str], Path | None] | None = None  # where a session, by its id, has gone on
     title_offsets: Callable[[bytes], Iterable[int]] = lambda data: ()  # one in each line that the title depends on
 
 

@@ -1,14 +1,17 @@
 """Reads files as they grow, and a transcript's companion files. Nothing here writes."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from msgspec import Struct
+
 from toolrows import limits
 from toolrows.errors import Error
 from toolrows.reading.feed import Feed
+from toolrows.reading.framing import Framer
 from toolrows.reading.reader import Reader
 
 CHUNK = 1 << 20
@@ -17,12 +20,18 @@ NO_SPILL = "An output was saved whole in a file that is not with this transcript
 PACKED_ENDINGS = (".zst", ".gz")
 _GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
-_CHECKED_BYTES = 64
+_CHECKED_BYTES = 16_384  # at each end of what has been read
 _OVERLAP_BYTES = 8_192
 
 
-class Replaced(Exception):
-    """The file no longer begins with what was read from it."""
+class Signature(Struct, frozen=True, kw_only=True):
+    inode: int
+    size: int
+    modified: float  # epoch seconds
+
+
+class Replaced(Error):
+    """The input no longer begins with what was read from it."""
 
 
 def chunks(path: Path, size: int = CHUNK) -> Iterator[bytes]:
@@ -95,37 +104,57 @@ def _within_limit(unpacked: Iterator[bytes], kind: str) -> Iterator[bytes]:
         raise Error(f"is a {kind} file that is empty or cut off")
 
 
+def signature(path: Path) -> Signature | None:
+    """What any write to a file changes. None if there is no such file."""
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        return None
+    return Signature(inode=status.st_ino, size=status.st_size, modified=status.st_mtime)
+
+
+def last_modified(paths: Iterable[Path]) -> float:
+    """The latest time of those files that exist, in epoch seconds."""
+    return max((found.modified for found in map(signature, paths) if found), default=0)
+
+
 class Tail:
     """Gives each byte of a file once, however often it is asked."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._offset = 0
+        self._first = b""
         self._last = b""
-        self._seen: tuple[int, int, int] | None = None
+        self._seen: Signature | None = None
 
-    def new(self) -> Iterator[bytes]:
-        if self._seen and not self.path.exists():  # for a moment, while it is being replaced
+    def has_changed(self) -> bool:
+        return signature(self.path) != self._seen
+
+    def read_into(self, framer: Framer) -> Iterator[None]:
+        """Hands over what is new, yielding after each chunk."""
+        before, self._seen = self._seen, signature(self.path)
+        if before is None:
+            new = chunks(self.path)
+        elif before == self._seen:
             return
-        status = os.stat(self.path)
-        first, self._seen, seen = self._seen is None, (status.st_ino, status.st_size, status.st_mtime_ns), self._seen
-        if first:
-            found = chunks(self.path)
-        elif seen == self._seen:
-            return
-        elif seen and seen[0] != status.st_ino:
-            raise Replaced
+        elif self._seen and self._seen.inode == before.inode and self._seen.size > before.size:
+            new = self._appended()
         else:
-            found = self._appended()
-        for chunk in found:
+            raise Replaced
+        for chunk in new:
             self._offset += len(chunk)
+            self._first += chunk[: _CHECKED_BYTES - len(self._first)]
             self._last = (self._last + chunk[-_CHECKED_BYTES:])[-_CHECKED_BYTES:]
-            yield chunk
+            framer.feed(chunk)
+            yield
+        framer.flush()
 
     def _appended(self) -> Iterator[bytes]:
         with self.path.open("rb") as file:
+            first = file.read(len(self._first))
             file.seek(self._offset - len(self._last))
-            if file.read(len(self._last)) != self._last:
+            if (first, file.read(len(self._last))) != (self._first, self._last):
                 raise Replaced
             yield from iter(lambda: file.read(CHUNK), b"")
 
@@ -164,8 +193,8 @@ class Companion:
 
     def pump(self) -> None:
         with self._reporting():
-            for chunk in self._tail.new():
-                self._feed.framer.feed(chunk)
+            for _ in self._tail.read_into(self._feed.framer):
+                pass
             self._feed.flush()
 
     def close(self) -> None:
@@ -178,7 +207,9 @@ class Companion:
         place, warnings.file = (warnings.file, warnings.line), self._tail.path.name
         try:
             yield
-        except (OSError, Error, Replaced) as problem:
+        except Replaced:
+            raise
+        except (OSError, Error) as problem:
             warnings.add(str(problem) if isinstance(problem, Error) else "could not be read", warnings.file)
         finally:
             warnings.file, warnings.line = place

@@ -53,6 +53,25 @@ class Framer:
         if not self.line and len(partial) > _STRAY_BYTES and b"{" not in partial[:_STRAY_BYTES]:
             raise Error("is not a transcript: it does not hold JSON")
 
+    def flush(self) -> None:
+        """At a pause, takes a record that lacks nothing but its line end, or the blank line after an event."""
+        if self._events and self.record(b"\n".join(text for _, text in self._events)):
+            self._events = []
+        last = self._lines.partial
+        if self._events or not last.endswith((b"}", b"]")):
+            return
+        if self._opening or self._document:
+            if last.strip(b"]} \t"):  # anything but closing brackets could be the inside of a string
+                return
+            self._take([bytes(last)])
+            last.clear()
+        else:
+            self.line += 1
+            line = bytes(last)
+            if self.record(line) or self.record(logs.split_prefix(line)[1]):
+                last.clear()
+        self.line -= 1  # its end is still to come
+
     def close(self) -> None:
         self._take(self._lines.close())
         last, self._lines = self._lines.unended, Lines()

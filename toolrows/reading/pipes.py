@@ -54,6 +54,7 @@ class Queued(Source):
                     self.received = True
                     self.take(piece)
                     yield
+        self.feed.framer.flush()
 
 
 class Piped(Queued):

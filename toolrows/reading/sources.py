@@ -1,14 +1,17 @@
 """A place that a transcript comes from. Loading pumps a source once; following pumps it again and again."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from toolrows.errors import Error
 from toolrows.reading.feed import Feed, Recogniser
-from toolrows.reading.files import Tail
+from toolrows.reading.files import Replaced, Tail, last_modified
 from toolrows.reading.stores import Store
 from toolrows.reading.transcript import Transcript
+
+_RECORDS_PER_SLICE = 100
 
 
 class Source:
@@ -16,6 +19,8 @@ class Source:
 
     def __init__(self, name: str, recognise: Recogniser | None = None, path: Path | None = None) -> None:
         self.name = name
+        self.path = path  # with `session`, where it can be read again from its start
+        self.session: str | None = None
         self.transcript = Transcript()
         self.feed = Feed(self.transcript, path, recognise=recognise)
         self.ended = False  # no more input will come
@@ -42,6 +47,14 @@ class Source:
             self.feed.close()
         self.transcript.close()
 
+    def last_written(self) -> float:
+        """When the input last grew, in epoch seconds."""
+        return time.time()
+
+    def has_changed(self) -> bool:
+        """Whether a source that was closed would now read differently."""
+        return False
+
     def _step(self) -> bool:
         steps, self._steps = self._steps or self._read(), None
         with errors_named(self.name):
@@ -62,30 +75,50 @@ class Source:
 class FileSource(Source):
     def __init__(self, path: Path, session: str | None, recognise: Recogniser) -> None:
         super().__init__(str(path), recognise, path)
-        self._session = session
+        self.session = session
         self._tail = Tail(path)
+        self._closed_at = 0.0
+
+    def close(self) -> None:
+        self._closed_at = time.time()
+        super().close()
+
+    def last_written(self) -> float:
+        return last_modified(path for path in self.transcript.inputs if isinstance(path, Path))
+
+    def has_changed(self) -> bool:
+        return self._tail.has_changed() or self.last_written() > self._closed_at
 
     def _read(self) -> Iterator[None]:
-        for chunk in self._tail.new():
-            self.feed.framer.feed(chunk)
-            yield
+        yield from self._tail.read_into(self.feed.framer)
         self.feed.refuse_if_unrecognised()
-        wanted, found = self._session, self.transcript.id
+        wanted, found = self.session, self.transcript.id
         if wanted and found and not found.startswith(wanted) and wanted not in self.name:
             raise Error(f"is one session, and not {wanted!r}")
 
 
 class StoreSource(Source):
+    session: str
+
     def __init__(self, store: Store, session: str | None) -> None:
-        super().__init__(str(store.path))
-        self._store = store
-        self._session = store.choose(session)
+        super().__init__(str(store.path), path=store.path)
+        self.session = store.choose(session)
         self.feed = Feed(self.transcript, store.path, reader=store.reader(self.transcript))
+        self._store = store
+
+    def last_written(self) -> float:
+        with errors_named(self.name):
+            return self._store.last_written()
+
+    def has_changed(self) -> bool:
+        with errors_named(self.name):
+            return any(self._store.new_records(self.session))
 
     def _read(self) -> Iterator[None]:
-        for record in self._store.new_records(self._session):
+        for count, record in enumerate(self._store.new_records(self.session), start=1):
             self.feed.record(record)
-        yield from ()  # in one slice, as a database must not be kept open in between
+            if count % _RECORDS_PER_SLICE == 0:
+                yield
 
 
 @contextmanager
@@ -93,6 +126,8 @@ def errors_named(name: str) -> Iterator[None]:
     """Makes a failure one line that starts with what failed."""
     try:
         yield
+    except Replaced:
+        raise Replaced(f"{name} was rewritten while it was being read") from None
     except Error as error:
         raise Error(f"{name} {error}") from None
     except FileNotFoundError:

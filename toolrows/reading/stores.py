@@ -38,7 +38,14 @@ class Store:
         raise NotImplementedError
 
     def new_records(self, session: str) -> Iterator[Json]:
-        """What is new or changed in a session and its sub-agents. The reader gets each before the next is asked for."""
+        """What is new or changed in a session and its sub-agents. The reader gets each before the next is asked for.
+
+        Raises `Replaced` if something that was read before has gone.
+        """
+        raise NotImplementedError
+
+    def last_written(self) -> float:
+        """When what has been read last changed, in epoch seconds."""
         raise NotImplementedError
 
     def raw(self, session: str) -> Iterator[bytes]:

@@ -46,6 +46,12 @@ def _related_files(path: Path, session: str) -> Iterable[Path]:
     return threads.named_in(path)
 
 
+def _newer_file(path: Path, session: str) -> Path | None:
+    from toolrows.harnesses.codex import threads
+
+    return threads.newer_rollout(path, session)
+
+
 def _title_offsets(data: bytes) -> Iterable[int]:
     from toolrows.reading.files import offsets
 
@@ -60,6 +66,6 @@ HARNESS = Harness(
     stream_command='codex exec --json "fix it"',
     places=_places,
     related_files=_related_files,
-    spans_files=True,
+    newer_file=_newer_file,
     title_offsets=_title_offsets,
 )

@@ -30,6 +30,17 @@ def rollouts(near: Path, thread: str) -> list[Path]:
     return sorted(files.without_packed_copies(usable), key=lambda path: path.name)
 
 
+def newer_rollout(path: Path, thread: str) -> Path | None:
+    """A rewind starts another file, and archiving or compressing a thread moves its own."""
+    if not path.name.startswith("rollout-") or thread not in path.name:
+        return None  # a copy under another name stands for itself
+    newest = next(reversed(rollouts(path, thread)), None)
+    if newest is None or (newest.name <= path.name and path.exists()):
+        return None
+    is_begun = newest.suffix != ".jsonl" or files.first_line(newest.parent, newest).endswith("\n")
+    return newest if is_begun else None
+
+
 def _store_of(path: Path) -> Path | None:
     return next((above for above in path.absolute().parents[:4] if above.name in SESSION_FOLDERS), None)
 

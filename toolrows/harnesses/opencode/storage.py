@@ -5,16 +5,55 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from toolrows.data.values import dig, number
-from toolrows.harnesses.opencode.stores import OpenCodeStore, decoded, stored_session
+from toolrows.harnesses.opencode.stores import Listing, OpenCodeStore, decoded, stored_session
 from toolrows.model.calls import Json
 from toolrows.reading import files
+from toolrows.reading.pace import Pace
 from toolrows.reading.stores import StoredSession
 
 
 class Storage(OpenCodeStore):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self._stamps: dict[Path, object] = {}
+        self._created: dict[Path, float] = {}
+        self._last_written = 0.0
+        self._pace = Pace(share=0.2)  # only a look at every file shows whether one has changed
+
+    def sessions(self) -> list[StoredSession]:
+        found = []
+        for project in (self.path / "session").iterdir():
+            for path in self._files("session", project.name):
+                has_messages = (self.path / "message" / path.stem).is_dir()
+                found.append(stored_session(_record_in(path), empty=not has_messages))
+        return found
+
+    def raw(self, session: str) -> Iterator[bytes]:
+        for message in self._files("message", session):
+            for part in self._files("part", message.stem):
+                yield part.read_bytes()
+
+    def last_written(self) -> float:
+        return self._last_written
+
+    def new_records(self, session: str) -> Iterator[Json]:
+        if self._pace.is_due:
+            yield from self._with_sub_agents(session, self._records)
+
+    def _records(self, session: str) -> Iterator[Json]:
+        if not session.replace("_", "").isalnum():
+            return
+        path = next(self.path.glob(f"session/*/{session}.json"), None)
+        yield from self._info_if_changed(session, path and _record_in(path))
+        with self._pace.timed():
+            # A deleted message leaves its parts behind, so parts are reached only through a message.
+            messages = sorted(self._files("message", session), key=self._created_at)
+            parts = {message: self._files("part", message.stem) for message in messages}
+            listing: Listing = {message.stem: self._times([message, *parts[message]]) for message in messages}
+        changed = self._changed_messages(session, listing)
+        for message in messages:
+            if message.stem in changed:
+                info = _record_in(message) | {"sessionID": session}
+                yield {"info": info, "parts": [_record_in(part) for part in parts[message]]}
 
     def _files(self, *names: str) -> list[Path]:
         folder = self.path.joinpath(*names)
@@ -22,32 +61,17 @@ class Storage(OpenCodeStore):
             return []
         return sorted(path for path in folder.glob("*.json") if files.inside(self.path, path))
 
-    def sessions(self) -> list[StoredSession]:
-        projects = [folder.name for folder in (self.path / "session").iterdir()]
-        return [
-            stored_session(
-                decoded(path.read_bytes(), id=path.stem), empty=not (self.path / "message" / path.stem).is_dir()
-            )
-            for name in projects
-            for path in self._files("session", name)
-        ]
+    def _created_at(self, message: Path) -> float:
+        """Ids wrap around, so messages are ordered by time."""
+        if not self._created.get(message):
+            self._created[message] = number(dig(_record_in(message), "time", "created")) or 0
+        return self._created[message]
 
-    def raw(self, session: str) -> Iterator[bytes]:
-        for message in self._files("message", session):
-            yield from (path.read_bytes() for path in self._files("part", message.stem))
+    def _times(self, paths: list[Path]) -> dict[str, float]:
+        times = {path.stem: path.stat().st_mtime for path in paths}
+        self._last_written = max(self._last_written, *times.values())
+        return times
 
-    def _records(self, session: str) -> Iterator[Json]:
-        if not session.replace("_", "").isalnum():
-            return
-        for path in self.path.glob(f"session/*/{session}.json"):
-            yield {"info": decoded(path.read_bytes(), id=session), "messages": []}
-        messages = []
-        # A deleted message leaves its parts behind, so parts are reached only through a message.
-        for path in self._files("message", session):
-            parts = self._files("part", path.stem)
-            stamp = [(status.st_mtime_ns, status.st_size) for status in map(os.stat, (path, *parts))]
-            if self._stamps.get(path) != stamp:
-                self._stamps[path] = stamp
-                messages.append((decoded(path.read_bytes(), id=path.stem, sessionID=session), parts))
-        for info, parts in sorted(messages, key=lambda pair: number(dig(pair[0], "time", "created")) or 0):
-            yield {"info": info, "parts": [decoded(path.read_bytes(), id=path.stem) for path in parts]}
+
+def _record_in(path: Path) -> Json:
+    return decoded(path.read_bytes(), id=path.stem)

@@ -1,33 +1,60 @@
 """What OpenCode's two kinds of store share. Both give records like those of an export."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
 from typing import Any
 
 from toolrows.data.values import decode, dig, number, obj, string
 from toolrows.harnesses.opencode.reader import OpenCodeReader, title_of
 from toolrows.model.calls import Json
+from toolrows.reading.files import Replaced
 from toolrows.reading.stores import Store, StoredSession
 from toolrows.reading.transcript import Transcript
 
 _DAMAGED: Json = {"type": "damaged row"}
 
+# A session's messages in order, each with when it and then each of its parts was last written.
+Listing = dict[str, dict[str, float]]
+
 
 class OpenCodeStore(Store):
     harness = OpenCodeReader.harness
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._infos: dict[str, Json] = {}
+        self._listings: dict[str, Listing] = {}
 
     def reader(self, transcript: Transcript) -> OpenCodeReader:
         self._reader = OpenCodeReader(transcript, self.path)
         return self._reader
 
-    def new_records(self, session: str) -> Iterator[Json]:
+    def _with_sub_agents(self, session: str, records: Callable[[str], Iterator[Json]]) -> Iterator[Json]:
         sessions = [session]
         for current in sessions:  # grows as sub-agents come to light
-            yield from self._records(current)
+            yield from records(current)
             sessions += [child for child in self._reader.family.children if child not in sessions]
 
-    def _records(self, session: str) -> Iterator[Json]:
-        """One session's info, then its messages that are new or changed since it was last asked for."""
-        raise NotImplementedError
+    def _info_if_changed(self, session: str, info: Json | None) -> Iterator[Json]:
+        if info is None and session in self._infos:
+            raise Replaced
+        if info is not None and info != self._infos.get(session):
+            self._infos[session] = info
+            yield {"info": info, "messages": []}
+
+    def _changed_messages(self, session: str, listing: Listing) -> set[str]:
+        """A reader can add to what it has read. It cannot forget, as it would have to once an undo is made final."""
+        before = self._listings.get(session, {})
+        changed = {message for message, times in listing.items() if times != before.get(message)}
+        kept_parts = all(_begins_with(listing[message], before.get(message, ())) for message in changed)
+        if not kept_parts or not _begins_with(listing, before):
+            raise Replaced
+        self._listings[session] = listing
+        return changed
+
+
+def _begins_with(ids: Collection[str], earlier: Collection[str]) -> bool:
+    return list(ids)[: len(earlier)] == list(earlier)
 
 
 def last_change(info: Json) -> float:

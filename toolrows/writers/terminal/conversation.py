@@ -62,9 +62,17 @@ class Writer(Struct):
         yield from paragraph(" · ".join(captions.facts(session, len(session.rows))), width, theme.DIM)
 
     def turn(self, turn: Turn, width: int) -> Iterator[Line]:
+        return self.nodes(self.top_nodes(turn), width)
+
+    def top_nodes(self, turn: Turn) -> list[folding.Node]:
+        """What a turn is drawn as, without the folds that these settings open."""
         if self.folds or any(item.rewound for item in turn.items):
-            return self.nodes(folding.layout(turn), width)
-        return self.nodes(folding.unfolded(turn.items), width)
+            return list(self._unfolded(folding.layout(turn)))
+        return list(self._unfolded(folding.unfolded(turn.items)))
+
+    def inner_nodes(self, row: Row) -> list[Item]:
+        """What is drawn under a sub-agent or a script."""
+        return [item for item in row.items if self.opens == "all" or isinstance(item, Row)]
 
     def nodes(self, nodes: Iterable[folding.Node], width: int, spaced: bool = True) -> Iterator[Line]:
         """A blank line sets speech apart from the rows around it."""
@@ -115,9 +123,8 @@ class Writer(Struct):
         yield from self._inner(row, width)
 
     def _inner(self, row: Row, width: int) -> Iterator[Line]:
-        shown = [item for item in row.items if self.opens == "all" or isinstance(item, Row)]
         indent = _NEST if width > _NARROWEST + self.digits else []
-        return hang(indent, self.nodes(shown, min(width, ROW_CELLS) - width_of(indent), spaced=False))
+        return hang(indent, self.nodes(self.inner_nodes(row), min(width, ROW_CELLS) - width_of(indent), spaced=False))
 
     def card(self, row: Row, width: int) -> Iterator[Line]:
         view = views.raw(row) if self.raw else views.card(row)[0]

@@ -1,105 +1,219 @@
-"""A session as it happens. What is finished goes to the scrollback, and what is not is redrawn below it."""
+"""A session as it happens. What is finished goes to the scrollback, and what is not is redrawn below it.
+
+The scrollback cannot be changed, so whatever has changed since it was printed is printed again.
+"""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec import Struct
+from msgspec.structs import replace
 from rich.segment import Segment
 
 from toolrows.model.calls import Message
-from toolrows.model.session import Item, Row
-from toolrows.rows.folding import LIVE_ROWS
+from toolrows.model.session import Row, Session, Turn, walk
+from toolrows.rows import captions, titles
+from toolrows.rows.filters import Filter
+from toolrows.rows.folding import LIVE_ROWS, Fold, Node
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.conversation import Writer, is_speech
-from toolrows.writers.terminal.lines import Line, hang
+from toolrows.writers.terminal.lines import Line, clip, hang, piece, width_of
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_RUNNING = Segment(" (running)", theme.DIM)
 _SLOW_SECONDS = 1.0
 _GROWING_LINES = 6
+_DEEPEST_INDENT = 4
+
+
+class _News(Struct, frozen=True, kw_only=True):
+    """Something that the scrollback lacks, or has in an earlier state."""
+
+    node: Node
+    above: tuple[Row, ...]  # the sub-agents and scripts that it is in
+    is_held: bool  # its place or its form may still change
 
 
 class Follower:
-    def __init__(self, writer: Writer, redraws: bool) -> None:
-        self.writer = writer
-        self.redraws = redraws
-        self._waiting: dict[str, Item] = {}
+    def __init__(self, writer: Writer, wanted: Filter, *, redraws: bool) -> None:
+        self._writer = writer
+        self._wanted = wanted
+        self._redraws = redraws
+        self._turns: dict[int, Turn] = {}
+        self._news: dict[int, list[_News]] = {}
+        self._printed: dict[int, dict[str, object]] = {}  # by turn, how each node looked when it was printed
         self._first_seen: dict[str, float] = {}
-        self._depths: dict[str, int] = {}
-        self._shown: dict[str, object] = {}  # how each printed item looked
+        self._last_path: list[str] = []  # the keys of the last thing printed, and of the rows above it
         self._after_speech = False
 
-    def take(self, items: Iterable[Item]) -> None:
-        for item in items:
-            parent = item.call.parent if isinstance(item, Row) else item.parent
-            self._depths[item.key] = 0 if parent is None else self._depths.get(parent, 0) + 1
-            if parent is None or isinstance(item, Row):
-                self._waiting[item.key] = item
-                self._first_seen.setdefault(item.key, time.time())
+    def take(self, session: Session) -> None:
+        self._writer.workspace = session.workspace
+        for turn in session.turns:
+            if self._turns.get(turn.number) is not turn:
+                self._turns[turn.number] = turn
+                self._news[turn.number] = self._news_in(self._chosen(turn, session))
 
-    def finished(self, width: int, live: bool) -> Iterator[Line]:
-        """The lines that will not change any more. While the turn is `live`, its last rows are held back."""
-        items = list(self._waiting.values())
-        recent = [item.key for item in items[-LIVE_ROWS:] if isinstance(item, Row)] if live and self.redraws else []
-        for item in items:
-            if isinstance(item, Row) and item.children and item.key not in self._shown and not _all_wait(item, recent):
-                yield from self._print(item, width)  # as the heading of the calls that follow
-            if _is_settled(item) and (item.key not in recent or is_speech(items[-1])):
-                del self._waiting[item.key]
-                if self._is_news(item):
-                    yield from self._print(item, width)
-            elif isinstance(item, Row) and not self.redraws and self._is_slow(item):
-                yield from self._print(item, width)
+    def withdraw(self, session: Session, width: int) -> Iterator[Line]:
+        """For a session that was read again: says what it no longer has, and forgets that."""
+        lost = [turn for turn in self._turns.values() if not _goes_on(turn, session)]
+        if not lost:
+            return
+        notice = f"─ No longer in the transcript: “{captions.heading(lost[0])}” and all after it"
+        yield from ([], clip([piece(notice, theme.DIM)], width))
+        self._after_speech = True
+        for number in range(lost[0].number, len(self._turns) + 1):
+            del self._turns[number]
+            self._news.pop(number, None)
+            self._printed.pop(number, None)
 
-    def unfinished(self, width: int) -> Iterator[Line]:
-        now = time.time()
-        for item in self._waiting.values():
-            indent = self._indent(item)
-            if isinstance(item, Message):
-                yield from list(self.writer.message(item, width))[-_GROWING_LINES:]
-            elif item.outcome == "running":
-                began = min((item.call.at or now * 1000) / 1000, self._first_seen[item.key])
-                spinner = _SPINNER[int(now * 10) % len(_SPINNER)]
-                yield [
-                    *indent,
-                    *self.writer.line(item, width - len(indent[0].text), spinner, int((now - began) * 1000)),
-                ]
-            elif self._is_news(item):
-                yield [*indent, *self.writer.line(item, width - len(indent[0].text))]
+    def finished(self, width: int, *, is_last: bool = False) -> Iterator[Line]:
+        """The lines for the scrollback. The last time, that is all that is left."""
+        for number in sorted(self._news):
+            waiting = []
+            for news in self._news.pop(number):
+                if self._is_due(news, self._printed[number], is_last):
+                    yield from self._print(news, self._printed[number], width)
+                if news.is_held or not _is_settled(news.node):
+                    waiting.append(news)
+            if waiting and not is_last:
+                self._news[number] = waiting
 
-    def _is_slow(self, row: Row) -> bool:
-        """A log says that a call has begun only if it is not over at once."""
-        return row.key not in self._shown and time.time() - self._first_seen[row.key] > _SLOW_SECONDS
+    def unfinished(self, width: int, height: int) -> list[Line]:
+        waiting = [news for number in sorted(self._news) for news in self._news[number]]
+        return [line for news in waiting[-height:] for line in self._moving(news, width)][-height:]
 
-    def _is_news(self, item: Item) -> bool:
-        if item.key not in self._shown:
-            return True
-        return self._shown[item.key] != _look(item) and not (
-            isinstance(item, Row) and item.children and not item.failed
-        )
+    # What is new
 
-    def _indent(self, item: Item) -> Line:
-        return [Segment("  " * min(self._depths[item.key], 4))]
+    def _chosen(self, turn: Turn, session: Session) -> Turn:
+        if self._printed.get(turn.number) or self._wanted.takes_turn(turn.number, last=len(session.turns)):
+            for narrowed in replace(self._wanted, turns=()).session(replace(session, turns=(turn,))).turns:
+                return narrowed
+        return replace(turn, items=())
 
-    def _print(self, item: Item, width: int) -> Iterator[Line]:
-        self._shown[item.key] = _look(item)
-        if len(self._shown) > 1 and (is_speech(item) or self._after_speech):
+    def _news_in(self, turn: Turn) -> list[_News]:
+        nodes = self._writer.top_nodes(turn)
+        before = self._printed.get(turn.number, {})
+        # What a fold has swallowed is forgotten, so that it is printed again if a rewind is taken back.
+        printed = {node.key: before[node.key] for node in self._with_inner(nodes) if node.key in before}
+        self._printed[turn.number] = printed
+        first_held = self._first_held(nodes, printed) if turn.state == "live" else len(nodes)
+        news: list[_News] = []
+        for position, node in enumerate(nodes):
+            news += self._news_of(_News(node=node, above=(), is_held=position >= first_held), printed)
+        return news
+
+    def _with_inner(self, nodes: Iterable[Node]) -> Iterator[Node]:
+        for node in nodes:
+            yield node
+            if isinstance(node, Row) and node.items:
+                yield from self._with_inner(self._writer.inner_nodes(node))
+
+    def _news_of(self, news: _News, printed: dict[str, object]) -> list[_News]:
+        node, inside = news.node, []
+        if isinstance(node, Row) and node.items:
+            for inner in self._writer.inner_nodes(node):
+                inside += self._news_of(replace(news, node=inner, above=(*news.above, node)), printed)
+        if not _is_settled(node):
+            self._first_seen.setdefault(node.key, time.time())
+        elif printed.get(node.key) == _look(node):
+            return inside
+        elif node.key in printed:
+            return [*inside, news]  # as its closing line
+        return [news, *inside]
+
+    def _first_held(self, nodes: Sequence[Node], printed: dict[str, object]) -> int:
+        """In a turn that is going on. A screen keeps the transcript's order, and a log does not wait for that."""
+        if self._writer.folds:
+            return 1 if nodes and is_speech(nodes[0]) else 0
+        first = len(nodes)
+        if nodes and _is_thought(nodes[-1]):  # more reasoning would join it
+            first -= 1
+        if not self._redraws:
+            return first
+        while first > max(len(nodes) - LIVE_ROWS, 0) and isinstance(nodes[first - 1], Row):
+            first -= 1
+        for position, node in enumerate(nodes[:first]):
+            if node.key not in printed and not all(map(_is_settled, self._with_inner([node]))):
+                return position
+        return first
+
+    def _is_due(self, news: _News, printed: dict[str, object], is_last: bool) -> bool:
+        node = news.node
+        if news.is_held and not is_last:
+            return False
+        if _is_settled(node):
+            return printed.get(node.key) != _look(node)
+        if is_last:
+            return node.key not in printed
+        # A log says that a call has begun only if it is not over at once.
+        is_slow = isinstance(node, Row) and time.time() - self._first_seen[node.key] > _SLOW_SECONDS
+        return is_slow and not self._redraws and node.key not in printed
+
+    # Drawing
+
+    def _print(self, news: _News, printed: dict[str, object], width: int) -> Iterator[Line]:
+        path = [*news.above, news.node]
+        speech = is_speech(path[0])
+        if self._last_path and (speech or self._after_speech):
             yield []
-        self._after_speech, indent = is_speech(item), self._indent(item)
-        room = width - len(indent[0].text)
-        if isinstance(item, Message):
-            yield from self.writer.message(item, width)
-        elif item.outcome == "running":
-            yield [*indent, *self.writer.line(item, room - 10), Segment(" (running)", theme.DIM)]
+        self._after_speech = speech
+        for depth, node in enumerate(path):
+            # A call is put under its own sub-agent, even if other lines have come in between.
+            if node is news.node or node.key not in self._last_path:
+                printed[node.key] = _look(node)
+                yield from self._still(node, depth, width)
+        self._last_path = [node.key for node in path]
+
+    def _still(self, node: Node, depth: int, width: int) -> Iterator[Line]:
+        indent = _indent(depth)
+        width -= width_of(indent)
+        if not isinstance(node, Row):
+            yield from hang(indent, self._writer.nodes([node], width, spaced=False), indent)
+        elif node.outcome == "running":
+            yield [*indent, *self._writer.line(node, width - len(_RUNNING.text)), _RUNNING]
         else:
-            yield from hang(indent, self.writer.row(item, room, nested=False))
+            yield from hang(indent, self._writer.row(node, width, nested=False), indent)
+
+    def _moving(self, news: _News, width: int) -> list[Line]:
+        node, depth = news.node, len(news.above)
+        if isinstance(node, Row) and node.outcome == "running":
+            now, indent = time.time(), _indent(depth)
+            began = min((node.call.at or now * 1000) / 1000, self._first_seen[node.key])
+            spinner = _SPINNER[int(now * 10) % len(_SPINNER)]
+            return [[*indent, *self._writer.line(node, width - width_of(indent), spinner, int((now - began) * 1000))]]
+        lines = list(self._still(node, depth, width))
+        return lines if _is_settled(node) else lines[-_GROWING_LINES:]
 
 
-def _is_settled(item: Item) -> bool:
-    return item.outcome != "running" if isinstance(item, Row) else not item.growing
+def _indent(depth: int) -> Line:
+    return [Segment("  " * min(depth, _DEEPEST_INDENT))]
 
 
-def _all_wait(parent: Row, recent: list[str]) -> bool:
-    return all(child.key in recent or not _is_settled(child) for child in parent.children)
+def _is_settled(node: Node) -> bool:
+    if isinstance(node, Row):
+        return node.outcome != "running"
+    return isinstance(node, Fold) or not node.growing
 
 
-def _look(item: Item) -> object:
-    return (item.outcome, item.counts) if isinstance(item, Row) else hash(item.text)
+def _is_thought(node: Node) -> bool:
+    return not isinstance(node, Row) and node.kind in ("reasoning", "thoughts")
+
+
+def _look(node: Node) -> object:
+    """What is worth printing a node again for. A corrected duration is not."""
+    if isinstance(node, Row):
+        return node.title, node.outcome, node.counts, titles.tags(node)
+    if isinstance(node, Fold):
+        return node.label, node.hint, node.counts, len(node.nodes)
+    return node.text
+
+
+def _goes_on(turn: Turn, session: Session) -> bool:
+    """Whether the session has that turn, with at least the calls and words that it had."""
+    if turn.number > len(session.turns):
+        return False
+    now = session.turns[turn.number - 1]
+    if (turn.prompt and turn.prompt.text) != (now.prompt and now.prompt.text):
+        return False
+    lasting = {item.key for item in walk(turn.items) if not isinstance(item, Message) or item.kind == "reply"}
+    return lasting <= {item.key for item in walk(now.items)}
