@@ -15,7 +15,7 @@ import toolrows
 def served(tmp_path):
     path = tmp_path / "s1.jsonl"
     path.write_text(
-        jsonl(prompt("Hello"), call("1", "Bash", {"command": "env"}, "DB_PASSWORD=hunter2 needle"), reply("Done"))
+        jsonl(prompt("Hello"), call("1", "Bash", {"command": "env"}, "DB_PASSWORD=hunter2\nneedle"), reply("Done"))
     )
     with running("serve", tmp_path) as server:
         address = urlsplit(server.wait_for("http://127.0.0.1:").strip())
@@ -51,7 +51,7 @@ def test_list_search_page_and_cards(served):
     assert "Nothing found" in client.get("/", params={**client.params, "q": "hunter2"}).text
     page = client.get("/sessions/s1").text
     assert ('data-call-id="1"' in page, "needle" in page) == (True, False)
-    assert "DB_PASSWORD=[redacted] needle" in client.get(f"/sessions/s1/cards/{toolrows.load(path).rows[0].key}").text
+    assert "DB_PASSWORD=[redacted]\nneedle" in client.get(f"/sessions/s1/cards/{toolrows.load(path).rows[0].key}").text
     assert list(path.parent.iterdir()) == [path]
 
 

@@ -38,7 +38,7 @@ def show(options: Namespace) -> None:
 
         follow(partial(sources.attached, options), options)
         return
-    piped = sources.piped(options, waits=options.fold)
+    piped = sources.piped(options, waits=False)
     if (piped and not piped.ended) or (options.follow and not piped):
         from toolrows.cli.follow import follow
 

@@ -37,7 +37,6 @@ class Room:
         self._open, self._redact = open_source, redact
         self._watch: Watch | None = None
         self._lock = asyncio.Lock()
-        self._standing: object = None
         self._poller: asyncio.Task[None] | None = None
         self._reset()
 
@@ -71,16 +70,14 @@ class Room:
         self.changed = asyncio.Event()
 
     def _refresh(self) -> None:
-        starts = self._watch.starts if self._watch else 0
         watch = self._watch = self._watch or Watch(self._open, self._redact)
-        changed = watch.poll()
-        if watch.starts != starts:
-            self._reset()
-        elif not changed and watch.standing == self._standing:
+        source = watch.source
+        if not watch.poll():
             return
-        self._standing = watch.standing
-        self._items.update((item.key, item) for item in changed)
+        if watch.source is not source:
+            self._reset()
         self.session, self.version, self._rendered = watch.session, self.version + 1, {}
+        self._items = {item.key: item for item in items_in(self.session.turns)}
         for turn in self.session.turns:
             stamp = self._stamps.get(turn.number)
             if stamp is None or stamp.turn is not turn:

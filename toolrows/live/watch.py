@@ -31,6 +31,7 @@ class Watch:
         self.behind = False  # more input is waiting to be read
         self.trouble = ""  # why the source cannot be read for now; the session is as it last was
         self._redact = redact
+        self._session: Session | None = None
         self._has_caught_up = False
         self._retries = Pace()
         self._searches = Pace()
@@ -66,7 +67,7 @@ class Watch:
     def _take(self, source: Source) -> None:
         self.source = source
         self._assembly = Assembly(source.transcript, self._redact)
-        self._session: Session | None = None
+        self._session = None
         self._facts: object = None
         self._age_check_due = 0.0
 

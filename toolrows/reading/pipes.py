@@ -58,9 +58,10 @@ class Queued(Source):
 
 
 class Piped(Queued):
-    def __init__(self, recognise: Recogniser) -> None:
+    def __init__(self, recognise: Recogniser, descriptor: int = 0) -> None:
         super().__init__("standard input", recognise)
-        self.transcript.inputs.add(0)
+        self._descriptor = descriptor
+        self.transcript.inputs.add(descriptor)
 
     def produce(self) -> Iterator[bytes]:
-        return iter(lambda: os.read(0, CHUNK), b"")
+        return iter(lambda: os.read(self._descriptor, CHUNK), b"")

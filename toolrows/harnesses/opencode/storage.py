@@ -43,7 +43,7 @@ class Storage(OpenCodeStore):
         if not session.replace("_", "").isalnum():
             return
         path = next(self.path.glob(f"session/*/{session}.json"), None)
-        yield from self._info_if_changed(session, path and _record_in(path))
+        yield from self._info_if_changed(session, _record_in(path) if path else None)
         with self._pace.timed():
             # A deleted message leaves its parts behind, so parts are reached only through a message.
             messages = sorted(self._files("message", session), key=self._created_at)
