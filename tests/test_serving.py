@@ -62,9 +62,11 @@ def test_the_guards(served):
         assert client.get(address, headers={"Host": "example.com"}).status_code == 400
     for address in ("/sessions/none", f"/sessions/{str(path).replace('/', '%2F')}", "/sessions/s1/cards/99"):
         assert client.get(address).status_code == 404
+    other = path.with_name("s2.jsonl")
+    other.write_text(jsonl(prompt("Soon broken", sessionId="s2")))
     client.get("/")
-    path.write_text("x" * 100_000)
-    broken = client.get("/sessions/s1")
+    other.write_text("x" * 100_000)
+    broken = client.get("/sessions/s2")
     assert (broken.status_code, broken.text) == (422, "This session cannot be read.")
 
 

@@ -113,12 +113,14 @@ class Tables:
 
     def listing(self, session: str) -> Listing:
         listing: Listing = {}
-        if not self._has("session_v2", "id", session):
+        if self._has("session", "id", session) and not self._has("session_v2", "id", session):
             # Ids wrap around, so they only break ties.
             self._list_messages(listing, session, table="message", order="time_created, id")
             self._list_parts(listing, session, table="part", key="id")
-        self._list_messages(listing, session, table="session_message", order="seq")
-        self._list_parts(listing, session, table="session_part", key="ordinal")
+        if "session_message" in self._names:
+            self._list_messages(listing, session, table="session_message", order="seq")
+        if "session_part" in self._names:
+            self._list_parts(listing, session, table="session_part", key="ordinal")
         return listing
 
     def message(self, session: str, message_id: str) -> StoredMessage:
@@ -136,17 +138,15 @@ class Tables:
         return self._query(f"select 1 from {table} where {column} = ? limit 1", [value]).fetchone() is not None
 
     def _list_messages(self, listing: Listing, session: str, *, table: str, order: str) -> None:
-        if table in self._names:
-            query = f"select id, {_UPDATED} from {table} where session_id = ? order by {order}"
-            for message_id, updated in self._query(query, [session]):
-                listing[message_id] = {message_id: updated}
+        query = f"select id, {_UPDATED} from {table} where session_id = ? order by {order}"
+        for message_id, updated in self._query(query, [session]):
+            listing[message_id] = {message_id: updated}
 
     def _list_parts(self, listing: Listing, session: str, *, table: str, key: str) -> None:
-        if table in self._names:
-            query = f"select message_id, {key}, {_UPDATED} from {table} where session_id = ? order by {key}"
-            for message_id, part_id, updated in self._query(query, [session]):
-                if message_id in listing:
-                    listing[message_id][part_id] = updated
+        query = f"select message_id, {key}, {_UPDATED} from {table} where session_id = ? order by {key}"
+        for message_id, part_id, updated in self._query(query, [session]):
+            if message_id in listing:
+                listing[message_id][part_id] = updated
 
     def _parts(self, message_id: str, *, table: str, label: str, order: str) -> tuple[tuple[str, str], ...]:
         if table not in self._names:
