@@ -5,6 +5,7 @@ from importlib import import_module
 from toolrows.harnesses.harness import Harness
 
 _FOLDERS = (
+    "acp",  # first, as it refuses formats that the others would misread
     "omnigent",
     "codex",
     "claude",

@@ -1,0 +1,53 @@
+"""The Agent Client Protocol, which editors speak with agents: logs of it, and its Python SDK's objects."""
+
+from typing import TYPE_CHECKING
+
+from toolrows.data.values import dig, integer, obj, string
+from toolrows.errors import Error
+from toolrows.harnesses.harness import Harness
+from toolrows.model.calls import Json
+from toolrows.tools.table import ToolTable
+
+if TYPE_CHECKING:
+    from toolrows.reading.reader import Reader
+
+
+def _is_message(record: Json) -> bool:
+    """MCP and language servers speak JSON-RPC too, so the envelope alone proves nothing."""
+    if "jsonrpc" in record and string(record.get("method")).startswith("session/"):
+        return True
+    body = obj(record.get("params") or record.get("result")) or record
+    if "sessionUpdate" in body or "sessionUpdate" in obj(body.get("update")):
+        return True
+    return "jsonrpc" in record and (integer(body.get("protocolVersion")) is not None or "stopReason" in body)
+
+
+def _own_format(record: Json) -> str | None:
+    """The agent whose own stream or session file this is. Those resemble other formats, and would be misread."""
+    kind = string(record.get("type"))
+    if (kind == "init" and "session_id" in record) or (kind == "tool_use" and "tool_id" in record):
+        return "Gemini CLI"
+    if "projectHash" in record and "sessionId" in record:
+        return "Gemini CLI"
+    if "qwen_code_version" in record or ("sessionId" in record and dig(record, "message", "parts")):
+        return "Qwen Code"
+    if kind.startswith(("session.", "user.", "assistant.", "tool.")) and "parentId" in record and "data" in record:
+        return "Copilot CLI"
+    return None
+
+
+def _reader_for(record: Json) -> "type[Reader] | None":
+    if agent := _own_format(record):
+        raise Error(f"is in {agent}'s own format; toolrows reads {agent} only through the Agent Client Protocol")
+    if not _is_message(record):
+        return None
+    from toolrows.harnesses.acp.reader import AcpReader
+
+    return AcpReader
+
+
+def _tools() -> ToolTable:
+    return ToolTable(rules={})  # the protocol describes each call itself
+
+
+HARNESS = Harness(name="acp", label="ACP agent", reader_for=_reader_for, tools=_tools)
