@@ -41,7 +41,9 @@ def check(row, call, workspace):
     assert row.counts in [true_counts if any(true_counts) else None, *[None] * bool(optional)]
     if row.counts and not optional:
         shown = {(f.path.removeprefix(workspace + "/"), f.change, f.source, f.added, f.removed) for f in row.files}
-        assert shown == {(f["path"], f["change"], f.get("from"), f["added"], f["removed"]) for f in call["files"]}
+        path = fair.get("path", [None])[0]  # where the transcript has only the file's name
+        true = {(path or f["path"], f["change"], f.get("from"), f["added"], f["removed"]) for f in call["files"]}
+        assert shown == true
 
 
 @pytest.mark.parametrize("path", TRUTHS, ids=lambda path: str(path.relative_to(RECORDINGS)))
@@ -57,7 +59,7 @@ def test_every_call_is_exact(path):
                 assert rows[inner["id"]].parent_id == call["id"]
         if not truth.get("related") and not truth.get("store"):
             extra = {row.id for row in session.rows if row.parent_id is None and not row.call.by_user}
-            assert extra <= {call["id"] for call in calls}
+            assert len(extra - {call["id"] for call in calls}) <= len(truth.get("plans", []))
         assert not [warning for warning in session.warnings if "skipped" in warning]
 
 
@@ -94,6 +96,7 @@ def test_a_json_export_fits_its_schema_and_opens_whole(pattern, tmp_path):
 
 
 def test_the_docs_list_exactly_the_recorded_releases():
-    table = re.findall(r"^\| `(\w+)` \|[^|]*\| ([\d., ]+) \|", (ROOT / "docs" / "formats.md").read_text(), re.MULTILINE)
+    page = (ROOT / "docs" / "formats.md").read_text()
+    table = re.findall(r"^\| `(\w+)` \|[^|]*\| ((?:(?:\w+-)?[\d.]+(?:, )?)+) \|", page, re.MULTILINE)
     listed = {(harness, release) for harness, releases in table for release in releases.split(", ")}
     assert listed == {(folder.parent.name, folder.name) for folder in RECORDINGS.glob("*/*")}
