@@ -60,7 +60,8 @@ def test_injected_context_and_slash_commands():
         prompt("The expanded command", isMeta=True),
         reply("done"),
     )
-    assert (messages(session, "prompt"), messages(session, "notice")) == (["mine", "/pr 7"], ["/model"])
+    assert messages(session, "prompt") == ["mine", "/pr 7"]
+    assert messages(session, "notice") == ["Context sent with the prompt", "/model", "Instructions for the model"]
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,7 @@ class Call(Entry):
     server: str | None = None  # set only on evidence other than the tool's name
     name: str | None = None  # the tool's name on that server
     cwd: str | None = None
+    worktree: str | None = None  # the checkout that the session had moved into, if it had left its workspace
     output: str | None = None  # None until there is a result
     full_output: str | None = None  # a fuller or later copy of the output, kept elsewhere in the transcript
     is_error: bool | None = None  # None where the format has no such flag

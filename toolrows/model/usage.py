@@ -30,6 +30,15 @@ class Tokens(Struct, frozen=True, kw_only=True):
             cache_writes=self.cache_writes + other.cache_writes,
         )
 
+    def beyond(self, part: "Tokens") -> "Tokens":
+        """What a running total holds that `part` does not."""
+        return Tokens(
+            input=max(self.input - part.input, 0),
+            output=max(self.output - part.output, 0),
+            cached=max(self.cached - part.cached, 0),
+            cache_writes=max(self.cache_writes - part.cache_writes, 0),
+        )
+
     def __bool__(self) -> bool:
         return bool(self.input or self.output or self.cached)
 

@@ -280,6 +280,12 @@ class Transcript:
         turn.usage[reply] = model or known_model, tokens or known_tokens
         self.changed_turns.add(turn.number)
 
+    def record_side_usage(self, request: Hashable, *, model: str, tokens: Tokens, into: Place = None) -> None:
+        """What was spent beside the conversation, as on an advisor or a summary. The turn's own model stands."""
+        turn = self.turn_of(into)
+        turn.usage[request] = model or turn.model or "", tokens
+        self.changed_turns.add(turn.number)
+
     def record_cost(self, priced: Hashable, dollars: float | None) -> None:
         if dollars is not None:
             self.costs[priced] = dollars

@@ -7,6 +7,15 @@ from toolrows.model.calls import Json
 from toolrows.reading.collector import Reply, TextKind
 
 _TEXTS: dict[str, TextKind] = {"text": "reply", "thinking": "reasoning"}
+EARLY_STOPS = ("max_tokens", "model_context_window_exceeded", "refusal")
+QUIET_BLOCKS = (
+    "redacted_thinking",
+    "container_upload",
+    "fallback",
+    "mcp_tool_listing",
+    "tool_addition",
+    "tool_removal",
+)
 
 
 class Messages(Protocol):

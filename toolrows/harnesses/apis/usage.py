@@ -1,9 +1,22 @@
 """Token counts as the model APIs spell them. Claude Code and Codex pass them on as they are."""
 
+from collections.abc import Hashable
 from typing import Any
 
-from toolrows.data.values import integer, obj
+from toolrows.data.values import integer, obj, objects, string
 from toolrows.model.usage import Tokens
+from toolrows.reading.transcript import Place, Transcript
+
+# Anthropic bills these steps of a request, but leaves them out of its figures.
+_UNCOUNTED_STEPS = ("advisor_message", "compaction")
+
+
+def record(transcript: Transcript, reply: Hashable, usage: Any, *, model: str = "", into: Place = None) -> None:
+    transcript.record_usage(reply, model=model, tokens=tokens_of(usage), into=into)
+    for position, step in enumerate(objects(obj(usage).get("iterations"))):
+        if step.get("type") in _UNCOUNTED_STEPS:
+            step_model = string(step.get("model")) or model
+            transcript.record_side_usage((reply, position), model=step_model, tokens=tokens_of(step), into=into)
 
 
 def tokens_of(usage: Any) -> Tokens:
@@ -21,9 +34,11 @@ def tokens_of(usage: Any) -> Tokens:
     # Anthropic counts what the cache took or gave beside the input. The others count it inside.
     written = count("cache_creation_input_tokens")
     cached_inside = count("cached_tokens", "cached_input_tokens", "total_cached_tokens")
+    given = count("input_tokens", "prompt_tokens", "total_input_tokens")
+    produced = count("output_tokens", "completion_tokens", "total_output_tokens")
     return Tokens(
-        input=count("input_tokens", "prompt_tokens", "total_input_tokens") + written - cached_inside,
-        output=count("output_tokens", "completion_tokens", "total_output_tokens"),
+        input=given + written - cached_inside,
+        output=produced + count("total_thought_tokens"),  # Gemini alone counts thoughts apart
         cached=count("cache_read_input_tokens") or cached_inside,
         cache_writes=written,
     )

@@ -1,6 +1,7 @@
 """Links a Claude Code session's calls to its sub-agents' transcripts and spilled outputs, and reads those."""
 
 import re
+from pathlib import Path
 
 from toolrows.data.content import flatten
 from toolrows.data.values import dig, string
@@ -19,6 +20,7 @@ class Companions:
         self.reader = reader
         self.transcript = reader.transcript
         self.links: dict[str, Call] = {}  # by agent id
+        self._workflows: dict[str, Call] = {}  # by run id
         self._open: dict[str, files.Companion] = {}
         self._described: dict[str, str] = {}  # the call that each sub-agent's meta file names
 
@@ -34,6 +36,8 @@ class Companions:
             agent = named[1]
         if agent:
             self.links.setdefault(agent, call)
+        elif facts.get("status") == "async_launched" and (run := string(facts.get("runId"))):
+            self._workflows.setdefault(run, call)
         if output.startswith("<persisted-output>"):
             self._read_spill(call, facts, output)
 
@@ -49,10 +53,17 @@ class Companions:
         if self.reader.parent is None:
             self._link_by_meta()
         for agent, call in list(self.links.items()):
-            if agent not in self._open and (path := self._folders.agent_file(agent)) and self.transcript.claim(agent):
-                self._open[agent] = files.Companion(path, type(self.reader)(self.transcript, path, call))
+            if agent not in self._open and (path := self._folders.agent_file(agent)):
+                self._take_up(agent, path, call)
+        for run, call in self._workflows.items():
+            for agent, path in self._folders.workflow_agents(run, skipped=self._open):
+                self._take_up(agent, path, call)
         for companion in self._open.values():
             companion.pump()
+
+    def _take_up(self, agent: str, path: Path, call: Call) -> None:
+        if self.transcript.claim(agent):
+            self._open[agent] = files.Companion(path, type(self.reader)(self.transcript, path, call))
 
     def close(self, tasks: dict[str, list[Call]]) -> None:
         linked = {call.key for call in self.links.values()} | self.transcript.children.keys()
@@ -63,6 +74,9 @@ class Companions:
             companion.close()
         for agent, call in self.links.items():
             if agent not in self._open and call.key not in self.transcript.children:
+                self.transcript.report_missing(call, files.NO_SUB_AGENT)
+        for call in self._workflows.values():
+            if call.key not in self.transcript.children:
                 self.transcript.report_missing(call, files.NO_SUB_AGENT)
 
     def _link_by_meta(self) -> None:

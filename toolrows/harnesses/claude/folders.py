@@ -1,7 +1,7 @@
 """Where the other files of a Claude Code session are. Reading and searching both look here."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 from toolrows.data.values import dig, obj, parsed, string
@@ -17,8 +17,11 @@ class SessionFolders:
         self._folders: list[Path] = []
         if path is None:
             return
-        is_sub_agent = path.parent.name == "subagents"
-        own = path.absolute().parent.parent if is_sub_agent else path.with_suffix("")
+        own = path.with_suffix("")
+        if path.parent.name == "subagents":
+            own = path.absolute().parent.parent
+        elif path.absolute().match("subagents/workflows/*/*"):
+            own = path.absolute().parents[3]
         self._folders.append(own)
         # A copied transcript may have been renamed, so its folder is also looked for by the session's id.
         if session != own.name and _SAFE_NAME.fullmatch(session):
@@ -32,6 +35,17 @@ class SessionFolders:
                 if path := files.inside(folder.parent, place / f"agent-{agent}.jsonl"):
                     return path
         return None
+
+    def workflow_agents(self, run: str, skipped: Container[str]) -> list[tuple[str, Path]]:
+        """The id and file of each agent of a workflow's run, in the order in which they began."""
+        found = []
+        for folder in self._folders if _SAFE_NAME.fullmatch(run) else ():
+            for path in folder.glob(f"subagents/workflows/{run}/agent-*.jsonl"):
+                agent = path.stem.removeprefix("agent-")
+                if agent not in skipped and files.inside(folder.parent, path):
+                    began = string(dig(parsed(files.first_line(folder.parent, path)), "timestamp"))
+                    found.append((began, agent, path))
+        return [(agent, path) for _, agent, path in sorted(found)]
 
     def agent_openings(self) -> Iterator[tuple[str, Json]]:
         """The id and first record of each sub-agent that names this session."""
@@ -57,9 +71,8 @@ class SessionFolders:
 
     def all_files(self) -> Iterator[Path]:
         for folder in self._folders:
-            for path in (*folder.glob("subagents/*.jsonl"), *folder.glob("tool-results/*")):
-                if files.inside(folder.parent, path):
-                    yield path
+            for pattern in ("subagents/*.jsonl", "subagents/workflows/*/agent-*.jsonl", "tool-results/*"):
+                yield from (path for path in folder.glob(pattern) if files.inside(folder.parent, path))
         for agent, _ in self.agent_openings():
             if (found := self.agent_file(agent)) and found.parent.name != "subagents":
                 yield found

@@ -1,26 +1,28 @@
 """Claude Code's records, read in file order. Following the parent chain instead would lose parallel calls."""
 
-from collections import Counter
 from collections.abc import Callable
 from typing import Any, ClassVar, TypedDict
 
 from toolrows.data.content import flatten
-from toolrows.data.values import dig, instant, number, obj, objects, string
-from toolrows.harnesses.apis import messages
-from toolrows.harnesses.apis.usage import tokens_of
-from toolrows.harnesses.claude import evidence
+from toolrows.data.values import dig, instant, obj, objects, pretty, string
+from toolrows.harnesses.apis import messages, usage
+from toolrows.harnesses.claude import background, declared, results
 from toolrows.harnesses.claude.companions import Companions
+from toolrows.harnesses.claude.naming import Naming
+from toolrows.harnesses.claude.prompts import Prompts
+from toolrows.harnesses.claude.replies import TEXT_BLOCKS, Replies
+from toolrows.harnesses.claude.spending import Spending
 from toolrows.harnesses.claude.user import UserText
-from toolrows.model.calls import Call, Json, Outcome, Result
-from toolrows.reading.collector import Collector, Reply, TextKind
+from toolrows.model.calls import Call, Json
+from toolrows.reading import notices
 from toolrows.reading.reader import Reader
 
 _KEYS = (
-    "type subtype uuid parentUuid timestamp sessionId session_id cwd isSidechain isMeta isCompactSummary"
-    " agentId message isApiErrorMessage toolUseResult tool_use_result tool_result_meta toolDenialKind"
-    " toolCallEnded toolUseId content parentToolUseID parent_tool_use_id attachment summary leafUuid aiTitle"
-    " customTitle event is_error result errors model task_id tool_use_id status usage permission_denials"
-    " total_cost_usd totalCostUSD startTime"
+    "type subtype uuid parentUuid timestamp sessionId session_id cwd isSidechain isMeta isSynthetic isCompactSummary"
+    " origin sourceToolUseID agentId message isApiErrorMessage error toolUseResult tool_use_result tool_result_meta"
+    " toolDenialKind toolCallEnded toolUseId content operation reason parentToolUseID parent_tool_use_id attachment"
+    " summary leafUuid aiTitle customTitle event is_error result structured_output errors model task_id status value"
+    " relocatedCwd usage modelUsage permission_denials total_cost_usd totalCostUSD startTime"
 ).split()
 
 
@@ -30,38 +32,30 @@ class _Progress(TypedDict, total=False):
     message: Any
 
 
-_BOOKKEEPING = frozenset(
-    (
-        "mode permission-mode last-prompt tools-used declined-call atis-latch bridge-session pr-link"
-        " tag agent-name agent-color agent-setting worktree-state content-replacement attribution-snapshot"
-        " speculation-accept rate_limit_event tool_progress tool_use_summary auth_status keep_alive"
-        " control_request control_response"
-    ).split()
-)
-_TEXT_BLOCKS: dict[str, tuple[TextKind, str]] = {"text": ("reply", "text"), "thinking": ("reasoning", "thinking")}
-
-
 class ClaudeReader(Reader):
     harness = "claude"
     shape = TypedDict("shape", {**dict.fromkeys(_KEYS, Any), "data": _Progress}, total=False)  # type: ignore
 
     def begin(self) -> None:
-        self._user = UserText(self.transcript)
+        self._background = background.Background(self.transcript)
+        self._prompts = Prompts(self.transcript)
+        self._user = UserText(self.transcript, self._prompts, self._background)
+        self._replies = Replies(self.transcript)
+        self._spending = Spending(self.transcript)
+        self._naming = Naming(self.transcript)
         self._companions = Companions(self)
-        self._collector = Collector(self.transcript)
-        self._partial: dict[str, Reply] = {}  # the reply that is streaming, by the call it belongs to
-        self._blocks_seen: Counter[tuple[str, str]] = Counter()
         self._seen: set[str] = set()
-        self._launches = 0
-        self._starts: dict[str, float | None] = {}
-        self._sidechains: dict[str, Call] = {}
+        self._sidechains: dict[str, Call] = {}  # the sub-agent call of each record that is inline
         self._by_prompt: dict[str, list[Call]] = {}
+        self._has_replies = False
+        self._goal = ""
+        self._moved_to: str | None = None
 
     def read(self, record: Json) -> None:
         kind = string(record.get("type"))
         handle = self._HANDLERS.get(kind)
         if handle is None:
-            if kind not in _BOOKKEEPING and not kind.startswith(("api-request", "file-history")):
+            if kind not in declared.QUIET_RECORDS and not kind.startswith(declared.QUIET_PREFIXES):
                 self.transcript.warnings.unknown("record", record.get("type"))
             return
         transcript, uuid = self.transcript, string(record.get("uuid"))
@@ -76,16 +70,18 @@ class ClaudeReader(Reader):
         handle(self, record, self._owner(record))
         if uuid:
             self._seen.add(uuid)
-            self._user.reached(uuid)
+            if uuid in self._naming.awaited:
+                self._naming.read(self._naming.awaited.pop(uuid))
 
     def flush(self) -> None:
-        self._collector.flush()
+        self._replies.collector.flush()
         self._companions.pump()
 
     def close(self) -> None:
-        self._collector.close()
-        self._user.flush_command()
+        self._replies.collector.close()
+        self._prompts.close()
         self._companions.close(self._by_prompt)
+        self._spending.close()
 
     def _owner(self, record: Json) -> Call | None:
         """The sub-agent call that a record belongs under."""
@@ -103,188 +99,145 @@ class ClaudeReader(Reader):
     def _is_repeat(self, record: Json) -> bool:
         return string(record.get("uuid")) in self._seen
 
-    def _assistant(self, record: Json, owner: Call | None) -> None:
+    def _read_assistant(self, record: Json, owner: Call | None) -> None:
         transcript, message, at = self.transcript, obj(record.get("message")), instant(record.get("timestamp"))
-        content, model, repeat = message.get("content"), string(message.get("model")), self._is_repeat(record)
+        model, is_repeat = string(message.get("model")), self._is_repeat(record)
+        self._has_replies = True
         if model == "<synthetic>" or record.get("isApiErrorMessage"):
-            text = flatten(content)[0]
-            if text != "No response requested." and not repeat:
-                transcript.fail_turn(text, at=at, into=owner)
+            if not is_repeat:
+                self._replies.add_synthetic(record, at=at, owner=owner)
             return
         if owner is None:
-            self._user.answered()
-        streamed = self._collector.replies.get(string(message.get("id")))
+            self._prompts.model_spoke()
+        content = message.get("content")
         for block in [{"type": "text", "text": content}] if type(content) is str else objects(content):
             kind = string(block.get("type"))
             if kind.endswith("tool_use"):
-                self._call(record, block, at, owner, streamed)
+                if call := self._replies.add_call(message, block, at=at, owner=owner):
+                    self._place_call(call, record)
             elif kind.endswith("tool_result"):
-                self._result(record, block, at)
-            elif kind not in _TEXT_BLOCKS:
-                if kind != "redacted_thinking":
-                    transcript.warnings.unknown("block", kind)
-            elif not repeat:
-                self._text(message, block, at, owner, streamed)
-        transcript.record_usage(
-            string(message.get("id")) or at, model=model, tokens=tokens_of(message.get("usage")), into=owner
-        )
-        if message.get("stop_reason") == "end_turn" and owner is None and not transcript.must_end:
+                self._add_result(record, block, at)
+            elif kind in TEXT_BLOCKS:
+                if not is_repeat:
+                    self._replies.add_text(message, block, at=at, owner=owner)
+            elif kind not in messages.QUIET_BLOCKS:
+                transcript.warnings.unknown("block", kind)
+        if is_repeat and owner is None:  # a copy from an earlier turn, which was counted there
+            return
+        usage.record(transcript, string(message.get("id")) or at, message.get("usage"), model=model, into=owner)
+        stop = message.get("stop_reason")
+        if stop in messages.EARLY_STOPS:
+            notices.add_early_stop(transcript, stop, at=at, into=owner)
+        elif stop == "end_turn" and owner is None and not transcript.must_end:
             transcript.finish_turn()
 
-    def _text(self, message: Json, block: Json, at: float | None, owner: Call | None, streamed: Reply | None) -> None:
-        kind, key = _TEXT_BLOCKS[block["type"]]
-        text = string(block.get(key))
-        if streamed:
-            nth = self._blocks_seen[message["id"], kind]
-            self._blocks_seen[message["id"], kind] += 1
-            keys = [key for key, part in streamed.parts.items() if part.kind == kind]
-            streamed.whole_text(keys[nth] if nth < len(keys) else (kind, nth), kind, text, at)
-        elif text.strip() and text != "(no content)":
-            self.transcript.add_message(kind, text, at=at, into=owner)
-
-    def _call(self, record: Json, block: Json, at: float | None, owner: Call | None, streamed: Reply | None) -> None:
-        arguments = block.get("input")
-        call = Call(string(block.get("id")), string(block.get("name")), {} if arguments is None else arguments)
-        known = self.transcript.find_call(call.id)
-        if streamed:
-            call = streamed.call(call.id, call)
-            streamed.arguments(call.id, arguments, closed=True)
-        elif known and known.tool == call.tool and known.arguments == call.arguments:
-            return  # a copy, as progress records and resumed sessions hold
-        else:
-            call.server = string(block.get("server_name")) or None
-            self.transcript.add(call, into=owner)
-        call.at, call.cwd = self._starts.pop(call.id, None) or at, string(record.get("cwd")) or None
-        if (prompt := string(dig(arguments, "prompt"))) and "url" not in obj(
-            arguments
-        ):  # a task, not a page's question
+    def _place_call(self, call: Call, record: Json) -> None:
+        call.cwd, call.worktree = string(record.get("cwd")) or None, self._moved_to
+        arguments = obj(call.arguments)
+        if (prompt := string(arguments.get("prompt"))) and "url" not in arguments:  # a task, not a page's question
             self._by_prompt.setdefault(prompt, []).append(call)
 
-    def _user_record(self, record: Json, owner: Call | None) -> None:
-        content, at = dig(record, "message", "content"), instant(record.get("timestamp"))
-        blocks = objects(content)
-        others = [block for block in blocks if block.get("type") != "tool_result"]
-        for block in blocks:
+    def _read_user(self, record: Json, owner: Call | None) -> None:
+        content, others = dig(record, "message", "content"), []
+        for block in objects(content):
             if block.get("type") == "tool_result":
-                self._result(record, block, at)
-        if (others or type(content) is str) and not record.get("isMeta") and not self._is_repeat(record):
-            self._user.read(record, others or content, at, owner)
+                self._add_result(record, block, instant(record.get("timestamp")))
+            else:
+                others.append(block)
+        if (others or type(content) is str) and not self._is_repeat(record) and "orphaned" not in record:
+            self._user.read(record, others or content, owner)
 
-    def _result(self, record: Json, block: Json, at: float | None) -> None:
-        call_id = string(block.get("tool_use_id"))
-        facts = obj(record.get("toolUseResult") or record.get("tool_use_result"))
+    def _add_result(self, record: Json, block: Json, at: float | None) -> None:
+        call_id, facts = string(block.get("tool_use_id")), results.facts_of(record)
         known = self.transcript.find_call(call_id)
         if known and known.output is not None and (not facts or self._is_repeat(record)):
             return
-        text, images = flatten(block.get("content"))
-        failed = block.get("is_error") is True
-        result = Result(
-            text,
-            images=images,
-            is_error=failed,
-            state=_stopped(record) if failed else None,
-            ended=at,
-            duration_ms=number(facts.get("totalDurationMs") or facts.get("durationMs")),
-            evidence=evidence.read(facts) if facts else None,
-        )
-        if call := self.transcript.add_result(call_id, result):
-            self._user.started(call, facts)
+        if call := self.transcript.add_result(call_id, results.result_of(self.transcript, record, block, at=at)):
+            self._background.note_start(call, facts)
             self._companions.follow_result(call, facts)
 
-    def _system(self, record: Json, owner: Call | None) -> None:
-        transcript, subtype = self.transcript, record.get("subtype")
+    def _read_system(self, record: Json, owner: Call | None) -> None:
+        transcript, subtype, content = self.transcript, string(record.get("subtype")), string(record.get("content"))
         if subtype == "compact_boundary":
             transcript.add_compaction("", at=instant(record.get("timestamp")), into=owner)
         elif subtype == "task_notification":
-            self._user.finished(record)
+            news = background.news_in_record(record)
+            self._background.apply(news)
+            if not self._background.has_card_for(news):
+                notices.add_text(transcript, news.summary, into=owner)
         elif subtype == "turn_duration" and owner is None:
             transcript.finish_turn()
         elif subtype == "init" and owner is None:
             if transcript.turns and not transcript.is_live:
                 transcript.start_turn()
             transcript.must_end = True
-            self._launches += 1
             transcript.record_usage("", model=string(record.get("model")))
+        elif subtype == "local_command":
+            self._user.read_local_command(record, content, owner)
+        elif subtype in declared.SHOWN_SUBTYPES:
+            if transcript.turns:  # before that, it is a remark about starting up
+                notices.add_text(transcript, content, at=instant(record.get("timestamp")), into=owner)
+        elif subtype and content and subtype not in declared.QUIET_SUBTYPES:
+            transcript.warnings.unknown("record", subtype)
 
-    def _ended(self, record: Json, _: Call | None) -> None:
+    def _read_ending(self, record: Json, _: Call | None) -> None:
         """The stream's last record says `success` even after a failure, so only its flag counts."""
-        for denial in objects(record.get("permission_denials total_cost_usd totalCostUSD startTime")):
-            if (
-                (call := self.transcript.find_call(string(denial.get("tool_use_id"))))
-                and call.is_error
-                and call.state is None
-            ):
-                call.state = "declined"
-                self.transcript.mark_changed(call)
-        if tokens := tokens_of(record.get("usage")):
-            self.transcript.turn_of().usage.clear()
-            self.transcript.record_usage("turn", tokens=tokens)
-        self.transcript.record_cost(self._launches, number(record.get("total_cost_usd")))  # a running total
-        if record.get("is_error") is True or string(record.get("subtype")).startswith("error"):
-            if self.transcript.turn_of().state == "live":
-                self.transcript.fail_turn(
-                    string(record.get("result")) or flatten(record.get("errors"))[0] or string(record.get("subtype"))
-                )
-        else:
-            self.transcript.finish_turn()
+        transcript, subtype, text = self.transcript, string(record.get("subtype")), string(record.get("result"))
+        is_whole_run = not self._has_replies and not transcript.must_end  # `--output-format json`
+        if is_whole_run and not transcript.is_live:
+            transcript.start_turn()
+        results.apply_denials(transcript, record)
+        self._spending.read_result(record)
+        if record.get("is_error") is True or subtype.startswith("error"):
+            if transcript.turn_of().state == "live":
+                transcript.fail_turn(text or flatten(record.get("errors"))[0] or subtype)
+            return
+        if not self._has_replies and text:
+            transcript.add_message("reply", text)
+        if is_whole_run and (structured := record.get("structured_output")) is not None:
+            transcript.add_message("reply", f"```json\n{pretty(structured)}\n```")
+        transcript.finish_turn()
 
-    def _stream_event(self, record: Json, owner: Call | None) -> None:
-        event, thread = obj(record.get("event")), owner.key if owner else ""
-        if event.get("type") == "message_start":
-            self._partial[thread] = self._collector.begin(string(dig(event, "message", "id")), owner)
-        elif event.get("type") == "message_stop" and thread in self._partial:
-            self._partial.pop(thread).end(normally=True)
-        elif thread in self._partial:
-            messages.content_event(self._partial[thread], event)
-
-    def _progress(self, record: Json, _: Call | None) -> None:
+    def _read_progress(self, record: Json, _: Call | None) -> None:
         inner = obj(dig(record, "data", "message"))
-        owner = self.transcript.find_call(string(record.get("parentToolUseID")))
         if inner.get("type") in ("user", "assistant") and dig(record, "data", "type") == "agent_progress":
-            self.read(inner | {"parent_tool_use_id": owner and owner.id, "isMeta": owner is None})
+            owner = self.transcript.find_call(string(record.get("parentToolUseID")))
+            self.read(inner | ({"parent_tool_use_id": owner.id} if owner else {"orphaned": True}))
 
-    def _started(self, record: Json, _: Call | None) -> None:
-        call_id, at = string(record.get("toolUseId")), instant(record.get("timestamp"))
-        if call := self.transcript.find_call(call_id):
-            call.at = at or call.at
-        else:
-            self._starts[call_id] = at
-
-    def _priced(self, record: Json, _: Call | None) -> None:
-        self.transcript.record_cost(number(record.get("startTime")), number(record.get("totalCostUSD")))
-
-    def _queued(self, record: Json, owner: Call | None) -> None:
-        self._user.queued(record, owner)
-
-    def _titled(self, record: Json, _: Call | None) -> None:
+    def _read_name(self, record: Json, _: Call | None) -> None:
         leaf = string(record.get("leafUuid"))
+        if self.parent:
+            return
         if leaf and leaf not in self._seen:
-            self._user.summaries[leaf] = string(record.get("summary"))
-        elif self.parent is None:
-            self._user.titled(record)
+            self._naming.awaited[leaf] = record
+        else:
+            self._naming.read(record)
+
+    def _read_goal(self, record: Json, _: Call | None) -> None:
+        goal = string(dig(record, "value", "condition"))
+        if goal and goal != self._goal:
+            notices.add_text(self.transcript, f"Goal: {goal}")
+        self._goal = goal
+
+    def _read_move(self, record: Json, _: Call | None) -> None:
+        self._moved_to = string(record.get("relocatedCwd")) or None
 
     _HANDLERS: ClassVar[dict[str, Callable[["ClaudeReader", Json, Call | None], None]]] = {
-        "assistant": _assistant,
-        "user": _user_record,
-        "system": _system,
-        "result": _ended,
-        "stream_event": _stream_event,
-        "progress": _progress,
-        "call-started": _started,
-        "attachment": _queued,
-        "queue-operation": _queued,
-        "cost-state": _priced,
-        "summary": _titled,
-        "ai-title": _titled,
-        "custom-title": _titled,
+        "assistant": _read_assistant,
+        "user": _read_user,
+        "system": _read_system,
+        "result": _read_ending,
+        "progress": _read_progress,
+        "summary": _read_name,
+        "ai-title": _read_name,
+        "custom-title": _read_name,
+        "active_goal": _read_goal,
+        "relocated": _read_move,
+        "stream_event": lambda self, record, owner: self._replies.read_event(record, owner),
+        "attachment": lambda self, record, owner: self._user.read_attachment(record, owner),
+        "queue-operation": lambda self, record, owner: self._user.read_queue_operation(record, owner),
+        "cost-state": lambda self, record, _: self._spending.read_cost_state(record),
+        "call-started": lambda self, record, _: self._replies.note_start(
+            string(record.get("toolUseId")), instant(record.get("timestamp"))
+        ),
     }
-
-
-def _stopped(record: Json) -> Outcome | None:
-    """An interrupted call is also marked as rejected, so how it ended is tested first."""
-    meta = next(iter(objects(record.get("tool_result_meta"))), {})
-    ended = string(record.get("toolCallEnded") or meta.get("call_ended"))
-    denial = string(record.get("toolDenialKind") or meta.get("non_execution_kind"))
-    if ended.startswith(("stopped", "end_unknown")) or denial in ("cancelled", "interrupted"):
-        return "cancelled"
-    return "declined" if denial else None

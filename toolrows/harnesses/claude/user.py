@@ -1,164 +1,189 @@
-"""Text in `user` records, most of which is not the user's: commands, interruptions, notifications, context."""
+"""Sorts the text in `user` records, most of which is not the user's: interruptions, notifications, context."""
 
-import re
 from typing import Any
 
+from msgspec import Struct
+
 from toolrows.data.content import flatten
-from toolrows.data.values import instant, number, obj, objects, string
-from toolrows.harnesses.claude import evidence
-from toolrows.model.calls import Call, Json, Message, Outcome, Result
+from toolrows.data.values import dig, instant, obj, objects, string
+from toolrows.harnesses.claude import background, tags
+from toolrows.harnesses.claude.background import Background
+from toolrows.harnesses.claude.prompts import Prompts
+from toolrows.harnesses.claude.queue import Queue
+from toolrows.model.calls import Call, Image, Json, Message, Result
 from toolrows.reading.transcript import Transcript
 from toolrows.text import escapes
 
-_INJECTED = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "local-command-caveat")
-_EXIT_CODE = re.compile(r"exit code (-?\d{1,9})\)?\Z")
-_ENDINGS: dict[str, Outcome] = {"failed": "error", "killed": "cancelled", "stopped": "cancelled"}
-_TITLES = ("summary", "aiTitle", "customTitle")  # each outranks those before it
+_SKILL = "Base directory for this skill:"
+_SUMMARY = "This session is being continued from a previous conversation"
+_BOILERPLATE = ("Caveat: The messages below", "[Image: ", "[Image source: ", "Continue from where you left off.")
+_SENDERS = {"peer": "another session", "channel": "a channel", "coordinator": "the coordinator"}
 
 
-def tagged(text: str, tag: str) -> str:
-    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]
+class _Said(Struct, kw_only=True):
+    record: Json
+    text: str
+    context: str  # what an editor or a hook added
+    images: tuple[Image, ...]
+    at: float | None
+    owner: Call | None
 
 
-def _without_context(text: str) -> str:
-    start, end = 0, len(text.rstrip())
-    while tag := next((tag for tag in _INJECTED if text.startswith(f"<{tag}>", start)), None):
-        close = text.find(f"</{tag}>", start)
-        start = end if close < 0 else close + len(tag) + 3
-        while text[start : start + 1].isspace():
-            start += 1
-    while (
-        text.endswith("</system-reminder>", start, end) and (cut := text.rfind("\n<system-reminder>", start, end)) >= 0
-    ):
-        end = cut
-        while end > start and text[end - 1].isspace():
-            end -= 1
-    return text[start:end]
+def _said(record: Json, content: Any, owner: Call | None) -> _Said:
+    blocks: list[Json | str] = []
+    context: list[str] = []
+    for block in [{"text": content}] if type(content) is str else objects(content):
+        if text := string(block.get("text")):
+            words, added = tags.without_context(text)
+            blocks.append(words)
+            context += added
+        else:
+            blocks.append(block)
+    text, images = flatten(blocks)
+    at = instant(record.get("timestamp"))
+    return _Said(record=record, text=text, context="\n\n".join(context), images=images, at=at, owner=owner)
 
 
 class UserText:
-    def __init__(self, transcript: Transcript) -> None:
+    def __init__(self, transcript: Transcript, prompts: Prompts, tasks: Background) -> None:
         self.transcript = transcript
-        self._prompts: dict[str, int] = {}  # the turn of the latest prompt under each parent record
-        self._command: tuple[Json, str, float | None] | None = None
-        self._typed: Call | None = None
-        self._tasks: dict[str, Call] = {}
-        self._title_rank = -1
-        self.summaries: dict[str, str] = {}
+        self._prompts = prompts
+        self._background = tasks
+        self._queue = Queue()
+        self._shell_command: Call | None = None
 
-    def read(self, record: Json, content: Any, at: float | None, owner: Call | None) -> None:
-        transcript = self.transcript
-        blocks = [{"type": "text", "text": content}] if type(content) is str else objects(content)
-        text, images = flatten(
-            [b | {"text": _without_context(b["text"])} if string(b.get("text")) else b for b in blocks]
-        )
-        if record.get("isCompactSummary"):
-            last = transcript.last_entry(owner)
-            divider = (
-                last
-                if isinstance(last, Message) and last.kind == "compaction"
-                else transcript.add_compaction("", at=at, into=owner)
-            )
-            divider.detail = text
-            transcript.mark_changed(divider)
+    def read(self, record: Json, content: Any, owner: Call | None) -> None:
+        said = _said(record, content, owner)
+        text = said.text
+        if record.get("isCompactSummary") or (record.get("isSynthetic") and text.startswith(_SUMMARY)):
+            self._add_summary(said)
         elif text.startswith("[Request interrupted by user"):
-            transcript.interrupt_turn(at=at, into=owner)
-        elif text.startswith("<task-notification>"):
-            self._notified(text)
-            transcript.add_message("notice", tagged(text, "summary") or "A background task ended", at=at, into=owner)
-        elif text.startswith(("<command-name>", "<command-message>")):
-            self.flush_command()
-            self._command = record, f"{tagged(text, 'command-name')} {tagged(text, 'command-args')}".strip(), at
-        elif text.startswith(("<local-command-stdout>", "<local-command-stderr>")):
-            self.flush_command(
-                escapes.strip(tagged(text, "local-command-stdout") + tagged(text, "local-command-stderr"))
-            )
-        elif text.startswith("<bash-input>"):
-            arguments = {"command": tagged(text, "bash-input")}
-            self._typed = transcript.add(
-                Call(string(record.get("uuid")), "Bash", arguments, at=at, by_user=True), into=owner
-            )
-        elif text.startswith(("<bash-stdout>", "<bash-stderr>")):
-            printed = "\n".join(filter(None, (tagged(text, "bash-stdout"), tagged(text, "bash-stderr"))))
-            if self._typed:
-                transcript.answer(self._typed, Result(printed, is_error=False, ended=at))
-        elif text.startswith("<teammate-message"):
-            transcript.add_message("notice", "Message from a teammate", at=at, into=owner, detail=text)
-        elif text or images:
-            self.flush_command()
-            self._prompt(record, text, at, images, owner)
-
-    def answered(self) -> None:
-        """A slash command is a prompt only if the model goes on to answer it."""
-        if self._command:
-            (record, text, at), self._command = self._command, None
-            self._prompt(record, text, at, (), None)
-
-    def flush_command(self, printed: str = "") -> None:
-        if self._command:
-            (_, text, at), self._command = self._command, None
-            if self.transcript.turns:  # set-up before the first prompt is not part of the conversation
-                self.transcript.add_message("notice", text, at=at, detail=printed.strip())
-
-    def _prompt(self, record: Json, text: str, at: float | None, images: Any, owner: Call | None) -> None:
-        transcript = self.transcript
-        if owner and any(isinstance(e, Message) and e.text == text for e in transcript.children.get(owner.key, ())[:1]):
+            self.transcript.interrupt_turn(at=said.at, into=owner)
+        elif self._add_command(said) or self._add_from_others(said, mid_turn=False):
             return
-        if owner is None and "parentUuid" in record and not record.get("isSidechain"):
-            parent = string(record["parentUuid"])
-            if parent in self._prompts:  # two prompts under one parent: the first was rewound
-                transcript.rewind(
-                    [entry for turn in transcript.turns[self._prompts[parent] :] for entry in turn.entries]
-                )
-            self._prompts[parent] = len(transcript.turns)
-        if text == "Warmup" and not transcript.turns:  # Claude Code's own request, to fill the model's cache
-            transcript.is_auxiliary = True
-        transcript.add_prompt(text, at=at, images=images, into=owner)
+        elif record.get("isMeta") or record.get("isSynthetic") or text.startswith(_SKILL):
+            self._add_instructions(said)
+        else:
+            if text or said.images:
+                self._prompts.add(record, text, at=said.at, images=said.images, owner=owner)
+            self._add_context(said)
 
-    def queued(self, record: Json, owner: Call | None) -> None:
+    def read_local_command(self, record: Json, content: str, owner: Call | None) -> None:
+        """Newer releases store a slash command, and what it printed, as `system` records."""
+        said = _said(record, content, owner)
+        if self._add_command(said):
+            return
+        if said.text.startswith("/"):
+            self._prompts.begin_command(record, said.text, at=said.at)
+        else:
+            self._prompts.end_command(escapes.strip(said.text))
+
+    def read_queue_operation(self, record: Json, owner: Call | None) -> None:
+        if record.get("operation") == "enqueue":  # a task has ended, whether or not the model ever hears of it
+            for news in background.news_in_text(string(record.get("content"))):
+                self._background.apply(news)
+        text = self._queue.apply(record)
+        if text and self._queue.is_first_word(text, "queue"):
+            self._add_mid_turn(_said(record, text, owner))
+
+    def read_attachment(self, record: Json, owner: Call | None) -> None:
+        """Every other attachment is context for the model."""
         attachment = obj(record.get("attachment"))
-        delivered = attachment.get("type") == "queued_command"
-        text, images = flatten(attachment.get("prompt") if delivered else record.get("content"))
-        if text.startswith("<task-notification>"):
-            self._notified(text)
-        elif delivered and attachment.get("commandMode", "prompt") == "prompt" and (text or images):
-            # Typed while the agent worked, so it does not start a turn.
-            self.transcript.add(Message("prompt", text, at=instant(record.get("timestamp")), images=images), into=owner)
-
-    def reached(self, uuid: str) -> None:
-        """A summary names the last record that it covers, which is often another session's."""
-        if uuid in self.summaries:
-            self.titled({"summary": self.summaries.pop(uuid)})
-
-    def titled(self, record: Json) -> None:
-        for rank, key in enumerate(_TITLES):
-            if string(record.get(key)) and rank >= self._title_rank:
-                self.transcript.title, self._title_rank = record[key], rank
-
-    def started(self, call: Call, facts: Json) -> None:
-        """Notes a call whose work goes on in the background."""
-        task = facts.get("backgroundTaskId") or (facts.get("status") == "async_launched" and facts.get("agentId"))
-        if string(task):
-            self._tasks[string(task)] = call
-            call.ended = None if "agentId" in facts else call.ended
-
-    def _notified(self, text: str) -> None:
-        fields = {key: tagged(text, key.replace("_", "-")) for key in ("task_id", "status", "summary")}
-        report = text.partition("<result>")[2].rpartition("</result>")[0]
-        duration = tagged(text, "duration_ms")
-        self.finished(
-            fields | {"result": report, "usage": {"duration_ms": int(duration) if duration.isdigit() else None}}
-        )
-
-    def finished(self, news: Json) -> None:
-        call = self._tasks.get(string(news.get("task_id")))
-        if call is None:
+        if attachment.get("type") != "queued_command":
             return
-        summary = string(news.get("summary"))
-        call.state = _ENDINGS.get(string(news.get("status")), call.state)
-        call.duration_ms = number(obj(news.get("usage")).get("duration_ms")) or call.duration_ms
-        if not evidence.of(call).background_task:
-            call.full_output = string(news.get("result")) or summary or call.full_output
-        elif code := _EXIT_CODE.search(summary):
-            call.exit_code = int(code[1])
-        self.transcript.mark_changed(call)
+        content = attachment.get("prompt")
+        said = _said(record | attachment, content, owner)
+        if self._queue.is_first_word(flatten(content)[0], "attachment"):
+            self._add_mid_turn(said)
+        elif said.images:  # the queue's records have only the text
+            self.transcript.add(Message("prompt", "", at=said.at, images=said.images), into=owner)
+
+    def _add_mid_turn(self, said: _Said) -> None:
+        if self._add_from_others(said, mid_turn=True):
+            return
+        if said.record.get("isMeta") or said.record.get("commandMode", "prompt") != "prompt":
+            self._add_instructions(said)
+        elif said.text or said.images:
+            self.transcript.add(Message("prompt", said.text, at=said.at, images=said.images), into=said.owner)
+            self._add_context(said)
+
+    def _add_notice(self, said: _Said, label: str, detail: str = "") -> None:
+        self.transcript.add_message("notice", label, at=said.at, into=said.owner, detail=detail)
+
+    def _add_context(self, said: _Said) -> None:
+        if said.context and self.transcript.turns:
+            self._add_notice(said, "Context sent with the prompt", said.context)
+
+    def _add_summary(self, said: _Said) -> None:
+        divider = self.transcript.last_entry(said.owner)
+        if not (isinstance(divider, Message) and divider.kind == "compaction"):
+            divider = self.transcript.add_compaction("", at=said.at, into=said.owner)
+        divider.detail = said.text
+        self.transcript.mark_changed(divider)
+
+    def _add_instructions(self, said: _Said) -> None:
+        """The text of a skill or a slash command, a hook's feedback and the like."""
+        if not said.text or said.text.startswith(_BOILERPLATE):
+            return
+        if skill := self.transcript.find_call(string(said.record.get("sourceToolUseID"))):
+            said.owner = skill
+        elif said.owner is None:
+            self._prompts.model_spoke()  # only a command that the model will answer has instructions
+        self._add_notice(said, "Instructions for the model", said.text)
+
+    def _add_command(self, said: _Said) -> bool:
+        """A slash command or a `!` command, or what one printed."""
+        text = said.text
+        if not text.startswith("<"):
+            return False
+        if tags.opens_with(text, "command-name", "command-message"):
+            line = f"{tags.inside(text, 'command-name')} {tags.inside(text, 'command-args')}".strip()
+            if said.owner:
+                self._add_notice(said, line)
+            else:
+                self._prompts.begin_command(said.record, line, at=said.at)
+        elif tags.opens_with(text, "local-command-stdout", "local-command-stderr"):
+            printed = tags.inside(text, "local-command-stdout") + tags.inside(text, "local-command-stderr")
+            self._prompts.end_command(escapes.strip(printed))
+        elif tags.opens_with(text, "user-memory-input"):
+            self._add_notice(said, "Added to memory", tags.inside(text, "user-memory-input"))
+        elif tags.opens_with(text, "bash-input"):
+            arguments = {"command": tags.inside(text, "bash-input")}
+            call = Call(string(said.record.get("uuid")), "Bash", arguments, at=said.at, by_user=True)
+            self._shell_command = self.transcript.add(call, into=said.owner)
+            self._answer_shell_command(said)
+        elif tags.opens_with(text, "bash-stdout", "bash-stderr"):
+            self._answer_shell_command(said)
+        else:
+            return False
+        return True
+
+    def _answer_shell_command(self, said: _Said) -> None:
+        text = said.text
+        if self._shell_command is None or ("<bash-stdout>" not in text and "<bash-stderr>" not in text):
+            return
+        printed = "\n".join(filter(None, (tags.inside(text, "bash-stdout"), tags.inside(text, "bash-stderr"))))
+        code = tags.inside(text, "bash-exit-code")
+        exit_code = int(code[:9]) if code.isdecimal() else None
+        self.transcript.answer(self._shell_command, Result(printed, is_error=False, exit_code=exit_code, ended=said.at))
+
+    def _add_from_others(self, said: _Said, *, mid_turn: bool) -> bool:
+        """A background task's news, or a message from another agent."""
+        origin = string(dig(said.record, "origin", "kind"))
+        if origin == "human":
+            return False
+        if all_news := background.news_in_text(said.text):
+            for news in all_news:
+                report = self._background.apply(news)
+                if report or not mid_turn:  # between turns, it is why the model speaks again
+                    self._add_notice(said, news.summary or "A background task ended", report)
+        elif messages := tags.peer_messages(said.text):
+            for message in messages:
+                self._add_notice(said, message.label, message.text)
+        elif origin in _SENDERS:
+            self._add_notice(said, f"Message from {_SENDERS[origin]}", said.text)
+        elif tags.opens_with(said.text, "tick"):
+            self._add_notice(said, "Woken by a timer")
+        else:
+            return False
+        return True

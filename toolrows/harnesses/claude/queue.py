@@ -1,0 +1,51 @@
+"""Messages that arrive while the agent works wait in a queue.
+
+One that is dequeued becomes a `user` record. One that is removed was given to the model in mid-turn, and the queue's
+records may be its only trace. Newer releases also write an attachment for it.
+"""
+
+from collections import Counter
+from typing import Literal
+
+from toolrows.data.content import flatten
+from toolrows.data.values import string
+from toolrows.model.calls import Json
+
+Witness = Literal["queue", "attachment"]
+
+
+class Queue:
+    def __init__(self) -> None:
+        self._waiting: list[str] = []
+        self._balance: Counter[str] = Counter()  # deliveries told by the queue, less those told by attachments
+
+    def apply(self, record: Json) -> str:
+        """Returns the message that this operation delivered, if it did."""
+        operation, text = record.get("operation"), flatten(record.get("content"))[0]
+        if operation == "enqueue":
+            self._waiting.append(text)
+        elif operation == "dequeue":
+            self._take(text, mid_turn=False)
+        elif operation == "remove":
+            text = self._take(text, mid_turn=True)
+            if string(record.get("reason", "absorbed")).startswith("absorbed"):
+                return text
+        elif operation in ("popAll", "popOne"):  # taken back into the editor
+            self._take(text, mid_turn=False)
+        return ""
+
+    def is_first_word(self, text: str, witness: Witness) -> bool:
+        """False for the second record of one delivery. The queue has no ids: it knows a message by its text."""
+        step = 1 if witness == "queue" else -1
+        self._balance[text.strip()] += step
+        return self._balance[text.strip()] * step > 0
+
+    def _take(self, text: str, *, mid_turn: bool) -> str:
+        """Older releases do not say which message went, so it is the one that was next."""
+        if not text:
+            candidates = [one for one in self._waiting if not (mid_turn and one.startswith("/"))]
+            typed = [one for one in candidates if not one.startswith("<task-notification>")]
+            text = next(iter(typed or candidates), "")
+        if text in self._waiting:
+            self._waiting.remove(text)
+        return text

@@ -1,0 +1,101 @@
+"""Tokens and cost. Replies give their own tokens, and Claude Code keeps running totals that cover more.
+
+The totals take in sub-agents, compaction and its own small requests. A stream's `result` records carry them, as do a
+file's `cost-state` records. A resumed session goes on from its saved totals, but older releases start again from zero.
+"""
+
+from collections.abc import Hashable
+
+from toolrows.data.values import integer, number, obj, string
+from toolrows.harnesses.apis.usage import tokens_of
+from toolrows.model.calls import Json
+from toolrows.model.usage import Tokens, by_model
+from toolrows.reading.transcript import Transcript
+
+_TOTALS = "totals"  # marks the figures that come from running totals
+_NONE = Tokens()
+_TURNS_REVISED = 200
+
+
+class Spending:
+    def __init__(self, transcript: Transcript) -> None:
+        self.transcript = transcript
+        self._saved: dict[float | None, dict[str, Tokens]] = {}  # a file's totals, by when their count began
+        self._from_totals: set[Hashable] = set()
+        # The count that a stream is keeping.
+        self._count = 0
+        self._session = ""
+        self._cost = 0.0
+        self._models: dict[str, Tokens] = {}
+        self._main_agent = Tokens()
+
+    def read_cost_state(self, record: Json) -> None:
+        began = number(record.get("startTime"))
+        self.transcript.record_cost(began, number(record.get("totalCostUSD")))
+        self._saved[began] = _models_of(record)
+
+    def read_result(self, record: Json) -> None:
+        cost, models = number(record.get("total_cost_usd")), _models_of(record)
+        own = tokens_of(record.get("usage"))
+        if not (cost or models or own):  # a crash reports zeros
+            return
+        session = string(record.get("session_id"))
+        if session != self._session or not self._goes_on(cost or 0, models, own):
+            self._count += 1
+            self._session, self._models, self._main_agent = session, {}, Tokens()
+        self.transcript.record_cost((_TOTALS, self._count), cost)
+        if models:
+            self._replace_replies(
+                {model: tokens.beyond(self._models.get(model, _NONE)) for model, tokens in models.items()}
+            )
+        elif own:
+            self._replace_replies({"": own})
+        self._cost, self._models = cost or 0, models
+        self._main_agent += own
+
+    def close(self) -> None:
+        """Adds to the last turn what a file's totals hold beyond its replies."""
+        if not self._saved or not self.transcript.turns:
+            return
+        totals = by_model(spent for models in self._saved.values() for spent in models.items())
+        counted = by_model(spent for turn in self.transcript.turns for spent in turn.usage.values() if spent[1])
+        if counted.keys() <= totals.keys():  # under other names, as on some providers, they would count twice
+            for model, tokens in totals.items():
+                rest = tokens.beyond(counted.get(model, _NONE))
+                self.transcript.record_side_usage((_TOTALS, model), model=model, tokens=rest)
+
+    def _goes_on(self, cost: float, models: dict[str, Tokens], own: Tokens) -> bool:
+        """A total that goes on never falls, and holds all that the main agent has spent under it."""
+        if cost < self._cost:
+            return False
+        if not models:
+            return True
+        total, earlier_total = sum(models.values(), _NONE), sum(self._models.values(), _NONE)
+        return not earlier_total.beyond(total) and not (self._main_agent + own).beyond(total)
+
+    def _replace_replies(self, spent: dict[str, Tokens]) -> None:
+        """A sub-agent in the background may have added to an earlier turn since its end."""
+        for turn in self.transcript.turns[-_TURNS_REVISED:]:
+            for key in [key for key in turn.usage if key not in self._from_totals]:
+                del turn.usage[key]
+                self.transcript.changed_turns.add(turn.number)
+        for model, tokens in spent.items():
+            key = _TOTALS, len(self._from_totals)
+            self._from_totals.add(key)
+            self.transcript.record_side_usage(key, model=model, tokens=tokens)
+
+
+def _models_of(record: Json) -> dict[str, Tokens]:
+    """A name here may end in the size of its context, as in `[1m]`, which replies leave out."""
+    named = ((name.partition("[")[0], _tokens(obj(usage))) for name, usage in obj(record.get("modelUsage")).items())
+    return by_model((name, tokens) for name, tokens in named if tokens)
+
+
+def _tokens(usage: Json) -> Tokens:
+    written = integer(usage.get("cacheCreationInputTokens")) or 0
+    return Tokens(
+        input=(integer(usage.get("inputTokens")) or 0) + written,
+        output=integer(usage.get("outputTokens")) or 0,
+        cached=integer(usage.get("cacheReadInputTokens")) or 0,
+        cache_writes=written,
+    )
