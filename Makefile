@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint snapshots pictures bench clean
+.PHONY: demo test browsers lint snapshots pictures bench clean
 
 demo: $(READY) ## Show the sample session in the terminal, and write it as a page
 	$(BIN)/toolrows show stories/demo.jsonl --no-pager
@@ -12,6 +12,10 @@ demo: $(READY) ## Show the sample session in the terminal, and write it as a pag
 test: lint ## Everything that CI checks
 	$(BIN)/python tests/chromium.py
 	$(BIN)/pytest -n auto -q
+
+browsers: $(READY) ## A short pass in Firefox and WebKit; docs/page.md says what to install
+	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[browsers]'
+	xvfb-run -a $(BIN)/pytest -q tests/other_browsers.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -21,7 +21,7 @@ CURRENT_MATCH = """
 
 def program(*names):
     found = next(filter(None, map(shutil.which, names)), None)
-    assert found, f"{names[0]} is not on PATH; docs/theming.md says where to get it"
+    assert found, f"{names[0]} is not on PATH; docs/page.md says where to get it"
     return found
 
 
@@ -82,10 +82,12 @@ def test_a_page(visit):
     visit.press("n")
     assert "output 60-4." in visit.shown("[data-call-id=c60-4] .tr-card").text
 
+    visit.shown("#contents [href='#t2']").click()
+    visit.until(lambda: visit.driver.execute_script("return Math.abs(t2.getBoundingClientRect().top - 80) < 5"))
     visit.shown("#tabs [href='#changes']").click()
     assert "a.py" in visit.shown("#changes").text
     visit.driver.back()
-    visit.shown("[data-call-id=c60-4] .tr-card")
+    visit.shown("#t2")
 
 
 def test_a_fragment(visit):

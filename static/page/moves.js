@@ -25,6 +25,7 @@ async function step(direction) {
   const lines = $$("summary", turns).filter((summary) => !covers(summary).length && !isFilteredOut(summary));
   const line = nextFrom(lines, direction);
   if (!line) return;
+  endJump();
   line.focus({ preventScroll: true });
   line.scrollIntoView({ block: "nearest" });
 }

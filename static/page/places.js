@@ -1,6 +1,7 @@
 // Going somewhere: panes, anchors, scrolling and the address. Any link to "#id" works, wherever that id is packed.
 
 const JUMP_FRAMES = 30;
+const SCROLLING_KEYS = ["ArrowUp", "ArrowDown", "PageUp", "PageDown", "Home", "End", " "];
 const paneOffsets = new Map();
 let jumpCount = 0;
 
@@ -12,6 +13,7 @@ const currentItem = () => $("[aria-current]", turns);
 async function showPane(pane) {
   const previous = shownPane();
   if (pane === previous) return;
+  endJump();
   paneOffsets.set(previous, scrollY);
   previous.hidden = true;
   pane.hidden = false;
@@ -53,12 +55,18 @@ async function expose(element) {
 // `spot` is an element or a range. A later jump, or the reader's own scrolling, ends this one.
 async function jumpTo(spot, offset = headerHeight() + 28) {
   const jump = ++jumpCount;
+  // WebKit cannot measure a range in a turn that is out of sight.
+  (spot.startContainer?.parentElement ?? spot).scrollIntoView({ block: "nearest" });
   for (let frames = 0, still = 0; frames < JUMP_FRAMES && still < 3 && jump === jumpCount; frames++) {
     const before = scrollY;
     scrollBy(0, spot.getBoundingClientRect().top - offset);
     still = Math.abs(scrollY - before) < 1 ? still + 1 : 0;
     await nextFrame();
   }
+}
+
+function endJump() {
+  jumpCount += 1;
 }
 
 function focusOn(element) {
@@ -100,6 +108,7 @@ document.addEventListener("click", (event) => {
   }
 });
 addEventListener("hashchange", followAddress);
-for (const kind of ["wheel", "touchmove", "keydown"]) {
-  addEventListener(kind, () => { jumpCount += 1; }, { passive: true, capture: true });
-}
+for (const kind of ["wheel", "touchmove"]) addEventListener(kind, endJump, { passive: true });
+addEventListener("keydown", (event) => {
+  if (SCROLLING_KEYS.includes(event.key) && !event.target.matches("input")) endJump();
+});

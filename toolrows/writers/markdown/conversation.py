@@ -153,7 +153,8 @@ def _record(record: blocks.Record) -> str:
         _value(record.badge) if record.badge else "",
         inline(record.detail),
     )
-    return "- " + " · ".join(filter(None, (*parts, *extras)))
+    rest = _block(record.rest).split("\n") if record.rest else []
+    return "\n  ".join(["- " + " · ".join(filter(None, (*parts, *extras))), *rest])
 
 
 def _value(value: blocks.Value) -> str:
