@@ -24,7 +24,7 @@ def command(place: Place, workspace: str | None) -> list[str]:
     # An absolute path cannot be taken for an option.
     file = os.path.abspath(os.path.join(workspace or "", os.path.expanduser(place.path)))
     if not os.path.isfile(file):
-        raise Error(f"{file} is not on this machine")
+        raise Error(f"there is no file {file}")
     options = _COLON_STYLE.get(Path(editor[0]).stem)
     if options is None:
         return [*editor, f"+{place.line}", file]

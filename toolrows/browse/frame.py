@@ -69,7 +69,7 @@ def hints(tabs: Tabs, finder: Finder) -> Iterator[Hint]:
     if entry and document.place(entry):
         yield "o", "edit file"
     if not finder.search:
-        yield "/", "search"
+        yield "slash", "search"
         if tabs.snapshot and tabs.snapshot.failures and not (row and row.failed):
             yield "n", "next failure"
     if not tabs.current:

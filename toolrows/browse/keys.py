@@ -11,7 +11,7 @@ from toolrows.writers.terminal.lines import Line, beside, pad, piece, width_of
 
 Hint = tuple[str, str]  # a key, and what it does here
 
-_SPELLINGS = {"escape": "esc", "down": "↓", "up": "↑", "left": "←", "right": "→"}
+_SPELLINGS = {"escape": "esc", "slash": "/", "question_mark": "?", "down": "↓", "up": "↑", "left": "←", "right": "→"}
 _KEY = theme.ACCENT + theme.BOLD
 _KEY_CELLS = 9
 

@@ -17,7 +17,7 @@ from toolrows.browse.keys import key
 from toolrows.browse.viewport import Spot, Viewport
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.cards import Painter
-from toolrows.writers.terminal.lines import Line, clip, hang, pad, paragraph, piece
+from toolrows.writers.terminal.lines import Line, clip, hang, pad, paragraph, piece, text_of
 
 _MARGIN_CELLS = 3  # the cursor's bar on the left; a blank and the scroll thumb on the right
 _WHEEL_LINES = 3
@@ -26,8 +26,9 @@ _FOUND = theme.MATCH + Style(reverse=True, dim=False)
 
 def strip(line: Line, width: int, painter: Painter) -> Strip:
     """A writer's line as Textual wants it: of an exact width, and with a style on every segment."""
-    segments = [Segment(text, style or Style.null()) for text, style, _ in line]
-    return Strip(segments if painter.colours else Segment.remove_color(segments)).adjust_cell_length(width)
+    shown = line if painter.colours else Segment.remove_color(line)
+    segments = [Segment(text, style or Style.null()) for text, style, _ in shown]
+    return Strip(segments).adjust_cell_length(width, Style.null())
 
 
 def label(text: str, style: Style | None = None) -> Segment:
@@ -202,7 +203,7 @@ class Pane(Widget, can_focus=True):
 
 
 def _with_marks(line: Line, pattern: re.Pattern[str]) -> Line:
-    text = "".join([segment.text for segment in line])
+    text = text_of(line)
     found = {place for match in pattern.finditer(text) for place in range(*match.span())}
     if not found:
         return line

@@ -27,7 +27,6 @@ from toolrows.opening import open_source
 from toolrows.rows import captions
 from toolrows.text import words
 from toolrows.writers.terminal import theme
-from toolrows.writers.terminal.conversation import Writer
 from toolrows.writers.terminal.lines import Line, beside, cells, clip, pad, piece
 
 _SIDE_BY_SIDE_CELLS = 110
@@ -83,7 +82,7 @@ class Picker(Screen[None]):
         self._scopes, self._scope = scopes, 0
         self._listed: list[tuple[str, Entry[Found]]] = []  # each with the text that the filter looks at
         self._listing = True
-        self._judged: tuple[Found | None, int] = (None, 0)
+        self._judged: tuple[Found | None, int, int] = (None, 0, 0)  # the session, and the room for its verdict
         self._filter = Input(placeholder="Type to filter", compact=True, select_on_focus=False)
         self._filter.cursor_blink = False
         self._rule = Bar(self._scope_line, settings.painter)
@@ -165,16 +164,16 @@ class Picker(Screen[None]):
         self._narrow(from_start=True)
 
     def on_pane_moved(self) -> None:
-        entry, width = self.sessions.viewport.entry, self.verdict.viewport.width
+        entry, room = self.sessions.viewport.entry, self.verdict.viewport
         found = entry.node if entry else None
-        if (found, width) == self._judged:
+        if (found, room.width, room.height) == self._judged:
             return
-        self._judged = found, width
+        self._judged = found, room.width, room.height
         self._say(self.verdict, "Reading…" if found else "")
-        work = partial(self._judge, found, width)
+        work = partial(self._judge, *self._judged)
         background.start(self, "verdict", work, each=self._show_verdict, failed=partial(self._say, self.verdict))
 
-    def _judge(self, found: Found | None, width: int) -> Iterator[Summary | None]:
+    def _judge(self, found: Found | None, width: int, height: int) -> Iterator[Summary | None]:
         time.sleep(_RESTING_SECONDS)
         yield None
         if found is None:
@@ -182,8 +181,8 @@ class Picker(Screen[None]):
         source = open_source(found.path, found.session)
         while source.pump_slice():
             yield None
-        summary = Summary(Writer(self._settings.painter))
-        summary.outline = summary.outline_of(api.read_all(source, self._settings.redact), width)
+        summary = Summary()
+        summary.outline = summary.outline_of(api.read_all(source, self._settings.redact), width, height)
         yield summary
 
     def _show_verdict(self, summary: Summary) -> None:

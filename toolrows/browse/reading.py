@@ -25,6 +25,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     calls: int
     failures: int
     loading: bool  # the first reading has not reached the end yet
+    trouble: str  # why the source cannot be read for now
 
 
 def snapshots(open_source: Opener, redact: bool) -> Iterator[Snapshot | None]:
@@ -42,7 +43,8 @@ def snapshots(open_source: Opener, redact: bool) -> Iterator[Snapshot | None]:
     yield _snapshot(watch, outliner, loading=False)
     while not watch.is_finished:
         time.sleep(POLL_SECONDS)
-        if watch.poll():
+        trouble = watch.trouble
+        if watch.poll() or watch.trouble != trouble:
             yield _snapshot(watch, outliner, loading=False)
         yield None
 
@@ -52,4 +54,6 @@ def _snapshot(watch: Watch, outliner: Outliner, *, loading: bool) -> Snapshot:
     outline = outliner.outline(session.turns)
     rows = [entry.node for entry in outline.entries if isinstance(entry.node, Row)]
     failures = sum(row.failed for row in rows)
-    return Snapshot(session=session, outline=outline, calls=len(rows), failures=failures, loading=loading)
+    return Snapshot(
+        session=session, outline=outline, calls=len(rows), failures=failures, loading=loading, trouble=watch.trouble
+    )

@@ -8,6 +8,7 @@ from toolrows.browse.document import Outline
 from toolrows.browse.pane import Pane
 from toolrows.browse.viewport import Viewport
 from toolrows.rows import texts
+from toolrows.writers.terminal.lines import text_of
 
 
 class Search:
@@ -75,7 +76,7 @@ class Search:
 
     def _first_line(self, position: int, among: range) -> int | None:
         lines = self.viewport.drawn(position).lines
-        holding = (number for number in among if self.pattern.search("".join([text for text, _, _ in lines[number]])))
+        holding = (number for number in among if self.pattern.search(text_of(lines[number])))
         return next(holding, None)
 
     @property

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
+from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.screen import Screen
@@ -27,7 +28,7 @@ from toolrows.model.session import Row
 from toolrows.rows import excerpts
 from toolrows.text import escapes, words
 from toolrows.writers.terminal import theme
-from toolrows.writers.terminal.lines import Line
+from toolrows.writers.terminal.lines import Line, clip_start
 
 
 class SessionScreen(Screen[None]):
@@ -74,6 +75,7 @@ class SessionScreen(Screen[None]):
         self.call_after_refresh(background.start, self, "read", work, each=self._take, failed=self._lost)
 
     def _take(self, snapshot: Snapshot) -> None:
+        self._problem = snapshot.trouble
         self.tabs.take(snapshot)
         self.finder.look_again()
         self._heading.refresh()
@@ -98,11 +100,13 @@ class SessionScreen(Screen[None]):
             self.action_choose()
 
     def _tab_line(self, width: int) -> Line:
-        status = [label(self._problem, theme.BAD)] if self._problem else frame.status(self.tabs, self.finder)
+        status = [Segment("cannot be read", theme.BAD)] if self._problem else frame.status(self.tabs, self.finder)
         return rule(self.tabs.line(), status, width)
 
     def _hints(self, width: int) -> Line:
-        last = [("?", "keys"), ("q", "back" if self._listed else "quit")]
+        last = [("question_mark", "keys"), ("q", "back" if self._listed else "quit")]
+        if self._problem and self.tabs.conversation.outline:
+            return [Segment(" " + clip_start(label(self._problem).text, width - 2), theme.BAD)]
         return keys.hint_line(frame.hints(self.tabs, self.finder), last, width)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -139,7 +143,8 @@ class SessionScreen(Screen[None]):
             else:
                 chosen.add(entry.key)
             viewport.hold(y)
-            viewport.set_open(True)
+            if not viewport.document.is_open(entry):
+                viewport.set_open(True)
             self.pane.moved()
 
     def action_expand(self, what: Expansion) -> None:

@@ -1,27 +1,63 @@
-"""The summary and the net change as documents, whose entries lead to calls."""
+"""The summary as a document, whose entries lead to calls."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from msgspec import Struct
 
 from toolrows.browse.document import Document, Drawn, Entry, Outline
 from toolrows.model.session import Row, Session
-from toolrows.review.summary import summarise
-from toolrows.writers.terminal import summary
-from toolrows.writers.terminal.conversation import Writer
-from toolrows.writers.terminal.lines import Line
+from toolrows.rows import captions, excerpts, texts
+from toolrows.rows.excerpts import Place
+from toolrows.text import words
+from toolrows.writers.terminal import summary, theme
+from toolrows.writers.terminal.lines import Line, paragraph, text_of
 
-Linked = tuple[Line, Row | None]
+
+class Passage(Struct, frozen=True):
+    lines: list[Line]
+    row: Row | None
 
 
-class Summary(Document[Linked]):
+class Summary(Document[Passage]):
     empty = "Reading…"
 
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.writer = writer
+        self._workspace: str | None = None
 
-    def outline_of(self, session: Session, width: int) -> Outline[Linked]:
-        return Outline(
-            Entry(str(n), (line, None))
-            for n, line in enumerate(line for line, _ in summary.lines(summarise(session), width))
-        )
+    def outline_of(self, session: Session, width: int, height: int | None = None) -> Outline[Passage]:
+        """With a `height`, it is cut to fit."""
+        from toolrows.review.summary import summarise  # its tables would slow the first screen
 
-    def draw(self, entry: Entry[Linked], width: int) -> Drawn:
-        return Drawn([entry.node[0]])
+        self._workspace = session.workspace
+        led = list(summary.lines(summarise(session), width, height))
+        if height is None and (remarks := captions.remarks(session)):
+            led.append(([], None))
+            led += [(line, None) for text in remarks for line in paragraph(words.capitalised(text), width, theme.DIM)]
+        return Outline(_entries(led))
+
+    def draw(self, entry: Entry[Passage], width: int) -> Drawn:
+        return Drawn(entry.node.lines)
+
+    def call(self, entry: Entry[Passage]) -> Row | None:
+        return entry.node.row
+
+    def place(self, entry: Entry[Passage]) -> Place | None:
+        return excerpts.place(entry.node.row, self._workspace) if entry.node.row else None
+
+    def holds(self, entry: Entry[Passage], query: str) -> bool:
+        return any(texts.pattern(query).search(text_of(line)) for line in entry.node.lines)
+
+
+def _entries(led: Iterable[summary.Led]) -> list[Entry[Passage]]:
+    """Adjacent lines that lead to the same call are one entry, and a blank line starts a section."""
+    entries: list[Entry[Passage]] = []
+    after_blank = False
+    for (is_blank, _), group in groupby(led, key=lambda pair: (not pair[0], id(pair[1]))):
+        if not is_blank:
+            pairs = list(group)
+            passage = Passage([line for line, _ in pairs], pairs[0][1])
+            entries.append(Entry(str(len(entries)), passage, spaced=after_blank, starts_section=after_blank))
+        after_blank = is_blank
+    return entries

@@ -30,7 +30,7 @@ class Tabs:
         self.snapshot: Snapshot | None = None
         self.current = 0
         self.pane = Pane(self.conversation, painter)
-        self._reviews: dict[int, Summary | Changes] = {1: Summary(self.writer), 2: Changes(self.writer.painter)}
+        self._reviews: dict[int, Summary | Changes] = {1: Summary(), 2: Changes(self.writer.painter)}
         self._viewports: list[Viewport[Any]] = [
             self.pane.viewport,
             Viewport(self._reviews[1]),

@@ -8,43 +8,70 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from toolrows.cli import find, sources
+from toolrows.cli import sources
 from toolrows.cli.terminal import Terminal
 from toolrows.errors import Error, UsageError
 from toolrows.model.session import Session
-from toolrows.opening import open_source
+from toolrows.opening import open_source, reader_for
 
 if TYPE_CHECKING:
+    from toolrows.browse.app import Browser
     from toolrows.browse.reading import Opener
     from toolrows.browse.settings import Scope
+
+_NEEDS_TERMINAL = "browse needs a terminal, for its keys and its screen; `toolrows show` prints"
 
 
 def browse(options: Namespace) -> None:
     if find_spec("textual") is None:
         raise Error("browsing needs one more package: pip install 'toolrows[browse]'")
-    terminal = Terminal(options)
-    if not (terminal.interactive and sys.stdin.isatty() and sys.stderr.isatty()):
-        raise UsageError("browse needs a terminal, for its keys and its screen; `toolrows show` prints")
+    if not (Terminal(options).interactive and sys.stderr.isatty()):
+        raise UsageError(_NEEDS_TERMINAL)
+    piped = None if sys.stdin.isatty() else _take_keyboard()
+    if options.source == "-" and piped is None:
+        raise UsageError("nothing is piped in")
     # Textual reads this as it is imported. It draws only after a change, but then waits for its next frame.
     os.environ.setdefault("TEXTUAL_FPS", "500")
     from toolrows.browse import app
-    from toolrows.browse.settings import Settings
 
-    start = _start(options)
-    browser = app.Browser(start, Settings(painter=terminal.painter(tinted=True), redact=options.redact, export=_export))
+    browser = browser_for(options, piped)
     if problem := app.run(browser):
         raise Error(problem)
     if browser.return_code:
         sys.exit(browser.return_code)
 
 
-def _start(options: Namespace) -> "Opener | list[Scope]":
+def _take_keyboard() -> int:
+    """Textual reads keys from standard input, so the terminal goes there. Returns where the pipe now is."""
+    try:
+        piped = os.dup(0)
+        os.dup2(os.open(os.ttyname(1), os.O_RDWR), 0)
+    except (OSError, AttributeError):  # Windows has no `ttyname`
+        raise UsageError(_NEEDS_TERMINAL) from None
+    return piped
+
+
+def browser_for(options: Namespace, piped: int | None = None) -> "Browser":
+    from toolrows.browse.app import Browser
+    from toolrows.browse.settings import Settings
+
+    start = _start(options, piped)
+    return Browser(
+        start, Settings(painter=Terminal(options).painter(tinted=True), redact=options.redact, export=_export)
+    )
+
+
+def _start(options: Namespace, piped: int | None) -> "Opener | list[Scope]":
     """One session, or the lists to choose one from."""
     from toolrows.browse.settings import Scope
 
+    if piped is not None and options.source in (None, "-") and not (options.session or options.all):
+        from toolrows.reading.pipes import Piped
+
+        return partial(Piped, reader_for, descriptor=piped)
     if sources.is_url(options):
         return partial(sources.attached, options)
-    if find.names_one_session(options):
+    if sources.is_one(options):
         return partial(open_source, *sources.located(options))
     if options.source:
         return [Scope(Path(options.source).resolve().name, partial(sources.catalogue, options, options.source))]

@@ -16,8 +16,6 @@ from toolrows.errors import Error, UsageError
 from toolrows.finding.catalogue import Found
 from toolrows.model.calls import Json
 from toolrows.model.session import Row, Session
-from toolrows.opening import open_store
-from toolrows.reading.sources import errors_named
 from toolrows.rows.filters import Filter
 from toolrows.text import words
 from toolrows.writers import records
@@ -90,7 +88,7 @@ def _hit_record(found: Found, hit: "Hit") -> Json:
 def _results(options: Namespace, query: str) -> Iterable[tuple[Found, list["Hit"]]]:
     from toolrows.finding.search import hits
 
-    if not names_one_session(options):
+    if not sources.is_one(options):
         return _sift(options, _sessions(options, options.source), query, lambda session: list(hits(session, query)))
     source = sources.source_of(options)
     session = api.read_all(source, options.redact)
@@ -98,14 +96,6 @@ def _results(options: Namespace, query: str) -> Iterable[tuple[Found, list["Hit"
         return [(_described(session, source.name), found_hits)]
     output.tell("no match in 1 session")
     return []
-
-
-def names_one_session(options: Namespace) -> bool:
-    if options.session or not options.source:
-        return bool(options.session)
-    path = Path(options.source)
-    with errors_named(options.source):
-        return not (path.is_dir() or (path.is_file() and open_store(path)))
 
 
 def _described(session: Session, name: str) -> Found:

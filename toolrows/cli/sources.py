@@ -121,6 +121,11 @@ def is_many(options: Namespace) -> bool:
     return os.path.isdir(options.source) or open_store(Path(options.source)) is not None
 
 
+def is_one(options: Namespace) -> bool:
+    """Whether one session is named."""
+    return bool(options.source or options.session) and not is_many(options)
+
+
 def opened(options: Namespace, path: Path, session: str | None) -> Source:
     return _named(open_source(path, session), options)
 

@@ -15,7 +15,19 @@ from toolrows.rows import previews
 from toolrows.text import escapes, words
 from toolrows.writers import syntax
 from toolrows.writers.terminal import prose, theme
-from toolrows.writers.terminal.lines import Line, cells, clip, clip_start, hang, pad, paragraph, piece, split, wrap
+from toolrows.writers.terminal.lines import (
+    Line,
+    cells,
+    clip,
+    clip_start,
+    hang,
+    icon,
+    pad,
+    paragraph,
+    piece,
+    split,
+    wrap,
+)
 
 T = TypeVar("T")
 _LABEL_CELLS = 20
@@ -52,7 +64,7 @@ class Painter(Struct):
                 return (
                     line
                     for text, tone in block.steps
-                    for line in hang([Segment(theme.STEPS[tone] + " ", theme.TONES[tone])], paragraph(text, width - 2))
+                    for line in hang([icon(theme.STEPS[tone], theme.TONES[tone])], paragraph(text, width - 2))
                 )
             case blocks.Text():
                 return self._text(block.text, width, exact=block.exact)
@@ -67,7 +79,7 @@ class Painter(Struct):
             case blocks.Terminal():
                 return self._terminal(block, width)
             case blocks.Failure():
-                return hang([Segment("✗ ", theme.BAD)], self._text(block.text, width - 2, theme.BAD))
+                return hang([icon("✗", theme.BAD)], self._text(block.text, width - 2, theme.BAD))
             case blocks.Note():
                 return paragraph(block.text, width, theme.DIM)
         return image(block, width)

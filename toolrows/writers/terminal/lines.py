@@ -27,6 +27,10 @@ def cells(text: str) -> int:
     return len(text) if text.isascii() else cell_len(text)
 
 
+def text_of(line: Line) -> str:
+    return "".join([segment.text for segment in line])
+
+
 def width_of(line: Line) -> int:
     return sum([cells(segment.text) for segment in line])
 
@@ -79,7 +83,7 @@ def split(segments: Iterable[Segment]) -> list[Line]:
 
 
 def wrap(line: Line, width: int, at_words: bool = True) -> list[Line]:
-    text = line[0].text if len(line) == 1 else "".join([segment.text for segment in line])
+    text = line[0].text if len(line) == 1 else text_of(line)
     width = max(width, 4)
     if len(text) <= width and cells(text) <= width:
         return [line]
