@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 from zlib import crc32
 
+from msgspec.structs import replace
+
 from toolrows import limits, secrets
 from toolrows.data import content, values
 from toolrows.errors import Error
 from toolrows.model.calls import Call, Outcome
 from toolrows.model.session import Row, Session
-from toolrows.rows.assembly import Assembly
+from toolrows.rows.assembly import Assembly, session_title
 from toolrows.rows.build import build
 
 if TYPE_CHECKING:
@@ -70,4 +72,8 @@ def read_all(source: "Source", redact: bool) -> Session:
         raise Error(f"{source.name} {'holds no conversation' if source.feed.reader else 'is empty'}{skipped}")
     assembly = Assembly(source.transcript, redact)
     assembly.refresh()
-    return assembly.session()
+    session, path = assembly.session(), source.feed.path
+    # A saved session comes with its title, which only one that the user gives replaces.
+    if source.transcript.given_title:
+        session = replace(session, title=session_title(source.transcript.given_title, redact))
+    return replace(session, path=values.encodable(str(path))) if path else session

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from toolrows.cli import output, sources
-from toolrows.errors import Error
+from toolrows.errors import Error, UsageError
 from toolrows.finding.catalogue import Found
 from toolrows.writers import parallel
 
@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 
 def sessions(options: Namespace) -> list[Found]:
+    if options.title:
+        raise UsageError("--title names one session, and this is a folder or store")
     searched = sources.catalogue(options, options.source)
     searched.report = output.tell
     return list(sources.sessions_in(searched))
@@ -30,11 +32,11 @@ def folder_of(found: Found, options: Namespace) -> str:
     return found.path.parent.relative_to(root).as_posix()
 
 
-def each(work: Callable[[Found], T], found: Sequence[Found], doing: str) -> Iterator[T | None]:
-    """Each session's result in order, or None for one that was reported as unreadable. `work` must be picklable."""
+def each(work: Callable[..., T], found: Sequence[Found], *more: Sequence[object], doing: str) -> Iterator[T | None]:
+    """As `map`, with None for a session that was reported as unreadable. `work` must be picklable."""
     pool = ProcessPoolExecutor(min(parallel.cores(), len(found)), initializer=parallel.ignore_interrupts)
     try:
-        results = pool.map(partial(_guarded, work), found)
+        results = pool.map(partial(_guarded, work), found, *more)
         if sys.stderr.isatty():
             from rich.console import Console
             from rich.progress import track
@@ -48,9 +50,9 @@ def each(work: Callable[[Found], T], found: Sequence[Found], doing: str) -> Iter
         pool.shutdown(cancel_futures=True)
 
 
-def _guarded(work: Callable[[Found], T], found: Found) -> tuple[T | None, str]:
+def _guarded(work: Callable[..., T], found: Found, *more: object) -> tuple[T | None, str]:
     try:
-        return work(found), ""
+        return work(found, *more), ""
     except Error as error:
         return None, str(error)
     except Exception as error:  # one bad file must not stop the rest

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from toolrows import api
 from toolrows.cli import output, sources
-from toolrows.errors import Error, UsageError
+from toolrows.errors import Error
 from toolrows.model.calls import Json
 from toolrows.review.findings import Summary
 from toolrows.review.summary import summarise
@@ -58,9 +58,7 @@ def _write(found: Summary, options: Namespace) -> None:
 def _of_many(options: Namespace) -> int:
     from toolrows.cli import batch
 
-    if options.title:
-        raise UsageError("--title names one session, and this is a folder or store")
-    results = list(batch.each(partial(_read, options), batch.sessions(options), "Reading"))
+    results = list(batch.each(partial(_read, options), batch.sessions(options), doing="Reading"))
     read = [result for result in results if result]
     if not read:
         raise Error(f"{options.source} holds no session that could be read")

@@ -69,7 +69,7 @@ def executions(rows: Iterable[Row]) -> list[Execution]:
     running: dict[str, list[Execution]] = {}  # by the handle that later calls use
     for row in rows:
         action = row.action
-        if row.outcome == "declined" or not (action.kind in ("shell", "script") or action.refers in running):
+        if not (action.kind in ("shell", "script") or action.refers in running) or not _began(row):
             continue
         news = lookup.process_news(row.call)
         handle = action.refers or news.polls
@@ -83,6 +83,12 @@ def executions(rows: Iterable[Row]) -> list[Execution]:
         for name in filter(None, (action.defines, news.running_as)):
             running[name] = heard
     return found
+
+
+def _began(row: Row) -> bool:
+    if row.outcome in ("declined", "turn_failed"):
+        return False
+    return row.outcome == "ok" or not lookup.never_started(row.call)
 
 
 def _started_by(row: Row, news: ProcessNews) -> list[Execution]:

@@ -179,7 +179,10 @@ TABLE = ToolTable(
     ),
     says_applied=re.compile(r"The file .{1,4096}? has been updated|Applied \d+ edits? to |Replaced \d+ occurrence"),
     says_created=re.compile(r"File created successfully at: |Created new file: "),
-    says_never_started=re.compile(r"<tool_use_error>(?:InputValidationError|Error: No such tool available)"),
+    says_never_started=re.compile(
+        r"<tool_use_error>(?:InputValidationError|Error: No such tool available|Sibling tool call|Cancelled: )"
+        r"|\[Tool call skipped|The user doesn't want to take this action"
+    ),
     unwrap=_unwrap,
     process_news=_process_news,
     observed=edits.observed,

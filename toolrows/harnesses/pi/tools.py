@@ -65,7 +65,9 @@ TABLE = ToolTable(
     ),
     says_applied=re.compile(r"Successfully replaced |Successfully wrote (?:\d+ bytes )?to "),
     closing_remark=re.compile(r"\[(?:Showing lines|\d+ more lines)"),
-    says_never_started=re.compile(r"Tool \S+ not found|Validation failed for tool "),
+    says_never_started=re.compile(
+        r"Tool \S+ not found|Validation failed for tool |Skipped due to |.{0,200} was not executed: "
+    ),
     process_news=_process_news,
     observed=edits.observed,
 )

@@ -16,6 +16,7 @@ from toolrows.shell.commands import SimpleCommand
 _ALWAYS_EXITS_ZERO = ("--exit-zero", "--issues-exit-code=0", "--fail-never", "-Dmaven.test.failure.ignore=true")
 _CLOSING_LINES = 8
 _CLOSING_CHARS = 1_500
+_SURELY_WHOLE_CHARS = 4_000  # harnesses cut longer outputs
 _STATUS = re.compile(r"\$\?|\$\{PIPESTATUS\[0\]\}|\$\{?pipestatus\[1\]\}?")
 _MORE_WORK = re.compile(
     r"(?im)^[>$] \S|(?<!\b0 )(?<!no )\b(?:errors?|fail\w*|fatal|exception|traceback|panic)\b(?!:? +0\b)"
@@ -34,7 +35,7 @@ def judge(execution: Execution) -> list[Found]:
     if not (lines.mentions(line, runners.PROGRAMS) or runners.SCRIPT_NAME.search(line)):
         return []
     checks = [Found(command, runner) for command in execution.parsed.commands if (runner := runners.recognise(command))]
-    if not checks or (execution.row.outcome == "cancelled" and execution.row.call.output is None):
+    if not checks:
         return []
     if execution.exited_zero and all(_exit_code_counts(check) and check.command.proven for check in checks):
         for check in checks:
@@ -84,6 +85,8 @@ class _Line:
         progress = executions.progress(self.execution, self.output, seen=seen)
         if executions.cd_failed(self.output):
             self.checks = [check for check in self.checks if not check.command.needs or check.command.index in seen]
+        unannounced = self.unannounced(seen)
+        progress.suspects = [index for index in progress.suspects if index not in unannounced]
         for check in self.checks:
             check.result = self.by_status(check, progress)
         undecided = [check for check in self.checks if check.result == "unknown"]
@@ -91,6 +94,15 @@ class _Line:
             check.result = self.by_words(check, alone=len(undecided) == 1)
         self.blame_last_suspect(progress)
         return self.without_skipped(progress)
+
+    def unannounced(self, seen: list[int]) -> set[int]:
+        """Scripts that did not start, as their runner announced an earlier one and not them."""
+        if len(self.output) > _SURELY_WHOLE_CHARS or any(command.piped_to for command in self.parsed.commands):
+            return set()
+        scripts = [check.command for check in self.checks if check.runner.task and not check.command.redirects]
+        announcing = {script.program for script in scripts if script.index in seen}
+        last = max(seen, default=0)
+        return {script.index for script in scripts if script.index > last and script.program in announcing}
 
     def blame_last_suspect(self, progress: Progress) -> None:
         """The line failed, and all but one of the commands that can be why have said that they passed."""

@@ -110,7 +110,8 @@ _ONLY_ASKS = (
     " --showConfig --show-config --print-config --fixtures --markers -version -showsdks -showBuildSettings"
 )
 
-PROGRAMS = frozenset(phrase.split()[0] for phrase in (*_RUNNERS, *_TASK_RUNNERS))
+_RUNNER_PROGRAMS = frozenset(phrase.split()[0] for phrase in _RUNNERS)
+PROGRAMS = _RUNNER_PROGRAMS.union(_TASK_RUNNERS)
 # A project's own script can have any name, so a line is also worth parsing if it has one of these words.
 SCRIPT_NAME = re.compile(
     r"(?:test|spec|lint|check|build|verify|ci)s?(?:[-_][\w-]{0,60})?\.(?:sh|py|m?js|rb)\b|/(?:test|lint)\b"
@@ -122,11 +123,14 @@ def recognise(command: SimpleCommand) -> Runner | None:
     arguments = command.arguments
     if options.has(arguments, _ONLY_ASKS) or "--help" in arguments or arguments[-1:] in (("-h",), ("-V",)):
         return None
-    is_script = "/" in command.words[0].text if command.words else False
+    written = command.words[0].text if command.words else ""
+    is_script = "/" in written and not written.startswith(("/usr/", "/bin/"))
     if _INTERPRETERS.fullmatch(program) and rest and not rest[0].text.startswith("-"):
         program, rest, is_script = rest[0].text.rpartition("/")[2], rest[1:], True
     valued = _TASK_RUNNERS.get(program, ("", "-C"))[1]
     named = [word.text for word in options.operands(rest, valued=valued) if not word.text.startswith("+")]
+    if program in ("yarn", "pnpm") and named and named[0] in _RUNNER_PROGRAMS:  # they also run a package's program
+        program, named = named[0], named[1:]
     for length in (2, 1, 0):
         phrase = " ".join([program, *named[:length]])
         if phrase in _RUNNERS:
