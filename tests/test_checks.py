@@ -204,7 +204,9 @@ def test_a_background_run_has_no_result_until_something_tells_it():
     assert results(started, poll) == {"pytest": "failed"}
     told = "<task-notification><task-id>t1</task-id><status>completed</status><summary>done (exit code 0)</summary>"
     assert results(started, claude("user", told + "</task-notification>")) == {"pytest": "passed"}
-    assert results(started, call("r", "Read", {"file_path": "/tmp/t1.output"}, f"7\t{PYTEST_PASSED}")) == {"pytest": "passed"}
+    assert results(started, call("r", "Read", {"file_path": "/tmp/t1.output"}, f"7\t{PYTEST_PASSED}")) == {
+        "pytest": "passed"
+    }
     assert results(started, bash("sleep 5; tail /tmp/t1.output", PYTEST_FAILED)) == {"pytest": "failed"}
 
 
@@ -217,10 +219,15 @@ def test_a_run_that_did_not_end_has_not_passed():
 
 @pytest.mark.parametrize(
     "refusal",
-    ["The user doesn't want to proceed with this tool use.", "<tool_use_error>Sibling tool call errored</tool_use_error>"],
+    [
+        "The user doesn't want to proceed with this tool use.",
+        "<tool_use_error>Sibling tool call errored</tool_use_error>",
+    ],
 )
 def test_a_run_that_never_started_is_no_run(refusal):
-    assert results(bash("pytest", code=1), call("d", "Bash", {"command": "pytest"}, refusal, True)) == {"pytest": "failed"}
+    assert results(bash("pytest", code=1), call("d", "Bash", {"command": "pytest"}, refusal, True)) == {
+        "pytest": "failed"
+    }
 
 
 def test_a_sub_agents_check_counts():
@@ -241,11 +248,17 @@ def test_a_polled_run_ends_in_its_last_poll():
 
 def script(tool, given, **record):
     printed = json.dumps({"wall_time_seconds": 1, "output": "", **record})
-    return "exec", f"text(await tools.{tool}({{{given}}}))", f"Script completed\nWall time 1.0 seconds\nOutput:\n\n{printed}"
+    return (
+        "exec",
+        f"text(await tools.{tool}({{{given}}}))",
+        f"Script completed\nWall time 1.0 seconds\nOutput:\n\n{printed}",
+    )
 
 
 def test_a_script_whose_calls_were_not_recorded():
     start = script("exec_command", 'cmd: "go vet", workdir: "/repo/api"', session_id=7)
-    assert [(check["command"], check["result"]) for check in codex(start)["checks"]] == [("cd api && go vet", "unknown")]
+    assert [(check["command"], check["result"]) for check in codex(start)["checks"]] == [
+        ("cd api && go vet", "unknown")
+    ]
     assert codex(start, script("write_stdin", "session_id: 7", exit_code=0))["checks"][0]["result"] == "passed"
     assert codex(start, script("write_stdin", "session_id: 8", exit_code=0))["checks"][0]["result"] == "unknown"

@@ -47,14 +47,14 @@ def report(summary: Summary) -> str:
     shown_outputs, shortened = _outputs(outputs, room)
     room -= _size(shown_outputs)
     diffs = _diffs(files, room)
-    left_out = {
-        ("line of the lists", "lines of the lists"): unlisted,
-        ("failing output", "failing outputs"): len(outputs) - len(shown_outputs[1:]),
-        ("output's middle", "outputs' middles"): shortened,
-        ("file's diff", "files' diffs"): len(files) - len(diffs[1:]),
-    }
+    left_out = (
+        ("{} of the lists", "line", unlisted),
+        ("{}", "failing output", len(outputs) - len(shown_outputs[1:])),
+        ("the middle of {}", "output", shortened),
+        ("{}", "diff", len(files) - len(diffs[1:])),
+    )
     parts += [*lists, *shown_outputs, *diffs]
-    if said := ", ".join(words.count(n, *nouns) for nouns, n in left_out.items() if n):
+    if said := ", ".join(phrase.format(words.count(n, noun)) for phrase, noun, n in left_out if n):
         parts.append(f"*Left out to fit: {said}. `toolrows export` has everything.*")
     return "\n\n".join(parts) + "\n"
 

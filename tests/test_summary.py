@@ -1,0 +1,190 @@
+import json
+import os
+import subprocess
+
+import pytest
+from commands import bash, run_of, summary_of, write
+from rich.cells import cell_len
+from support import COMMAND, DEMO, call, jsonl, prompt, recording, records, reply, result, run, session_of, use
+
+import toolrows
+from toolrows.review.summary import summarise
+from toolrows.writers.terminal import screen, summary
+
+DIED = recording("claude/2.1.358/denied-then-500/stream.jsonl")
+KEYS = "id harness title path started duration_ms turns calls state error files checks failures effects usage models cost_usd"
+
+
+def drawn(*given, width=200, height=None):
+    lines = summary.lines(summarise(session_of(*run_of(*given))), width, height, hint="more")
+    return [screen.text(line, None).rstrip() for line, _ in lines]
+
+
+def failures(*given):
+    return [(failure["title"], failure["resolved"]) for failure in summary_of(*given)["failures"]]
+
+
+def test_the_library_and_the_command_give_one_record():
+    [record] = records("summary", DEMO)
+    assert record == toolrows.load(DEMO).summary()
+    assert (list(record), record["path"], record["calls"]) == (KEYS.split(), str(DEMO), 10)
+    assert record["files"] == [{k: v for k, v in change.items() if k != "patch"} for change in records("diff", DEMO)]
+    assert list(record["models"].values()) == [record["usage"]]
+
+
+def test_a_run_that_died_says_why_and_what_it_cost():
+    text = run("summary", DIED, "--check", status=3).stdout
+    assert "✗ Ended on an error\n  API Error: 500" in text
+    assert "$0.03" in text
+    assert toolrows.load(DIED).summary()["error"].startswith("API Error: 500")
+
+
+@pytest.mark.parametrize(
+    ("given", "verdict", "stops"),
+    [
+        ([bash("pytest", code=1), bash("pytest")], "✓ Finished · 1 check passed", False),
+        ([bash("pytest"), write("/repo/a")], "• Finished · 1 check passed, before the last change", False),
+        ([bash("pytest"), bash("tsc | head")], "• Finished · 1 check with no known result", False),
+        ([bash("go test | tail", "FAIL")], "✗ Finished · 1 check failing", True),
+        ([write("/repo/a"), bash("ls x", code=2)], "• Finished · no checks found", False),
+    ],
+)
+def test_the_verdict_and_the_gate(given, verdict, stops):
+    assert drawn(*given)[3] == verdict
+    run("summary", "--check", stdin=jsonl(*run_of(*given)), status=3 * stops)
+
+
+def test_a_cut_stream_fails_the_gate_even_if_nobody_reads_on(tmp_path):
+    (tmp_path / "cut.jsonl").write_text("".join(DIED.read_text().splitlines(keepends=True)[:3]))
+    reading, writing = os.pipe()
+    os.close(reading)
+    assert subprocess.run([*COMMAND, "summary", "--check", tmp_path / "cut.jsonl"], stdout=writing).returncode == 3
+    os.close(writing)
+
+
+def test_failures_are_resolved_by_the_same_command_or_edit():
+    edit = {"file_path": "/repo/a.py", "old_string": "a", "new_string": "b"}
+    assert failures(
+        bash("./deploy", "no key", 1),
+        bash("git commit -m x", "hook failed", 1),
+        call("e", "Edit", edit, "String to replace not found in file.", True),
+        bash("pytest", code=1),
+        bash("mypy", code=1),
+        bash("git add . && git commit -m x"),
+        write("/repo/a.py"),
+        bash("pytest -q | tail", "1 passed in 0.1s"),
+        bash("mypy | tail", "Found 1 error in 1 file"),
+        bash("./deploy --help"),
+    ) == [("mypy", False), ("./deploy", False), ("pytest", True), ("Edit a.py", True), ("git commit -m x", True)]
+
+
+def test_empty_searches_and_calls_that_never_started_are_only_counted():
+    given = (
+        bash("rg todo src", code=1),
+        bash("cd src && cat a | grep b", code=1),
+        call("t", "Teleport", {}, "<tool_use_error>Error: No such tool available: Teleport</tool_use_error>", True),
+        bash("rg todo nowhere", "rg: nowhere: No such file or directory", 2),
+        bash("./gen && grep a b", "", 1),
+    )
+    assert failures(*given) == [("./gen && grep a b", False), ("rg todo nowhere", False)]
+    assert "Failures · 2 unresolved, 2 empty searches, 1 never started" in drawn(*given)
+
+
+@pytest.mark.parametrize(
+    ("printed", "cause"),
+    [
+        ("Unknown JSON field\n" + "url\n" * 5000, "Unknown JSON field"),
+        ("warming up\nport is taken", "port is taken"),
+        ("a.ts\nb.ts\nc.ts\nd.ts", ""),
+        ("a\nb\n12: if (error) {\n13: throw error;\nc", ""),
+        ('Traceback (most recent call last):\n  File "a.py"\n    Error: x\nKeyError: 3\nbye\nnow\nthen', "KeyError: 3"),
+        ("a.ts(1,2): error TS2305: No member.\nnpm error command failed\nnpm error path /a", "a.ts(1,2): error TS2305: No member."),
+        ("E       assert 1 == 2\nFAILED a.py::b - asse...\n1 failed in 0.1s", "assert 1 == 2"),
+        ("error[E0308]: mismatched types\nerror: could not compile `a`", "error[E0308]: mismatched types"),
+        ("--- FAIL: TestAdd (0.00s)\nFAIL\nFAIL\ta\t0.1s\nmake: *** [test] Error 1", "--- FAIL: TestAdd (0.00s)"),
+    ],
+    ids=range(9),
+)  # fmt: skip
+def test_a_cause_is_given_only_where_the_output_has_one(printed, cause):
+    assert summary_of(bash("./job", printed, 1))["failures"][0]["cause"] == f"exit 1: {cause}".removesuffix(": ")
+
+
+def test_a_wait_for_approval_is_not_a_slow_call():
+    def at(time):
+        return {"timestamp": f"2026-01-01T{time}Z"}
+
+    lines = drawn(
+        use("r", "Read", {"file_path": "/etc/a"}, **at("01:00:00")),
+        use("l", "Bash", {"command": "ls"}, **at("01:00:00")),
+        result("r", "a", **at("01:20:00")),
+        result("l", "a", **at("01:20:01")),
+        use("b", "Bash", {"command": "./slow"}, **at("01:21:00")),
+        result("b", "a", **at("01:22:00")),
+    )
+    spent = lines[lines.index("Spent · 22m (20m of it waiting for the user)") + 1 :]
+    assert [line.split() for line in spent if "#" in line] == [["#3", "1m", "0s", "./slow"]]
+
+
+BUSY = [
+    *(write(f"/repo/{'deep/' * 30}f{n}.py") for n in range(30)),
+    *(bash(f"pytest t{n}.py", "E   " + "long " * 60, 1) for n in range(30)),
+    *(bash(f"./job {n}", "界" * 90, 1) for n in range(30)),
+    *(bash(f"rm f{n}") for n in range(30)),
+]
+
+
+@pytest.mark.parametrize(("width", "height"), [(80, 24), (40, 16), (20, 12), (160, 50)])
+def test_on_a_terminal_it_fits_and_says_how_to_see_the_rest(width, height):
+    lines = drawn(*BUSY, width=width, height=height)
+    assert (len(lines) < height, max(map(cell_len, lines)) <= width, lines[-1]) == (True, True, "more")
+    assert [line.split()[0] for line in lines if "more)" in line][:4] == ["Checks", "Changed", "Failures", "Effects"]
+
+
+def test_in_a_pipe_it_is_whole():
+    text = run("summary", stdin=jsonl(*run_of(*BUSY))).stdout
+    for n in range(30):
+        assert all(part in text for part in (f"{'deep/' * 30}f{n}.py", f"pytest t{n}.py", f"./job {n}\n", f"rm f{n}\n"))
+
+
+def test_a_stream_takes_a_title_and_a_workspace():
+    stream = recording("codex/0.130.0/patches/stream.jsonl")
+    [record] = records("summary", "--title", "diff", "--workspace", "/home/dev/greeter", stdin=stream.read_text())
+    assert (record["title"], record["path"]) == ("diff", None)
+    assert "greet.py" in [file["path"] for file in record["files"]]
+    assert run("export", stream, "--title", "Nightly", "-o", "-", "--format", "md").stdout.startswith("# Nightly\n")
+
+
+def test_a_filtered_session_gets_no_verdict(tmp_path):
+    given = jsonl(*run_of(bash("pytest", "fine"), bash("pytest", "broken", 1)))
+    assert "passed" not in run("export", "--grep", "fine", "-o", "-", "--format", "md", stdin=given).stdout
+    run("export", "--grep", "fine", "-o", tmp_path / "part.json", stdin=given)
+    assert toolrows.load(tmp_path / "part.json").summary()["checks"] == []
+
+
+def test_a_json_export_has_the_same_summary(tmp_path):
+    source = recording("claude/2.1.358/shell/*.jsonl")
+    run("export", source, "-o", tmp_path / "saved.json")
+    assert toolrows.load(tmp_path / "saved.json").summary() | {"path": str(source)} == toolrows.load(source).summary()
+
+
+def test_a_folder_has_a_line_for_each_run(tmp_path):
+    for name, code in (("run-1", 0), ("run-2", 1)):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "log.jsonl").write_text(
+            jsonl(prompt("Fix"), write("/repo/a"), bash("pytest", code=code), reply("ok"))
+        )
+    heading, *lines = run("summary", tmp_path, "--check", status=3).stdout.splitlines()
+    assert heading.split() == ["State", "Checks", "Lines", "Id", "Folder", "Title"]
+    assert sorted(" ".join(line.split()) for line in lines) == [
+        "done 1 failed +1 -0 s1 run-2 Fix",
+        "done 1 passed +1 -0 s1 run-1 Fix",
+    ]
+    listed = {
+        record["path"]: record["checks"][0]["result"]
+        for record in map(json.loads, run("summary", tmp_path, "--json").stdout.splitlines())
+    }
+    assert listed == {str(tmp_path / "run-1/log.jsonl"): "passed", str(tmp_path / "run-2/log.jsonl"): "failed"}
+    assert (
+        "| <code>run-2</code> <code>Fix</code> | done | **1 failed** |"
+        in run("summary", tmp_path, "--format", "md").stdout.split("\n")[2]
+    )
