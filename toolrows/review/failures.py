@@ -33,12 +33,14 @@ def failures(
     unlisted: Counter[str] = Counter()
     found: list[Failure] = []
     waiting: dict[Attempt, list[Failure]] = {}
-    programs: set[str] = set()  # of the single commands that are waiting
+    # What has failed so far, so that most calls need no closer look.
+    tools: set[str] = set()
+    programs: set[str] = set()
     for row in rows:
         execution = by_last_call.get(row.key)
         if row.outcome in ("declined", "cancelled"):
             unlisted[row.outcome] += 1
-        elif row.outcome == "ok" and waiting:
+        elif row.outcome == "ok" and waiting and (row.tool in tools or row.files or execution):
             for attempt in _achieved(row, execution, programs):
                 for failure in waiting.pop(attempt, ()):
                     failure.resolved = True
@@ -46,6 +48,7 @@ def failures(
             unlisted[excuse] += 1
         elif row.failed:
             found.append(Failure(row=row, cause=causes.cause(row), resolved=settled.get(row.key, False)))
+            tools.add(row.tool)
             attempts = [_attempt(row, execution)]
             if execution and (culprit := _culprit(execution)):
                 attempts.append(_step(execution, culprit))

@@ -7,11 +7,12 @@ from functools import lru_cache
 from toolrows import limits
 from toolrows.shell.commands import CommandLine
 
+_REMEMBERED_LINES = 16_384  # several rules each go through all the lines of a session
 _SEPARATORS = str.maketrans(dict.fromkeys("/;&|()`'\"<>", " "))
 _SETTINGS = re.compile(r"""(?:[A-Za-z_]\w*+=(?:"[^"]*+"|'[^']*+'|[^\s"'(`]++)*+ ++)+(?=\S)""")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_REMEMBERED_LINES)
 def read(line: str) -> CommandLine:
     if len(line) > limits.SHELL_CHARS:
         return CommandLine(understood=False)
@@ -22,7 +23,12 @@ def read(line: str) -> CommandLine:
 
 def mentions(line: str, programs: Set[str]) -> bool:
     """Whether the line might run one of these programs. It costs a small part of what `read` does."""
-    return not programs.isdisjoint(line.translate(_SEPARATORS).split())
+    return not programs.isdisjoint(_words(line))
+
+
+@lru_cache(maxsize=_REMEMBERED_LINES)
+def _words(line: str) -> tuple[str, ...]:
+    return tuple(set(line.translate(_SEPARATORS).split()))
 
 
 def leading_settings(fragment: str) -> str:

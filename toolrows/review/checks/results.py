@@ -10,7 +10,6 @@ from toolrows.review.checks import runners, signs, visibility
 from toolrows.review.checks.runners import Runner
 from toolrows.review.executions import Execution, Progress
 from toolrows.review.findings import Result
-from toolrows.shell import lines
 from toolrows.shell.commands import SimpleCommand
 
 _ALWAYS_EXITS_ZERO = ("--exit-zero", "--issues-exit-code=0", "--fail-never", "-Dmaven.test.failure.ignore=true")
@@ -31,10 +30,7 @@ class Found(Struct):
 
 def judge(execution: Execution) -> list[Found]:
     """The checks of a line that ran, or may have."""
-    line = execution.command.line
-    if not (lines.mentions(line, runners.PROGRAMS) or runners.SCRIPT_NAME.search(line)):
-        return []
-    checks = [Found(command, runner) for command in execution.parsed.commands if (runner := runners.recognise(command))]
+    checks = [Found(command, runner) for command, runner in runners.in_line(execution.command.line)]
     if not checks:
         return []
     if execution.exited_zero and all(_exit_code_counts(check) and check.command.proven for check in checks):

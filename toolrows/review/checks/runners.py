@@ -1,10 +1,11 @@
 """Which commands are checks. A new runner is one line in `_RUNNERS`, and its closing lines go in `signs`."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from toolrows.review.findings import CheckKind
-from toolrows.shell import options
+from toolrows.shell import lines, options
 from toolrows.shell.commands import SimpleCommand
 from toolrows.text import words
 
@@ -111,14 +112,21 @@ _ONLY_ASKS = (
 )
 
 _RUNNER_PROGRAMS = frozenset(phrase.split()[0] for phrase in _RUNNERS)
-PROGRAMS = _RUNNER_PROGRAMS.union(_TASK_RUNNERS)
+_PROGRAMS = _RUNNER_PROGRAMS.union(_TASK_RUNNERS)
 # A project's own script can have any name, so a line is also worth parsing if it has one of these words.
-SCRIPT_NAME = re.compile(
+_SCRIPT_NAME = re.compile(
     r"(?:test|spec|lint|check|build|verify|ci)s?(?:[-_][\w-]{0,60})?\.(?:sh|py|m?js|rb)\b|/(?:test|lint)\b"
 )
 
 
-def recognise(command: SimpleCommand) -> Runner | None:
+@lru_cache(maxsize=4096)
+def in_line(line: str) -> tuple[tuple[SimpleCommand, Runner], ...]:
+    if not (lines.mentions(line, _PROGRAMS) or _SCRIPT_NAME.search(line)):
+        return ()
+    return tuple((command, runner) for command in lines.read(line).commands if (runner := _recognise(command)))
+
+
+def _recognise(command: SimpleCommand) -> Runner | None:
     program, rest = command.program, list(command.words[1:])
     arguments = command.arguments
     if options.has(arguments, _ONLY_ASKS) or "--help" in arguments or arguments[-1:] in (("-h",), ("-V",)):

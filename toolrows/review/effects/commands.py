@@ -1,10 +1,11 @@
 """Which commands have an effect, and what each prints when it worked."""
 
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from toolrows.review.findings import EffectKind
-from toolrows.shell import options
+from toolrows.shell import lines, options
 from toolrows.shell.commands import SimpleCommand
 
 
@@ -69,13 +70,21 @@ _RULES: dict[str, Rule] = {
 }
 _LEADING_OPTIONS = "-C -c --git-dir --work-tree -R --repo --prefix --filter -w --workspace --cwd --dir -n --namespace"
 
-PROGRAMS = frozenset(phrase.split()[0] for phrase in _RULES)
-# Git is in most sessions' every other line, so one of its subcommands has to be there too.
-GIT_WORDS = frozenset(phrase.split()[1] for phrase in _RULES if phrase.startswith("git "))
+_PROGRAMS = frozenset(phrase.split()[0] for phrase in _RULES)
+# Git and find are in every other line, so a line is parsed for them only if it also has one of these words.
+_GIT_WORDS = frozenset(phrase.split()[1] for phrase in _RULES if phrase.startswith("git "))
+_TELLING_WORDS = _PROGRAMS - {"git", "find"} | _GIT_WORDS | {"-delete"}
 
 
-def recognise(command: SimpleCommand) -> Rule | None:
-    if command.program not in PROGRAMS or options.has(command.arguments, "--help --dry-run --version"):
+@lru_cache(maxsize=4096)
+def in_line(line: str) -> tuple[tuple[SimpleCommand, Rule], ...]:
+    if not lines.mentions(line, _TELLING_WORDS):
+        return ()
+    return tuple((command, rule) for command in lines.read(line).commands if (rule := _recognise(command)))
+
+
+def _recognise(command: SimpleCommand) -> Rule | None:
+    if command.program not in _PROGRAMS or options.has(command.arguments, "--help --dry-run --version"):
         return None
     named = [word.text for word in options.operands(command.words[1:], valued=_LEADING_OPTIONS)]
     if command.program == "yarn" and not command.arguments:

@@ -12,7 +12,7 @@ from toolrows.review.effects.commands import Rule
 from toolrows.review.executions import Execution, Progress
 from toolrows.review.findings import Effect
 from toolrows.rows import views
-from toolrows.shell import lines, options
+from toolrows.shell import options
 from toolrows.shell.commands import SimpleCommand
 from toolrows.text import paths, words
 
@@ -31,7 +31,6 @@ _REFUSED = {
 _ALWAYS_SPEAK = ("commit", "push", "pull_request", "publish")
 _COMMIT_LINE = re.compile(r"(?P<branch>.+?)(?: \(root-commit\))? (?P<hash>[0-9a-f]+)\] (?P<subject>.*)")
 _REQUEST_LINK = re.compile(commands.REQUEST_LINK)
-_OTHER_PROGRAMS = commands.PROGRAMS - {"git", "find"}
 
 
 def effects(rows: Sequence[Row], ran: Sequence[Execution], workspace: str | None) -> list[Effect]:
@@ -69,6 +68,8 @@ def of_call(row: Row, ran: Sequence[Execution], workspace: str | None) -> Iterat
 
 
 def _outside(row: Row, path: str, workspace: str | None) -> Iterator[Effect]:
+    if not paths.is_outside(path):
+        return
     place = places.placed(path, workspace)
     if places.is_outside(place, workspace):
         yield Effect(kind="outside_write", text=place, row=row, temporary=places.is_temporary(place))
@@ -79,16 +80,8 @@ def _opens_request(row: Row) -> bool:
     return name.endswith(("createpullrequest", "createmergerequest", "mergepullrequest", "createpr"))
 
 
-def _may_have_effect(line: str) -> bool:
-    if lines.mentions(line, _OTHER_PROGRAMS) or ("find" in line and "-delete" in line):
-        return True
-    return "git" in line and lines.mentions(line, commands.GIT_WORDS)
-
-
 def _of_commands(execution: Execution, workspace: str | None) -> Iterator[Effect]:
-    if not _may_have_effect(execution.command.line):
-        return
-    ruled = [(command, rule) for command in execution.parsed.commands if (rule := commands.recognise(command))]
+    ruled = commands.in_line(execution.command.line)
     if not ruled:
         return
     output = execution.output
@@ -104,7 +97,7 @@ def _of_commands(execution: Execution, workspace: str | None) -> Iterator[Effect
             yield Effect(kind=rule.kind, text=text, row=execution.row, link=link, temporary=temporary)
 
 
-def _proofs(ruled: list[tuple[SimpleCommand, Rule]], output: str) -> dict[int, list[re.Match[str]]]:
+def _proofs(ruled: Sequence[tuple[SimpleCommand, Rule]], output: str) -> dict[int, list[re.Match[str]]]:
     """The lines that show each command to have worked. Commands that print alike take them in turn."""
     alike: dict[str, list[SimpleCommand]] = {}
     for command, rule in ruled:
