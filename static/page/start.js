@@ -2,9 +2,14 @@
 
 bindKey({ key: "?", does: "This list", run: listKeys });
 
-async function start() {
-  if (!$(".tr-turn", turns)) await unpack(packsIn(turns).slice(0, 1));
+function fillOpenCards() {
   for (const details of $$("[data-card][open]", turns)) fill(details.parentNode);
+}
+
+async function start() {
+  turns.addEventListener("unpacked", fillOpenCards);
+  if (!$(".tr-turn", turns)) await unpack(packsIn(turns).slice(0, 1));
+  fillOpenCards();
   watchTurns();
   followAddress();
   await nextFrame();
