@@ -7,7 +7,7 @@ from toolrows.model.calls import Call, Message
 from toolrows.model.changes import FileDiff
 from toolrows.secrets import Masker, printed
 
-_TEXTS = ("tool", "server", "name", "cwd", "output", "full_output")
+_TEXTS = ("tool", "server", "name", "cwd", "output")
 
 
 def call(original: Call, action: Action, masker: Masker) -> Call:
@@ -17,6 +17,9 @@ def call(original: Call, action: Action, masker: Masker) -> Call:
     settled = _settled(original, masker) if original.state == "running" else original
     arguments = masker.value(settled.arguments)
     texts = {name: masker.text(text) for name in _TEXTS if (text := getattr(settled, name))}
+    fuller = settled.full_output
+    if fuller and (masker.count > count or fuller not in (settled.output or "")):  # it often only repeats the output
+        texts["full_output"] = masker.text(fuller)
     return replace(settled, arguments=arguments, **texts) if masker.count > count else settled
 
 

@@ -18,9 +18,10 @@ _HEADERS = ("authorization", "cookie")
 
 
 @lru_cache(maxsize=4096)
-def is_plain_key(key: str) -> bool:
-    """Too short, or too much like words, to be or hold a secret itself."""
-    return len(key) < 8 or (len(key) < 24 and key.replace("_", "").isalpha() and key.islower())
+def is_ordinary(key: str) -> bool:
+    """A key in plain words, which is no secret and says nothing of its value."""
+    is_words = len(key) < 24 and key.replace("_", "").isalpha() and not values.looks_random(key)
+    return is_words and key.lower() not in _VALUE_KEYS and not _is_telling(key)
 
 
 def label(record: dict[str, Any], key: str, record_name: str) -> str:

@@ -16,6 +16,7 @@ _ALWAYS = (
     r"|find-(?:generic|internet)-password|vault (?:kv get|read|print token)|get secrets? [^\n]*(?:jsonpath|template|jq)"
     r"|doppler secrets get|keys list [^\n]*--query|/run/secrets/\w"
 )
+_ALWAYS_PRINTS = Pattern(_ALWAYS)
 # These print whatever they are asked for, so what counts is the name.
 _NAMED = Pattern(
     r"(?:printenv|output|config(?:ure)?[ :](?:--)?get|git config|--query|grep|jq|yq)\b(?P<words>[^\n|;&]*)"
@@ -30,20 +31,17 @@ _LONGEST_OUTPUT = 20_000
 
 
 @cache
-def _finder(source: str) -> Any:
-    return patterns.finder(source)
+def _cue() -> Any:
+    return patterns.finder(rf"{_ALWAYS}|{names.CUE}(?:\W|$)")
 
 
 def by_command(command: str, output: str) -> list[str]:
-    if len(output) > _LONGEST_OUTPUT:
+    if len(output) > _LONGEST_OUTPUT or not _cue().search(patterns.narrow(command)):
         return []
-    data = patterns.narrow(command)
-    if _finder(_ALWAYS).search(data):
+    if _ALWAYS_PRINTS.search(command):
         strength = Strength.PASSWORD
-    elif _finder(names.CUE + r"(?:\W|$)").search(data):
-        strength = max(map(names.strength, _names_asked_for(command)), default=Strength.NONE)
     else:
-        return []
+        strength = max(map(names.strength, _names_asked_for(command)), default=Strength.NONE)
     return _bare_values(output, strength) if strength and not _DIGESTS.search(command) else []
 
 

@@ -1,8 +1,8 @@
 """Runs the rules over a text. One pass finds all their cues, and a rule looks only at what is near its own."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 from toolrows.secrets import names, patterns
@@ -45,6 +45,7 @@ _RULES = [rule for module in _MODULES for rule in module.RULES if isinstance(rul
 _NAME_RULES = [rule for module in _MODULES for rule in module.RULES if isinstance(rule, NameRule)]
 _CUE_CHARS = 400
 _STRETCH = 16_000
+_SHORT = 120
 _REST_OF_VALUE = re.compile(r"""[^\s"'`\\<]*""")
 _IN_STRING = re.compile(r'(?:[^"\\]|\\.?)+')
 _LONG = patterns.REACH - 400
@@ -66,10 +67,16 @@ def _followers() -> Any:
     return patterns.sieve(rule.follows for rule in _NAME_RULES)
 
 
-def find(text: str) -> list[Span]:
+def find(text: str) -> Sequence[Span]:
     """The secrets that their context gives away, in no order. They may overlap."""
     if text.startswith(('{"', '[{"')) and "\\n" in text:
         return [_within_string(text, span) for span in _find(_with_line_ends(text))]
+    return _find_in_short(text) if len(text) < _SHORT else _find(text)
+
+
+@lru_cache(maxsize=1024)
+def _find_in_short(text: str) -> Sequence[Span]:
+    """Names of tools, folders and files come again and again."""
     return _find(text)
 
 

@@ -1,6 +1,6 @@
 """Where a secret is in a text, and the text without it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 MASK = "[redacted]"
@@ -13,6 +13,13 @@ class Span(NamedTuple):
     end: int
     continues: bool = False  # a further line of the secret before it
     mask: str = MASK
+
+
+def occurrences(value: str, text: str) -> Iterator[Span]:
+    end = 0
+    while (start := text.find(value, end)) >= 0:
+        end = start + len(value)
+        yield Span(start, end)
 
 
 def hide(text: str, spans: Iterable[Span]) -> tuple[str, int]:

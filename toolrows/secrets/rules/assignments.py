@@ -6,6 +6,7 @@ from toolrows.secrets import values
 from toolrows.secrets.names import Strength
 from toolrows.secrets.patterns import Pattern
 from toolrows.secrets.rule import (
+    ODD_WORD,
     Name,
     NameRule,
     Value,
@@ -118,4 +119,8 @@ def _without_next_field(value: Value) -> Value:
 
 
 _TYPED = r"\??: ?[&\w.\[\]<>|' ]+ =| string ="
-RULES = (NameRule(rf"{_CLOSERS}(?:{_TYPED}|[ \t]*\??[:=])", _read),)
+# Most of these names are in code, before a call or a list of other names. Only such values are worth a look:
+_NOT_PLAINLY_CODE = (
+    rf"""[bruLN@]?{ODD_WORD}|[A-Za-z_]{{16}}|\S*[\d!#$%&*@^~+/]|(?:[A-Za-z_ -]*|\S*[^\s,;({{]) *(?:[\r\n#"]|\\n|$)"""
+)
+RULES = (NameRule(rf"{_CLOSERS}(?:=[^\s=]|(?:{_TYPED}|[ \t]*\??[:=]+>?)\**[ \t]*(?:{_NOT_PLAINLY_CODE}))", _read),)

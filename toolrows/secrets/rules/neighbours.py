@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from toolrows.secrets import values
 from toolrows.secrets.names import Strength
 from toolrows.secrets.patterns import Pattern
-from toolrows.secrets.rule import ODD_WORD, Name, NameRule, Value, line_before, word_at
+from toolrows.secrets.rule import ODD_WORD, Name, NameRule, Rule, Value, line_before, name_at, word_at
 from toolrows.secrets.rules import settings
 from toolrows.secrets.spans import Span
 
@@ -19,7 +19,7 @@ _ORDINARY_WORDS = ("key", "keys", "pass", "pin", "sig", "auth", "seed", "sid")
 
 
 def _beside(text: str, name: Name) -> Iterator[Span]:
-    gap = _GAP.match(text, name.end)
+    gap = None if name.text.lower() in _ORDINARY_WORDS else _GAP.match(text, name.end)
     value = word_at(text, gap.end()) if gap else None
     if not gap or not value:
         return
@@ -58,7 +58,7 @@ def _is_plain_password(word: str) -> bool:
 def _is_listed(text: str, name: Name, value: Value, before: str, gap: str) -> bool:
     """A row of a listing, or a name and a value that nothing but chance would put side by side."""
     word = value.text
-    if name.text.lower() in _ORDINARY_WORDS or "=" in word.rstrip("=") or "(" in word:
+    if "=" in word.rstrip("=") or "(" in word:
         return False
     in_row = settings.starts_line(before.rstrip('|│ `"')) and bool(_ENDS_ROW.match(text, value.span.end))
     if in_row and name.text.isupper() and "_" in name.text and name.strength == Strength.PASSWORD and gap != " ":
@@ -70,6 +70,17 @@ def _is_listed(text: str, name: Name, value: Value, before: str, gap: str) -> bo
     return in_row or (name.strength == Strength.PASSWORD and values.is_made_up(word))
 
 
-# A plain word counts only at the end of its line, or before another option.
-_PLAIN_WORD = r"""[a-z_-]+(?:["']?[ |?]*(?:\r?\n|$)| -)"""
-RULES = (NameRule(rf"""["'`*]*(?:(?:[ \t|?]+|\\t|,){ODD_WORD}|[ \t|?]+{_PLAIN_WORD})""", _beside),)
+def _before_plain_word(text: str, position: int) -> Iterator[Span]:
+    """Only a few names can make a secret of a plain word, so these have a cue of their own."""
+    name = name_at(text, position)
+    if name.strength:
+        yield from _beside(text, name)
+
+
+RULES = (
+    NameRule(rf"""["'`*]*(?:[ \t|?]+|\\t|,){ODD_WORD}""", _beside),
+    Rule(
+        rf"(?:-(?:[a-z]*pass|pass[a-z]+)|{'|'.join(_DIRECTIVES)}) \w|_(?:PASS|PW|SECRET)\w*[ \t|?]+\w",
+        _before_plain_word,
+    ),
+)
