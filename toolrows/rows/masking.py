@@ -12,7 +12,8 @@ _TEXTS = ("tool", "server", "name", "cwd", "output")
 
 def call(original: Call, action: Action, masker: Masker) -> Call:
     """The same object if there is nothing to mask. `action` says what the unmasked call did."""
-    masker.expect(_bare_secrets(original, action))
+    if secrets := _bare_secrets(original, action):
+        masker.expect(secrets)
     count = masker.count
     settled = _settled(original, masker) if original.state == "running" else original
     arguments = masker.value(settled.arguments)
@@ -59,4 +60,4 @@ def file(diff: FileDiff, masker: Masker) -> FileDiff:
 
 def message(original: Message, masker: Masker) -> Message:
     text = masker.settled(original.text) if original.growing else original.text
-    return replace(original, text=masker.text(text), detail=masker.text(original.detail))
+    return replace(original, text=masker.text(text), detail=original.detail and masker.text(original.detail))

@@ -30,19 +30,18 @@ class Known:
         return self.masker().text(text)
 
     def masker(self) -> Masker:
-        return Masker(self._copies)
+        return Masker(self._copies if self._parts else None)
 
     def note(self, key: str, masker: Masker) -> None:
         """Takes what a masker read and found, in place of whatever was noted under the key before."""
-        self._mentions.note(key, masker.read)
-        if masker.count or key in self._counts:
-            self._counts[key] = masker.count
+        self._mentions.note(key, tuple(masker.read))
         if masker.is_arriving:
             self._arriving.add(key)
-        else:
+        elif self._arriving:
             self._arriving.discard(key)
-        if not masker.found and key not in self._found:
+        if not masker.count and key not in self._counts:
             return
+        self._counts[key] = masker.count
         found = copies.to_look_for(masker.found)
         before, self._found[key] = self._found.get(key, set()), found
         for value in before ^ found:

@@ -1,7 +1,7 @@
 """Says which parts of a session hold a value, without reading the whole session again for each new value."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from toolrows.secrets import patterns
 from toolrows.secrets.copies import Copies
@@ -19,29 +19,29 @@ class Mentions:
     """Texts are searched once as they are. Only if they are asked about again, as in a live view, are they indexed."""
 
     def __init__(self) -> None:
-        self._texts: dict[str, list[str]] = {}
-        self._unsearched: set[str] = set()
-        self._unindexed: set[str] = set()
+        self._unsearched: dict[str, Sequence[str]] = {}
+        self._searched: dict[str, Sequence[str]] = {}
+        self._unindexed: list[str] = []
         self._keys: defaultdict[bytes, list[str]] = defaultdict(list)  # by word
         self._vocabulary = bytearray(b"\n")  # each word once, and a line end after it
 
-    def note(self, key: str, texts: list[str]) -> None:
-        self._texts[key] = texts
-        self._unindexed.discard(key)
-        self._unsearched.add(key)
+    def note(self, key: str, texts: Sequence[str]) -> None:
+        self._unsearched[key] = texts
 
     def holding(self, values: Collection[str]) -> set[str]:
         for key in self._unindexed:
-            self._index(key)
-        candidates = set(self._unsearched)
+            if key not in self._unsearched:
+                self._index(key)
+        self._searched |= self._unsearched
+        self._unindexed, self._unsearched = list(self._unsearched), {}
+        candidates = set(self._unindexed)
         for value in values:
             candidates.update(self._with_word(max(_words(value), key=len, default=b"")))
-        self._unindexed, self._unsearched = self._unsearched, set()
         copies = Copies(values)
-        return {key for key in candidates if any(copies.find("\n".join(self._texts[key])))}
+        return {key for key in candidates if any(copies.find("\n".join(self._searched[key])))}
 
     def _index(self, key: str) -> None:
-        for word in set(_words("\n".join(self._texts[key]))):
+        for word in set(_words("\n".join(self._searched[key]))):
             if len(word) >= _SHORTEST_WORD:
                 if word not in self._keys:
                     self._vocabulary += word + b"\n"
@@ -50,7 +50,7 @@ class Mentions:
     def _with_word(self, part: bytes) -> Iterator[str]:
         """The keys of the indexed texts with a word that holds this part."""
         if len(part) < _SHORTEST_WORD:
-            yield from self._texts
+            yield from self._searched
             return
         vocabulary, end = self._vocabulary, 0
         while (found := vocabulary.find(part, end)) >= 0:

@@ -32,11 +32,11 @@ _LONGEST_OUTPUT = 20_000
 
 @cache
 def _cue() -> Any:
-    return patterns.finder(rf"{_ALWAYS}|{names.CUE}(?:\W|$)")
+    return patterns.sieve([rf"(?s).*(?:{_ALWAYS}|{names.CUE}(?:\W|$))"])
 
 
 def by_command(command: str, output: str) -> list[str]:
-    if len(output) > _LONGEST_OUTPUT or not _cue().search(patterns.narrow(command)):
+    if len(output) > _LONGEST_OUTPUT or not _cue().Match(patterns.narrow(command)):
         return []
     if _ALWAYS_PRINTS.search(command):
         strength = Strength.PASSWORD
