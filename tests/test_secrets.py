@@ -1,7 +1,9 @@
 import json
 
 import pytest
-from support import UPDATED, call, jsonl, prompt, reply, run, session_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import UPDATED, call, jsonl, prompt, reply, run, session_of, streamed
 
 import toolrows
 
@@ -10,6 +12,9 @@ BODY = "Zq7xK2mP9vL4nR8tW3yB6cD1fG5hJ0sAe2Uo"
 KEY = "sk-" + "ant-api03-" + BODY
 KEY_LINES = [(BODY[n:] + BODY[:n] + BODY)[:64] for n in range(3)] + ["Zq7xK2m="]
 PEM = "\n".join(["-----BEGIN RSA PRIVATE" + " KEY-----", *KEY_LINES, "-----END RSA PRIVATE" + " KEY-----"])
+
+
+PIECES = ["password", "API_KEY", "name", "value", "mysql -p", "://a:", "@h", "Tr0b&4", '{"', *"=:\"'\n\r\\ ,|<>", "\\n"]
 
 
 def masked(text):
@@ -55,6 +60,84 @@ def test_counts_are_unaffected():
         1,
     )
     assert toolrows.row("Write", {"file_path": "a", "content": PEM}, "File created successfully at: a").counts == (6, 0)
+
+
+def test_a_messages_detail_and_a_calls_fuller_output_are_masked():
+    summary = prompt(f"We used {KEY}.", isCompactSummary=True)
+    assert [item.detail for item in session_of(prompt("go"), summary).turns[-1].items if item.detail] == [
+        "We used [redacted]."
+    ]
+    events = [
+        {"type": "agent_start"},
+        {
+            "type": "message_end",
+            "message": {"role": "assistant", "content": [{"type": "toolCall", "id": "1", "name": "bash"}]},
+        },
+        {"type": "tool_execution_update", "toolCallId": "1", "partialResult": {"content": f"{KEY}\n{KEY[:16]}"}},
+    ]
+    assert streamed(jsonl(*events), close=False).rows[0].output == "[redacted]\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ({"name": "DB_PASSWORD", "value": "swordfish"}, {"name": "DB_PASSWORD", "value": "[redacted]"}),
+        ({"name": "DB_HOST", "value": "db-01"}, None),
+        ({"db_password": {"value": "swordfish"}}, {"db_password": {"value": "[redacted]"}}),
+        ({"element": "Password field", "text": "hunter2"}, {"element": "Password field", "text": "[redacted]"}),
+        ({"element": "Search field", "text": "hunter2"}, None),
+        ({"path": "src/password", "content": "export const a = 1"}, None),
+        ({"pin": 4821, "max_tokens": 4096}, {"pin": "[redacted]", "max_tokens": 4096}),
+        ({"args": ["--password", "swordfish", "app"]}, {"args": ["--password", "[redacted]", "app"]}),
+        ({KEY: 1, KEY + "x": 2}, {"[redacted]": 1, "[redacted] ": 2}),
+    ],
+)
+def test_a_value_is_judged_by_the_field_that_names_it(arguments, expected):
+    assert toolrows.row("x", arguments).arguments == (expected or arguments)
+
+
+def test_json_is_still_json_with_a_number_masked():
+    assert json.loads(masked('{"password": 12345678, "port": 5432}')) == {"password": "[redacted]", "port": 5432}
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("printenv DB_PASSWORD", "swordfish\n", "[redacted]\n"),
+        ("printenv HOME API_TOKEN", f"/home/dev\n{BODY}\n", "/home/dev\n[redacted]\n"),
+        ('cd infra && echo "$API_TOKEN"', BODY, "[redacted]"),
+        ("terraform output -raw db_password", "Tr0b&4dummy", "[redacted]"),
+        ("kubectl get secret db -o jsonpath='{.data.a}' | base64 -d", "hunter22", "[redacted]"),
+        ("grep API_TOKEN .env | cut -d= -f2", BODY, "[redacted]"),
+        ("cat /run/secrets/db", "hunter22", "[redacted]"),
+        ("terraform output -raw cluster_id", BODY, None),
+        ("printenv PASSWORD_FILE", "db-2.secret", None),
+        ("echo $API_TOKEN | sha256sum | cut -c1-16", "3f786850e387550f", None),
+        ("gh auth token", "no oauth token found for github.com", None),
+        ("echo 'rotate the token'; git rev-parse HEAD", "rotate the token\n3f786850e387550fdab836ed7e6dc881", None),
+    ],
+)
+def test_a_command_can_give_its_output_away(command, output, expected):
+    assert toolrows.row("Bash", {"command": command}, output).output == (expected or output)
+
+
+def test_a_files_name_can_give_its_only_line_away():
+    assert toolrows.row("Read", {"file_path": "/a/.vault-token"}, f"     1→{BODY}").output == "     1→[redacted]"
+    assert BODY not in str(toolrows.row("Write", {"file_path": "/a/db_password.txt", "content": BODY}, "ok").to_dict())
+    assert BODY in toolrows.row("Read", {"file_path": "/a/REVISION"}, f"     1→{BODY}").output
+
+
+def test_a_value_longer_than_a_rule_can_see_is_masked_whole():
+    assert (
+        masked(f'a\nAPI_TOKEN={BODY * 900}\n"secret": "{BODY * 900}"')
+        == 'a\nAPI_TOKEN=[redacted]\n"secret": "[redacted]"'
+    )
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES, BODY, KEY, *PEM.split("\n")]), max_size=14).map("".join))
+def test_masking_keeps_every_line(text):
+    assert masked(f"{text}.").count("\n") == text.count("\n")
 
 
 def test_the_total_is_reported():

@@ -13,7 +13,7 @@ from toolrows.text import escapes, words
 def show_call(options: Namespace) -> None:
     if options.call is None:
         raise UsageError("--print needs --call, to say which call")
-    if options.follow or sources.chosen(options) != filters.Filter():
+    if options.follow or sources.chosen(options).narrows:
         raise UsageError("--call names one call, so it takes no filter and cannot be followed")
     session = sources.load(options)
     row = _named(session, options.call)

@@ -38,6 +38,7 @@ def chosen(options: Namespace) -> Filter:
         files=tuple(options.file),
         texts=tuple(options.grep),
         turns=tuple(options.turn),
+        keeps_title=bool(getattr(options, "title", None)),
     )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from toolrows import api, secrets
 from toolrows.errors import Error
 from toolrows.finding import dates
 from toolrows.finding.projects import Project
@@ -19,7 +20,7 @@ from toolrows.reading.feed import Feed
 from toolrows.reading.sources import errors_named
 from toolrows.reading.stores import Store, StoredSession
 from toolrows.reading.transcript import Transcript
-from toolrows.rows.assembly import session_title
+from toolrows.rows import titles
 
 _TEXT_ENDINGS = (".jsonl", ".ndjson", ".json", ".sse", ".log", *files.PACKED_ENDINGS)
 _ENDINGS = (*_TEXT_ENDINGS, ".db")
@@ -126,10 +127,21 @@ class Catalogue:
             harness=store.harness,
             path=store.path,
             workspace=stored.workspace,
-            title=session_title(title, self.redact),
+            title=self._title(title, store.path, stored.id),
             modified=stored.updated / 1000,
             in_store=True,
         )
+
+    def _title(self, headline: str, path: Path, session: str | None = None) -> str:
+        if not self.redact:
+            return titles.of_session(headline)
+        masked = secrets.mask(headline)[0]
+        title = titles.of_session(masked)
+        shown_words = masked.split()[: len(title.split())]  # whole, though the title may cut the last
+        if any(map(secrets.may_be_copy, shown_words)):  # only the whole session can say
+            with suppress(Error):
+                return api.load(path, session).title
+        return title
 
     def _wanted(self, workspace: str | None) -> bool:
         return self.project is None or self.project.holds(workspace)
@@ -157,7 +169,7 @@ class Catalogue:
             harness=transcript.harness,
             path=path,
             workspace=transcript.workspace,
-            title=session_title(transcript.headline(), self.redact),
+            title=self._title(transcript.headline(), path),
             modified=modified,
             recorded_id=transcript.id,
         )

@@ -212,7 +212,8 @@ class Session(Struct, Displayable, frozen=True, dict=True):
     masked: int = 0
     cost_usd: float | None = None  # as the harness recorded it
     path: str | None = None  # the file or store that it was loaded from
-    partial: bool = False  # a filter has taken calls out of it
+    filtered: bool = False  # a filter has left something out
+    partial: bool = False  # a filter has taken calls out of the turns that are left
     history: DeferredHistory = field(default_factory=DeferredHistory)  # what became of each file
 
     @cached_property

@@ -15,13 +15,10 @@ from toolrows.reading import markup
 from toolrows.reading.transcript import Draft, Transcript
 from toolrows.rows import finished, folding, masking, numbering, titles
 from toolrows.rows.build import build
-from toolrows.text import words
-
-_TITLE_CHARS = 80
 
 
 def session_title(text: str, redact: bool) -> str:
-    return words.one_line(secrets.mask(text)[0] if redact else text, _TITLE_CHARS)
+    return titles.of_session(secrets.mask(text)[0] if redact else text)
 
 
 class _BuiltTurn(Struct):
@@ -73,7 +70,7 @@ class Assembly:
             turns=tuple(turns),
             id=self._masked(transcript.id),
             harness=transcript.harness,
-            title=words.one_line(self._masked(transcript.headline()), _TITLE_CHARS),
+            title=self._title(),
             workspace=transcript.workspace and self._masked(transcript.workspace),
             warnings=tuple(map(self._masked, transcript.warnings.lines())),
             masked=self._secrets.count if self._secrets else 0,
@@ -112,6 +109,13 @@ class Assembly:
     def _in_order(self, keys: Iterable[str]) -> list[str]:
         entries, arrival = self.transcript.entries, self.transcript.arrival
         return sorted(keys, key=lambda key: (entries[key].turn, arrival[key]))
+
+    def _title(self) -> str:
+        transcript = self.transcript
+        headline = transcript.headline()
+        if self._secrets and transcript.is_live and not transcript.title and transcript.opening() is None:
+            headline = self._secrets.masker().settled(headline)  # it is a reply, which may be growing
+        return titles.of_session(self._masked(headline))
 
     def _file_evidence(self) -> FileEvidence:
         return FileEvidence(self._workspace, self._secrets.mask if self._secrets else None)

@@ -15,6 +15,7 @@ def facts(session: Session, calls: int) -> list[str]:
         words.count(len(session.turns), "turn"),
         words.count(calls, "call"),
         words.elapsed(worked) if worked else "",
+        "filtered" if session.filtered else "",
     ]
     return list(filter(None, parts))
 

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from toolrows.harnesses import names
 from toolrows.history import narrowing
 from toolrows.model.history import DeferredHistory, History
-from toolrows.model.session import Item, Row, Session
-from toolrows.rows import excerpts, texts
+from toolrows.model.session import Item, Row, Session, Turn
+from toolrows.rows import excerpts, texts, titles
 from toolrows.text import paths
 
 LAST_TURN = range(-1, 0)
@@ -26,6 +26,11 @@ class Filter(Struct, frozen=True, kw_only=True):
     files: tuple[str, ...] = ()
     texts: tuple[str, ...] = ()
     turns: tuple[range, ...] = ()
+    keeps_title: bool = False  # the user gave it, so it gives nothing away
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.turns) or self.picks_calls
 
     @property
     def picks_calls(self) -> bool:
@@ -75,14 +80,28 @@ class Filter(Struct, frozen=True, kw_only=True):
         if self.picks_calls:
             picked = ((turn, self.items(turn.items, session.workspace)) for turn in turns)
             turns = [replace(t, items=(t.prompt, *items) if t.prompt else items) for t, items in picked if items]
-        narrowed = replace(session, turns=tuple(turns), partial=session.partial or self.picks_calls)
-        if not self.turns and not self.picks_calls:
-            return narrowed
+        if not self.narrows:
+            return session
+        narrowed = replace(
+            session,
+            turns=tuple(turns),
+            title=session.title if self.keeps_title else _title(session, turns),
+            filtered=session.filtered or self.picks_calls or len(turns) < len(session.turns),
+            partial=session.partial or self.picks_calls,
+        )
         return replace(narrowed, history=DeferredHistory(partial(self._history, narrowed, numbers)))
 
     def _history(self, session: Session, turn_numbers: set[int]) -> History:
         history = narrowing.over_turns(session.history.get(), turn_numbers)
         return narrowing.of_calls(history, {row.key for row in session.rows}) if self.picks_calls else history
+
+
+def _title(whole: Session, kept: list[Turn]) -> str:
+    """A title quotes or sums up the prompts, or else a reply, so it would give away those that are left out."""
+    prompts = [turn.prompt.text for turn in kept if turn.prompt]
+    if prompts and len(prompts) == sum(turn.prompt is not None for turn in whole.turns):
+        return whole.title
+    return titles.of_session(next(filter(None, prompts), ""))
 
 
 def _touched(row: Row, workspace: str | None) -> list[str]:

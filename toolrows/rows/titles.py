@@ -9,6 +9,7 @@ from toolrows.model.session import Row, TitlePart
 from toolrows.shell.lines import leading_settings
 from toolrows.text import paths, words
 
+_SESSION_CHARS = 80
 _MOVABLE = frozenset(
     ("add cancel close create delete get launch read remove rename send set start stop update write").split()
 )
@@ -132,3 +133,7 @@ def tags(row: Row) -> list[str]:
 def icon(row: Row) -> str:
     """A call with a result has the icon of its kind, even if it failed."""
     return _STATE_ICONS.get(row.outcome) or row.action.icon
+
+
+def of_session(headline: str) -> str:
+    return words.one_line(headline, _SESSION_CHARS)

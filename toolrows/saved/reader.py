@@ -49,6 +49,7 @@ def _session(saved: Json) -> Session:
         workspace=string(saved.get("workspace")) or None,
         warnings=convert(saved.get("warnings", ()), tuple[str, ...]),
         masked=integer(saved.get("masked")) or 0,
+        filtered=saved.get("filtered") is True,
         partial=saved.get("partial") is True,
         cost_usd=number(saved.get("cost_usd")),
     )

@@ -7,12 +7,12 @@ what it looks like. `Known` carries what was found in one part of a session to t
 from collections.abc import Callable
 from typing import TypeVar
 
-from toolrows.secrets import copies
+from toolrows.secrets.copies import Copies, may_be_copy, to_look_for
 from toolrows.secrets.known import Known
 from toolrows.secrets.masker import Masker
 from toolrows.secrets.spans import MASK
 
-__all__ = ["MASK", "Known", "Masker", "at_once", "mask"]
+__all__ = ["MASK", "Known", "Masker", "at_once", "mask", "may_be_copy"]
 
 T = TypeVar("T")
 
@@ -21,8 +21,8 @@ def at_once(work: Callable[[Masker], T]) -> tuple[T, int]:
     """Masks something that is whole and belongs to no session, and counts its secrets. The work may be done twice."""
     masker = Masker()
     result = work(masker)
-    if found := copies.to_look_for(masker.found):
-        masker = Masker(copies.Copies(found))
+    if found := to_look_for(masker.found):
+        masker = Masker(Copies(found))
         result = work(masker)
     return result, masker.count
 

@@ -9,10 +9,10 @@ _RANDOM = "A7B2C9D4E6F1A8B3"
 # Ways in which the text could go on, each of which finishes some kinds of secret.
 _ENDINGS = (
     _RANDOM * 4,
-    f"{_RANDOM}.ey{_RANDOM * 2}",
+    _RANDOM.lower() * 2,
     f"{_RANDOM}@host/",
-    f"{_RANDOM}</",
-    "a7b2c9d4" * 4,
+    *(f"{_RANDOM}</", "/"),  # an XML element
+    *(f"{_RANDOM}.ey{_RANDOM}", f"ey{_RANDOM}", f"y{_RANDOM}"),  # a JWT
 )
 
 
@@ -31,7 +31,6 @@ def _of_known(line: str, copies: Copies) -> int:
 
 def _of_unknown(tail: str) -> int:
     """How many of the last characters a rule would mask, given a suitable ending."""
-    starts = [
-        span.start for ending in _ENDINGS for span in scanner.find(tail + ending) if span.start < len(tail) < span.end
-    ]
-    return len(tail) - min(starts, default=len(tail))
+    possible = {span for ending in _ENDINGS for span in scanner.find(tail + ending)}
+    starts = [span.start for span in possible.difference(scanner.find(tail))] if possible else []
+    return len(tail) - min([*starts, len(tail)])

@@ -12,7 +12,18 @@ _SHORTEST_START = 3
 
 
 def to_look_for(secrets: Iterable[str]) -> set[str]:
-    return {spelling for secret in set(secrets) if _is_distinctive(secret) for spelling in _spellings(secret)}
+    """A value that ran to the end of its line may be a password and a remark, so its first word counts too."""
+    wholes = {part for secret in secrets for part in (secret, secret.partition(" ")[0])}
+    return {spelling for secret in wholes if _is_distinctive(secret) for spelling in _spellings(secret)}
+
+
+def may_be_copy(word: str) -> bool:
+    """Whether a word is odd enough to be worth looking up among a session's secrets."""
+    word = word.strip("()[]<>\"'`*@.,:;?")
+    is_path = word.count("/") > 1 or "://" in word
+    if len(word) < _HEAD or is_path:
+        return False
+    return values.looks_random(word) or (values.is_made_up(word) and not word.isupper() and word.count("-") < 2)
 
 
 def _is_distinctive(value: str) -> bool:

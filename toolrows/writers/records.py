@@ -35,6 +35,7 @@ def document(session: Session) -> bytes:
         "workspace": session.workspace,
         "warnings": session.warnings,
         "masked": session.masked,
+        "filtered": session.filtered,
         "partial": session.partial,
         "cost_usd": session.cost_usd,
         "turns": [_turn(turn, session.harness) for turn in session.turns],
