@@ -29,12 +29,9 @@ class ProcessNews(Struct, frozen=True, kw_only=True):
     """What a call's words say about a command, beyond what its row shows."""
 
     exit_code: int | None = None
-    output: str | None = None  # the command's own, where the result holds it inside something else
     running_as: str | None = None  # its handle, if it goes on
     log: str | None = None  # the file that its output goes to
-    # For a script whose calls were not recorded, these are read from its source.
-    starts: tuple[Command, ...] = ()
-    polls: str | None = None
+    starts: tuple[Command, ...] = ()  # those in a script's source, for when its calls are not known
 
 
 class FileText(_Content, frozen=True):

@@ -72,9 +72,8 @@ def executions(rows: Iterable[Row]) -> list[Execution]:
         if not (action.kind in ("shell", "script") or action.refers in running) or not _began(row):
             continue
         news = lookup.process_news(row.call)
-        handle = action.refers or news.polls
-        if handle:
-            heard = running.get(handle, [])
+        if action.refers:
+            heard = running.get(action.refers, [])
         else:
             heard = _started_by(row, news)
             found += heard
@@ -112,7 +111,7 @@ def _started_by(row: Row, news: ProcessNews) -> list[Execution]:
 
 
 def _hear(execution: Execution, row: Row, news: ProcessNews) -> None:
-    execution.printed.append(views.result_text(row) if news.output is None else news.output)
+    execution.printed.append(views.result_text(row))
     if row.outcome not in ("ok", "error") or execution.command.timed_out or execution.shares_output:
         return
     code = news.exit_code if row.exit_code is None else row.exit_code

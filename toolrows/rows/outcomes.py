@@ -11,7 +11,8 @@ def judge(call: Call, action: Action, exit_code: int | None) -> Outcome:
         return call.state
     if call.output is None:
         return "error" if call.is_error else "no_output"
-    if call.is_error is not False and (ending := lookup.ending(call)):
+    # Where the result says how a command exited, the words before that are the command's and not the harness's.
+    if call.is_error is not False and action.exit_code is None and (ending := lookup.ending(call)):
         return ending
     if action.outcome:
         return action.outcome

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from toolrows.data import results
 from toolrows.data.content import flatten
 from toolrows.data.values import compact, dig, integer, number, obj, string
+from toolrows.harnesses.codex import wrappers
 from toolrows.harnesses.codex.evidence import CodexEvidence, changed_files
 from toolrows.model.calls import Call, Json, Result
 
@@ -16,8 +17,7 @@ def _command(event: Json) -> Call:
     cwd = unquote(cwd.removeprefix("file://")) if cwd.startswith("file://") else cwd
     call = Call("", "exec_command", {"cmd": event.get("command")} | ({"workdir": cwd} if cwd else {}))
     call.output = string(event.get("aggregated_output"))
-    code = integer(event.get("exit_code"))
-    call.exit_code = None if code == -1 else code  # -1 means that it is not known
+    call.exit_code = wrappers.known_exit_code(integer(event.get("exit_code")))
     call.by_user = event.get("source") == "user_shell"
     call.evidence = CodexEvidence(from_event=True)
     return call
@@ -104,6 +104,5 @@ def result_of(told: Call) -> Result:
 
 
 def _milliseconds(duration: Any) -> float | None:
-    """A quick command reads as microseconds, which is not how long it took."""
-    total = (number(dig(duration, "secs")) or 0) * 1000 + (number(dig(duration, "nanos")) or 0) / 1e6
-    return total if total >= 1 else None
+    seconds, nanoseconds = number(dig(duration, "secs")) or 0, number(dig(duration, "nanos")) or 0
+    return wrappers.measured(seconds * 1000 + nanoseconds / 1e6)

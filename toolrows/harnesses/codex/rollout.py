@@ -1,346 +1,272 @@
-"""Codex's rollout files. Most things are in them twice, as the model's item and as an event, and are merged."""
+"""Codex's rollout files: takes each record to the part that reads it, and follows a thread back to earlier files."""
 
 import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
 
-from msgspec.structs import replace
-
 from toolrows.data import results
 from toolrows.data.content import flatten
-from toolrows.data.values import dig, instant, integer, number, obj, objects, parsed, string
+from toolrows.data.values import dig, instant, integer, number, obj, string
 from toolrows.harnesses.apis import items
 from toolrows.harnesses.apis.usage import tokens_of
-from toolrows.harnesses.codex import events, evidence, threads
-from toolrows.model.calls import Call, Image, Json, Result
-from toolrows.reading import files
+from toolrows.harnesses.codex import agents, declared, events, scripts, threads
+from toolrows.harnesses.codex.calls import Calls
+from toolrows.harnesses.codex.conversation import Conversation
+from toolrows.harnesses.codex.position import Position
+from toolrows.model.calls import Call, Json
+from toolrows.reading import files, notices
 from toolrows.reading.reader import Reader
 from toolrows.reading.transcript import Transcript
 
-_SCRIPT_TOOL = "exec"
-_SCRIPTS_KEPT = 200
-_QUIET_RECORDS = ("token_usage_record", "world_state", "inter_agent_communication_metadata")
-_QUIET_ITEMS = ("additional_tools", "ghost_snapshot", "compaction", "compaction_summary")
 _TYPED = re.compile(r"<user_shell_command>\n<command>\n(.*?)\n</command>\n<result>\n", re.DOTALL)
-_TYPED_RESULT = re.compile(r"Exit code: (-?\d{1,9})\nDuration: (\d{1,9}(?:\.\d+)?) seconds\nOutput:\n")
-_INJECTED = re.compile(r"<[a-z_ ]+>|# AGENTS\.md|Warning: apply_patch")
 
 
 class RolloutReader(Reader):
     harness = "codex"
 
     def begin(self) -> None:
-        self._meta: Json | None = None
-        self._first_ordinal = 0  # a sub-agent's file starts with a copy of its parent's history
-        self._cwd: str | None = None
-        self._at: float | None = None
-        self._bare = False  # the oldest files have items alone, with no envelope and no events
-        self._images: tuple[Image, ...] = ()
-        self._reply: tuple[bool, str] | None = None
-        self._scripts: list[Call] = []
-        self._spawns: dict[str, Call] = {}  # by thread id
-        self._children: dict[str, files.Companion] = {}
-        self._looked = 0
-        self._model = ""
-        self._last_counted: object = None
+        self._here = Position(transcript=self.transcript, parent=self.parent)
+        self._calls = Calls(self._here)
+        self._conversation = Conversation(self._here)
+        self._agents = agents.SubAgents(self._here, self.path, self._reader_of_child)
+        self._threads: set[str] = set()  # this file's, and those that it was forked from
+        self._is_bare = False  # the oldest files have items alone, with no envelope and no events
+        # A sub-agent's file may start with a copy of its parent's history.
+        self._first_ordinal = 0
+        self._turn_ids: set[str] = set()
+        self._parents_turn_ids: set[str] = set()
+        self._is_in_copy = False
+        self._has_usage_records = False
+        self._last_total: Json | None = None
 
     def read(self, record: Json) -> None:
-        kind, payload = record.get("type"), record.get("payload")
+        kind, payload = string(record.get("type")), obj(record.get("payload"))
         if self._first_ordinal and (integer(record.get("ordinal")) or 0) < self._first_ordinal:
             return
-        if kind == "event_msg" or kind == "response_item":
-            self._at = instant(record.get("timestamp"))
-            (self._event if kind == "event_msg" else self._item)(obj(payload))
-        elif kind == "session_meta" or (kind is None and "instructions" in record):
-            self._bare = kind is None
-            self._session(obj(payload) or record)
-        elif kind == "turn_context":
-            self._cwd = string(dig(payload, "cwd")) or self._cwd
-            self._model = string(dig(payload, "model"))
-        elif kind == "compacted":
-            self.transcript.add_compaction(
-                string(dig(payload, "message")), at=instant(record.get("timestamp")), into=self.parent
-            )
-        elif self._bare and kind is not None:
-            self._item(record)
-        elif kind not in _QUIET_RECORDS and "record_type" not in record:
-            self.transcript.warnings.unknown("record", kind)
+        if payload.get("type") == "task_started" and (turn_id := string(payload.get("turn_id"))):
+            self._turn_ids.add(turn_id)
+            self._is_in_copy = turn_id in self._parents_turn_ids
+        if self._is_in_copy:
+            return
+        if handle := self._RECORDS.get(kind):
+            self._here.at = instant(record.get("timestamp"))
+            handle(self, payload)
+        elif not kind and "instructions" in record:
+            self._is_bare = True
+            self._read_header(record)
+        elif self._is_bare and kind:
+            self._read_item(record)
+        elif kind not in declared.QUIET_RECORDS and "record_type" not in record:
+            self.transcript.warnings.unknown("record", record.get("type"))
+
+    def look_up_title(self, path: Path) -> None:
+        if self.parent is None and (name := threads.given_name(path, self.transcript.id)):
+            self.transcript.title = name
 
     def flush(self) -> None:
-        # Looking through the folders is slow, so it waits until the transcript has moved on.
-        if self.path and self._looked != len(self.transcript.entries):
-            self._looked = len(self.transcript.entries)
-            for thread, call in self._spawns.items():
-                if (
-                    thread not in self._children
-                    and (found := threads.rollouts(self.path, thread))
-                    and self.transcript.claim(thread)
-                ):
-                    self._children[thread] = files.Companion(found[-1], RolloutReader(self.transcript, found[-1], call))
-        for child in self._children.values():
-            child.pump()
+        self._agents.pump()
 
     def close(self) -> None:
-        for thread, call in self._spawns.items():
-            if thread in self._children:
-                self._children[thread].close()
-            else:
-                self.transcript.report_missing(call, files.NO_SUB_AGENT)
+        self._conversation.confirm_prompt()
+        self._agents.close()
 
-    def _session(self, meta: Json) -> None:
-        if self._meta is not None:  # a second header is another file's
+    def _reader_of_child(self, path: Path, call: Call) -> Reader:
+        child = RolloutReader(self.transcript, path, call)
+        child._parents_turn_ids = self._turn_ids
+        return child
+
+    def _read_header(self, meta: Json) -> None:
+        transcript, thread = self.transcript, string(meta.get("id"))
+        is_first, is_known = not self._threads, thread in self._threads
+        self._threads.update((thread, string(meta.get("forked_from_id"))))
+        if not is_first:  # a resumed thread repeats its header, and a fork copies its origin's
+            if not is_known and self.parent is None and transcript.turns:
+                notices.add_session_break(transcript)
+                self._here.cwd, self._last_total = string(meta.get("cwd")) or None, None
             return
-        self._meta, self._cwd = meta, string(meta.get("cwd")) or None
-        self.transcript.is_auxiliary |= not self.transcript.id and "subagent" in obj(meta.get("source"))
-        self.transcript.id = self.transcript.id or string(meta.get("id"))
-        self.transcript.workspace = self.transcript.workspace or self._cwd
+        self._here.cwd = string(meta.get("cwd")) or None
+        transcript.is_auxiliary |= not transcript.id and "subagent" in obj(meta.get("source"))
+        transcript.id = transcript.id or thread
+        transcript.workspace = transcript.workspace or self._here.cwd
         self._first_ordinal = integer(meta.get("subagent_history_start_ordinal")) or 0
         if (base := obj(meta.get("history_base"))) and self.parent is None and not self._first_ordinal:
-            self._continue(base, rewound=base.get("thread_id") == meta.get("id") or "forked_from_id" not in meta)
+            self._read_history(base, rewound=base.get("thread_id") == thread or "forked_from_id" not in meta)
 
-    def _continue(self, base: Json, rewound: bool) -> None:
+    def _read_history(self, base: Json, *, rewound: bool) -> None:
         earlier = threads.rollouts(self.path, string(base.get("thread_id"))) if self.path else []
         own = self.path.name.removesuffix(".zst") if self.path else ""
         others = [path for path in earlier if path.name.removesuffix(".zst") != own]
-        path = next(reversed([path for path in others if path.name < own] or others), None)
-        if path is None or not self.transcript.claim(path.name):
+        candidates = [path for path in others if path.name < own] or others
+        if not candidates or not self.transcript.claim(candidates[-1].name):
             self.transcript.warnings.add(
-                "the start of this conversation is in an earlier file that is not beside this one", ""
+                "the start of this conversation is in an earlier file that is not beside this one", where=""
             )
             return
-        reader = _History(self.transcript, path, integer(base.get("end_ordinal_exclusive")) or 0, rewound)
-        history = files.Companion(path, reader)
+        end = integer(base.get("end_ordinal_exclusive")) or 0
+        reader = _History(self.transcript, candidates[-1], end=end, rewound=rewound)
+        history = files.Companion(candidates[-1], reader)
         history.pump()
         history.close()
+        self._turn_ids |= reader._turn_ids
 
-    def _item(self, item: Json) -> None:
-        transcript, kind = self.transcript, string(item.get("type"))
+    def _read_context(self, context: Json) -> None:
+        self._here.cwd = string(context.get("cwd")) or self._here.cwd
+        self._here.model = string(context.get("model")) or self._here.model
+
+    def _read_item(self, item: Json) -> None:
+        kind = string(item.get("type"))
         if kind == "message":
-            self._message(item)
-        elif kind == "reasoning":
+            self._read_message(item)
+            return
+        self._conversation.confirm_prompt()
+        if kind == "reasoning":
             if text := items.reasoning_of(item):
-                transcript.add_message("reasoning", text, at=self._at, into=self.parent)
+                self.transcript.add_message("reasoning", text, at=self._here.at, into=self.parent)
         elif kind == "agent_message":
-            text = flatten(item.get("content"))[0]
-            transcript.add_message(
-                "notice",
-                f"Message from {string(item.get('author')) or 'an agent'}",
-                at=self._at,
-                into=self.parent,
-                detail=text,
-            )
+            self._conversation.read_agent_message(item)
         elif kind.endswith("_output") and (result := items.result_of(item)):
-            self._output(item, result)
+            self._conversation.end_step()
+            name = string(item.get("name"))
+            if name == "goal_objective":
+                self._conversation.read_goal(result.text)
+            elif name and not item.get("call_id"):  # input from the app, in the shape of a result
+                self._here.add_notice(f"Message from {name}", result.text)
+            elif call := self._calls.add_output(item, result):
+                self._agents.note_result(call)
         elif call := items.whole_call(item):
-            self._call(item, call)
-        elif kind not in _QUIET_ITEMS:
-            transcript.warnings.unknown("record", kind)
+            self._calls.add_item(item, call)
+        elif kind not in declared.QUIET_ITEMS:
+            self.transcript.warnings.unknown("record", kind)
 
-    def _message(self, item: Json) -> None:
-        role = item.get("role")
-        if role == "assistant":
-            self._add_reply(flatten(item.get("content"))[0], from_event=False)
-        elif role == "user":
-            text, self._images = flatten(item.get("content"))
+    def _read_message(self, item: Json) -> None:
+        if item.get("role") == "assistant":
+            self._conversation.read_reply(item, "item")
+        elif item.get("role") == "user":
+            text, images = flatten(item.get("content"))
             if typed := _TYPED.match(text):
-                self._typed(typed[1], text[typed.end() :].rpartition("\n</result>")[0])
-            elif (
-                self._images
-                and not text
-                and isinstance(call := self.transcript.last_entry(self.parent), Call)
-                and dig(call.arguments, "path")
-            ):
-                call.images, self._images = self._images, ()  # the picture that it asked for
-                self.transcript.mark_changed(call)
-            elif self._bare and not _INJECTED.match(text):
-                self._prompt({"message": text})
+                self._calls.add_typed(typed[1], text[typed.end() :].rpartition("\n</result>")[0])
+            elif text.startswith(agents.NOTIFICATION):
+                self._agents.read_notification(text)
+            else:
+                self._conversation.read_user_item(text, images)
 
-    def _typed(self, command: str, result: str) -> None:
-        last = self.transcript.last_entry(self.parent)
-        argv = dig(last.arguments, "cmd") if isinstance(last, Call) and last.by_user else None
-        if type(argv) is list and argv[-1:] == [command]:
-            return  # its event came first
-        call = Call("", "exec_command", {"cmd": command}, at=self._at, by_user=True, output=result, is_error=False)
-        if status := _TYPED_RESULT.match(result):
-            call.output, call.exit_code, call.duration_ms = (
-                result[status.end() :],
-                int(status[1]),
-                float(status[2]) * 1000,
-            )
-        self.transcript.add(call, into=self.parent)
+    def _read_event(self, outer: Json) -> None:
+        event = obj(outer.get("item")) if outer.get("type") == "item_completed" else outer
+        kind = string(event.get("type"))
+        if handle := self._EVENTS.get(kind):
+            handle(self, event)
+        elif kind in events.CALLS:
+            self._calls.add_event(events.call_of(event), started=number(outer.get("started_at_ms")))
+        elif kind in events.IN_SCRIPTS:
+            told = events.other(event, events.IN_SCRIPTS[kind])
+            if told.id.startswith(scripts.INNER_ID):
+                self._calls.add_event(told, started=number(outer.get("started_at_ms")))
+        elif kind not in declared.QUIET_EVENTS and string(event.get("message") or event.get("text")):
+            self.transcript.warnings.unknown("record", kind)
 
-    def _add_reply(self, text: str, from_event: bool) -> None:
-        if self._reply == (not from_event, text):
-            self._reply = None
-        elif text:
-            self._reply = from_event, text
-            self.transcript.add_message("reply", text, at=self._at, into=self.parent)
+    def _start_turn(self, _: Json) -> None:
+        self._conversation.is_working = True
+        self._conversation.end_step()
 
-    def _call(self, item: Json, call: Call) -> None:
-        namespace = string(item.get("namespace"))
-        known = self.transcript.find_call(call.id)
-        if known and (known.tool, known.arguments) == (call.tool, call.arguments):
-            return
-        if known and evidence.of(known).from_event and known.parent == (self.parent and self.parent.key):
-            known.tool, known.arguments = call.tool, call.arguments  # its event came first
-            self.transcript.mark_changed(known)
-            return
-        if namespace.startswith("mcp__"):
-            call.server, call.name = namespace[5:].strip("_").rpartition("__")[2], call.tool
-        call.at, call.cwd = self._at, self._cwd
-        self.transcript.add(call, into=self.parent)
-        if result := items.own_result(item):
-            self.transcript.answer(call, result)
-        if call.tool == _SCRIPT_TOOL:
-            self._scripts = [*self._scripts[-_SCRIPTS_KEPT:], call]
-
-    def _output(self, item: Json, result: Result) -> None:
-        call = self.transcript.find_call(items.answered_id(item))
-        if call is None:
-            self.transcript.add_result(items.answered_id(item), Result(result.text, images=result.images))
-        elif "name" in item and call.tool == _SCRIPT_TOOL:  # a script's notify(), not its result
-            self.transcript.add_message("notice", "Message from a script", at=self._at, into=call, detail=result.text)
-        elif call.output is None:
-            self.transcript.answer(call, Result(result.text, images=result.images, ended=self._end_of(call)))
-            self._note_spawn(call)
-        elif evidence.of(call).from_event:  # its event came first, and all else that it said stands
-            from_event, call.output = call.output, result.text
-            call.images, call.ended = result.images or call.images, self._end_of(call)
-            call.evidence = replace(evidence.of(call), from_event=False)
-            self._keep_fuller(call, from_event)
-            self.transcript.mark_changed(call)
-
-    def _end_of(self, call: Call) -> float | None:
-        """Some releases write a call and its output together afterwards, so that their times say nothing."""
-        return self._at if self._at and call.at and self._at - call.at > 2 else None
-
-    def _note_spawn(self, call: Call) -> None:
-        output = call.output or ""
-        if output.startswith('{"agent_id"') and (thread := string(dig(parsed(output), "agent_id"))):
-            self._spawns.setdefault(thread, call)
-
-    def _keep_fuller(self, call: Call, from_event: str | None) -> None:
-        """A command's event has the output that its result cut, or that came after the result."""
-        if (
-            from_event
-            and call.server is None
-            and not evidence.of(call).is_patch
-            and not (call.output or "").endswith(from_event)
-        ):
-            call.full_output = from_event
-
-    def _event(self, event: Json) -> None:
-        inner = obj(event.get("item")) if event.get("type") == "item_completed" else event
-        kind = string(inner.get("type"))
-        if kind in events.CALLS:
-            self._merge(events.call_of(inner), number(event.get("started_at_ms")))
-        elif kind in events.IN_SCRIPTS and string(inner.get("call_id") or inner.get("id")).startswith("exec-"):
-            self._merge(events.other(inner, events.IN_SCRIPTS[kind]), number(event.get("started_at_ms")))
-        elif handle := self._EVENTS.get(kind):
-            handle(self, inner)
-
-    def _merge(self, told: Call, started: float | None) -> None:
-        call = self.transcript.find_call(told.id)
-        if call is None:
-            told.at = started or (self._at and self._at - (told.duration_ms or 0))
-            told.ended, told.cwd = self._at, self._cwd
-            self.transcript.add(told, into=self._script_at(told.at) if told.id.startswith("exec-") else self.parent)
-            return
-        answered = call.output is not None and not evidence.of(call).from_event
-        if not answered:
-            self.transcript.answer(call, Result(told.output or "", images=told.images, ended=self._at))
-        call.evidence = replace(evidence.of(told), from_event=not answered)
-        call.server, call.name = told.server or call.server, told.name or call.name
-        call.exit_code, call.state, call.duration_ms = told.exit_code, told.state, told.duration_ms
-        # An interrupted command can still end well later, and the call's own words must then count.
-        call.is_error = told.is_error or (None if told.exit_code is not None else False)
-        self._keep_fuller(call, told.output if answered else None)
-        self.transcript.mark_changed(call)
-
-    def _script_at(self, moment: float | None) -> Call | None:
-        """Only time and position link a call to the script that made it."""
-        begun = (script for script in reversed(self._scripts) if not moment or (script.at or 0) <= moment + 5)
-        return next(begun, self._scripts[-1] if self._scripts else self.parent)
-
-    def _prompt(self, event: Json) -> None:
-        text = string(event.get("message")) or flatten([b for b in objects(event.get("content")) if "text" in b])[0]
-        self.transcript.add_prompt(text, at=self._at, images=self._images, into=self.parent)
-        self._images, self._reply = (), None
-
-    def _replied(self, event: Json) -> None:
-        self._add_reply(string(event.get("message")) or flatten(event.get("content"))[0], from_event=True)
-
-    def _completed(self, event: Json) -> None:
-        if error := event.get("error"):
-            self.transcript.fail_turn(results.error_message(error), at=self._at, into=self.parent)
+    def _end_turn(self, event: Json) -> None:
+        self._conversation.is_working = False
+        if event.get("type") == "turn_aborted":
+            self.transcript.interrupt_turn(at=self._here.at, into=self.parent)
+        elif error := event.get("error"):
+            self._fail_turn(error)
         elif self.parent is None:
             self.transcript.finish_turn()
 
-    def _failed(self, event: Json) -> None:
-        self.transcript.fail_turn(results.error_message(event), at=self._at, into=self.parent)
+    def _fail_turn(self, error: Json) -> None:
+        self.transcript.fail_turn(results.error_message(error), at=self._here.at, into=self.parent)
 
-    def _aborted(self, _: Json) -> None:
-        self.transcript.interrupt_turn(at=self._at, into=self.parent)
-
-    def _rolled_back(self, event: Json) -> None:
+    def _roll_back(self, event: Json) -> None:
         standing = [turn for turn in self.transcript.turns if turn.entries and not turn.entries[0].rewound]
         if self.parent is None and (count := integer(event.get("num_turns"))):
             self.transcript.rewind([entry for turn in standing[-count:] for entry in turn.entries])
 
-    def _counted(self, event: Json) -> None:
-        if (info := obj(event.get("info"))) and self.transcript.turns:
-            # The same figures are sent again and again. The running total tells one reply from the next.
-            reply = id(self), integer(dig(info, "total_token_usage", "total_tokens"))
-            if reply != self._last_counted:
-                self.transcript.record_usage(
-                    reply, model=self._model, tokens=tokens_of(info.get("last_token_usage")), into=self.parent
-                )
-            self._last_counted = reply
+    def _read_usage_record(self, record: Json) -> None:
+        """Newer releases write one for each request, with its model, and ahead of the running count."""
+        self._has_usage_records = True
+        model = string(record.get("model")) or self._here.model
+        request = string(record.get("response_id")) or object()
+        self.transcript.record_usage(request, model=model, tokens=tokens_of(record.get("usage")), into=self.parent)
 
-    def _spawned(self, event: Json) -> None:
-        call = self.transcript.find_call(string(event.get("event_id") or event.get("id"))) or self._script_at(None)
+    def _read_count(self, event: Json) -> None:
+        """The same figures are sent again and again. The running total tells one reply from the next."""
+        info = obj(event.get("info"))
+        total = obj(info.get("total_token_usage")) or info
+        if not info or total == self._last_total:
+            return
+        self._last_total = total
+        if self.transcript.turns and not self._has_usage_records:
+            tokens = tokens_of(info.get("last_token_usage"))
+            self.transcript.record_usage(object(), model=self._here.model, tokens=tokens, into=self.parent)
+
+    def _read_activity(self, event: Json) -> None:
+        call_id = string(event.get("event_id") or event.get("id"))
+        call = self.transcript.find_call(call_id) or self._calls.script_at(None)
         if call and event.get("kind") == "started":
-            self._spawns.setdefault(string(event.get("agent_thread_id")), call)
+            self._agents.note_start(string(event.get("agent_thread_id")), call)
 
-    def _renamed(self, event: Json) -> None:
+    def _read_warning(self, event: Json) -> None:
+        if self.transcript.turns:  # before that, it is a remark about starting up
+            notices.add_text(self.transcript, string(event.get("message")), at=self._here.at, into=self.parent)
+
+    def _rename(self, event: Json) -> None:
         if self.parent is None:
             self.transcript.title = string(event.get("thread_name"))
 
+    _RECORDS: ClassVar[dict[str, Callable[["RolloutReader", Json], None]]] = {
+        "event_msg": _read_event,
+        "response_item": _read_item,
+        "session_meta": _read_header,
+        "turn_context": _read_context,
+        "token_usage_record": _read_usage_record,
+        "compacted": lambda self, record: self._conversation.read_compaction(string(record.get("message"))),
+        "inter_agent_communication": lambda self, record: self._conversation.read_agent_message(record),
+    }
     _EVENTS: ClassVar[dict[str, Callable[["RolloutReader", Json], None]]] = {
-        "user_message": _prompt,
-        "UserMessage": _prompt,
-        "agent_message": _replied,
-        "AgentMessage": _replied,
-        "task_complete": _completed,
-        "error": _failed,
-        "turn_aborted": _aborted,
-        "thread_rolled_back": _rolled_back,
-        "token_count": _counted,
-        "sub_agent_activity": _spawned,
-        "SubAgentActivity": _spawned,
-        "thread_name_updated": _renamed,
+        "user_message": lambda self, event: self._conversation.read_prompt_event(event),
+        "UserMessage": lambda self, event: self._conversation.read_prompt_event(event),
+        "agent_message": lambda self, event: self._conversation.read_reply(event, "event"),
+        "AgentMessage": lambda self, event: self._conversation.read_reply(event, "event"),
+        "Plan": lambda self, event: self._conversation.read_plan(string(event.get("text")), "event"),
+        "thread_goal_updated": lambda self, event: self._conversation.read_goal(
+            string(dig(event, "goal", "objective"))
+        ),
+        "task_started": _start_turn,
+        "task_complete": _end_turn,
+        "turn_aborted": _end_turn,
+        "error": _fail_turn,
+        "warning": _read_warning,
+        "guardian_warning": _read_warning,
+        "thread_rolled_back": _roll_back,
+        "token_count": _read_count,
+        "sub_agent_activity": _read_activity,
+        "SubAgentActivity": _read_activity,
+        "thread_name_updated": _rename,
     }
 
 
 class _History(RolloutReader):
     """An earlier file, up to where the later one goes on. After a rewind the rest is the abandoned branch."""
 
-    def __init__(self, transcript: Transcript, path: Path, end: int, rewound: bool) -> None:
+    def __init__(self, transcript: Transcript, path: Path, *, end: int, rewound: bool) -> None:
         super().__init__(transcript, path)
         self._end, self._rewound = end, rewound
         self._kept: int | None = None
 
     def read(self, record: Json) -> None:
-        beyond = (integer(record.get("ordinal")) or 0) >= self._end
-        if beyond and self._kept is None:
+        is_beyond = (integer(record.get("ordinal")) or 0) >= self._end
+        if is_beyond and self._kept is None:
             self._kept = len(self.transcript.entries)
-        if self._rewound or not beyond:
+        if self._rewound or not is_beyond:
             super().read(record)
 
     def close(self) -> None:
         super().close()
         if self._kept is not None:
-            self.transcript.rewind(
-                [entry for entry in self.transcript.entries_since(self._kept) if entry.parent is None]
-            )
+            abandoned = self.transcript.entries_since(self._kept)
+            self.transcript.rewind([entry for entry in abandoned if entry.parent is None])

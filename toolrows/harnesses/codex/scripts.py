@@ -1,45 +1,76 @@
-"""Code mode. Some releases record no event for the commands of a script, which leaves its source and its output."""
+"""Code mode: the model's one tool runs JavaScript, which calls the others. This much needs no parser."""
 
 import re
 
 from toolrows.data.values import integer, obj, parsed, string
-from toolrows.harnesses.codex import wrappers
+from toolrows.harnesses.codex import literals, wrappers
 from toolrows.model.actions import Command, ProcessNews
 from toolrows.model.calls import Call
 
-_TEXT = r'"(?:[^"\\\n]++|\\.)*+"'
-_COMMAND = re.compile(rf'\btools\.exec_command\(\{{\s*"?cmd"?: *({_TEXT})(?:,\s*"?workdir"?: *({_TEXT}))?')
-_POLL = re.compile(r'\btools\.write_stdin\(\{\s*"?session_id"?: *(\d+)')
-_REPEATS = re.compile(r"\.map\(|\b(?:for|while) *\(")
+TOOL = "exec"
+WAIT_TOOL = "wait"
+INNER_ID = "exec-"  # the start of the id in an event about a script's call
+SHELL_TOOLS = ("shell", "shell_command", "exec_command", "local_shell", "command_execution", "container.exec")
+
+_CELL = re.compile(r"Script running with cell ID (\w+)")
+_TOOL_NAME = re.compile(r"""\btools(?:\.|\[["'])(\w+)""")
+_COMMAND = re.compile(
+    rf"""\btools\.(?:exec_command|shell_command)\(\{{\s*["']?(?:cmd|command)["']?\s*:\s*({literals.STRING})"""
+    rf"""(?:,\s*["']?workdir["']?\s*:\s*({literals.STRING}))?""",
+    re.DOTALL,
+)
 
 
-def commands(source: str) -> tuple[Command, ...]:
-    """Those that are written out in full."""
-    found = [(_text(line), _text(folder)) for line, folder in _COMMAND.findall(source)]
-    return tuple(Command(line, folder or None) for line, folder in found if line)
+def family_of(tool: str) -> str:
+    """A script and an event may name the same tool differently."""
+    if tool in SHELL_TOOLS:
+        return "shell"
+    if tool.startswith("mcp__"):
+        return "mcp"
+    if tool.startswith("web"):
+        return "web"
+    if tool.endswith(("_agent", "send_input", "collab_tool_call")):
+        return "agent"
+    return "patch" if tool == "apply_patch" else tool
 
 
-def process_news(call: Call) -> ProcessNews | None:
-    if call.tool not in ("exec", "wait"):
-        return None
-    source = string(call.arguments)
-    starts, polled = commands(source), _POLL.findall(source)
-    polls = f"process {polled[0]}" if len(polled) == 1 and not starts else None
-    # A script often prints the record that its one call returned.
-    record = obj(parsed(wrappers.without_header(call.output or "").strip()))
-    is_one_call = source.count("tools.") <= 1 and not _REPEATS.search(source)
-    if not is_one_call or "wall_time_seconds" not in record:
-        return ProcessNews(starts=starts, polls=polls)
-    process = integer(record.get("session_id"))
-    return ProcessNews(
-        starts=starts,
-        polls=polls,
-        output=string(record.get("output")),
-        exit_code=integer(record.get("exit_code")),
-        running_as=None if process is None else f"process {process}",
+def may_lack_events(source: str, recorded: list[Call]) -> bool:
+    named = [family_of(tool) for tool in _TOOL_NAME.findall(source)]
+    told = [family_of(call.tool) for call in recorded]
+    return not set(named) <= set(told) or named.count("patch") > told.count("patch")
+
+
+def running_cell(output: str) -> str | None:
+    cell = _CELL.match(output)
+    return cell[1] if cell else None
+
+
+def written_commands(source: str) -> tuple[Command, ...]:
+    """The commands that a script spells out, whether or not it ran them."""
+    return tuple(
+        Command(literals.unescaped(line[1:-1]), literals.unescaped(folder[1:-1]) or None)
+        for line, folder in _COMMAND.findall(source)
     )
 
 
-def _text(literal: str) -> str:
-    decoded = parsed(f"[{literal}]")
-    return string(decoded[0]) if decoded else ""
+def process_news(call: Call) -> ProcessNews | None:
+    return ProcessNews(starts=written_commands(string(call.arguments))) if call.tool == TOOL else None
+
+
+def printed_text(output: str) -> str:
+    """What a script printed, without the wrappers around it and around the results of its commands."""
+    text = wrappers.without_header(output)
+    if not any(mark in text for mark in ('"chunk_id"', "Wall time: ", wrappers.SCRIPT_ERROR)):
+        return text
+    return "\n\n".join(_without_wrapper(piece) for piece in text.split("\n\n"))
+
+
+def _without_wrapper(piece: str) -> str:
+    piece = piece.removeprefix(wrappers.SCRIPT_ERROR + "\n")
+    if '"chunk_id"' in piece[:20] and (record := obj(parsed(piece))):
+        text, code = string(record.get("output")), integer(record.get("exit_code"))
+    elif (header := wrappers.HEADER.match(piece)) and header["exit"]:
+        text, code = piece[header.end() :], int(header["exit"])
+    else:
+        return piece
+    return f"(exit {code}) {text}" if code else text

@@ -3,8 +3,9 @@
 from toolrows.data import results
 from toolrows.data.values import compact, obj, string
 from toolrows.harnesses.apis.usage import tokens_of
-from toolrows.harnesses.codex import events
+from toolrows.harnesses.codex import events, wording
 from toolrows.model.calls import Call, Json
+from toolrows.model.usage import Tokens
 from toolrows.reading.collector import Collector, TextKind
 from toolrows.reading.reader import Reader
 
@@ -19,6 +20,8 @@ class StreamReader(Reader):
         self._collector = Collector(self.transcript)
         self._launch: list[int] = []  # a fingerprint of each event since the program started
         self._echo: list[Json] | None = None
+        self._thread = ""
+        self._totals: dict[str, Tokens] = {}  # by thread
 
     def read(self, record: Json) -> None:
         """Item ids restart with each launch, so only its events tell a replay from a resumed thread."""
@@ -44,13 +47,14 @@ class StreamReader(Reader):
     def _apply(self, record: Json) -> None:
         transcript, kind = self.transcript, string(record.get("type"))
         if kind == "thread.started":
-            transcript.id = transcript.id or string(record.get("thread_id"))
+            self._thread = string(record.get("thread_id"))
+            transcript.id = transcript.id or self._thread
             transcript.start_turn()
         elif kind == "turn.started":
             if transcript.turn_of().state != "live":
                 transcript.start_turn()
         elif kind == "turn.completed":
-            transcript.record_usage("turn", tokens=tokens_of(record.get("usage")))
+            self._record_total(tokens_of(record.get("usage")))
             transcript.finish_turn()
         elif kind == "turn.failed":
             transcript.fail_turn(results.error_message(record.get("error")))
@@ -59,11 +63,18 @@ class StreamReader(Reader):
         elif kind != "error":  # which is also sent for a retry
             transcript.warnings.unknown("record", kind)
 
+    def _record_total(self, total: Tokens) -> None:
+        """The figures are the thread's so far. Where they fall, a resumed thread has started its count again."""
+        earlier = self._totals.get(self._thread, Tokens())
+        self._totals[self._thread] = total
+        self.transcript.record_usage("turn", tokens=total if earlier.beyond(total) else total.beyond(earlier))
+
     def _item(self, item: Json, finished: bool) -> None:
         key, kind = string(item.get("id")), string(item.get("type"))
         reply = self._collector.reply(self.transcript.turn_of().number)
         if kind in _TEXTS:
-            reply.whole_text(key, _TEXTS[kind], string(item.get("text")), closed=finished)
+            text = "\n\n".join(filter(None, wording.split_reply(string(item.get("text")))))
+            reply.whole_text(key, _TEXTS[kind], text, closed=finished)
             return
         if kind == "error":
             self.transcript.add_message("notice", results.error_message(item))

@@ -1,40 +1,17 @@
 """Codex's tools, as Codex records them and as Omnigent reshapes them."""
 
 import re
-import shlex
-from typing import Any
 
 from toolrows.data.values import obj, parsed, string
-from toolrows.harnesses.codex import edits, evidence, scripts, wrappers
+from toolrows.harnesses.codex import commands, edits, evidence, scripts, wrappers
 from toolrows.model.actions import Action, Brief, Command
 from toolrows.model.calls import Call
 from toolrows.text import paths
-from toolrows.tools.table import ToolTable, argument, command, filled, plan, script, titled
+from toolrows.tools.table import ToolTable, argument, command, filled, plan, questions, script, titled
 
 _EXIT_LINE = re.compile(r"^\[exit code: (-?\d{1,9})\](?:\n\n(?:.++\n?)++)?\n*\Z", re.MULTILINE)
-_SHELL = re.compile(r"(?:\S*/)?(?:bash|zsh|sh|dash|fish) +-l?c +")
-_SHELL_WORD_PIECE = re.compile(r"""'([^']*)'|"((?:[^"\\]++|\\.)*+)"|\\(.)|([^\s'"\\;&|<>]+)""", re.DOTALL)
 _HEREDOC = re.compile(r"""\s*(?:cd +['"]?([^\n&'"]{1,1000}?)['"]? *&& *)?apply_?patch *<<-? *['"]?(\w+)['"]?\n""")
 _MESSAGE = Brief(("message", "prompt"))
-
-
-def _unquoted(line: str) -> str:
-    """The script inside `bash -lc '…'`, if that is exactly one shell word."""
-    if not (shell := _SHELL.match(line)):
-        return line
-    pieces, position = [], shell.end()
-    while piece := _SHELL_WORD_PIECE.match(line, position):
-        single, double, escaped, bare = piece.groups()
-        pieces.append(re.sub(r'\\(["\\$`])', r"\1", double) if double else single or escaped or bare or "")
-        position = piece.end()
-    return "".join(pieces) if any(pieces) and not line[position:].strip() else line
-
-
-def _command_line(value: Any) -> str:
-    if type(value) is not list:
-        return _unquoted(string(value))
-    argv = [str(word) for word in value]
-    return argv[2] if len(argv) == 3 and _SHELL.fullmatch(f"{argv[0]} {argv[1]} ") else shlex.join(argv)
 
 
 def _ran(call: Call, line: str, cwd: str = "") -> Action:
@@ -43,14 +20,15 @@ def _ran(call: Call, line: str, cwd: str = "") -> Action:
     action = command(line, cwd, timed_out, text=result.text, exit_code=result.exit_code, duration_ms=result.duration_ms)
     if result.process:
         action.defines, action.outcome = f"process {result.process}", "error" if call.is_error else "ok"
-        action.note = "Still running when the call returned."
+        if action.exit_code is None:
+            action.note = "Still running when the call returned."
     return action
 
 
 def _shell(call: Call) -> Action | None:
     arguments = obj(call.arguments)
     given = arguments.get("cmd", arguments.get("command"))
-    line, cwd = _command_line(given), argument(call, "workdir", "cwd", "working_directory")
+    line, cwd = commands.line_of(call), argument(call, "workdir", "cwd", "working_directory")
     if not line.strip():
         return None
     if type(given) is list and len(given) == 2 and given[0] in ("apply_patch", "applypatch"):
@@ -88,6 +66,7 @@ def _script_outcome(call: Call, action: Action) -> Action:
     result = wrappers.opened(call)
     if result.script:  # what a script prints, failures included, is its own business
         action.outcome = "error" if result.script == "failed" else "ok"
+        action.text = scripts.printed_text(call.output or "")
     return action
 
 
@@ -96,11 +75,10 @@ def _exec(call: Call) -> Action | None:
     if not source.strip():
         return None
     action = script(source)
-    # Some releases record no event for a script's commands, and its source is the only sign of them.
-    if commands := scripts.commands(source):
-        action.subject, action.style = "\n".join(each.line for each in commands), "command"
-    if cell := re.match(r"Script running with cell ID (\w+)", call.output or ""):
-        action.defines = f"cell {cell[1]}"
+    if written := scripts.written_commands(source):  # its title until its calls are known
+        action.subject, action.style = "\n".join(each.line for each in written), "command"
+    if cell := scripts.running_cell(call.output or ""):
+        action.defines = f"cell {cell}"
     return _script_outcome(call, action)
 
 
@@ -128,8 +106,7 @@ def _collaborate(call: Call) -> Action | None:
 
 TABLE = ToolTable(
     rules={
-        **dict.fromkeys(("shell", "shell_command", "exec_command", "local_shell", "command_execution"), _shell),
-        "container.exec": _shell,
+        **dict.fromkeys(scripts.SHELL_TOOLS, _shell),
         "write_stdin": _write_stdin,
         "apply_patch": edits.apply_patch,
         "file_change": edits.apply_patch,
@@ -153,10 +130,25 @@ TABLE = ToolTable(
         "send_message": titled("Message", "{target}", icon="send", content=_MESSAGE),
         "followup_task": titled("Follow up with", "{target}", icon="send", content=_MESSAGE),
         "collab_tool_call": _collaborate,
+        "request_user_input": questions,
+        "request_permissions": titled("Ask for permission:", "{reason}", bare="Ask for permission", icon="question"),
+        "create_goal": titled("Set goal:", "{objective}", icon="checklist"),
+        "update_goal": titled("Mark goal as", "{status}", icon="checklist"),
+        "get_goal": titled("Read goal", icon="checklist"),
+        "list_mcp_resources": titled("List resources:", "{server}", bare="List resources", icon="plug"),
+        "read_mcp_resource": titled("Read resource:", "{uri}", icon="plug"),
     },
     endings=(
         ("cancelled", re.compile(r"(?:Wall time: .{0,40}\n)?aborted by user")),
-        ("declined", re.compile(r"patch rejected|exec command rejected by user|approval policy is \w+; reject")),
+        (
+            "declined",
+            re.compile(
+                r"patch rejected|exec command rejected by user|approval policy is \w+; reject"
+                r"|This action was rejected due to unacceptable risk|`.{1,2000}` rejected: "
+                r"|(?:Wall time: .{0,40}\nOutput:\n+(?:\[\{.{0,40})?)?user (?:rejected|cancelled) MCP tool call"
+                r"|(?:\w+ failed|execution error)(?: for `(?s:.{1,2000}?)`)?: (?:CreateProcess \{ message: \")?Rejected\("
+            ),
+        ),
         (
             "error",
             re.compile(

@@ -15,6 +15,7 @@ HEADER = re.compile(
     r"(?:Process exited with code (?P<code>-?\d{1,9})\n|Process running with session ID (?P<process>\d+)\n)?"
     r"(?:Original token count: \d+\n|Total output lines: \d+\n){0,2}Output:(?:\n(?:\n\n(?=.))?|$)"
 )
+SCRIPT_ERROR = "Script error:"
 
 
 class Opened(Struct, kw_only=True):
@@ -29,7 +30,7 @@ def opened(call: Call) -> Opened:
     """Takes off the wrappers, of which a patch sent through the shell has two."""
     result, text, start = Opened(), call.output or "", 0
     if evidence.of(call).from_event:
-        return Opened(text=text)
+        return Opened(text=text, exit_code=call.exit_code, process=evidence.of(call).process)
     if header := HEADER.match(text):
         code, start = header["code"] or header["exit"], header.end()
         result = Opened(
@@ -43,11 +44,18 @@ def opened(call: Call) -> Opened:
         if (code := integer(dig(record, "metadata", "exit_code"))) is not None:
             seconds = number(dig(record, "metadata", "duration_seconds")) or 0
             result = Opened(text=string(record.get("output")), exit_code=code, duration_ms=seconds * 1000)
-    if result.exit_code == -1:  # the process was killed
-        result.exit_code = None
-    if (result.duration_ms or 0) < 1:  # it was not measured
-        result.duration_ms = None
+    result.exit_code, result.duration_ms = known_exit_code(result.exit_code), measured(result.duration_ms or 0)
     return result
+
+
+def known_exit_code(code: int | None) -> int | None:
+    """Codex gives -1 for a process that was killed or never started."""
+    return None if code == -1 else code
+
+
+def measured(duration_ms: float) -> float | None:
+    """A quick command reads as microseconds, which is not how long it took."""
+    return duration_ms if duration_ms >= 1 else None
 
 
 def without_header(text: str) -> str:

@@ -1,0 +1,63 @@
+"""A thread's sub-agents: the calls that started them, their files and their reports."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from toolrows.data.values import dig, obj, parsed, string
+from toolrows.harnesses.codex import threads
+from toolrows.harnesses.codex.position import Position
+from toolrows.model.calls import Call
+from toolrows.reading import files
+from toolrows.reading.reader import Reader
+from toolrows.tools.table import between
+
+NOTIFICATION = "<subagent_notification>"
+
+
+class SubAgents:
+    def __init__(self, here: Position, path: Path | None, reader_for: Callable[[Path, Call], Reader]) -> None:
+        self.here = here
+        self.transcript = here.transcript
+        self._path = path
+        self._reader_for = reader_for
+        self._spawns: dict[str, Call] = {}  # by thread id
+        self._children: dict[str, files.Companion] = {}
+        self._looked = 0
+
+    def note_start(self, thread: str, call: Call) -> None:
+        self._spawns.setdefault(thread, call)
+
+    def note_result(self, call: Call) -> None:
+        output = call.output or ""
+        if output.startswith('{"agent_id"') and (thread := string(dig(parsed(output), "agent_id"))):
+            self.note_start(thread, call)
+
+    def read_notification(self, text: str) -> None:
+        """The first report goes on the card of the call. Any other is a message of its own."""
+        body = (between(text, NOTIFICATION, "</subagent_notification>") or "").strip()
+        news = obj(parsed(body))
+        call = self._spawns.get(string(news.get("agent_path") or news.get("agent_id")))
+        report, error = string(dig(news, "status", "completed")), string(dig(news, "status", "errored"))
+        if call and (report or error) and not call.full_output:
+            call.full_output, call.state = report or error, "error" if error else None
+            self.transcript.mark_changed(call)
+        elif report or error or not news:
+            self.here.add_notice("A sub-agent failed" if error else "Report from a sub-agent", report or error or body)
+
+    def pump(self) -> None:
+        # Looking through the folders is slow, so it waits until the transcript has moved on.
+        if self._path and self._looked != len(self.transcript.entries):
+            self._looked = len(self.transcript.entries)
+            for thread, call in self._spawns.items():
+                found = [] if thread in self._children else threads.rollouts(self._path, thread)
+                if found and self.transcript.claim(thread):
+                    self._children[thread] = files.Companion(found[-1], self._reader_for(found[-1], call))
+        for child in self._children.values():
+            child.pump()
+
+    def close(self) -> None:
+        for thread, call in self._spawns.items():
+            if thread in self._children:
+                self._children[thread].close()
+            else:
+                self.transcript.report_missing(call, files.NO_SUB_AGENT)

@@ -1,0 +1,151 @@
+"""A rollout's calls. Most are in it twice, as the model's item and as an event, in either order, and are merged."""
+
+import re
+
+from msgspec.structs import replace
+
+from toolrows.data.values import dig, objects, string
+from toolrows.harnesses.apis import items
+from toolrows.harnesses.codex import commands, evidence, scripts, wrappers
+from toolrows.harnesses.codex.position import Position
+from toolrows.model.calls import Call, Json, Result
+
+_SCRIPTS_KEPT = 200
+_CLOCK_SKEW_MS = 5
+_SAME_WRITE_MS = 2
+_TYPED_RESULT = re.compile(r"Exit code: (-?\d{1,9})\nDuration: (\d{1,9}(?:\.\d+)?) seconds\nOutput:\n")
+
+
+class Calls:
+    def __init__(self, here: Position) -> None:
+        self.here = here
+        self.transcript = here.transcript
+        self._scripts: list[Call] = []
+        self._running: dict[str, tuple[Call, list[str]]] = {}  # by cell: a script, and what it has printed so far
+        self._lifted: dict[str, list[Call]] = {}  # by script: commands whose events may still come
+
+    def add_item(self, item: Json, call: Call) -> None:
+        parent, known = self.here.parent, self.transcript.find_call(call.id)
+        if known and (known.tool, known.arguments) == (call.tool, call.arguments):
+            return
+        if known and evidence.of(known).from_event and known.parent == (parent and parent.key):
+            known.tool, known.arguments = call.tool, call.arguments  # its event came first
+            self.transcript.mark_changed(known)
+            return
+        if (namespace := string(item.get("namespace"))).startswith("mcp__"):
+            call.server, call.name = namespace.removeprefix("mcp__").strip("_").rpartition("__")[2], call.tool
+        call.at, call.cwd = self.here.at, self.here.cwd
+        self.transcript.add(call, into=parent)
+        if result := items.own_result(item):
+            self.transcript.answer(call, result)
+        if call.tool == scripts.TOOL:
+            self._scripts = [*self._scripts[-_SCRIPTS_KEPT:], call]
+
+    def add_output(self, item: Json, result: Result) -> Call | None:
+        """Returns the call, if this is its first result."""
+        transcript, call_id = self.transcript, items.answered_id(item)
+        call = transcript.find_call(call_id)
+        if call is None:
+            transcript.add_result(call_id, Result(result.text, images=result.images))
+        elif "name" in item and call.tool == scripts.TOOL:  # a script's notify(), not its result
+            transcript.add_message("notice", "Message from a script", at=self.here.at, into=call, detail=result.text)
+        elif call.output is None:
+            transcript.answer(call, Result(result.text, images=result.images, ended=self._end_of(call)))
+            if call.tool in (scripts.TOOL, scripts.WAIT_TOOL):
+                self._follow_script(call, item)
+            return call
+        elif evidence.of(call).from_event:  # its event came first, and all else that it said stands
+            from_event, call.output = call.output, result.text
+            call.images, call.ended = result.images or call.images, self._end_of(call)
+            call.evidence = replace(evidence.of(call), from_event=False)
+            _keep_fuller(call, from_event)
+            transcript.mark_changed(call)
+        return None
+
+    def add_event(self, told: Call, *, started: float | None) -> None:
+        call, at = self.transcript.find_call(told.id), self.here.at
+        if call is None:
+            told.at = started or (at and at - (told.duration_ms or 0))
+            told.ended, told.cwd = at, self.here.cwd
+            parent = self.script_at(told.at) if told.id.startswith(scripts.INNER_ID) else self.here.parent
+            call = self._lifted_twin(told, parent)
+            if call is None:
+                self.transcript.add(told, into=parent)
+                return
+        answered = call.output is not None and not evidence.of(call).from_event
+        process = evidence.of(call).process
+        if not answered:
+            self.transcript.answer(call, Result(told.output or "", images=told.images, ended=at))
+        call.evidence = replace(evidence.of(told), from_event=not answered, process=process)
+        call.server, call.name = told.server or call.server, told.name or call.name
+        call.exit_code, call.state, call.duration_ms = told.exit_code, told.state, told.duration_ms
+        # An interrupted command can still end well later, and the call's own words must then count.
+        call.is_error = told.is_error or (None if told.exit_code is not None else False)
+        _keep_fuller(call, told.output if answered else None)
+        self.transcript.mark_changed(call)
+
+    def add_typed(self, command: str, result: str) -> None:
+        """A command that the user ran."""
+        last = self.transcript.last_entry(self.here.parent)
+        argv = dig(last.arguments, "cmd") if isinstance(last, Call) and last.by_user else None
+        if type(argv) is list and argv[-1:] == [command]:
+            return  # its event came first
+        call = Call("", "exec_command", {"cmd": command}, at=self.here.at, by_user=True, output=result, is_error=False)
+        if status := _TYPED_RESULT.match(result):
+            call.output = result[status.end() :]
+            call.exit_code, call.duration_ms = int(status[1]), float(status[2]) * 1000
+        self.transcript.add(call, into=self.here.parent)
+
+    def script_at(self, moment: float | None) -> Call | None:
+        """Only time and position link a call to the script that made it."""
+        for script in reversed(self._scripts):
+            if not moment or (script.at or 0) <= moment + _CLOCK_SKEW_MS:
+                return script
+        return self._scripts[-1] if self._scripts else self.here.parent
+
+    def _end_of(self, call: Call) -> float | None:
+        """Some releases write a call and its output together afterwards, so that their times say nothing."""
+        at = self.here.at
+        return at if at and call.at and at - call.at > _SAME_WRITE_MS else None
+
+    def _follow_script(self, call: Call, item: Json) -> None:
+        """A script that is still running hands over the rest of its text in the results of `wait` calls."""
+        first, *texts = [string(block["text"]) for block in objects(item.get("output")) if "text" in block] or [
+            call.output or ""
+        ]
+        header = wrappers.HEADER.match(first)
+        script, printed = self._running.pop(str(dig(call.arguments, "cell_id")), (call, []))
+        if not header or not header["script"] or script.tool != scripts.TOOL:
+            return
+        printed += [first[header.end() :], *texts] if header.end() < len(first) else texts
+        if cell := scripts.running_cell(first):
+            self._running[cell] = script, printed
+        else:
+            self._lift(script, printed, completed=header["script"] == "completed")
+
+    def _lift(self, script: Call, printed: list[str], *, completed: bool) -> None:
+        recorded = [entry for entry in self.transcript.children.get(script.key, ()) if isinstance(entry, Call)]
+        if not scripts.may_lack_events(string(script.arguments), recorded):
+            return
+        from toolrows.harnesses.codex.lifting import lifted_calls  # only now is the parser worth loading
+
+        for call in lifted_calls(script, printed, completed=completed, recorded=recorded):
+            self.transcript.add(call, into=script)
+            if scripts.family_of(call.tool) == "shell":
+                self._lifted.setdefault(script.key, []).append(call)
+
+    def _lifted_twin(self, told: Call, script: Call | None) -> Call | None:
+        """The event of a command that outlived its script comes after the script was read."""
+        waiting = self._lifted.get(script.key, []) if script else []
+        for position, call in enumerate(waiting):
+            if commands.line_of(call) == commands.line_of(told):
+                call.id, call.notes = told.id, ()
+                return waiting.pop(position)
+        return None
+
+
+def _keep_fuller(call: Call, from_event: str | None) -> None:
+    """A command's event has the output that its result cut, or that came after the result."""
+    is_command = call.server is None and not evidence.of(call).is_patch
+    if from_event and is_command and not (call.output or "").endswith(from_event):
+        call.full_output = from_event

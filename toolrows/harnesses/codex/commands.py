@@ -1,0 +1,52 @@
+"""The command that a shell call ran, without the shell that Codex wraps it in."""
+
+import re
+import shlex
+
+from toolrows.data.values import obj, string
+from toolrows.model.calls import Call
+
+_PROGRAM = r"(?:bash|zsh|sh|dash|fish)(?:\.exe)? +-l?c|(?:pwsh|powershell)(?:\.exe)?{0}|cmd(?:\.exe)?{1}".format(
+    r"(?: +-(?:NoProfile|NoLogo|NonInteractive|ExecutionPolicy +\w+))* +-(?:Command|c)", r"(?: +/[ds])* +/c"
+)
+_WRAPPER = re.compile(_PROGRAM, re.IGNORECASE)
+_WORD_PIECE = re.compile(r"""'([^']*)'|"((?:[^"\\]++|\\.)*+)"|\\(.)|([^\s'"\\;&|<>]+)|( +)""", re.DOTALL)
+_SHELL_NAME = re.compile(r"""(?:["'][^"'\n]*[/\\]|["']?\S*[/\\]|["'])?(?:\w*sh|powershell|cmd)\b""", re.IGNORECASE)
+# Codex starts each PowerShell script with this.
+_ENCODING = re.compile(
+    r"(?:try \{ )?\[Console\]::OutputEncoding=\[System\.Text\.Encoding\]::UTF8(?:;| \} catch \{\})\s*"
+)
+
+
+def line_of(call: Call) -> str:
+    arguments = obj(call.arguments)
+    given = arguments.get("cmd", arguments.get("command"))
+    if type(given) is list:
+        argv = [str(word) for word in given]
+        return _script_in(argv) or shlex.join(argv)
+    line = string(given)
+    return (_SHELL_NAME.match(line) and _script_in(_words(line))) or line
+
+
+def _script_in(argv: list[str]) -> str:
+    if len(argv) < 3:
+        return ""
+    program = argv[0].replace("\\", "/").rpartition("/")[2]
+    if not _WRAPPER.fullmatch(" ".join([program, *argv[1:-1]])):
+        return ""
+    encoding = _ENCODING.match(argv[-1])
+    return argv[-1][encoding.end() :] if encoding else argv[-1]
+
+
+def _words(line: str) -> list[str]:
+    """The words of a line that Codex quoted. None, if the line is more than one simple command."""
+    words: list[list[str]] = [[]]
+    position, line = 0, line.rstrip()
+    while piece := _WORD_PIECE.match(line, position):
+        single, double, escaped, bare, space = piece.groups()
+        if space:
+            words.append([])
+        else:
+            words[-1].append(re.sub(r'\\(["\\$`])', r"\1", double) if double else single or escaped or bare or "")
+        position = piece.end()
+    return ["".join(pieces) for pieces in words] if position == len(line) else []

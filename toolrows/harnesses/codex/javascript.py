@@ -1,0 +1,266 @@
+"""Follows a script's source, without running it, for as long as it is certain what the script does.
+
+That is through constants, loops over them and `Promise.all`. At a branch that could call a tool or leave, it stops.
+"""
+
+import re
+from functools import cache
+from typing import Any
+
+import tree_sitter_javascript
+from tree_sitter import Language, Node, Parser
+
+from toolrows import limits
+from toolrows.harnesses.codex.literals import unescaped
+from toolrows.harnesses.codex.plans import STEPS, UNKNOWN, AsJson, Joined, Plan, Planned, Returned, is_literal
+
+_MAY_ACT = re.compile(rb"\b(?:tools|exit|return|throw|break|continue|eval)\b")
+_MAY_PRINT = re.compile(rb"\b(?:text|image|audio|generatedImage)\s*\(")
+_NAME = re.compile(rb"[A-Za-z_$][\w$]*")
+_CONSTANTS = {"true": True, "false": False, "null": None}
+
+Scope = dict[str, Any]
+
+
+class _Uncertain(Exception):
+    """What the script does from here on cannot be told."""
+
+
+@cache
+def _language() -> Language:
+    return Language(tree_sitter_javascript.language())
+
+
+def plan_of(source: str) -> Plan:
+    if len(source) > limits.SHELL_CHARS:
+        return Plan()
+    root = Parser(_language()).parse(source.encode(errors="replace")).root_node
+    follower = _Follower()
+    try:
+        if root.has_error:
+            raise _Uncertain
+        follower.run(root, {})
+    except (_Uncertain, RecursionError):
+        follower.plan.prints_more = follower.plan.may_call_more = True
+    return follower.plan
+
+
+def _text(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def _parts(node: Node) -> list[Node]:
+    return [child for child in node.named_children if child.type != "comment"]
+
+
+def _field(node: Node, name: str) -> Node:
+    child = node.child_by_field_name(name)
+    if child is None:
+        raise _Uncertain
+    return child
+
+
+def _member(value: Any, key: Any) -> Any:
+    if isinstance(value, Returned) and not value.field and type(key) is str:
+        return Returned(value.call, key)
+    if type(value) is dict and type(key) is str:
+        return value.get(key, UNKNOWN)
+    if type(value) is list and type(key) is int and 0 <= key < len(value):
+        return value[key]
+    return len(value) if type(value) is list and key == "length" else UNKNOWN
+
+
+def _joined(pieces: list[Any]) -> Any:
+    flat = [part for piece in pieces for part in (piece.parts if isinstance(piece, Joined) else [piece])]
+    flat = [str(part) if type(part) is int else part for part in flat]
+    return "".join(flat) if all(type(part) is str for part in flat) else Joined(flat)
+
+
+class _Follower:
+    def __init__(self) -> None:
+        self.plan = Plan()
+        self._steps = 0
+        self._variables: set[str] = set()  # names that are not constants
+        self._awaiting = 0
+
+    def run(self, block: Node, scope: Scope) -> Any:
+        """Returns what the block returns."""
+        for statement in _parts(block) if block.type in ("program", "statement_block") else [block]:
+            if statement.type == "return_statement" and block.parent and block.parent.type == "arrow_function":
+                return self._value(_parts(statement)[0], scope) if _parts(statement) else UNKNOWN
+            self._statement(statement, scope)
+        return UNKNOWN
+
+    def _statement(self, node: Node, scope: Scope) -> None:
+        if node.type in ("lexical_declaration", "variable_declaration"):
+            for declarator in _parts(node):
+                name, given = _field(declarator, "name"), declarator.child_by_field_name("value")
+                self._bind(name, self._value(given, scope) if given else UNKNOWN, scope)
+                if node.children[0].type != "const":
+                    self._variables.update(found.decode() for found in _NAME.findall(name.text or b""))
+        elif node.type == "expression_statement":
+            self._value(_parts(node)[0], scope)
+        elif node.type == "for_in_statement" and _text(_field(node, "operator")) == "of":
+            items = self._value(_field(node, "right"), scope)
+            if type(items) is not list:
+                self._pass_over(_field(node, "body"), scope)
+                return
+            for item in items:
+                inner = dict(scope)
+                self._bind(_field(node, "left"), item, inner)
+                self._run_inner(_field(node, "body"), inner, scope)
+        else:
+            self._pass_over(node, scope)
+
+    def _run_inner(self, body: Node, inner: Scope, outer: Scope) -> Any:
+        is_block = body.type == "statement_block" or body.type.endswith("_statement")
+        value = self.run(body, inner) if is_block else self._value(body, inner)
+        outer.update({name: UNKNOWN for name in outer if inner[name] is UNKNOWN})
+        return value
+
+    def _pass_over(self, node: Node, scope: Scope) -> Any:
+        """Code that is not followed. It may print, and may change whatever it names that can be changed."""
+        source = node.text or b""
+        if _MAY_ACT.search(source):
+            raise _Uncertain
+        if _MAY_PRINT.search(source):
+            self.plan.prints_more = True
+        for name in {found.decode() for found in _NAME.findall(source)} & scope.keys():
+            if name in self._variables or type(scope[name]) in (list, dict):
+                scope[name] = UNKNOWN
+        return UNKNOWN
+
+    def _bind(self, pattern: Node, value: Any, scope: Scope) -> None:
+        if pattern.type == "identifier":
+            scope[_text(pattern)] = value
+        elif pattern.type == "array_pattern" and not re.search(r"[\[,]\s*,", _text(pattern)):
+            for position, part in enumerate(_parts(pattern)):
+                self._bind(part, _member(value, position), scope)
+        elif pattern.type == "object_pattern":
+            for part in _parts(pattern):
+                if part.type == "shorthand_property_identifier_pattern":
+                    scope[_text(part)] = _member(value, _text(part))
+                else:
+                    self._bind(_field(part, "value"), _member(value, _text(_field(part, "key"))), scope)
+        else:
+            raise _Uncertain
+
+    def _value(self, node: Node, scope: Scope) -> Any:
+        self._steps += 1
+        if self._steps > STEPS:
+            raise _Uncertain
+        match node.type:
+            case "string":
+                return unescaped(_text(node)[1:-1])
+            case "template_string":
+                return self._template(node, scope, is_raw=False)
+            case "number" if (digits := _text(node).replace("_", "")).isdecimal() and len(digits) < 16:
+                return int(digits)
+            case "true" | "false" | "null":
+                return _CONSTANTS[node.type]
+            case "identifier":
+                return scope.get(_text(node), UNKNOWN)
+            case "array" if all(part.type != "spread_element" for part in _parts(node)):
+                return [self._value(part, scope) for part in _parts(node)]
+            case "object":
+                return self._object(node, scope)
+            case "parenthesized_expression":
+                return self._value(_parts(node)[0], scope)
+            case "await_expression":
+                self._awaiting += 1
+                value = self._value(_parts(node)[0], scope)
+                self._awaiting -= 1
+                return value
+            case "member_expression":
+                return _member(self._value(_field(node, "object"), scope), _text(_field(node, "property")))
+            case "subscript_expression":
+                return _member(self._value(_field(node, "object"), scope), self._value(_field(node, "index"), scope))
+            case "binary_expression" if _text(_field(node, "operator")) == "+":
+                sides = [self._value(_field(node, side), scope) for side in ("left", "right")]
+                is_text = any(type(side) is str or isinstance(side, Joined) for side in sides)
+                return self._bounded(_joined(sides)) if is_text else UNKNOWN
+            case "call_expression":
+                return self._call(node, scope)
+        return self._pass_over(node, scope)
+
+    def _bounded(self, value: Any) -> Any:
+        """A few lines can double a text many times."""
+        parts = value.parts if isinstance(value, Joined) else [value]
+        if sum(len(part) if type(part) is str else 1 for part in parts) + len(parts) > limits.SHELL_CHARS:
+            raise _Uncertain
+        return value
+
+    def _template(self, node: Node, scope: Scope, *, is_raw: bool) -> Any:
+        pieces: list[Any] = []
+        source, position = node.text or b"", 1
+        for child in [*(part for part in node.named_children if part.type == "template_substitution"), None]:
+            end = child.start_byte - node.start_byte if child else len(source) - 1
+            written = source[position:end].decode(errors="replace").replace("\r\n", "\n")
+            pieces.append(written if is_raw else unescaped(written))
+            if child:
+                pieces.append(self._value(_parts(child)[0], scope))
+                position = child.end_byte - node.start_byte
+        return self._bounded(_joined(pieces))
+
+    def _object(self, node: Node, scope: Scope) -> Any:
+        record = {}
+        for part in _parts(node):
+            if part.type == "shorthand_property_identifier":
+                record[_text(part)] = scope.get(_text(part), UNKNOWN)
+            elif part.type == "pair" and (key := _field(part, "key")).type != "computed_property_name":
+                name = self._value(key, scope) if key.type == "string" else _text(key)
+                record[name] = self._value(_field(part, "value"), scope)
+            else:
+                return self._pass_over(node, scope)
+        return record
+
+    def _call(self, node: Node, scope: Scope) -> Any:
+        function, listed = _field(node, "function"), _field(node, "arguments")
+        name, given = _text(function), _parts(listed)
+        if listed.type == "template_string":
+            return self._template(listed, scope, is_raw=True) if name == "String.raw" else self._pass_over(node, scope)
+        if function.type != "identifier" and (owner := function.child_by_field_name("object")):
+            if _text(owner) == "tools":
+                return self._use_tool(function, given, scope)
+            if name.endswith((".map", ".forEach")) and len(given) == 1 and given[0].type == "arrow_function":
+                return self._each(self._value(owner, scope), given[0], scope)
+            if name.endswith(".join") and len(given) == 1:
+                items, between = self._value(owner, scope), self._value(given[0], scope)
+                if type(items) is not list:
+                    return UNKNOWN
+                return self._bounded(_joined([piece for item in items for piece in (between, item)][1:]))
+        if not given or name not in ("text", "JSON.stringify", "Promise.all"):
+            return self._pass_over(node, scope)
+        value = self._value(given[0], scope)
+        if name == "text" and not self.plan.prints_more:
+            self.plan.prints.append(value)
+        return {"JSON.stringify": AsJson(value), "Promise.all": value}.get(name, UNKNOWN)
+
+    def _use_tool(self, function: Node, given: list[Node], scope: Scope) -> Returned:
+        index = function.child_by_field_name("index")
+        tool = self._value(index, scope) if index else _text(_field(function, "property"))
+        arguments = self._value(given[0], scope) if given else {}
+        # A call that nothing waits for may be cut off when the script ends.
+        if not self._awaiting or type(tool) is not str or not is_literal(arguments):
+            raise _Uncertain
+        printed = None if self.plan.prints_more else len(self.plan.prints)
+        self.plan.calls.append(Planned(tool=tool, arguments=arguments, prints_before=printed))
+        return Returned(len(self.plan.calls) - 1)
+
+    def _each(self, items: Any, function: Node, scope: Scope) -> Any:
+        if type(items) is not list:
+            return self._pass_over(function, scope)
+        single = function.child_by_field_name("parameter")
+        parameters = [single] if single else _parts(_field(function, "parameters"))
+        body, is_async = _field(function, "body"), function.children[0].type == "async"
+        if is_async and not self._awaiting:
+            raise _Uncertain
+        if is_async and _MAY_PRINT.search(body.text or b""):  # they print in the order in which they finish
+            self.plan.prints_more = True
+        values = []
+        for position, item in enumerate(items):
+            inner = dict(scope)
+            for parameter, value in zip(parameters, (item, position), strict=False):
+                self._bind(parameter, value, inner)
+            values.append(self._run_inner(body, inner, scope))
+        return values
