@@ -3,18 +3,24 @@
 import re
 
 from toolrows.harnesses.claude import edits, evidence
-from toolrows.model.actions import Action, Brief, Command, ProcessNews
+from toolrows.model.actions import Action, Brief, Command, ProcessNews, Script
 from toolrows.model.calls import Call
 from toolrows.tools.edits import reading
 from toolrows.tools.table import ToolTable, argument, between, command, filled, plan, questions, titled
 
 _EXIT = re.compile(r"Exit code (-?\d{1,9})(?:\n|$)")
-_UNAPPROVED = re.compile(r".{0,2000}?(?:requires?|needs) approval")
+# The oldest releases put no exit code before a failed command's output, so a refusal is known only by its exact words.
+_UNAPPROVED = re.compile(
+    r"This (?:Bash |PowerShell )?command (?:requires approval|contains multiple operations|uses shell operators)"
+    r"|\S+ in '.{0,1000}' needs approval\. |.{0,200} (?:requires?|needs) (?:explicit|manual) approval\Z"
+)
 _BACKGROUND = re.compile(r"Command running in background with ID: (\w+)")
 _LOG = re.compile(r"Output is being written to: (\S+?)\.?(?:\s|$)")
 _WENT_ON = ("moved to the background", "backgrounded by user", "running in background")
 _TASK_STATUS = re.compile(r"<status>(\w+)</status>(?:\s*<exit_code>(-?\d+))?")
 _NEW_TASK = re.compile(r"Task #(\w+) created")
+_HANDED_BACK = re.compile(r"^\[Subagent hand-back\].*+((?:\n(?:  .*+|$))++)", re.MULTILINE)  # the report is indented
+_WORKFLOW_NAME = re.compile(r"""\bmeta\s*=\s*\{[^{}]{0,2000}?\bname["']?\s*:\s*["'`]([^"'`\n]{1,200})""")
 _AGENT_FOOTER = re.compile(r"\n+agentId: \w+ \(")
 
 
@@ -27,6 +33,8 @@ def _bash(call: Call) -> Action | None:
         action.subject, action.style = description, "text"
     if call.is_error and (status := _EXIT.match(output)):
         action.exit_code, action.text = int(status[1]), output[status.end() :]
+        if action.text.startswith("[Request interrupted by user"):
+            action.outcome = "cancelled"
     elif output == "(Bash completed with no output)":
         action.text = ""
     elif call.is_error and _UNAPPROVED.match(output):
@@ -68,8 +76,21 @@ def _agent(call: Call) -> Action:
     output = call.output or ""
     if output.startswith(("Async agent launched", "Spawned successfully")):
         action.text = "Started in the background."
+    elif "[Subagent hand-back]" in output and (report := _HANDED_BACK.search(output)):
+        action.text = report[1].replace("\n  ", "\n").strip("\n")
     elif footer := _AGENT_FOOTER.search(output):
         action.text = output[: footer.start()]
+    return action
+
+
+def _workflow(call: Call) -> Action:
+    source = argument(call, "script")
+    declared = _WORKFLOW_NAME.search(source)
+    name = declared[1] if declared else argument(call, "name", "title", "description", "scriptPath")
+    action = Action("Run workflow:" if name else "Run workflow", name, kind="agent", icon="robot")
+    action.content = Script(source) if source else None
+    if (call.output or "").startswith("Workflow launched in background"):
+        action.text = "Started in the background."
     return action
 
 
@@ -147,31 +168,39 @@ TABLE = ToolTable(
         "KillShell": titled("Stop:", "{shell_id}", icon="ban", refers="process {shell_id}"),
         "KillBash": titled("Stop:", "{shell_id}", icon="ban", refers="process {shell_id}"),
         "Monitor": titled("Monitor:", "{description}", "{command}", bare="Monitor", icon="timer"),
-        "Workflow": titled("Run workflow:", "{name}", "{description}", bare="Run workflow", kind="agent", icon="robot"),
+        "Workflow": _workflow,
         "ToolSearch": _tool_search,
         "Skill": titled("Use skill:", "{skill}", "{command}", icon="book"),
         "SlashCommand": titled("Run command:", "{command}", style="code", icon="book"),
         "AskUserQuestion": questions,
         "EnterPlanMode": titled("Enter plan mode", icon="checklist"),
         "ExitPlanMode": _propose_plan,
-        "EnterWorktree": titled("Enter worktree:", "{name}", bare="Enter worktree", icon="folder"),
+        "EnterWorktree": titled("Enter worktree:", "{name}", "{path}", bare="Enter worktree", icon="folder"),
         "ExitWorktree": titled("Leave worktree", icon="folder"),
         "CronCreate": titled("Schedule:", "{cron} · {prompt}", bare="Schedule a task", icon="timer"),
         "CronDelete": titled("Cancel schedule:", "{id}", bare="Cancel schedule", icon="ban"),
         "CronList": titled("List schedules", icon="timer"),
+        "ScheduleWakeup": titled("Wake later:", "{reason}", bare="Schedule a wake-up", icon="timer"),
+        "ProposeGoal": titled("Propose goal:", "{condition}", icon="checklist"),
+        "PushNotification": titled("Notify:", "{message}", icon="send"),
+        "ListMcpResourcesTool": titled("List resources:", "{server}", bare="List resources", icon="plug"),
+        "ReadMcpResourceTool": titled("Read resource:", "{uri}", icon="plug"),
+        "ReadMcpResourceDirTool": titled("List resources:", "{uri}", icon="plug"),
     },
     endings=(
         (
             "cancelled",
             re.compile(
-                r"(?:Exit code \d+\n)?\[Request interrupted by user|\[Tool call (?:skipped|interrupted)"
+                r"\[Request interrupted by user|\[Tool call (?:skipped|interrupted)"
                 r"|The user doesn't want to take this action|<tool_use_error>(?:Sibling tool call errored|Cancelled: )"
             ),
         ),
         (
             "declined",
             re.compile(
-                r"The user doesn't want to proceed|Claude requested permissions to |Permission to use "
+                r"The user doesn't want to proceed|Claude requested permissions to |<tool_use_error>Blocked: "
+                r"|Permission to use (?s:.{1,5000}?) (?:has been|was) (?:auto-)?denied"
+                r"|Permission for this (?:action|tool use) (?:has been|was) denied"
                 r"|\w+ operation blocked by hook|PreToolUse:\S+ hook error"
                 r"|(?:\S+ in|Output redirection to) '.{0,1000}' was blocked"
             ),

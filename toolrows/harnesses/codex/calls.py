@@ -110,9 +110,8 @@ class Calls:
 
     def _follow_script(self, call: Call, item: Json) -> None:
         """A script that is still running hands over the rest of its text in the results of `wait` calls."""
-        first, *texts = [string(block["text"]) for block in objects(item.get("output")) if "text" in block] or [
-            call.output or ""
-        ]
+        blocks = [string(block["text"]) for block in objects(item.get("output")) if "text" in block]
+        first, *texts = blocks or [call.output or ""]
         header = wrappers.HEADER.match(first)
         script, printed = self._running.pop(str(dig(call.arguments, "cell_id")), (call, []))
         if not header or not header["script"] or script.tool != scripts.TOOL:

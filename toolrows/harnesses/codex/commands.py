@@ -6,10 +6,12 @@ import shlex
 from toolrows.data.values import obj, string
 from toolrows.model.calls import Call
 
-_PROGRAM = r"(?:bash|zsh|sh|dash|fish)(?:\.exe)? +-l?c|(?:pwsh|powershell)(?:\.exe)?{0}|cmd(?:\.exe)?{1}".format(
-    r"(?: +-(?:NoProfile|NoLogo|NonInteractive|ExecutionPolicy +\w+))* +-(?:Command|c)", r"(?: +/[ds])* +/c"
+_WRAPPER = re.compile(
+    r"(?:bash|zsh|sh|dash|fish)(?:\.exe)? -l?c"
+    r"|(?:pwsh|powershell)(?:\.exe)?(?: -(?:NoProfile|NoLogo|NonInteractive|ExecutionPolicy \w+))* -(?:Command|c)"
+    r"|cmd(?:\.exe)?(?: /[ds])* /c",
+    re.IGNORECASE,
 )
-_WRAPPER = re.compile(_PROGRAM, re.IGNORECASE)
 _WORD_PIECE = re.compile(r"""'([^']*)'|"((?:[^"\\]++|\\.)*+)"|\\(.)|([^\s'"\\;&|<>]+)|( +)""", re.DOTALL)
 _SHELL_NAME = re.compile(r"""(?:["'][^"'\n]*[/\\]|["']?\S*[/\\]|["'])?(?:\w*sh|powershell|cmd)\b""", re.IGNORECASE)
 # Codex starts each PowerShell script with this.
@@ -39,7 +41,7 @@ def _script_in(argv: list[str]) -> str:
 
 
 def _words(line: str) -> list[str]:
-    """The words of a line that Codex quoted. None, if the line is more than one simple command."""
+    """The words of a line that Codex quoted. There are none if the line is more than one simple command."""
     words: list[list[str]] = [[]]
     position, line = 0, line.rstrip()
     while piece := _WORD_PIECE.match(line, position):

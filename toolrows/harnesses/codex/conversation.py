@@ -1,4 +1,4 @@
-"""A rollout's prompts and replies. Each is in it twice, as an event and as the model's item, not always in like words."""
+"""Prompts and replies. A rollout has each twice, as an event and as the model's item, and the words may differ."""
 
 import re
 from typing import Literal

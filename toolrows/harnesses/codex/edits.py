@@ -52,6 +52,8 @@ def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
     """Codex has no tool for reading. It runs `cat` or `sed -n`, and passes on what they print as it is."""
     if not isinstance(action.content, Command) or action.defines or obj(call.arguments).get("tty"):
         return
+    if evidence.of(call).is_partial:
+        return
     if not call.full_output and action.text is None and (header := wrappers.HEADER.match(call.output or "")):
         text = header.string[header.string.index("Output:") + len("Output:\n") :]  # with its leading blank lines
     for seen in excerpts.printed(action.content.line, text):

@@ -12,11 +12,12 @@ from tree_sitter import Language, Node, Parser
 
 from toolrows import limits
 from toolrows.harnesses.codex.literals import unescaped
-from toolrows.harnesses.codex.plans import STEPS, UNKNOWN, AsJson, Joined, Plan, Planned, Returned, is_literal
+from toolrows.harnesses.codex.plans import STEPS, TRIMMED, UNKNOWN, AsJson, Joined, Plan, Planned, Returned, is_literal
 
 _MAY_ACT = re.compile(rb"\b(?:tools|exit|return|throw|break|continue|eval)\b")
 _MAY_PRINT = re.compile(rb"\b(?:text|image|audio|generatedImage)\s*\(")
 _NAME = re.compile(rb"[A-Za-z_$][\w$]*")
+_COUNTING = re.compile(rb"for\s*\(\s*let (\w+)\s*=\s*0\s*;\s*\1\s*<\s*(\w+)\.length\s*;\s*\1\+\+\s*\)")
 _CONSTANTS = {"true": True, "false": False, "null": None}
 
 Scope = dict[str, Any]
@@ -109,8 +110,22 @@ class _Follower:
                 inner = dict(scope)
                 self._bind(_field(node, "left"), item, inner)
                 self._run_inner(_field(node, "body"), inner, scope)
+        elif node.type == "for_statement" and (counting := _COUNTING.match(node.text or b"")):
+            self._count_through(node, counter=counting[1].decode(), items=counting[2].decode(), scope=scope)
         else:
             self._pass_over(node, scope)
+
+    def _count_through(self, loop: Node, *, counter: str, items: str, scope: Scope) -> None:
+        body, listed = _field(loop, "body"), scope.get(items)
+        if type(listed) is not list:
+            self._pass_over(body, scope)
+            return
+        self._variables.add(counter)
+        for position in range(len(listed)):
+            inner = scope | {counter: position}
+            self._run_inner(body, inner, scope)
+            if inner[counter] is UNKNOWN or scope[items] is UNKNOWN:
+                raise _Uncertain
 
     def _run_inner(self, body: Node, inner: Scope, outer: Scope) -> Any:
         is_block = body.type == "statement_block" or body.type.endswith("_statement")
@@ -179,6 +194,10 @@ class _Follower:
                 sides = [self._value(_field(node, side), scope) for side in ("left", "right")]
                 is_text = any(type(side) is str or isinstance(side, Joined) for side in sides)
                 return self._bounded(_joined(sides)) if is_text else UNKNOWN
+            case "binary_expression" if _text(_field(node, "operator")) == "??":
+                self._pass_over(_field(node, "right"), scope)
+                left = self._value(_field(node, "left"), scope)
+                return left if isinstance(left, Returned) and left.field == "output" else UNKNOWN
             case "call_expression":
                 return self._call(node, scope)
         return self._pass_over(node, scope)
@@ -224,6 +243,10 @@ class _Follower:
                 return self._use_tool(function, given, scope)
             if name.endswith((".map", ".forEach")) and len(given) == 1 and given[0].type == "arrow_function":
                 return self._each(self._value(owner, scope), given[0], scope)
+            if name.endswith((".trim", ".trimEnd")):
+                text = self._value(owner, scope)
+                is_output = isinstance(text, Returned) and text.field == "output"
+                return Returned(text.call, TRIMMED) if is_output else UNKNOWN
             if name.endswith(".join") and len(given) == 1:
                 items, between = self._value(owner, scope), self._value(given[0], scope)
                 if type(items) is not list:

@@ -72,11 +72,14 @@ def _settle(call: Call, fields: Json) -> None:
 
 def _settle_command(call: Call, record: Json) -> None:
     process = integer(record.get("session_id"))
-    call.output, call.is_error = string(record.get("output")), False
+    output = record.get("output", record.get(plans.TRIMMED))
+    call.output, call.is_error = string(output), False
     call.exit_code = wrappers.known_exit_code(integer(record.get("exit_code")))
     call.duration_ms = wrappers.measured((number(record.get("wall_time_seconds")) or 0) * 1000)
-    call.evidence = CodexEvidence(from_event=True, process=None if process is None else str(process))
-    if "output" not in record:
+    call.evidence = CodexEvidence(
+        from_event=True, process=None if process is None else str(process), is_partial="output" not in record
+    )
+    if output is None:
         call.notes += ("The script did not print the output.",)
     if call.exit_code is None and process is None:
         call.notes += (_NO_EXIT_CODE,)

@@ -12,6 +12,7 @@ from toolrows.model.calls import Json
 STEPS = 20_000
 UNKNOWN = object()  # a value that the source does not settle
 WHOLE = ""  # in place of a field's name: all that the call returned
+TRIMMED = "output.trim()"
 _NUMBER_FIELDS = ("exit_code", "session_id")
 
 

@@ -34,8 +34,12 @@ def family_of(tool: str) -> str:
     return "patch" if tool == "apply_patch" else tool
 
 
+def named_tools(source: str) -> list[str]:
+    return _TOOL_NAME.findall(source)
+
+
 def may_lack_events(source: str, recorded: list[Call]) -> bool:
-    named = [family_of(tool) for tool in _TOOL_NAME.findall(source)]
+    named = [family_of(tool) for tool in named_tools(source)]
     told = [family_of(call.tool) for call in recorded]
     return not set(named) <= set(told) or named.count("patch") > told.count("patch")
 

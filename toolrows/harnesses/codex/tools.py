@@ -77,6 +77,8 @@ def _exec(call: Call) -> Action | None:
     action = script(source)
     if written := scripts.written_commands(source):  # its title until its calls are known
         action.subject, action.style = "\n".join(each.line for each in written), "command"
+    elif scripts.named_tools(source) == ["write_stdin"]:
+        action.subject = "check on a running command"
     if cell := scripts.running_cell(call.output or ""):
         action.defines = f"cell {cell}"
     return _script_outcome(call, action)
@@ -146,7 +148,8 @@ TABLE = ToolTable(
                 r"patch rejected|exec command rejected by user|approval policy is \w+; reject"
                 r"|This action was rejected due to unacceptable risk|`.{1,2000}` rejected: "
                 r"|(?:Wall time: .{0,40}\nOutput:\n+(?:\[\{.{0,40})?)?user (?:rejected|cancelled) MCP tool call"
-                r"|(?:\w+ failed|execution error)(?: for `(?s:.{1,2000}?)`)?: (?:CreateProcess \{ message: \")?Rejected\("
+                r"|(?:\w+ failed|execution error)(?: for `(?s:.{1,2000}?)`)?: "
+                r"(?:CreateProcess \{ message: \")?Rejected\("
             ),
         ),
         (
