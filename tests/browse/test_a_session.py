@@ -81,6 +81,9 @@ async def test_a_long_card_has_a_preview_and_keeps_its_row_in_sight(written):
         await user.press("m", "space", "space")
         assert "line 45" in user.screen
         assert user.lines[2] == "1 $ step 1"
+        await user.press("J")
+        assert user.cursor == "answer 1"
+        assert "line 299" in user.screen
 
 
 @piloted

@@ -39,6 +39,8 @@ GROUPS = st.lists(
 MOVES = [
     lambda view: view.step(1),
     lambda view: view.step(-1),
+    lambda view: view.skip(1),
+    lambda view: view.skip(-1),
     lambda view: view.scroll(7),
     lambda view: view.scroll(-3),
     lambda view: view.set_open(True),

@@ -41,6 +41,8 @@ class Pane(Widget, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("j,down", "step(1)", "next row"),
         key("k,up", "step(-1)", "previous row"),
+        key("J", "skip(1)", "past a long card"),
+        key("K", "skip(-1)", "back past a long card"),
         key("l,right", "open", "open, or go in"),
         key("h,left", "close", "close, or go out"),
         key("space,pagedown,ctrl+f", "page(1)", "page down"),
@@ -101,6 +103,10 @@ class Pane(Widget, can_focus=True):
             self.viewport.step(direction)
         else:
             self.viewport.scroll(direction)
+        self.moved()
+
+    def action_skip(self, direction: int) -> None:
+        self.viewport.skip(direction)
         self.moved()
 
     def action_page(self, pages: float) -> None:

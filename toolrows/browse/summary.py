@@ -35,7 +35,8 @@ class Summary(Document[Passage]):
         if height is None and (remarks := captions.remarks(session)):
             led.append(([], None))
             led += [(line, None) for text in remarks for line in paragraph(words.capitalised(text), width, theme.DIM)]
-        return Outline(_entries(led))
+        # The whole summary is under the session's own heading, and need not repeat it.
+        return Outline(_entries(led)[1:] if height is None else _entries(led))
 
     def draw(self, entry: Entry[Passage], width: int) -> Drawn:
         return Drawn(entry.node.lines)

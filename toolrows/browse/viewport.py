@@ -113,6 +113,13 @@ class Viewport(Generic[T]):
             self.cursor = neighbour
             self._keep_in_sight(self._head(neighbour) if direction > 0 else self._foot(neighbour))
 
+    def skip(self, direction: int) -> None:
+        """Straight to the first line of the next entry."""
+        if self.document.outline:
+            neighbour = self.document.after(self.cursor) if direction > 0 else self.document.before(self.cursor)
+            self.cursor = self.cursor if neighbour is None else neighbour
+            self._keep_in_sight(self._head(self.cursor))
+
     def _keep_in_sight(self, spot: Spot) -> None:
         margin = min(_MARGIN_LINES, (self.height - 1) // 2)
         self.top = min(self.top, self._moved(spot, -margin))
