@@ -61,16 +61,20 @@ class Store:
         return family
 
     def choose(self, wanted: str | None) -> str:
-        """The session with this id or prefix; without one, the newest."""
-        sessions = sorted(self.sessions(), key=lambda session: session.updated, reverse=True)
-        if wanted is None:
-            found = [session.id for session in sessions if session.is_listed][:1]
-        else:
-            found = [session.id for session in sessions if session.id.startswith(wanted)]
-        if wanted and wanted in found:
-            return wanted
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise Error(f"has several sessions that start with {wanted!r}: {', '.join(found[:10])}")
-        raise Error(f"has no session {wanted!r}" if wanted else "holds no sessions")
+        return choose(self.sessions(), wanted)
+
+
+def choose(sessions: list[StoredSession], wanted: str | None) -> str:
+    """The session with this id or prefix; without one, the newest."""
+    sessions = sorted(sessions, key=lambda session: session.updated, reverse=True)
+    if wanted is None:
+        found = [session.id for session in sessions if session.is_listed][:1]
+    else:
+        found = [session.id for session in sessions if session.id.startswith(wanted)]
+    if wanted and wanted in found:
+        return wanted
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise Error(f"has several sessions that start with {wanted!r}: {', '.join(found[:10])}")
+    raise Error(f"has no session {wanted!r}" if wanted else "holds no sessions")

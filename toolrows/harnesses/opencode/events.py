@@ -5,7 +5,7 @@ from toolrows.harnesses.opencode.sessions import TEXTS, Thread
 from toolrows.model.calls import Json
 
 
-def apply(thread: Thread, kind: str, data: Json, at: float | None) -> None:
+def apply(thread: Thread, kind: str, data: Json, *, event_id: str, at: float | None) -> None:
     if kind == "message.updated":
         thread.info(obj(data.get("info")))
     elif kind == "message.part.updated":  # where it also has a `delta`, its text already includes that
@@ -13,6 +13,13 @@ def apply(thread: Thread, kind: str, data: Json, at: float | None) -> None:
         thread.part(part, string(part.get("messageID")))
     elif kind == "message.part.delta":
         thread.reply(string(data.get("messageID"))).delta(string(data.get("partID")), string(data.get("delta")))
+    elif kind == "message.removed":
+        thread.withdraw([string(data.get("messageID"))])
+    elif kind == "session.revert.committed":
+        thread.withdraw_from(string(data.get("to")))
+    elif kind in ("session.shell.started", "session.shell.ended"):
+        shell = obj(data.get("shell")) | {"output": data.get("output")}
+        thread.typed_command(event_id.replace("evt_", "msg_"), shell, at)
     elif kind == "session.idle" or (kind == "session.status" and dig(data, "status", "type") == "idle"):
         thread.end()
     elif kind in ("session.error", "error"):

@@ -60,6 +60,11 @@ class OpenCodeReader(Reader):
             if session not in self._threads:
                 self.transcript.report_missing(call, files.NO_SUB_AGENT)
 
+    def withdraw_others(self, session: str, messages: list[Json]) -> None:
+        """These are all the messages that a session now has."""
+        if thread := self._threads.get(session):
+            thread.withdraw_others({string(dig(message, "info", "id") or message.get("id")) for message in messages})
+
     def _listing(self, info: Json, messages: list[Json]) -> None:
         if info:
             self._current = string(info.get("id"))
@@ -79,6 +84,9 @@ class OpenCodeReader(Reader):
                 title or transcript.title,
             )
             transcript.workspace = transcript.workspace or string(folder) or None
+        self._undo(session, info)
+
+    def _undo(self, session: str, info: Json) -> None:
         start = string(dig(info, "revert", "messageID"))
         if (start or session in self._reverted) and (thread := self._thread(session)):
             thread.reverted_from, self._reverted[session] = start, thread
@@ -93,8 +101,11 @@ class OpenCodeReader(Reader):
             return
         if kind in ("session.created", "session.updated", "session.renamed"):
             self._session(session, info or data)
+        elif kind in ("session.revert.staged", "session.revert.cleared"):
+            self._undo(session, data)
         elif thread := self._thread(session, event):
-            events.apply(thread, kind, data, number(event.get("created") or event.get("timestamp")))
+            at = number(event.get("created") or event.get("timestamp"))
+            events.apply(thread, kind, data, event_id=event_id, at=at)
         else:
             return
         if event_id:

@@ -1,7 +1,8 @@
 """One OpenCode session's messages and parts. Each may arrive many times, and only its latest state counts."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
+from itertools import dropwhile
 
 from toolrows.data import results
 from toolrows.data.content import flatten
@@ -32,6 +33,7 @@ class Thread:
         self._typed: set[str] = set()
         self._divider: Message | None = None
         self._order: dict[str, None] = {}
+        self._shells: dict[str, str] = {}  # the message of each command that the user typed, by its shell's id
 
     def here(self) -> Place:
         self.place = self.place or (
@@ -57,12 +59,38 @@ class Thread:
 
     def revert(self) -> None:
         """Undone messages stay stored until the undo is made final."""
-        undone = False
+        undone = set(self._messages_from(self.reverted_from))
         for message_id in self._order:
-            undone = undone or message_id == self.reverted_from
-            reply = self.family.collector.replies.get(message_id)
-            entries = [self._entries.get(message_id), *(part.entry for part in (reply.parts.values() if reply else ()))]
-            self.transcript.rewind(filter(None, entries), undone)
+            self.transcript.rewind(self._entries_of(message_id), message_id in undone)
+
+    def withdraw(self, message_ids: Iterable[str]) -> None:
+        """These messages have been deleted. What was already shown of them stays rewound for good."""
+        for message_id in message_ids:
+            self._order.pop(message_id, None)
+            self.transcript.rewind(self._entries_of(message_id))
+
+    def withdraw_from(self, message_id: str) -> None:
+        self.withdraw(self._messages_from(message_id))
+
+    def withdraw_others(self, stored: Container[str]) -> None:
+        """A prompt that has no answer yet may only be waiting in a queue."""
+        missing = [message_id for message_id in self._order if message_id not in stored]
+        while missing and missing[-1] in self._places:
+            missing.pop()
+        self.withdraw(missing)
+
+    def _messages_from(self, first: str) -> list[str]:
+        return list(dropwhile(lambda message_id: message_id != first, self._order))
+
+    def _entries_of(self, message_id: str) -> list[Message | Call]:
+        reply = self.family.collector.replies.get(message_id)
+        entries = [part.entry for part in reply.parts.values()] if reply else []
+        return [entry for entry in (self._entries.get(message_id), *entries) if entry]
+
+    def typed_command(self, message_id: str, shell: Json, at: float | None) -> None:
+        """An event about a command that the user typed. Only the first has the id of its message."""
+        message_id = self._shells.setdefault(string(shell.get("id")), message_id)
+        self._typed_v2(shell | {"time": {"completed": at}}, message_id, at)
 
     def prompt(self, message_id: str, part_id: str, text: str, images: tuple[Image, ...], at: float | None) -> None:
         parts = self._prompt_parts.setdefault(message_id, {})
@@ -167,6 +195,7 @@ class Thread:
         elif kind == "idle":
             self.end()
         elif kind == "shell":
+            self._shells[string(message.get("shellID"))] = message_id
             self._typed_v2(message, message_id, at)
         elif kind == "compaction":
             divider = self._once(message_id, lambda: self.transcript.add_compaction("", at=at, into=self.here()))

@@ -47,7 +47,9 @@ class OpenCodeStore(Store):
         before = self._listings.get(session, {})
         changed = {message for message, times in listing.items() if times != before.get(message)}
         kept_parts = all(_begins_with(listing[message], before.get(message, ())) for message in changed)
-        if not kept_parts or not _begins_with(listing, before):
+        # A fork is written out of order, and a prompt has no place until its first part comes.
+        began_late = any(len(before[message]) == 1 < len(listing.get(message, ())) for message in list(before)[:-1])
+        if began_late or not kept_parts or not _begins_with(listing, before):
             raise Replaced
         self._listings[session] = listing
         return changed
