@@ -14,7 +14,9 @@ class Keys:
 
     def new(self, entry: Call | Message) -> str:
         if isinstance(entry, Message):
-            stem = f"m{entry.parent or entry.turn}"
+            # A sub-agent's task may be read after its first words, from another file.
+            is_task = entry.parent is not None and entry.kind == "prompt"
+            stem = f"{'q' if is_task else 'm'}{entry.parent or entry.turn}"
             self._uses[stem] += 1
             return f"{stem}-{self._uses[stem]}"
         # An id may hold anything, and a key has to be short and safe in an address.

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from toolrows.data.content import flatten
 from toolrows.data.values import dig, string
-from toolrows.harnesses.claude.folders import SessionFolders
+from toolrows.harnesses.claude.folders import Opening, SessionFolders
 from toolrows.model.calls import Call, Json
 from toolrows.reading import files
+from toolrows.reading.pace import Pace
 from toolrows.reading.reader import Reader
 from toolrows.text import paths
 
@@ -23,6 +23,9 @@ class Companions:
         self._workflows: dict[str, Call] = {}  # by run id
         self._open: dict[str, files.Companion] = {}
         self._described: dict[str, str] = {}  # the call that each sub-agent's meta file names
+        self._openings: dict[str, Opening] = {}
+        self._guesses: dict[str, str] = {}  # the agent that only its task links to a call, by the call's key
+        self._searches = Pace()
 
     @property
     def _folders(self) -> SessionFolders:
@@ -35,11 +38,17 @@ class Companions:
         if not facts and dig(call.arguments, "prompt") and (named := _AGENT_IN_TEXT.search(output)):
             agent = named[1]
         if agent:
-            self.links.setdefault(agent, call)
+            self._confirm(agent, call)
         elif facts.get("status") == "async_launched" and (run := string(facts.get("runId"))):
             self._workflows.setdefault(run, call)
         if output.startswith("<persisted-output>"):
             self._read_spill(call, facts, output)
+
+    def _confirm(self, agent: str, call: Call) -> None:
+        """Two sub-agents may have been given the same task, and taken for each other while they ran."""
+        if self._guesses.pop(call.key, agent) != agent or agent in self._guesses.values():
+            raise files.Replaced
+        self.links.setdefault(agent, call)
 
     def _read_spill(self, call: Call, facts: Json, preview: str) -> None:
         named = _SPILL_IN_TEXT.match(preview)
@@ -49,9 +58,15 @@ class Companions:
             call.full_output = string(facts.get("stdout")) or None
             self.transcript.report_missing(call, files.NO_SPILL)
 
-    def pump(self) -> None:
-        if self.reader.parent is None:
-            self._link_by_meta()
+    def pump(self, tasks: dict[str, list[Call]], *, is_last: bool = False) -> None:
+        """`tasks` has the calls that may have started a sub-agent, by their prompt."""
+        if self.reader.path is None:
+            return
+        if is_last or self._searches.is_due:
+            with self._searches.timed():
+                if self.reader.parent is None:
+                    self._link_by_meta()
+                self._link_by_prompt(tasks)
         for agent, call in list(self.links.items()):
             if agent not in self._open and (path := self._folders.agent_file(agent)):
                 self._take_up(agent, path, call)
@@ -66,10 +81,7 @@ class Companions:
             self._open[agent] = files.Companion(path, type(self.reader)(self.transcript, path, call))
 
     def close(self, tasks: dict[str, list[Call]]) -> None:
-        linked = {call.key for call in self.links.values()} | self.transcript.children.keys()
-        if unlinked := {prompt: call for prompt, calls in tasks.items() for call in calls if call.key not in linked}:
-            self._link_by_prompt(unlinked)
-            self.pump()
+        self.pump(tasks, is_last=True)
         for companion in self._open.values():
             companion.close()
         for agent, call in self.links.items():
@@ -86,9 +98,18 @@ class Companions:
             if agent not in self.links and (call := self.transcript.find_call(call_id)) and call.parent is None:
                 self.links[agent] = call
 
-    def _link_by_prompt(self, tasks: dict[str, Call]) -> None:
-        """An interrupted sub-agent never reports its id, but its file starts with the task that it was given."""
-        for agent, first in self._folders.agent_openings():
-            prompt = flatten(dig(first, "message", "content"))[0]
-            if prompt in tasks:
-                self.links.setdefault(agent, tasks.pop(prompt))
+    def _link_by_prompt(self, tasks: dict[str, list[Call]]) -> None:
+        """A sub-agent's id is reported only if it returns, but its file starts with the task that it was given."""
+        linked = {call.key for call in self.links.values()}
+        if all(call.key in linked for calls in tasks.values() for call in calls):
+            return
+        self._openings.update(self._folders.agent_openings(skipped=self._openings))
+        unlinked = [(agent, opening) for agent, opening in self._openings.items() if agent not in self.links]
+        for agent, opening in sorted(unlinked, key=lambda pair: pair[1].at):
+            calls = tasks.get(opening.task, []) if opening.session == self.transcript.id else []
+            for call in calls:
+                had_ended = call.ended is not None and call.ended < opening.at
+                if call.key not in linked and not had_ended:
+                    self.links[agent], self._guesses[call.key] = call, agent
+                    linked.add(call.key)
+                    break

@@ -4,11 +4,19 @@ import re
 from collections.abc import Container, Iterator
 from pathlib import Path
 
-from toolrows.data.values import dig, obj, parsed, string
-from toolrows.model.calls import Json
+from msgspec import Struct
+
+from toolrows.data.content import flatten
+from toolrows.data.values import dig, instant, obj, parsed, string
 from toolrows.reading import files
 
 _SAFE_NAME = re.compile(r"\w[\w-]{0,200}")
+
+
+class Opening(Struct, frozen=True, kw_only=True):
+    session: str
+    task: str
+    at: float
 
 
 class SessionFolders:
@@ -47,13 +55,15 @@ class SessionFolders:
                     found.append((began, agent, path))
         return [(agent, path) for _, agent, path in sorted(found)]
 
-    def agent_openings(self) -> Iterator[tuple[str, Json]]:
-        """The id and first record of each sub-agent that names this session."""
+    def agent_openings(self, skipped: Container[str] = ()) -> Iterator[tuple[str, Opening]]:
+        """The id of each sub-agent nearby, of this session or another, and how its file begins."""
         for folder in self._folders:
             for path in (*folder.glob("subagents/agent-*.jsonl"), *folder.parent.glob("agent-*.jsonl")):
-                first = obj(parsed(files.first_line(folder.parent, path)))
-                if first.get("sessionId") == self._session:
-                    yield path.stem.removeprefix("agent-"), first
+                agent = path.stem.removeprefix("agent-")
+                if agent not in skipped and (first := obj(parsed(files.first_line(folder.parent, path)))):
+                    task = flatten(dig(first, "message", "content"))[0]
+                    at = instant(first.get("timestamp")) or 0
+                    yield agent, Opening(session=string(first.get("sessionId")), task=task, at=at)
 
     def agent_calls(self, skipped: dict[str, str]) -> Iterator[tuple[str, str]]:
         """The id of each sub-agent that has a meta file, and of the call that started it."""
@@ -73,6 +83,7 @@ class SessionFolders:
         for folder in self._folders:
             for pattern in ("subagents/*.jsonl", "subagents/workflows/*/agent-*.jsonl", "tool-results/*"):
                 yield from (path for path in folder.glob(pattern) if files.inside(folder.parent, path))
-        for agent, _ in self.agent_openings():
-            if (found := self.agent_file(agent)) and found.parent.name != "subagents":
+        for agent, opening in self.agent_openings():
+            found = self.agent_file(agent) if opening.session == self._session else None
+            if found and found.parent.name != "subagents":
                 yield found

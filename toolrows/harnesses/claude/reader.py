@@ -75,7 +75,7 @@ class ClaudeReader(Reader):
 
     def flush(self) -> None:
         self._replies.collector.flush()
-        self._companions.pump()
+        self._companions.pump(self._by_prompt)
 
     def close(self) -> None:
         self._replies.collector.close()
@@ -99,9 +99,16 @@ class ClaudeReader(Reader):
     def _is_repeat(self, record: Json) -> bool:
         return string(record.get("uuid")) in self._seen
 
+    def _is_said_twice(self, record: Json, owner: Call | None) -> bool:
+        """A sub-agent's words can be both in its own file and in its parent's stream."""
+        uuid = string(record.get("uuid"))
+        if owner is None or not uuid:
+            return self._is_repeat(record)
+        return not self.transcript.claim(f"{owner.key}/{uuid}") or self._is_repeat(record)
+
     def _read_assistant(self, record: Json, owner: Call | None) -> None:
         transcript, message, at = self.transcript, obj(record.get("message")), instant(record.get("timestamp"))
-        model, is_repeat = string(message.get("model")), self._is_repeat(record)
+        model, is_repeat = string(message.get("model")), self._is_said_twice(record, owner)
         self._has_replies = True
         if model == "<synthetic>" or record.get("isApiErrorMessage"):
             if not is_repeat:
