@@ -33,14 +33,12 @@ def follow(open_source: Callable[[], Source], options: Namespace) -> None:
 
 def _keep_drawing(watch: Watch, follower: Follower, terminal: Terminal, draw: Draw) -> None:
     notices = _Notices()
-    source = watch.source
     next_frame = 0.0
     while not watch.is_finished:
         has_changed = watch.poll()
         width = _width(terminal)
-        if watch.source is not source:
-            source = watch.source
-            draw(list(follower.withdraw(watch.session, width)), [])
+        if watch.loss:
+            draw(list(follower.withdraw(watch.loss.first_turn, watch.loss.notice, width)), [])
         if has_changed:
             follower.take(watch.session)
         if has_changed or time.monotonic() > next_frame:

@@ -8,15 +8,19 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
+from msgspec import Struct
+
 from toolrows.errors import Error
 from toolrows.harnesses.registry import BY_NAME
-from toolrows.model.session import Session
+from toolrows.model.session import Row, Session, Turn, walk
 from toolrows.opening import open_source
 from toolrows.reading.files import Replaced
 from toolrows.reading.pace import Pace
 from toolrows.reading.sources import Source
 from toolrows.reading.transcript import Transcript
+from toolrows.rows import captions
 from toolrows.rows.assembly import Assembly
+from toolrows.text import words
 
 POLL_SECONDS = 0.02
 
@@ -24,12 +28,21 @@ _ABANDONED_SECONDS = 3_600
 _COPIED_SECONDS = 10
 _AGE_CHECK_SECONDS = 1.0
 _LATEST_ENTRIES = 50
+_NAME_CHARS = 40
+
+
+class Loss(Struct, frozen=True, kw_only=True):
+    """Turns that were shown have since been undone or overwritten."""
+
+    first_turn: int
+    notice: str
 
 
 class Watch:
     def __init__(self, open_source: Callable[[], Source], redact: bool) -> None:
         self.behind = False  # more input is waiting to be read
         self.trouble = ""  # why the source cannot be read for now; the session is as it last was
+        self.loss: Loss | None = None  # what the latest poll found to be gone
         self._redact = redact
         self._session: Session | None = None
         self._has_caught_up = False
@@ -55,6 +68,7 @@ class Watch:
 
     def poll(self, in_slices: bool = False) -> bool:
         """Whether the session has changed. With `in_slices` it returns soon, and may still be `behind`."""
+        assembly, self.loss = self._assembly, None
         try:
             self._update(in_slices)
         except Error as error:
@@ -62,7 +76,11 @@ class Watch:
                 raise
             self.behind, self.trouble = False, str(error)
         self._has_caught_up = self._has_caught_up or not self.behind
-        return self._assemble()
+        has_changed = self._assemble()
+        if self._assembly is not assembly:
+            assembly.refresh()
+            self.loss = _loss_between(assembly.session(), self.session)
+        return has_changed
 
     def _take(self, source: Source) -> None:
         self.source = source
@@ -139,6 +157,25 @@ def _facts_of(transcript: Transcript) -> object:
     """What can change without any turn changing."""
     names = transcript.id, transcript.harness, transcript.title, transcript.workspace
     return names, transcript.warnings.lines(), sum(transcript.costs.values()), transcript.is_empty
+
+
+def _loss_between(before: Session, now: Session) -> Loss | None:
+    for turn in before.turns:
+        if not _goes_on(turn, now):
+            name = words.one_line(captions.heading(turn), _NAME_CHARS)
+            return Loss(first_turn=turn.number, notice=f"No longer in the transcript: “{name}” and all after it")
+    return None
+
+
+def _goes_on(turn: Turn, session: Session) -> bool:
+    """Whether the session has that turn, with the same prompt and at least the same calls and replies."""
+    if turn.number > len(session.turns):
+        return False
+    now = session.turns[turn.number - 1]
+    if (turn.prompt and turn.prompt.text) != (now.prompt and now.prompt.text):
+        return False
+    lasting = {item.key for item in walk(turn.items) if isinstance(item, Row) or item.kind == "reply"}
+    return lasting <= {item.key for item in walk(now.items)}
 
 
 def _latest_time(transcript: Transcript) -> float:

@@ -10,9 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 from rich.segment import Segment
 
-from toolrows.model.calls import Message
-from toolrows.model.session import Row, Session, Turn, walk
-from toolrows.rows import captions, titles
+from toolrows.model.session import Row, Session, Turn
+from toolrows.rows import titles
 from toolrows.rows.filters import Filter
 from toolrows.rows.folding import LIVE_ROWS, Fold, Node
 from toolrows.writers.terminal import theme
@@ -53,15 +52,12 @@ class Follower:
                 self._turns[turn.number] = turn
                 self._news[turn.number] = self._news_in(self._chosen(turn, session))
 
-    def withdraw(self, session: Session, width: int) -> Iterator[Line]:
-        """For a session that was read again: says what it no longer has, and forgets that."""
-        lost = [turn for turn in self._turns.values() if not _goes_on(turn, session)]
-        if not lost:
-            return
-        notice = f"─ No longer in the transcript: “{captions.heading(lost[0])}” and all after it"
-        yield from ([], clip([piece(notice, theme.DIM)], width))
+    def withdraw(self, first_turn: int, notice: str, width: int) -> Iterator[Line]:
+        """Says that the transcript has lost this turn and the later ones, and forgets them."""
+        yield []
+        yield clip([piece(f"─ {notice}", theme.DIM)], width)
         self._after_speech = True
-        for number in range(lost[0].number, len(self._turns) + 1):
+        for number in range(first_turn, len(self._turns) + 1):
             del self._turns[number]
             self._news.pop(number, None)
             self._printed.pop(number, None)
@@ -206,14 +202,3 @@ def _look(node: Node) -> object:
     if isinstance(node, Fold):
         return node.label, node.hint, node.counts, len(node.nodes)
     return node.text
-
-
-def _goes_on(turn: Turn, session: Session) -> bool:
-    """Whether the session has that turn, with at least the calls and words that it had."""
-    if turn.number > len(session.turns):
-        return False
-    now = session.turns[turn.number - 1]
-    if (turn.prompt and turn.prompt.text) != (now.prompt and now.prompt.text):
-        return False
-    lasting = {item.key for item in walk(turn.items) if not isinstance(item, Message) or item.kind == "reply"}
-    return lasting <= {item.key for item in walk(now.items)}
