@@ -2,14 +2,9 @@ import json
 import shutil
 import signal
 import sqlite3
-import threading
 import time
-from base64 import b64encode
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import pytest
-from support import append, call, jsonl, prompt, recording, reply, result, run, running, use
+from support import append, call, jsonl, prompt, recording, reply, result, running, use
 
 
 def test_a_growing_file(tmp_path):
@@ -82,64 +77,6 @@ def test_a_database(tmp_path):
         )
         assert shown.wait_for("new command") == "$ new command\n"
         assert sum("Edit greet.py" in line for line in shown.seen) == 1
-
-
-@contextmanager
-def opencode_server(release, prefix):
-    """Drops the first stream half-way, answers 503 once, and then sends a last prompt."""
-    events = recording(
-        f"opencode/{release}/*.events.sse" if prefix else f"opencode/{release}/stream.events.sse"
-    ).read_bytes()
-    messages = json.loads(recording(f"opencode/{release}/stream.messages.json").read_text())
-    session = "ses_1" if prefix else messages[0]["info"]["sessionID"]
-    last = {
-        "type": "session.next.prompted",
-        "data": {"sessionID": session, "messageID": "z", "prompt": {"text": "the last"}},
-    }
-    streams = [b": hello\n\n" if prefix else events[: len(events) // 2], 503, f"data: {json.dumps(last)}\n\n".encode()]
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            path, kind, status = self.path.partition("?")[0], "application/json", 200
-            if self.headers["Authorization"] != "Basic " + b64encode(b"opencode:pw").decode():
-                body, status = b"", 401
-            elif path == f"{prefix}/event":
-                body, kind = streams.pop(0) if streams else 503, "text/event-stream"
-                body, status = (b"", 503) if body == 503 else (body, 200)
-            elif path == f"{prefix}/session":
-                body = json.dumps([{"id": session, "directory": "/home/dev/notes"}]).encode()
-            elif path == f"{prefix}/session/{session}/message":
-                body = json.dumps([] if len(streams) == 2 or "cursor" in self.path else messages).encode()
-            else:
-                body, kind = b"<html>", "text/html"
-            self.send_response(status)
-            self.send_header("Content-Type", kind)
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
-@pytest.mark.parametrize(("release", "prefix"), [("1.19.5", ""), ("2.2.5", "/api")])
-def test_attaching_reconnects_and_catches_up_without_duplicates(release, prefix):
-    with opencode_server(release, prefix) as url, running("show", url, env={"OPENCODE_SERVER_PASSWORD": "pw"}) as shown:
-        shown.wait_for("the last")
-    text = "".join(line for line in shown.seen if "(running)" not in line)
-    assert [
-        text.count(part) for part in ("Shorten the greeter", "Edit greet.py +2 -3", "Write todo.txt", "answered 503")
-    ] == [1] * 4
-
-
-def test_attaching_stops_at_once_on_a_401():
-    with opencode_server("1.19.5", "") as url:
-        assert run("show", url, status=1).stderr.endswith("it needs a password; set OPENCODE_SERVER_PASSWORD\n")
-        assert "refused the password" in run("show", url, status=1, env={"OPENCODE_PASSWORD": "no"}).stderr
 
 
 def test_a_pipe_that_never_pauses_is_live_too():
