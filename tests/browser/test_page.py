@@ -71,7 +71,7 @@ def test_the_overview_leads_to_each_row(open_page, exported, width):
     page = open_page(exported(), width)
     if width == 390:
         page.get_by_role("button", name="2 files").click()
-    expect(page.locator("#changed")).to_contain_text("1 edit could not be counted")
+    expect(page.locator("#changed")).to_contain_text("Changed · 2 files+3 -2")
     assert_sound(page)
     page.locator("#failed a").click()
     expect(row(page, "fail").locator(".tr-failure")).to_be_in_viewport()

@@ -1,5 +1,6 @@
 """Follows one file. Events wait until something asks about it, so a file that is only read costs nothing."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -264,5 +265,9 @@ def _patch(state: _State, event: Patched, author: Author) -> None:
         for block in reading.blocks:
             _add_unplaced(state, "".join(block.old), "".join(block.new), _step(author, doubt=_TOO_LONG))
         return
+    if not reading.indentation_is_known and len(event.requested) == 1 and event.requested[0].old:
+        with suppress(Unplaced, Contradiction):
+            state.add(_step(author, splices=state.stretch.replace(event.requested[0])))
+            return
     splices = state.stretch.patch(reading.blocks)
     state.add(_step(author, splices=splices, doubt=None if reading.indentation_is_known else _INDENTATION))

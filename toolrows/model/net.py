@@ -58,6 +58,12 @@ class FileChange(Struct, Displayable, frozen=True, kw_only=True):
         found = [self.origins[key] for key in set(hunk.authors) if key in self.origins]
         return sorted(found, key=lambda origin: origin.row.number)
 
+    @property
+    def origins_outside_hunks(self) -> list[Origin]:
+        """The calls that changed the file, but none of the lines that show."""
+        shown = {key for hunk in self.hunks for key in hunk.authors}
+        return [origin for key, origin in self.origins.items() if key not in shown]
+
     def __getattr__(self, name: str) -> Any:
         if name == "from":  # a keyword, so it cannot be declared
             return self.source

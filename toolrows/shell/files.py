@@ -45,7 +45,8 @@ def events(line: str, *, exited_zero: bool, finished: bool, output: str) -> list
             if command.index in worked:
                 result.append(event)
             elif isinstance(event, Touched):  # a formatter that fails has often written all the same
-                result.append(replace(event, sure=event.sure and command.index in started and "" not in complainers))
+                has_run = command.index in started and not complainers & {command.program, ""}
+                result.append(replace(event, sure=event.sure and has_run))
             else:
                 result += _doubted(event, command, sure=not complainers & {command.program, ""})
     return result

@@ -5,15 +5,15 @@ def _scripts(folder: str, names: str) -> tuple[str, ...]:
     return tuple(f"{folder}/{name}.js" for name in names.split())
 
 
-FRAGMENT_STYLES = ("rows.css", "cards.css", "text.css")
-PAGE_STYLES = (*FRAGMENT_STYLES, "page.css")
+FRAGMENT_STYLES = ("rows.css", "cards.css", "net.css", "text.css")
+PAGE_STYLES = (*FRAGMENT_STYLES, "page.css", "changes.css")
 
 FRAGMENT_SCRIPTS = _scripts("rows", "dom switches times links clipping copy morph put start")
 # What every document of ours has. The scripts that follow these run once it is parsed.
 DOCUMENT_SCRIPTS = (*FRAGMENT_SCRIPTS, *_scripts("page", "theme parsed"))
 _SESSION_SCRIPTS = (
     *DOCUMENT_SCRIPTS,
-    *_scripts("page", "packs cards places keys moves filters words search viewer outline print"),
+    *_scripts("page", "packs cards places keys moves filters words search viewer changes tracing outline print"),
 )
 EXPORTED_SCRIPTS = (*_SESSION_SCRIPTS, *_scripts("page", "stored start"))
 SERVED_SCRIPTS = (*_SESSION_SCRIPTS, "live.js", *_scripts("page", "updates start"))

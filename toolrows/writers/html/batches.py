@@ -9,9 +9,10 @@ from typing import TypeVar
 
 from markupsafe import Markup
 
+from toolrows.model.net import FileChange
 from toolrows.model.session import Item, Row, Turn, items_in, walk
 from toolrows.rows import polls
-from toolrows.writers.html import packs
+from toolrows.writers.html import changes, packs
 from toolrows.writers.html.options import Options
 
 T = TypeVar("T")
@@ -35,6 +36,21 @@ def jobs(turns: Sequence[Turn], options: Options) -> list[Job]:
         *(partial(packed_turns, batch, options) for batch in later),
         *(partial(packed_cards, batch, options) for batch in carded),
     ]
+
+
+def change_jobs(files: Sequence[FileChange], options: Options) -> list[Job]:
+    """The diffs of the Changes view, which travel as cards."""
+    batches = _batches(files, lambda change: 4 * changes.weight(change), _CARD_PACK_WEIGHT)
+    return [partial(packed_diffs, batch, options) for batch in batches]
+
+
+def packed_diffs(files: Sequence[FileChange], options: Options) -> bytes:
+    htmls = [net_diff(change, options) for change in files]
+    return packs.cards(map(changes.anchor, files), htmls, compress=options.packs).encode()
+
+
+def net_diff(change: FileChange, options: Options) -> Markup:
+    return options.render("net.html", "diff", change)
 
 
 def plain_turns(turns: Sequence[Turn], options: Options) -> bytes:

@@ -11,9 +11,11 @@ from markupsafe import Markup
 from toolrows import resources
 from toolrows.data import values
 from toolrows.model.session import iso_time
+from toolrows.review.net import captions as net_captions
+from toolrows.review.net.tree import tree
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import paths, words
-from toolrows.writers.html import prose, spans
+from toolrows.writers.html import changes, prose, spans
 
 # Compiled templates suit only the Jinja that made them.
 COMPILED = f"compiled/jinja-{jinja2.__version__}"
@@ -61,6 +63,15 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "switch_name": lambda row, o: o.switch_name(row),
     "tags": titles.tags,
     "text_spans": spans.text,
+    # For the net change.
+    "anchor": changes.anchor,
+    "by_prompt": changes.by_prompt,
+    "context_lines": changes.context,
+    "file_tree": tree,
+    "height": changes.height,
+    "line_count": changes.line_count,
+    "net_lines": changes.lines,
+    "version": changes.version,
 }
 
 
@@ -75,7 +86,7 @@ def _environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
     )
     env.filters.update(_FILTERS)
     env.tests.update(short=previews.fits)
-    env.globals.update(captions=captions, words=words)
+    env.globals.update(captions=captions, net_captions=net_captions, words=words)
     return env
 
 

@@ -4,9 +4,10 @@ from markupsafe import Markup
 
 from toolrows import resources
 from toolrows.model.calls import Message
+from toolrows.model.net import FileChange, NetChange
 from toolrows.model.session import Item, Row, Session, Showable, Turn, items_in, walk
 from toolrows.writers import syntax
-from toolrows.writers.html import assets
+from toolrows.writers.html import assets, changes
 from toolrows.writers.html.options import FileLink, Folder, Options, templates_folder
 
 # No element has this id, but naming one outranks any rule that a host builds from classes, such as `.content ol li`.
@@ -21,13 +22,22 @@ class _Asset(str):
 
 
 def to_html(
-    what: Showable, *, file_link: FileLink | None = None, templates: Folder | None = None, scope: str = ""
+    what: Showable | FileChange | NetChange,
+    *,
+    file_link: FileLink | None = None,
+    templates: Folder | None = None,
+    scope: str = "",
 ) -> Markup:
-    """A fragment for a row, a message, a list of them, a turn or a session. It needs `stylesheet()` on the page.
+    """A fragment for a row, a message, a list of them, a turn, a session, or its changes or one of them.
 
-    `file_link` turns a path, as shown, into your own address for it, or None. A file in the `templates` folder
-    replaces the built-in one of the same name. `scope` tells apart copies of one call on the same page.
+    It needs `stylesheet()` on the page. `file_link` turns a path, as shown, into your own address for it, or None. A
+    file in the `templates` folder replaces the built-in one of the same name. `scope` tells apart copies of one call
+    on the same page.
     """
+    if isinstance(what, NetChange | FileChange):
+        files = what if isinstance(what, NetChange) else [what]
+        options = Options(templates_folder(templates), file_link, coloured=changes.affordable(files))
+        return options.render("net.html", "fragment", files, what if isinstance(what, NetChange) else None)
     turns = what.turns if isinstance(what, Session) else (what,) if isinstance(what, Turn) else ()
     items = [what] if isinstance(what, Row | Message) else [] if isinstance(what, Session | Turn) else list(what)
     items = _outermost(items)

@@ -16,7 +16,7 @@ from toolrows.model.session import Session, items_in
 from toolrows.review import overview
 from toolrows.text import paths
 from toolrows.writers import parallel, syntax
-from toolrows.writers.html import assets, batches
+from toolrows.writers.html import assets, batches, changes
 from toolrows.writers.html.options import FileLink, Folder, Options, templates_folder
 
 EDITORS = {name: f"{name}://file{{path}}" for name in ("vscode", "cursor", "windsurf", "zed")}
@@ -71,12 +71,13 @@ def pieces(
         file_link=link,
         page=True,
         packs=weight > _SMALL_PAGE_WEIGHT,
-        coloured=syntax.affordable(items),
+        coloured=syntax.affordable(items) | changes.affordable(session.changes),
         home=home,
     )
     head, tail = frame(session, options)
     yield head.encode()
-    yield from parallel.results(batches.jobs(session.turns, options), workers if weight > _PARALLEL_WEIGHT else 1)
+    jobs = batches.jobs(session.turns, options) + batches.change_jobs(session.changes, options)
+    yield from parallel.results(jobs, workers if weight > _PARALLEL_WEIGHT else 1)
     yield tail.encode()
 
 

@@ -5,6 +5,7 @@ from functools import cache
 from markupsafe import Markup
 
 from toolrows import limits
+from toolrows.diffs.lines import Line
 from toolrows.model.blocks import Code, Diff
 from toolrows.rows import previews
 from toolrows.text import escapes
@@ -76,14 +77,15 @@ def code(block: Code, coloured: bool) -> tuple[Markup, Markup, str, int]:
     return head, rest, previews.in_lines(shown, len(lines)), shown
 
 
+def diff_line(line: Line, spans: list[syntax.Span], *, attributes: str = "", after: str = "") -> str:
+    tag = _DIFF_TAGS[line.sign]
+    numbers = (f' data-o="{line.old}"' if line.old else "") + (f' data-n="{line.new}"' if line.new else "")
+    return f"<{tag}{numbers}{attributes}><code>{painted(spans)}</code>{after}</{tag}>"
+
+
 def diff(block: Diff, coloured: bool) -> tuple[Markup, Markup, str]:
     lines = []
     for line, spans in syntax.diff(block.hunks, block.path if coloured else ""):
-        if line is None:
-            lines.append("<hr>")
-        else:
-            tag = _DIFF_TAGS[line.sign]
-            numbers = (f' data-o="{line.old}"' if line.old else "") + (f' data-n="{line.new}"' if line.new else "")
-            lines.append(f"<{tag}{numbers}><code>{painted(spans)}</code></{tag}>")
+        lines.append("<hr>" if line is None else diff_line(line, spans))
     shown = limits.PREVIEW_DIFF_LINES
     return Markup("".join(lines[:shown])), Markup("".join(lines[shown:])), previews.in_lines(shown, len(lines))

@@ -1,0 +1,134 @@
+// The Changes view: fills in each file's diff, and keeps what the reader folded, viewed and chose.
+
+const LARGE_DIFF_LINES = 1500; // such a diff starts folded
+const LINE_HEIGHT = 20;
+const changesPane = $("#changes");
+const fileStates = new Map();
+
+const changedFiles = () => $$("#files > .tr-change");
+const treeEntryOf = (file) => $(`#tree [href="#${file.id}"]`);
+const viewedKey = (file) => `viewed ${changesPane.dataset.session} ${file.id}`;
+
+// The page's own copy, as a live update resets attributes and storage may be refused.
+function stateOf(file) {
+  const { version, height } = file.dataset;
+  if (fileStates.get(file.id)?.version !== version) {
+    const viewed = recall(viewedKey(file)) === version;
+    fileStates.set(file.id, { version, viewed, folded: viewed || height > LARGE_DIFF_LINES });
+  }
+  return fileStates.get(file.id);
+}
+
+function fillDiff(file) {
+  const state = stateOf(file);
+  state.filled ??= source.card(file.id).then((html) => {
+    if (stateOf(file) !== state) return;
+    const diff = $(".diff", file);
+    const openContext = $$(".tr-context", diff).map((details) => details.open);
+    diff.replaceChildren(parse(html));
+    diff.style.minHeight = "";
+    $$(".tr-context", diff).forEach((details, index) => { details.open = openContext[index] ?? false; });
+    addTwins(diff);
+  }).catch(() => { state.filled = null; }); // the server is away, and the next update tries again
+  return state.filled;
+}
+
+function drawState(file) {
+  const { viewed, folded } = stateOf(file);
+  const diff = $(".diff", file);
+  const expected = `${file.dataset.height * LINE_HEIGHT}px`;
+  diff.hidden = folded;
+  diff.style.containIntrinsicHeight = `auto ${expected}`;
+  if (!diff.firstChild) diff.style.minHeight = expected;
+  $(".fold", file).setAttribute("aria-expanded", !folded);
+  $("input", file).checked = viewed;
+  treeEntryOf(file)?.toggleAttribute("data-viewed", viewed);
+}
+
+function drawViewedCount() {
+  const files = changedFiles();
+  const viewed = files.filter((file) => stateOf(file).viewed).length;
+  $("#viewed-count").textContent = files.length ? `${viewed} of ${files.length} viewed` : "";
+}
+
+const fileWatcher = new IntersectionObserver((entries) => {
+  const file = entries.findLast((entry) => entry.isIntersecting)?.target;
+  if (!file) return;
+  $("#tree [aria-current]")?.removeAttribute("aria-current");
+  treeEntryOf(file)?.setAttribute("aria-current", "true");
+  if (!stateOf(file).folded) fillDiff(file);
+}, { rootMargin: "-15% 0px -80%" });
+
+// Every open diff is filled in, so that the browser's own search finds its lines.
+async function refreshChanges() {
+  if (changesPane.hidden) return;
+  await unpackWithin($("#tree"));
+  const files = changedFiles();
+  for (const id of fileStates.keys()) {
+    if (!document.getElementById(id)) fileStates.delete(id);
+  }
+  for (const file of files) {
+    drawState(file);
+    fileWatcher.observe(file);
+  }
+  drawViewedCount();
+  for (const file of files) {
+    if (changesPane.hidden) return;
+    if (stateOf(file).folded || stateOf(file).filled) continue;
+    await fillDiff(file);
+    await soon();
+  }
+}
+
+async function setFolded(file, folded) {
+  stateOf(file).folded = folded;
+  drawState(file);
+  if (!folded) await fillDiff(file);
+  // A bar that was stuck to the top of the screen stays in sight.
+  else if (file.getBoundingClientRect().top < headerHeight()) await jumpTo(file);
+}
+
+function setViewed(file, viewed) {
+  stateOf(file).viewed = viewed;
+  remember(viewedKey(file), viewed ? file.dataset.version : "");
+  drawViewedCount();
+  return setFolded(file, viewed);
+}
+
+function addTwins(within) {
+  if (changesPane.dataset.layout !== "split") return;
+  for (const run of $$(".tr-old.tr-new > .tr-same:not(:has(.tr-twin))", within)) {
+    for (const line of [...run.children]) {
+      const twin = line.cloneNode(true);
+      twin.className = "tr-twin";
+      twin.setAttribute("aria-hidden", "true");
+      line.after(twin);
+    }
+  }
+}
+
+function setLayout(layout) {
+  changesPane.dataset.layout = layout;
+  for (const button of $$("#layout button")) button.setAttribute("aria-pressed", button.value === layout);
+  addTwins(changesPane);
+}
+
+function chooseLayout(layout) {
+  remember("layout", layout);
+  setLayout(layout);
+}
+
+changesPane.addEventListener("shown", refreshChanges);
+changesPane.addEventListener("click", ({ target }) => {
+  const file = target.closest(".tr-change");
+  if (target.closest(".fold")) setFolded(file, !stateOf(file).folded);
+  if (target.matches("#files input")) setViewed(file, target.checked);
+  if (target.matches("#layout button")) chooseLayout(target.value);
+});
+// A link to a file gives it the focus.
+changesPane.addEventListener("focusin", ({ target }) => {
+  if (target.matches(".tr-change") && location.hash === `#${target.id}`) setFolded(target, false);
+});
+// A live update resets what `drawState` set, and may bring new files and versions.
+document.addEventListener("surroundings", refreshChanges);
+setLayout(recall("layout") === "split" ? "split" : "unified");

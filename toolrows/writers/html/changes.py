@@ -1,0 +1,89 @@
+"""The net change: what its templates need. On a page a file's diff is a card, and travels as cards do."""
+
+from collections.abc import Iterable
+from hashlib import blake2s
+from itertools import groupby
+
+from markupsafe import Markup
+
+from toolrows import limits
+from toolrows.model.changes import Hunk
+from toolrows.model.net import FileChange, NetHunk, Origin
+from toolrows.writers import syntax
+from toolrows.writers.html import spans
+
+
+def _digest(texts: Iterable[str]) -> str:
+    return blake2s("\0".join(texts).encode(errors="replace"), digest_size=5).hexdigest()
+
+
+def anchor(change: FileChange) -> str:
+    """The id of a file on a page, and the key of its card."""
+    return "f" + _digest([change.path])
+
+
+def version(change: FileChange) -> str:
+    """It changes when the diff does, which takes away the mark that it was viewed."""
+    return _digest([change.change, change.why or "", *change.origins, *(part.hunk.text for part in change.hunks)])
+
+
+def line_count(hunk: Hunk) -> int:
+    return hunk.text.count("\n") + 1
+
+
+def height(change: FileChange) -> int:
+    """Roughly, in lines."""
+    return sum(line_count(part.hunk) + 2 for part in change.hunks)
+
+
+def weight(change: FileChange) -> int:
+    """Its characters, with those of the context that can be opened."""
+    return sum(len(hunk.text) for part in change.hunks for hunk in (part.above, part.hunk, part.below) if hunk)
+
+
+def affordable(changes: Iterable[FileChange]) -> set[str]:
+    """The anchors of the files that one document's budget can colour, smallest first."""
+    budget, anchors = limits.HIGHLIGHT_CHANGES_CHARS, set()
+    for change in sorted(changes, key=weight):
+        budget -= weight(change)
+        if budget < 0:
+            break
+        anchors.add(anchor(change))
+    return anchors
+
+
+def by_prompt(origins: list[Origin]) -> list[list[Origin]]:
+    return [list(group) for _, group in groupby(origins, key=lambda origin: origin.row.turn)]
+
+
+def context(hunk: Hunk, change: FileChange, coloured: bool) -> Markup:
+    return lines(NetHunk(hunk), change, coloured, linked=False)
+
+
+def lines(part: NetHunk, change: FileChange, coloured: bool, linked: bool) -> Markup:
+    """Runs of changed and of unchanged lines are apart, so that a stylesheet can lay them side by side."""
+    drawn = syntax.diff([part.hunk], change.path if coloured else "")
+    authors = part.authors or (None,) * len(drawn)
+    has_several = len(set(authors) - {None}) > 1
+    html: list[str] = []
+    run = previous = None
+    for (line, line_spans), key in zip(drawn, authors, strict=True):
+        if line is None:
+            continue
+        kind = {" ": "tr-same", "\\": run or "tr-same"}.get(line.sign, "tr-pair")
+        if kind != run:
+            html.append(f'</section><section class="{kind}">' if run else f'<section class="{kind}">')
+        origin = change.origins.get(key or "")
+        attributes = f' data-by="{origin.row.number}"' if origin else ""
+        label = _label(origin, linked) if origin and has_several and (key, line.sign) != previous else ""
+        html.append(spans.diff_line(line, line_spans, attributes=attributes, after=label))
+        run, previous = kind, (key, line.sign)
+    return Markup("".join(html) + "</section>")
+
+
+def _label(origin: Origin, linked: bool) -> str:
+    """The number is drawn by the stylesheet, so that it is not copied with the code."""
+    row = origin.row
+    if not linked:
+        return f'<span class="tr-by" data-number="{row.number}"></span>'
+    return f'<a class="tr-by" href="#e{row.key}" data-number="{row.number}" tabindex="-1" aria-hidden="true"></a>'
