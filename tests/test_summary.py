@@ -95,6 +95,8 @@ def test_empty_searches_and_calls_that_never_started_are_only_counted():
     [
         ("Unknown JSON field\n" + "url\n" * 5000, "Unknown JSON field"),
         ("warming up\nport is taken", "port is taken"),
+        ("---\n---", ""),
+        ("rg: no multi-line patterns\nSee the manual.", "rg: no multi-line patterns"),
         ("a.ts\nb.ts\nc.ts\nd.ts", ""),
         ("a\nb\n12: if (error) {\n13: throw error;\nc", ""),
         ('Traceback (most recent call last):\n  File "a.py"\n    Error: x\nKeyError: 3\nbye\nnow\nthen', "KeyError: 3"),
@@ -103,26 +105,24 @@ def test_empty_searches_and_calls_that_never_started_are_only_counted():
         ("error[E0308]: mismatched types\nerror: could not compile `a`", "error[E0308]: mismatched types"),
         ("--- FAIL: TestAdd (0.00s)\nFAIL\nFAIL\ta\t0.1s\nmake: *** [test] Error 1", "--- FAIL: TestAdd (0.00s)"),
     ],
-    ids=range(9),
+    ids=range(11),
 )  # fmt: skip
 def test_a_cause_is_given_only_where_the_output_has_one(printed, cause):
     assert summary_of(bash("./job", printed, 1))["failures"][0]["cause"] == f"exit 1: {cause}".removesuffix(": ")
 
 
 def test_a_wait_for_approval_is_not_a_slow_call():
-    def at(time):
-        return {"timestamp": f"2026-01-01T{time}Z"}
+    def timed(call_id, name, arguments, start, end):
+        return [
+            use(call_id, name, arguments, timestamp=f"2026-01-01T{start}Z"),
+            result(call_id, "ok", timestamp=f"2026-01-01T{end}Z"),
+        ]
 
-    lines = drawn(
-        use("r", "Read", {"file_path": "/etc/a"}, **at("01:00:00")),
-        use("l", "Bash", {"command": "ls"}, **at("01:00:00")),
-        result("r", "a", **at("01:20:00")),
-        result("l", "a", **at("01:20:01")),
-        use("b", "Bash", {"command": "./slow"}, **at("01:21:00")),
-        result("b", "a", **at("01:22:00")),
-    )
-    spent = lines[lines.index("Spent · 22m (20m of it waiting for the user)") + 1 :]
-    assert [line.split() for line in spent if "#" in line] == [["#3", "1m", "0s", "./slow"]]
+    command = timed("b", "Bash", {"command": "./slow"}, "01:21:00", "01:22:00")
+    assert drawn(command)[-3:-1] == ["Spent · 1m", "  #1  1m 0s  ./slow"]
+    for name, arguments in (("Read", {"file_path": "/etc/a"}), ("Bash", {"command": "wc -l a"})):
+        lines = drawn(timed("r", name, arguments, "01:00:00", "01:20:00"), command)
+        assert lines[-2] == "Spent · 22m (20m of it waiting for the user)"
 
 
 BUSY = [

@@ -4,13 +4,16 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from heapq import nlargest
 
+from toolrows.model.actions import Command
 from toolrows.model.session import Row
+from toolrows.shell import lines
 
 _SLOWEST = 3
 _SLOW_MS = 5_000
 # A call that took longer than this, by the clock alone, was waiting for a person.
 _INSTANT_MS = 30_000
 _COMMAND_MS = 30 * 60_000
+_INSTANT_PROGRAMS = frozenset("cat cd echo head ls mkdir nl pwd sed touch wc which".split())
 
 Span = tuple[float, float]
 
@@ -27,37 +30,43 @@ def waits(rows: Sequence[Row]) -> list[Span]:
 
 
 def slowest(rows: Sequence[Row], waited: list[Span]) -> list[Row]:
-    slow = [row for row in rows if (row.duration_ms or 0) >= _SLOW_MS and not _is_idle(row)]
-    working = [row for row in slow if not _overlaps(_clock_span(row), waited)]
-    return nlargest(_SLOWEST, working, key=lambda row: row.duration_ms or 0)
-
-
-def _is_idle(row: Row) -> bool:
-    return _is_instant(row) or row.call.by_user
+    """Where the user was being asked, any duration by the clock may hold a wait, and only measured ones count."""
+    was_asked = bool(waited) or any(row.outcome == "declined" for row in rows)
+    slow = []
+    for row in rows:
+        if (row.duration_ms or 0) < _SLOW_MS or row.call.by_user or _is_instant(row):
+            continue
+        holds_wait = row.action.kind == "agent" and _overlaps(_span(row), waited)
+        if not holds_wait and not (was_asked and _clock_span(row)):
+            slow.append(row)
+    return nlargest(_SLOWEST, slow, key=lambda row: row.duration_ms or 0)
 
 
 def _is_instant(row: Row) -> bool:
-    """Questions and plans are no work either."""
-    return row.action.kind in ("read", "edit", "listing") or row.action.icon in ("question", "checklist")
+    """Looking at files or editing them, and questions and plans, which are no work at all."""
+    action = row.action
+    if action.kind == "shell" and isinstance(action.content, Command):
+        commands = lines.read(action.content.line).commands
+        return bool(commands) and all(command.program in _INSTANT_PROGRAMS for command in commands)
+    return action.kind in ("read", "edit", "listing") or action.icon in ("question", "checklist")
+
+
+def _span(row: Row) -> Span | None:
+    call = row.call
+    return None if call.at is None or call.ended is None else (call.at, call.ended)
 
 
 def _clock_span(row: Row) -> Span | None:
     """None if the tool measured itself, or if there are no timestamps."""
-    call = row.call
-    if call.at is None or call.ended is None or call.duration_ms is not None or row.action.duration_ms is not None:
-        return None
-    return call.at, call.ended
+    return _span(row) if row.call.duration_ms is None and row.action.duration_ms is None else None
 
 
 def _wait(row: Row) -> Span | None:
     span = _clock_span(row)
-    if span is None or row.call.by_user:
+    if span is None or row.call.by_user or span[1] - span[0] <= _INSTANT_MS:
         return None
-    length = span[1] - span[0]
-    is_unworked = _is_instant(row) or row.outcome == "declined"
-    if (is_unworked and length > _INSTANT_MS) or (row.action.kind in ("shell", "search") and length > _COMMAND_MS):
-        return span
-    return None
+    outlasts_any_command = row.action.kind in ("shell", "search") and span[1] - span[0] > _COMMAND_MS
+    return span if outlasts_any_command or row.outcome == "declined" or _is_instant(row) else None
 
 
 def _overlaps(span: Span | None, waited: list[Span]) -> bool:

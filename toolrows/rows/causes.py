@@ -19,12 +19,14 @@ _DIAGNOSES = (
     rf"(?:{_PLACE}:? (?:- )?)?(?:fatal )?error(?: [A-Z]+\d+|\[\w+\]):|{_PLACE}: (?:fatal )?error\b",
     r"--- FAIL: |\(fail\) |test \S+ \.\.\. FAILED|● .+ › |FAIL +\S+ > |not ok \d|(?:FAIL|ERROR): test|FAILED \S+::",
     r"panic: |thread .{1,200} panicked at |\[?(?:[\w.]+\.)?[A-Z]\w*(?:Error|Exception)(?: \[\w+\])?: \S",
+    r"FAIL +\S+\.[jt]sx?|(?:Tests|Test Files):? +\d+ failed",
     r".{0,300}(?:command not found|: not found$|No such file or directory|no such file or directory|Permission denied)",
     r"! +\[(?:remote )?rejected\]|CONFLICT \(|ssh: |nothing (?:added )?to commit",
     r"(?i:fatal|error)(?:\[[\w-]+\])?: (?!script \"|Recipe |command failed)\S|[\w.-]+: (?:error|fatal)\b",
     rf"{_PLACE}: (?!warning|note)\S|\d+:\d+ +error\b|\S+ (?:lint/\S+|format|organizeImports|assist/\S+) .{{0,12}}━",
 )
 _TRACEBACK_END = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)++(.+)", re.MULTILINE)
+_SIGNED = re.compile(r"[a-z][\w.-]*: ")  # as a program starts its complaint
 _PROBLEM = re.compile(
     r"(?i)\b(?:errors?|fatal|fail(?:ed|ures?)?|denied|not found|no such|cannot|can't|could not|invalid|unknown"
     r"|unrecogni[sz]ed|unmatched|no matches found)\b"
@@ -58,7 +60,8 @@ def telling_line(output: str) -> str:
     if not found:
         found = next((line for line in reversed(lines) if _PROBLEM.search(line) and not _SAYS_NOTHING.match(line)), "")
     if not found and 0 < len(lines) <= _SHORT_OUTPUT_LINES:
-        found = lines[-1]
+        worded = [line for line in reversed(lines) if any(map(str.isalpha, line))]
+        found = next(filter(_SIGNED.match, worded), worded[0] if worded else "")
     return words.one_line(found, _CAUSE_CHARS)
 
 
