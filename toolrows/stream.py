@@ -3,58 +3,80 @@
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec.structs import replace
+
 from toolrows import limits, opening
-from toolrows.data import content, values
+from toolrows.data import results, values
 from toolrows.errors import Error
-from toolrows.model.calls import Result
-from toolrows.model.session import Item, Session
+from toolrows.model.calls import Call
+from toolrows.objects import Intake
+from toolrows.model.session import Item, Items, Session
 from toolrows.reading.sources import Source, errors_named
 from toolrows.rows.assembly import Assembly
 
 
 class Stream:
-    """Reads a transcript or a model API's events while they are being produced. The format is recognised by content."""
+    """Reads a transcript, a model API's events or a framework's objects while they are being produced."""
 
     def __init__(self, *, workspace: str | None = None, redact: bool = True) -> None:
         self._source = Source("the stream", opening.reader_for)
         self._source.transcript.workspace = workspace
         self._assembly = Assembly(self._source.transcript, redact)
+        self._intake = Intake(self._source.feed)
 
     @property
     def session(self) -> Session:
         """All that has arrived so far. Later data does not alter a session that was already returned."""
         return self._assembly.session()
 
-    def feed(self, chunk: bytes | str | Mapping[str, Any] | list[Any]) -> list[Item]:
-        """Takes bytes or text cut anywhere, or one decoded event, request or history.
+    def feed(self, chunk: object) -> list[Item]:
+        """Takes bytes or text cut anywhere, one decoded event, request or history, or a framework's own object.
 
         Returns the rows and messages that are new or different. Each has a `key` that stays the same as it changes.
+        Raises `Error` for an object of a type that it cannot read, and can then still be fed.
         """
-        if self._source.closed:
-            raise Error("the stream is closed")
+        self._require_open()
         with errors_named(self._source.name):
             if isinstance(chunk, str | bytes | bytearray | memoryview):
                 self._source.feed.framer.feed(
                     values.encodable(chunk).encode() if isinstance(chunk, str) else bytes(chunk)
                 )
             else:
-                self._source.feed.record(values.plain(values.pruned(chunk, limits.NESTING_LEVELS * 2)))
+                self._intake.take(chunk)
         self._source.pump()
-        return self._assembly.refresh()
+        return Items(self._assembly.refresh())
+
+    def call(self, call_id: str | int, name: str, arguments: Any = None) -> list[Item]:
+        """Adds a call that you are about to run, or gives a waiting one new arguments. Returns what changed."""
+        self._require_open()
+        transcript = self._source.transcript
+        told = Call(values.encodable(str(call_id)), values.encodable(name), values.given_arguments(arguments))
+        waiting = transcript.find_call(told.id)
+        if waiting and waiting.state == "running":
+            waiting.tool, waiting.arguments = told.tool, told.arguments
+            transcript.mark_changed(waiting)
+        else:
+            transcript.add(told)
+        return Items(self._assembly.refresh())
 
     def result(
-        self, call_id: str, output: Any, *, is_error: bool | None = None, duration_ms: float | None = None
+        self, call_id: str | int, output: Any, *, is_error: bool | None = None, duration_ms: float | None = None
     ) -> list[Item]:
         """Supplies the result of a call that you ran, which no model API's stream holds. Returns what changed."""
         transcript = self._source.transcript
-        call = transcript.find_call(call_id)
+        call = transcript.find_call(values.encodable(str(call_id)))
         if call is None:
             raise Error(f"the stream has no call with the id {call_id!r}")
-        text, images = content.result(output)
-        transcript.answer(call, Result(text, images=images, is_error=is_error, duration_ms=duration_ms))
-        return self._assembly.refresh()
+        result = results.given(output)
+        flag = result.is_error if is_error is None else is_error
+        transcript.answer(call, replace(result, is_error=flag, duration_ms=duration_ms, evidence=call.evidence))
+        return Items(self._assembly.refresh())
 
     def close(self) -> list[Item]:
         """Says that no more will come, so that waiting calls and a cut reply show as such. Returns what changed."""
         self._source.close()
-        return self._assembly.refresh()
+        return Items(self._assembly.refresh())
+
+    def _require_open(self) -> None:
+        if self._source.closed:
+            raise Error("the stream is closed")

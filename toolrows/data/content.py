@@ -29,14 +29,6 @@ def flatten(content: Any, separator: str = "\n\n") -> tuple[str, tuple[Image, ..
     return separator.join(texts), tuple(images)
 
 
-def result(value: Any) -> tuple[str, tuple[Image, ...]]:
-    """A result that a program hands over: text, bytes, content blocks or any other data."""
-    if isinstance(value, str | bytes):
-        return encodable(str(value)) if isinstance(value, str) else value.decode(errors="replace"), ()
-    data = plain(pruned(value))
-    return flatten(data) if is_block_list(data) else (compact(data), ())
-
-
 def is_block_list(value: Any) -> bool:
     return (
         type(value) is list

@@ -4,11 +4,40 @@ import re
 from typing import Any
 
 from toolrows.data.content import flatten, is_block_list
-from toolrows.data.values import compact, dig, obj, parsed, string
+from toolrows.data.python import as_data
+from toolrows.data.values import compact, dig, encodable, obj, parsed, plain, pruned, string
+from toolrows.model.calls import Result
 from toolrows.text import escapes
 
 _FAILURE = re.compile(r"<tool_use_error>|(?i:error:|fatal:|MCP error|error (?:executing|calling|running)\b)")
-_ENVELOPE_KEYS = {"content", "isError", "structuredContent", "_meta"}
+_ENVELOPE_KEYS = {"content", "isError", "structuredContent", "_meta", "resultType"}
+_WIRE_NAMES = {"is_error": "isError", "structured_content": "structuredContent", "meta": "_meta", "result_type": "resultType"}
+
+
+def given(output: Any) -> Result:
+    """A result that a program hands over: text, bytes, content blocks, an MCP result or any other data."""
+    if isinstance(output, bytes):
+        return Result(output.decode(errors="replace"))
+    if isinstance(output, str):
+        return Result(encodable(str(output)))
+    return of_data(plain(pruned(as_data(output))))
+
+
+def of_data(data: Any) -> Result:
+    envelope = {_WIRE_NAMES.get(key, key): value for key, value in obj(data).items()}
+    blocks = envelope.get("content")
+    is_mcp = envelope.keys() <= _ENVELOPE_KEYS and "isError" in envelope and type(blocks) is list
+    if type(data) is str or is_block_list(data):
+        text, images = flatten(data)
+        return Result(text, images=images)
+    if not is_mcp:
+        return Result(compact(data))
+    (text, images), structured = flatten(blocks), envelope.get("structuredContent")
+    if structured is not None and structured not in (parsed(text), {"result": text}, {"result": parsed(text)}):
+        # The text is shown, and Raw has what the data adds to it.
+        kept = {"content": [{"type": "text", "text": text}], "structuredContent": structured}
+        text = compact(kept if text else structured)
+    return Result(text, images=images, is_error=envelope["isError"] is True)
 
 
 def opened(text: str) -> tuple[Any, str]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
@@ -18,15 +18,26 @@ if TYPE_CHECKING:  # `toolrows.row` reads nothing, and should not pay for these
 Tell = Callable[[str], None]
 
 
+class Sdk(Struct, frozen=True, kw_only=True):
+    """How a Python package's own objects are read. The package itself is never imported."""
+
+    reader: "type[Reader]"
+    records_of: Callable[[Any], list[Json] | None]  # None if the object is not part of a conversation
+
+
 class Harness(Struct, frozen=True, kw_only=True, eq=False):
     """Every record is imported at start-up, so its functions import what they need only when they are called."""
 
     name: str
     label: str
-    reader_for: "Callable[[Json], type[Reader] | None]"  # None if the record is not this harness's
-    tools: Callable[[], ToolTable]
+    reader_for: "Callable[[Json], type[Reader] | None]" = lambda record: None  # None: not its record
+    tools: Callable[[], ToolTable] = lambda: ToolTable(rules={})
     borrows_tools: bool = False  # it records other harnesses' calls as they are
     own_server: str = ""  # an MCP server whose tools read as built-in ones, and which may carry another's
+
+    # Its Python objects: the top-level packages that define their classes, and how to read them.
+    packages: tuple[str, ...] = ()
+    sdk: Callable[[], Sdk] | None = None
 
     # Where its sessions are.
     stream_command: str = ""  # an example of a run that can be piped to toolrows

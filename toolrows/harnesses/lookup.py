@@ -30,13 +30,19 @@ def _tables(harness: str) -> tuple[ToolTable, ...]:
 
 def describe(call: Call, server: str | None, name: str) -> Action | None:
     """What a known tool did, or None. Another server's tool is never taken for a built-in one."""
-    action = custom.describe(call, server, name) if custom.TOOLS else None
+    registered = custom.find(call, server, name) if custom.TOOLS else None
+    action = None
+    if registered and registered.like:
+        action = _built_in(registered.as_built_in(call), registered.like)
     if action is None and isinstance(call.evidence, Described):
         action = replace(call.evidence.action)
     if action is None and server is None:
         action = _built_in(call, name)
     if action and isinstance(action.content, Changes) and call.output:
         action.content = _as_worded(call, action, action.content)
+    if registered:
+        action = action or Action(icon="plug" if server else "wrench")
+        registered.adjust(action, call)
     return action
 
 

@@ -11,6 +11,9 @@ _FOLDERS = (
     "claude",
     "pi",
     "opencode",
+    "openai_agents",
+    "pydantic_ai",
+    "langchain",
     "apis",  # last, as the others' records hold model messages too
 )
 

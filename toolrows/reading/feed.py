@@ -35,6 +35,7 @@ class Feed:
         self.reader: Reader | None = None
         transcript.inputs.update([path] if path else [])
         self.framer = Framer(transcript.warnings, self.record, self._splits, self._stray_line)
+        self._readers: dict[type[Reader], Reader] = {}  # a program may hand over objects beside its records
         self._held: list[tuple[int, Json]] = []
         self._strays = 0
         self._stray_lines = 0
@@ -45,26 +46,31 @@ class Feed:
         if type(record) is not dict:
             self._odd(record)
         elif self.reader:
-            try:
-                self.reader.read(record)
-            except Error:
-                raise
-            except Exception:  # one odd record must not take the session with it
-                self.transcript.warnings.add("skipped a record that could not be understood")
+            self._read(self.reader, record)
         elif found := self._recognise(record):
-            self._choose(found(self.transcript, self.path))
+            self._choose(self._readers.get(found) or found(self.transcript, self.path))
             held, self._held = [*self._held, (self.transcript.warnings.line, record)], []
             for self.transcript.warnings.line, earlier in held:
                 self.record(earlier)
+        elif self._readers:
+            self._read(next(iter(self._readers.values())), record)
         else:
             self._held.append((self.transcript.warnings.line, record))
             self._stray()
 
+    def hand_to(self, kind: type[Reader], records: list[Json]) -> None:
+        """For records whose format is known. It names the session, even if a prompt came first in another."""
+        if kind not in self._readers:
+            self.transcript.harness = kind.harness
+            self._readers[kind] = kind(self.transcript, self.path)
+        for record in records:
+            self._read(self._readers[kind], record)
+
     def flush(self) -> None:
-        if self.reader:
-            self.reader.flush()
-            if self.path:
-                self.reader.look_up_title(self.path)
+        for reader in self._readers.values():
+            reader.flush()
+        if self.reader and self.path:
+            self.reader.look_up_title(self.path)
 
     def refuse_if_unrecognised(self) -> None:
         """Refuses input that has only been something else so far, rather than waiting for more of it."""
@@ -74,8 +80,9 @@ class Feed:
     def close(self) -> None:
         self.framer.close()
         self.flush()
-        if self.reader:
-            self.reader.close()
+        for reader in self._readers.values():
+            reader.close()
+        if self._readers:
             return
         problems = self.transcript.warnings.lines()
         damage = [line for line in problems if line.endswith((NOT_JSON, DAMAGED, "cut off"))]
@@ -89,8 +96,16 @@ class Feed:
         return bool(reader and reader.splits_document(obj(head)))
 
     def _choose(self, reader: Reader) -> None:
-        self.reader = reader
+        self.reader = self._readers[type(reader)] = reader
         self.framer.expect(reader.shape)
+
+    def _read(self, reader: Reader, record: Json) -> None:
+        try:
+            reader.read(record)
+        except Error:
+            raise
+        except Exception:  # one odd record must not take the session with it
+            self.transcript.warnings.add("skipped a record that could not be understood")
 
     def _odd(self, value: Any) -> None:
         items = objects(value)
@@ -104,7 +119,7 @@ class Feed:
             self._stray()
 
     def _stray(self) -> None:
-        if self.reader is None:
+        if not self._readers:
             self._strays += 1
             if self._strays > limits.UNRECOGNISED_RECORDS:
                 raise Error(_NOT_A_TRANSCRIPT)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from toolrows.data.values import dig, integer, obj, string
 from toolrows.errors import Error
-from toolrows.harnesses.harness import Harness
+from toolrows.harnesses.harness import Harness, Sdk
 from toolrows.model.calls import Json
 from toolrows.tools.table import ToolTable
 
@@ -46,8 +46,10 @@ def _reader_for(record: Json) -> "type[Reader] | None":
     return AcpReader
 
 
-def _tools() -> ToolTable:
-    return ToolTable(rules={})  # the protocol describes each call itself
+def _sdk() -> Sdk:
+    from toolrows.harnesses.acp.sdk import SDK
+
+    return SDK
 
 
-HARNESS = Harness(name="acp", label="ACP agent", reader_for=_reader_for, tools=_tools)
+HARNESS = Harness(name="acp", label="ACP agent", reader_for=_reader_for, packages=("acp",), sdk=_sdk)

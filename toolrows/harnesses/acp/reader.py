@@ -48,7 +48,7 @@ class AcpReader(Reader):
         self._hears_client = False
 
     def read(self, record: Json) -> None:
-        message = _as_message(record)
+        message = as_message(record) or {}
         request_id = repr(message.get("id"))
         if "method" in message:
             request = _Request(string(message["method"]), obj(message.get("params")))
@@ -185,7 +185,7 @@ def _is_clients(method: str) -> bool:
     return method.startswith("session/") or method in ("initialize", "authenticate")
 
 
-def _as_message(record: Json) -> Json:
+def as_message(record: Json) -> Json | None:
     """An SDK hands over a message's body without its envelope."""
     if record.keys() & {"method", "result", "error"} and "sessionUpdate" not in record:
         return record
@@ -196,7 +196,7 @@ def _as_message(record: Json) -> Json:
     for key, method in _BODIES.items():
         if key in record:
             return {"id": None, "method": method, "params": record}
-    return record
+    return None
 
 
 def _unknown_version(version: int) -> Error:

@@ -1,11 +1,11 @@
-"""Claude Code: session files, their companions, and `claude -p --output-format stream-json`."""
+"""Claude Code: session files, their companions, `claude -p --output-format stream-json` and the Agent SDK."""
 
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolrows.data.values import string
-from toolrows.harnesses.harness import Harness, folder_setting
+from toolrows.harnesses.harness import Harness, Sdk, folder_setting
 from toolrows.model.calls import Json
 from toolrows.tools.table import ToolTable
 
@@ -33,6 +33,12 @@ def _tools() -> ToolTable:
     from toolrows.harnesses.claude.tools import TABLE
 
     return TABLE
+
+
+def _sdk() -> Sdk:
+    from toolrows.harnesses.claude.sdk import SDK
+
+    return SDK
 
 
 def _places() -> list[Path]:
@@ -68,6 +74,8 @@ HARNESS = Harness(
     label="Claude Code",
     reader_for=_reader_for,
     tools=_tools,
+    packages=("claude_agent_sdk",),
+    sdk=_sdk,
     stream_command='claude -p "fix it" --output-format stream-json --verbose',
     places=_places,
     is_companion_folder=_is_companion_folder,
