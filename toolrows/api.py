@@ -1,6 +1,7 @@
 """`row` and `load`."""
 
 import os
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -8,8 +9,8 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from toolrows import limits, secrets
-from toolrows.data import content, values
+from toolrows import secrets
+from toolrows.data import results, values
 from toolrows.errors import Error
 from toolrows.model.calls import Call, Outcome
 from toolrows.model.session import Row, Session
@@ -30,38 +31,46 @@ def row(
     duration_ms: float | None = None,
     state: Outcome | None = None,
     harness: str | None = None,
-    id: str | None = None,
+    id: str | int | None = None,
     redact: bool = True,
 ) -> Row:
     """One call as a row.
 
-    `arguments` is a mapping or text. `output` is text, content blocks or other JSON data; None means that there is
-    no result, and `state` can then say why: `running`, `cancelled`, `declined` or `turn_failed`. Give `is_error`
-    where you know it, and failures are not guessed from the text. Secrets are masked unless `redact` is false.
+    `arguments` is a mapping or text. `output` is text, content blocks, an MCP result or other JSON data; None means
+    that there is no result, and `state` can then say why: `running`, `cancelled`, `declined` or `turn_failed`. Give
+    `is_error` where you know it, and failures are not guessed from the text. Secrets are masked unless `redact` is
+    false.
     """
     if state is not None and state not in get_args(Outcome):
         raise Error(f"unknown state {state!r}; choose from {', '.join(get_args(Outcome))}")
-    given = values.plain(values.pruned(arguments, limits.NESTING_LEVELS + 1))
-    call = Call("", values.encodable(name), values.arguments_of(given), harness or "")
+    call = Call("", values.encodable(name), values.given_arguments(arguments), harness or "")
     call.is_error, call.duration_ms, call.state = is_error, duration_ms, state
     if output is not None:
-        call.output, call.images = content.result(output)
+        result = results.given(output)
+        call.output, call.images = result.text, result.images
+        call.is_error = result.is_error if is_error is None else is_error
     made_up = crc32(values.compact([call.tool, values.pruned(call.arguments)]).encode())
     call.turn = 1
-    call.id = call.key = values.encodable(id) if id else f"call-{made_up:08x}"
+    call.id = call.key = f"call-{made_up:08x}" if id in (None, "") else values.encodable(str(id))
     folder = os.fspath(workspace) if workspace else None
     return secrets.at_once(partial(build, call, folder))[0] if redact else build(call, folder, masker=None)
 
 
-def load(path: str | os.PathLike[str], session: str | None = None, *, redact: bool = True) -> Session:
-    """A stored transcript in any supported form, recognised by its content.
+def load(path: str | os.PathLike[str] | Iterable[Any], session: str | None = None, *, redact: bool = True) -> Session:
+    """A stored transcript in any supported form, recognised by its content, or a list of what `Stream.feed` takes.
 
     `session` is an id, or the start of one, in a store of many; without it the newest is read. Secrets are masked
     unless `redact` is false. Raises `Error` for input that cannot be used.
     """
-    from toolrows.opening import open_source
+    if isinstance(path, str | os.PathLike):
+        from toolrows.opening import open_source
 
-    return read_all(open_source(Path(path), session), redact)
+        return read_all(open_source(Path(path), session), redact)
+    from toolrows.objects import source_of
+
+    if session is not None:
+        raise Error("a list is one session, so none can be chosen from it")
+    return read_all(source_of(list(path) if isinstance(path, tuple | Iterator) else path), redact)
 
 
 def read_all(source: "Source", redact: bool) -> Session:

@@ -9,6 +9,7 @@ from toolrows.errors import Error
 from toolrows.harnesses.harness import Sdk
 from toolrows.harnesses.registry import HARNESSES
 from toolrows.reading.feed import Feed
+from toolrows.reading.sources import Source, errors_named
 
 _BY_PACKAGE = {package: harness for harness in HARNESSES for package in harness.packages}
 _WRAPPER_LEVELS = 6  # a framework may put its objects in tuples and mappings, so deep
@@ -49,6 +50,14 @@ class Intake:
         raise _not_understood(value)
 
 
+def source_of(finished: Any) -> Source:
+    source = Source("the list", opening.reader_for)
+    with errors_named(source.name):
+        if finished != []:
+            Intake(source.feed).take(finished)
+    return source
+
+
 def _sdk_in(value: Any, levels: int) -> Sdk | None:
     """The framework that the value, or the first object inside it, comes from."""
     if isinstance(value, python.SCALARS):
@@ -65,5 +74,5 @@ def _sdk_in(value: Any, levels: int) -> Sdk | None:
 
 
 def _not_understood(value: Any) -> Error:
-    kind = type(value)
-    return Error(f"cannot take an object of type {kind.__module__}.{kind.__qualname__}".replace(" builtins.", " "))
+    name = f"{type(value).__module__}.{type(value).__qualname__}".removeprefix("builtins.")
+    return Error(f"was given an object of type {name}, which toolrows does not read")

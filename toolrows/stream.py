@@ -1,16 +1,16 @@
 """`Stream`: the same readers, fed as data arrives."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
-from toolrows import limits, opening
+from toolrows import opening
 from toolrows.data import results, values
 from toolrows.errors import Error
 from toolrows.model.calls import Call
+from toolrows.model.display import Items
+from toolrows.model.session import Item, Session
 from toolrows.objects import Intake
-from toolrows.model.session import Item, Items, Session
 from toolrows.reading.sources import Source, errors_named
 from toolrows.rows.assembly import Assembly
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from toolrows.data.values import compact, dig, encodable, obj, plain, pruned, string
+from toolrows.data.values import compact, dig, obj, string
 from toolrows.model.calls import Image, Json
 
 _RASTER = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif", "image/bmp")

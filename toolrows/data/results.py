@@ -11,7 +11,12 @@ from toolrows.text import escapes
 
 _FAILURE = re.compile(r"<tool_use_error>|(?i:error:|fatal:|MCP error|error (?:executing|calling|running)\b)")
 _ENVELOPE_KEYS = {"content", "isError", "structuredContent", "_meta", "resultType"}
-_WIRE_NAMES = {"is_error": "isError", "structured_content": "structuredContent", "meta": "_meta", "result_type": "resultType"}
+_WIRE_NAMES = {
+    "is_error": "isError",
+    "structured_content": "structuredContent",
+    "meta": "_meta",
+    "result_type": "resultType",
+}
 
 
 def given(output: Any) -> Result:

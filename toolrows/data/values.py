@@ -58,6 +58,11 @@ def arguments_of(value: Any) -> Any:
     return data if data is not None else value if value.strip() else {}
 
 
+def given_arguments(value: Any) -> Any:
+    """Arguments that a program hands over."""
+    return arguments_of(plain(pruned(value, limits.NESTING_LEVELS + 1)))
+
+
 def compact(value: Any) -> str:
     return _encode(value).decode()
 

@@ -16,7 +16,9 @@ from toolrows.model.actions import Action, Icon, Shown
 from toolrows.model.calls import Call
 from toolrows.tools.table import filled
 
-_DOUBT = re.compile(r"(?i)\b(?:error|fail\w*|cannot|can't|could ?n[o']t|unable|not|no|denied|refused|invalid|missing)\b")
+_DOUBT = re.compile(
+    r"(?i)\b(?:error|fail\w*|cannot|can't|could ?n[o']t|unable|not|no|denied|refused|invalid|missing)\b"
+)
 _DOUBT_CHARS = 200
 
 
@@ -100,7 +102,9 @@ def register(
     if brand is not None:
         names.BRANDS[(server or brand).lower()] = brand
     if tool is not None:
-        TOOLS[server and server.lower(), tool] = Tool(title=title, icon=icon, view=view, like=like, keys=dict(keys or {}))
+        TOOLS[server and server.lower(), tool] = Tool(
+            title=title, icon=icon, view=view, like=like, keys=dict(keys or {})
+        )
 
 
 def find(call: Call, server: str | None, name: str) -> Tool | None:

@@ -1,11 +1,13 @@
 """Lets rich and Jupyter display the model. This is the only place that imports against the layers."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions
     from rich.segment import Segment
+
+T = TypeVar("T")
 
 
 class Displayable:
@@ -20,3 +22,13 @@ class Displayable:
         from toolrows.writers.html.fragments import self_contained
 
         return self_contained(self)
+
+
+class Items(list[T]):
+    """A list of rows or messages that Jupyter displays, as it does its slices."""
+
+    _repr_html_ = Displayable._repr_html_
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return Items(found) if isinstance(index, slice) else found

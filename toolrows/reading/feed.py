@@ -111,7 +111,7 @@ class Feed:
         items = objects(value)
         if items and self._recognise({"messages": items}):
             self.record({"messages": items})
-        elif items and self._recognise(items[0]):  # JSON Lines gathered into one array
+        elif any(map(self._recognise, items)):  # JSON Lines gathered into one array
             for item in value:
                 self.record(item)
         else:

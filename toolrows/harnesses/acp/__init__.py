@@ -6,7 +6,6 @@ from toolrows.data.values import dig, integer, obj, string
 from toolrows.errors import Error
 from toolrows.harnesses.harness import Harness, Sdk
 from toolrows.model.calls import Json
-from toolrows.tools.table import ToolTable
 
 if TYPE_CHECKING:
     from toolrows.reading.reader import Reader

@@ -2,10 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from toolrows.data.values import dig, first_object, obj, objects, string
+from toolrows.data.values import first_object, obj
 from toolrows.harnesses.harness import Harness, Sdk
 from toolrows.model.calls import Json
-from toolrows.tools.table import ToolTable
 
 if TYPE_CHECKING:
     from toolrows.reading.reader import Reader
@@ -32,5 +31,11 @@ def _sdk() -> Sdk:
     return SDK
 
 
-
-HARNESS = Harness(name="langchain", label="LangChain", packages=("langchain_core", "langgraph"), reader_for=_reader_for, borrows_tools=True, sdk=_sdk,)
+HARNESS = Harness(
+    name="langchain",
+    label="LangChain",
+    packages=("langchain_core", "langgraph"),
+    reader_for=_reader_for,
+    borrows_tools=True,
+    sdk=_sdk,
+)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from toolrows.data import content
 from toolrows.data.values import dig, integer, obj, objects, string
 from toolrows.harnesses.apis import items
 from toolrows.model.calls import Json
 from toolrows.model.usage import Tokens
 from toolrows.reading.collector import TextKind
 
+_OWN_CALLS = ("tool_use", "tool_call", "function_call", "invalid_tool_call", "custom_tool_call")
 _ROLES = {"user": "human", "assistant": "ai", "developer": "system"}
 
 
@@ -32,13 +32,14 @@ def texts_of(message: Json) -> Iterator[tuple[TextKind, Any, str]]:
     yield "reasoning", None, string(dig(message, "additional_kwargs", "reasoning_content"))
     given = message.get("content")
     for block in given if type(given) is list else [given]:
-        kind, index = obj(block).get("type"), integer(obj(block).get("index"))
+        fields = obj(block)
+        kind, index = fields.get("type"), integer(fields.get("index"))
         if type(block) is str:
             yield "reply", None, block
         elif kind in ("reasoning", "thinking"):
-            yield "reasoning", index, string(block.get(kind)) or items.reasoning_of(block)
+            yield "reasoning", index, string(fields.get(kind)) or items.reasoning_of(fields)
         elif kind in ("text", "refusal"):
-            yield "reply", index, string(block.get(kind))
+            yield "reply", index, string(fields.get(kind))
 
 
 def with_usual_blocks(given: Any) -> Any:
@@ -50,12 +51,7 @@ def with_usual_blocks(given: Any) -> Any:
 
 def provider_blocks(message: Json) -> list[Json]:
     """The calls that the model's provider ran itself, and their results. Other calls are in `tool_calls`."""
-    blocks = objects(message.get("content"))
-    return [
-        block
-        for block in blocks
-        if block.get("type") not in ("tool_use", "tool_call", "function_call", "invalid_tool_call", "custom_tool_call", *content.BLOCK_TYPES)
-    ]
+    return [block for block in objects(message.get("content")) if block.get("type") not in _OWN_CALLS]
 
 
 def tokens_of(message: Json) -> Tokens:

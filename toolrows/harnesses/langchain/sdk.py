@@ -10,7 +10,10 @@ from toolrows.harnesses.langchain.reader import LangChainReader
 from toolrows.model.calls import Json
 
 _WRAPPERS = {"Command", "GraphOutput", "Overwrite"}
-_KEPT = ("type id content tool_calls invalid_tool_calls tool_call_chunks chunk_position tool_call_id status role usage_metadata").split()
+_KEPT = (
+    "type role id content usage_metadata tool_calls invalid_tool_calls tool_call_chunks chunk_position"
+    " tool_call_id status"
+).split()
 
 
 def _records_of(value: Any) -> list[Json] | None:

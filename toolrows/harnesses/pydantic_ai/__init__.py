@@ -2,10 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from toolrows.data.values import dig, first_object, obj, objects, string
 from toolrows.harnesses.harness import Harness, Sdk
 from toolrows.model.calls import Json
-from toolrows.tools.table import ToolTable
 
 if TYPE_CHECKING:
     from toolrows.reading.reader import Reader
@@ -27,5 +25,11 @@ def _sdk() -> Sdk:
     return SDK
 
 
-
-HARNESS = Harness(name="pydantic-ai", label="Pydantic AI", packages=("pydantic_ai", "pydantic_graph"), reader_for=_reader_for, borrows_tools=True, sdk=_sdk,)
+HARNESS = Harness(
+    name="pydantic-ai",
+    label="Pydantic AI",
+    packages=("pydantic_ai", "pydantic_graph"),
+    reader_for=_reader_for,
+    borrows_tools=True,
+    sdk=_sdk,
+)

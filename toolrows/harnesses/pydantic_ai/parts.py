@@ -43,7 +43,9 @@ def text_of(value: Any) -> tuple[str, tuple[Image, ...]]:
 
 def _is_media(item: Any) -> bool:
     fields = obj(item)
-    return (fields.get("kind") == "binary" and "media_type" in fields) or (fields.get("kind") in _URLS and "url" in fields)
+    return (fields.get("kind") == "binary" and "media_type" in fields) or (
+        fields.get("kind") in _URLS and "url" in fields
+    )
 
 
 def _block(item: Any) -> Any:

@@ -110,7 +110,9 @@ class PydanticAiReader(Reader):
             self.transcript.warnings.unknown("part", kind)
 
     def _call(self, part: Json, at: float | None) -> None:
-        call = Call(string(part.get("tool_call_id")), string(part.get("tool_name")), arguments_of(part.get("args")), at=at)
+        call = Call(
+            string(part.get("tool_call_id")), string(part.get("tool_name")), arguments_of(part.get("args")), at=at
+        )
         known = self.transcript.find_call(call.id)
         if known is None or known.output is not None:
             self.transcript.add(call)
