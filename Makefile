@@ -37,7 +37,8 @@ bench: $(READY) ## Time toolrows and its peers; TRANSCRIPTS=folder uses real ses
 clean:
 	rm -rf .venv build
 
+# The Claude Agent SDK's wheel bundles a program of 150 MB that no test starts.
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-binary claude-agent-sdk -e '.[dev]'
 	touch $@

@@ -4,6 +4,7 @@ import asyncio
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import RECORDINGS, card, messages, streamed
@@ -11,11 +12,22 @@ from support import RECORDINGS, card, messages, streamed
 import toolrows
 
 
+@pytest.fixture(autouse=True)
+def no_tracing(monkeypatch):
+    monkeypatch.setenv("LANGSMITH_TRACING_V2", "false")  # it outranks LangSmith's other switches
+
+
+def finished(coroutine):
+    """Playwright keeps a loop running in the main thread."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result(timeout=120)
+
+
 def collected(events):
     async def collect():
         return [event async for event in events()]
 
-    return asyncio.run(collect())
+    return finished(collect())
 
 
 def lines(session):
@@ -65,11 +77,27 @@ def claude_run(path):
     "path", sorted(RECORDINGS.glob("claude/*/*/stream.jsonl")), ids=lambda path: "/".join(path.parts[-3:-1])
 )
 def test_the_claude_agent_sdk_equals_stream_json(path):
-    objects, recorded = claude_run(path), streamed(path.read_bytes())
+    records = [json.loads(line) for line in path.read_bytes().splitlines()]
+    untimed = [{key: value for key, value in record.items() if key != "timestamp"} for record in records]
+    objects, recorded = claude_run(path), streamed(*untimed)  # the SDK drops the times
     for session in (streamed(*objects), toolrows.load(objects)):
         assert [row.to_dict() for row in session.rows] == [row.to_dict() for row in recorded.rows]
         assert toolrows.to_markdown(session) == toolrows.to_markdown(recorded)
         assert (session.harness, session.warnings, session.cost_usd) == ("claude", (), recorded.cost_usd)
+
+
+@pytest.mark.parametrize(("denials", "outcome"), [([], "cancelled"), ([{"tool_use_id": "c1"}], "declined")])
+def test_the_claude_agent_sdks_interruption_is_no_refusal(denials, outcome):
+    from claude_agent_sdk import AssistantMessage, ResultMessage, ToolResultBlock, ToolUseBlock, UserMessage
+
+    session = streamed(
+        AssistantMessage([ToolUseBlock("c1", "Bash", {"command": "sleep 9"})], model="m"),
+        UserMessage([ToolResultBlock("c1", "The user doesn't want to proceed with this tool use.", is_error=True)]),
+        ResultMessage(
+            "error_during_execution", 1, 1, True, 1, "s", terminal_reason="aborted_tools", permission_denials=denials
+        ),
+    )
+    assert session.rows[0].outcome == outcome
 
 
 # The OpenAI Agents SDK
@@ -91,7 +119,7 @@ def openai_run(*, stream=True, item_id=None):
     def balance() -> dict:
         return {"due": 12, "paid": False}
 
-    def call(name, call_id, **arguments):
+    def call(name, call_id, /, **arguments):
         return function_call(name, arguments, call_id=call_id, item_id=item_id)
 
     clerk = Agent(name="Clerk", model=ScriptedModel([[assistant_message("Filed.")]]))
@@ -105,7 +133,7 @@ def openai_run(*, stream=True, item_id=None):
     config = RunConfig(tracing_disabled=True)
     if stream:
         return collected(lambda: Runner.run_streamed(triage, "Help", run_config=config).stream_events())
-    return asyncio.run(Runner.run(triage, "Help", run_config=config))
+    return finished(Runner.run(triage, "Help", run_config=config))
 
 
 OPENAI_ROWS = [
@@ -223,7 +251,7 @@ def pydantic_events(agent):
 
 def test_pydantic_ai_messages_json_events_and_nodes(tmp_path):
     agent = pydantic_agent()
-    result, events = asyncio.run(agent.run("Weather?")), pydantic_events(agent)
+    result, events = finished(agent.run("Weather?")), pydantic_events(agent)
     (tmp_path / "run.json").write_bytes(result.all_messages_json())
 
     async def nodes():
@@ -251,8 +279,8 @@ def test_pydantic_ai_messages_json_events_and_nodes(tmp_path):
 
 def test_pydantic_ai_histories_that_grow_and_runs_that_follow_each_other():
     agent = pydantic_agent()
-    first = asyncio.run(agent.run("One"))
-    second = asyncio.run(agent.run("Two", message_history=first.all_messages()))
+    first = finished(agent.run("One"))
+    second = finished(agent.run("Two", message_history=first.all_messages()))
     session = streamed(first.all_messages(), second.all_messages())
     assert [(turn.prompt.text, len(turn.rows)) for turn in session.turns] == [("One", 4), ("Two", 4)]
     assert [len(turn.rows) for turn in streamed(*pydantic_events(agent), *pydantic_events(agent)).turns] == [4, 4]
@@ -332,6 +360,12 @@ def test_each_way_that_langgraph_streams(mode, options):
     assert_is_the_graphs_run(streamed(*graph(*SCRIPT).stream(ASK, stream_mode=mode, **options)))
 
 
+def test_a_prompt_that_was_fed_ahead_is_not_repeated():
+    assert_is_the_graphs_run(
+        streamed({"role": "user", "content": "Help"}, *graph(*SCRIPT).stream(ASK, stream_mode="values"))
+    )
+
+
 def test_langchain_events():
     assert_is_the_graphs_run(streamed(*collected(lambda: graph(*SCRIPT).astream_events(ASK, version="v2"))))
 
@@ -394,7 +428,7 @@ def test_results_of_a_real_mcp_server():
         async with Client(server) as client:
             return [await client.call_tool("read_log", {"name": name}) for name in ("api", "web")]
 
-    found, missing = asyncio.run(results())
+    found, missing = finished(results())
     assert (toolrows.row("t", {}, found).outcome, toolrows.row("t", {}, found).output) == ("ok", "Error: disk full")
     stream = toolrows.Stream()
     stream.call("c1", "mcp__shop__read_log", {"name": "web"})

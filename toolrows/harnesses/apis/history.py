@@ -20,6 +20,11 @@ def settle(transcript: Transcript, place: Place) -> None:
         transcript.finish_turn(turn)
 
 
+def awaits_reply_to(transcript: Transcript, text: str) -> bool:
+    """Whether the latest turn is this prompt and nothing more, as when a program has fed it ahead of its run."""
+    return transcript.is_live and len(transcript.turn_of().entries) == 1 and _asked(transcript.turn_of()) == text
+
+
 def answer(transcript: Transcript, item: Json, known: dict[str, Call] | None = None) -> None:
     result = items.result_of(item)
     if result is None:

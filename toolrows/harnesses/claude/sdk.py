@@ -3,9 +3,10 @@
 from typing import Any
 
 from toolrows.data.python import as_data, class_names, fields_of
+from toolrows.data.values import objects, string
 from toolrows.harnesses.claude.reader import ClaudeReader
 from toolrows.harnesses.harness import Sdk
-from toolrows.model.calls import Json
+from toolrows.model.calls import Call, Json
 
 _TYPES = {
     "UserMessage": "user",
@@ -14,6 +15,7 @@ _TYPES = {
     "StreamEvent": "stream_event",
     "RateLimitEvent": "rate_limit_event",
 }
+_STOPPED = "The user doesn't want to proceed"
 _BLOCKS = {
     "TextBlock": "text",
     "ThinkingBlock": "thinking",
@@ -22,6 +24,22 @@ _BLOCKS = {
     "ServerToolUseBlock": "server_tool_use",
     "ServerToolResultBlock": "server_tool_result",
 }
+
+
+class SdkReader(ClaudeReader):
+    def read(self, record: Json) -> None:
+        super().read(record)
+        if record.get("terminal_reason") == "aborted_tools":
+            self._mark_interrupted(
+                {string(one.get("tool_use_id")) for one in objects(record.get("permission_denials"))}
+            )
+
+    def _mark_interrupted(self, refused: set[str]) -> None:
+        """An interrupted call is worded as a refused one, and the SDK drops the mark that tells them apart."""
+        for call in self.transcript.turn_of().entries:
+            if isinstance(call, Call) and call.id not in refused and (call.output or "").startswith(_STOPPED):
+                call.state = "cancelled"
+                self.transcript.mark_changed(call)
 
 
 def _records_of(message: Any) -> list[Json] | None:
@@ -47,4 +65,4 @@ def _content(content: Any) -> Any:
     return [{"type": _BLOCKS.get(type(block).__name__, type(block).__name__)} | as_data(block) for block in content]
 
 
-SDK = Sdk(reader=ClaudeReader, records_of=_records_of)
+SDK = Sdk(reader=SdkReader, records_of=_records_of)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from toolrows.data import content, results
 from toolrows.data.values import arguments_of, compact, dig, integer, objects, pretty, string
 from toolrows.harnesses.apis import items
-from toolrows.harnesses.apis.history import settle
+from toolrows.harnesses.apis.history import awaits_reply_to, settle
 from toolrows.harnesses.langchain import messages
 from toolrows.model.calls import Call, Json, Message, Result
 from toolrows.reading.collector import Collector, Reply
@@ -30,8 +30,12 @@ class LangChainReader(Reader):
         listed = [messages.unwrapped(one) for one in objects(record.get("messages")) or [record]]
         thread = string(record.get("thread"))
         is_history = messages.role_of(listed[0]) in ("human", "system") and len(listed) > 1
+        # A state can follow the chunks of its own replies. What led up to those would now be out of order.
+        shown = (place for place, message in enumerate(listed) if string(message.get("id")) in self._seen)
+        start = next(shown, 0) if is_history else 0
+        self._seen.update(filter(None, (string(message.get("id")) for message in listed[:start])))
         lineage = 0
-        for message in listed:
+        for message in listed[start:]:
             if "content" not in message:
                 continue
             if messages.is_chunk(message):
@@ -79,7 +83,8 @@ class LangChainReader(Reader):
             self.transcript.add(Message("prompt", text, images=images), into=self._owner(thread))
             return
         self._end_replies()
-        self.transcript.add_prompt(text, images=images)
+        if not awaits_reply_to(self.transcript, text):
+            self.transcript.add_prompt(text, images=images)
 
     def _reply(self, message: Json, owner: Call | None) -> None:
         for kind, _, text in messages.texts_of(message):

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from toolrows.data.values import arguments_of, compact, dig, instant, obj, objects, string
-from toolrows.harnesses.apis.history import settle
+from toolrows.harnesses.apis.history import awaits_reply_to, settle
 from toolrows.harnesses.pydantic_ai import parts
 from toolrows.model.calls import Call, Json, Message
 from toolrows.reading.collector import Collector, Reply, TextKind
@@ -72,6 +72,8 @@ class PydanticAiReader(Reader):
 
     def _prompt(self, part: Json, at: float | None, starts_turn: bool) -> None:
         text, images = parts.text_of(part.get("content"))
+        if awaits_reply_to(self.transcript, text):
+            return
         if starts_turn:
             self.transcript.add_prompt(text, at=at, images=images)
             self._run_ended = False
