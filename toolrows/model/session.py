@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from toolrows.model.actions import Action
 from toolrows.model.calls import Call, Json, Message, Outcome
 from toolrows.model.changes import Counts, FileDiff
-from toolrows.model.display import Displayable
+from toolrows.model.display import Displayable, Items
 from toolrows.model.history import DeferredHistory
 from toolrows.model.usage import Tokens, Usage, by_model, in_all
 
@@ -118,7 +118,7 @@ class Row(Struct, Displayable, frozen=True):
     @property
     def children(self) -> "list[Row]":
         """The calls that this script or sub-agent made itself."""
-        return [item for item in self.items if isinstance(item, Row)]
+        return Items([item for item in self.items if isinstance(item, Row)])
 
     def to_dict(self) -> Json:
         """The call record, as `toolrows calls --json` prints it."""
@@ -162,7 +162,7 @@ def walk(items: Iterable[Item]) -> Iterator[Item]:
 
 
 def rows_in(items: Iterable[Item]) -> list[Row]:
-    return [item for item in walk(items) if isinstance(item, Row)]
+    return Items([item for item in walk(items) if isinstance(item, Row)])
 
 
 class Turn(Struct, Displayable, frozen=True):
