@@ -116,7 +116,7 @@ def test_windows_paths_are_relative_to_their_workspace():
     ],
 )
 def test_duration(ms, shown):
-    assert f'class="tr-time">{shown}<' in toolrows.to_html(toolrows.row("x", {}, "ok", duration_ms=ms))
+    assert f'class="tr-time" data-ui>{shown}<' in toolrows.to_html(toolrows.row("x", {}, "ok", duration_ms=ms))
 
 
 def test_a_host_can_register_a_tool_and_a_brand():
@@ -135,4 +135,4 @@ def test_a_tool_that_cannot_be_understood_still_has_its_row():
     toolrows.register("fragile", view=lambda *_: 1 / 0)
     row = toolrows.row("fragile", {"name": "x"}, "fine")
     assert (row.title, row.outcome) == ("Fragile x", "ok")
-    assert "could not be interpreted" in toolrows.to_html(row)
+    assert "raised ZeroDivisionError" in toolrows.to_html(row)
