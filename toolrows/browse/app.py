@@ -12,7 +12,6 @@ from textual.binding import BindingType
 from textual.screen import Screen
 
 from toolrows.browse.keys import key
-from toolrows.browse.picker import Picker
 from toolrows.browse.prompt import Prompt
 from toolrows.browse.reading import Opener
 from toolrows.browse.session import SessionScreen
@@ -39,6 +38,8 @@ class Browser(App[str]):
 
     def get_default_screen(self) -> Screen[None]:
         if isinstance(self._start, Sequence):
+            from toolrows.browse.picker import Picker
+
             return Picker(self._start, self._settings)
         return SessionScreen(self._start, self._settings, listed=False)
 

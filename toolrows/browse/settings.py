@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from toolrows.finding.catalogue import Catalogue
 from toolrows.model.session import Session
 from toolrows.writers.terminal.cards import Painter
+
+if TYPE_CHECKING:
+    from toolrows.finding.catalogue import Catalogue
 
 
 class Scope(Struct, frozen=True):
     """Some sessions to choose from."""
 
     name: str
-    catalogue: Callable[[], Catalogue]
+    catalogue: Callable[[], "Catalogue"]
 
 
 class Settings(Struct, frozen=True, kw_only=True):

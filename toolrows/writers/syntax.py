@@ -1,5 +1,6 @@
 """Syntax colour, as classes that each writer paints in its own way."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Any
@@ -112,7 +113,8 @@ def _paint(text: str, alias: str) -> list[list[Span]]:
     return lines[:-1]
 
 
-def diff(hunks: Iterable[Hunk], language: str, *, emphasis: bool = True) -> list[DiffLine]:
+def diff(hunks: Iterable[Hunk], language: str, *, emphasis: bool = True, shown: int = sys.maxsize) -> list[DiffLine]:
+    """Past the first `shown` lines, which a preview may be, none is coloured."""
     result: list[DiffLine] = []
     budget = limits.HIGHLIGHT_BLOCK_CHARS
     for hunk in hunks:
@@ -121,7 +123,7 @@ def diff(hunks: Iterable[Hunk], language: str, *, emphasis: bool = True) -> list
             mark_words(lines[: limits.EMPHASIS_LINES])
         spans: dict[int, list[Span]] = {}
         for signs in (" -", " +") if language and budget > 0 else ():
-            side = [index for index, line in enumerate(lines) if line.sign in signs]
+            side = [index for index, line in enumerate(lines[: max(shown - len(result), 0)]) if line.sign in signs]
             if signs == " +" or any(lines[index].sign == "-" for index in side):
                 spans.update(zip(side, colour([lines[index].text for index in side], language), strict=True))
         budget -= len(hunk.text)

@@ -1,5 +1,6 @@
 """One function per block."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -129,10 +130,11 @@ class Painter(Struct):
     def _diff(self, block: blocks.Diff, width: int, coloured: bool) -> Iterator[Line]:
         remark = [piece(f" {block.remark}", theme.DIM)] if block.remark else []
         yield from wrap([piece(block.name, theme.BOLD), *remark, *counts(block.counts)], width)
-        lines = syntax.diff(block.hunks, block.path if coloured else "")
+        limit = sys.maxsize if self.full else limits.PREVIEW_LINES
+        lines = syntax.diff(block.hunks, block.path if coloured else "", shown=limit)
         if not lines:
             yield [Segment(block.empty, theme.DIM)]
-        shown, more = self._first(lines, limits.PREVIEW_LINES, width)
+        shown, more = self._first(lines, limit, width)
         yield from self.diff_lines(shown, width)
         yield from more
 
