@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -21,6 +22,7 @@ PACKED_ENDINGS = (".zst", ".gz")
 _GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _CHECKED_BYTES = 16_384  # at each end of what has been read
+_FIRST_SLICE_BYTES = 1 << 17
 _OVERLAP_BYTES = 8_192
 
 
@@ -135,7 +137,7 @@ class Tail:
         """Hands over what is new, yielding after each chunk."""
         before, self._seen = self._seen, signature(self.path)
         if before is None:
-            new = chunks(self.path)
+            new = _small_at_first(chunks(self.path))
         elif before == self._seen:
             return
         elif self._seen and self._seen.inode == before.inode and self._seen.size > before.size:
@@ -157,6 +159,13 @@ class Tail:
             if (first, file.read(len(self._last))) != (self._first, self._last):
                 raise Replaced
             yield from iter(lambda: file.read(CHUNK), b"")
+
+
+def _small_at_first(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """So that a view has its first screen before a whole chunk has been read."""
+    for piece in islice(pieces, 2):  # the first is only what was peeked at
+        yield from (piece[start : start + _FIRST_SLICE_BYTES] for start in range(0, len(piece), _FIRST_SLICE_BYTES))
+    yield from pieces
 
 
 def inside(root: Path, path: Path) -> Path | None:
