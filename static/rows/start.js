@@ -7,6 +7,7 @@ function adopt(element) {
 }
 
 function watchForFragments() {
+  followHostScheme();
   adopt(document);
   new MutationObserver((changes) => {
     const added = changes.flatMap((change) => [...change.addedNodes]);

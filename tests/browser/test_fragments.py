@@ -111,6 +111,13 @@ def test_the_nearest_theme_wins(host):
         expect(page.locator(".tr-card")).to_have_css("background-color", ground)
 
 
+def test_a_host_that_turns_dark_without_saying_so(host):
+    page = host(toolrows.to_html(edit()), ".night { color: oklch(0.8 0 0); background: black }")
+    expect(page.locator("summary b")).to_have_css("color", "rgb(28, 29, 33)")
+    page.evaluate("document.body.className = 'night'")
+    expect(page.locator("summary b")).to_have_css("color", "rgb(232, 232, 236)")
+
+
 def test_a_right_to_left_host_scrambles_nothing(host):
     row = toolrows.to_html(
         toolrows.row("Edit", {"file_path": "src/a.py", "old_string": "f();", "new_string": "g();"}, UPDATED)
