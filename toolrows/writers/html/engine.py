@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import jinja2
@@ -37,6 +37,12 @@ def _moment(at: float | None) -> Markup:
     return Markup('<time datetime="{}" data-ui>{}</time>').format(iso, words.local_time(datetime.fromisoformat(iso)))
 
 
+@lru_cache(maxsize=4096)
+def _reused(macro: Callable[..., Markup], *arguments: Any) -> Markup:
+    """`macro | reused(x)` is `macro(x)`, for small parts that recur all through a session, such as a path."""
+    return macro(*arguments)
+
+
 # Filters rather than functions or methods, as Jinja calls a filter directly, at a tenth of the cost.
 _FILTERS: dict[str, Callable[..., Any]] = {
     "between_tags": lambda text: Markup(spans.escape(text)),
@@ -59,6 +65,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "prompt_parts": previews.prompt_parts,
     "prose": prose.render,
     "raw_blocks": lambda views, o: o.raw_blocks(views),
+    "reused": _reused,
     "split_path": paths.split,
     "switch_name": lambda row, o: o.switch_name(row),
     "tags": titles.tags,

@@ -13,6 +13,7 @@ from toolrows.writers import syntax
 
 _DIFF_TAGS = {"+": "ins", "-": "del", " ": "div", "\\": "small"}
 _COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
+_NOTHING = Markup()
 
 
 def escape(text: str) -> str:
@@ -36,6 +37,8 @@ def text(value: str, exact: bool = False) -> tuple[Markup, Markup, str]:
     if exact or "\x1b" not in value:
         value = value if exact else escapes.line_ends(value).rstrip("\n")
         end = previews.cut(value)
+        if end == len(value):
+            return Markup(escape(value)), _NOTHING, ""
         return Markup(escape(value[:end])), Markup(escape(value[end:])), previews.extent(value, end)
     runs = [(_look(look), run) for run, look in escapes.coloured(escapes.line_ends(value))]
     bare = "".join([run for _, run in runs]).rstrip("\n")
