@@ -7,7 +7,7 @@ a bare `@@` or a header whose counts are low, so those forms are read here.
 import re
 
 from toolrows import limits
-from toolrows.diffs.compare import Comparer, count, counted, whole
+from toolrows.diffs.compare import Comparer, counted, whole
 from toolrows.model.changes import Change, FileDiff, Hunk
 
 BEGIN = "*** Begin Patch"
@@ -15,10 +15,6 @@ _HEADER = re.compile(r"\n@@(?: -(\d{1,9})(?:,\d+)? \+(\d{1,9}))?[^\n]*")
 _FILE_HEADERS = re.compile(r"--- [^\n]*\n\+\+\+ [^\n]*\n?")
 _SECTION = re.compile(r"\n\*\*\* (Add|Delete|Update) File: ([^\n]*)")
 _MOVE = re.compile(r"\n\*\*\* Move to: ([^\n]*)")
-_GAP = re.compile(r"\n +\.\.\.(?=\n|\Z)")
-_NUMBER = r" {0,8}(\d{1,9})(?: |(?=\n|\Z))"
-_FIRST_NUMBER = re.compile(rf"\n([ +-]){_NUMBER}")
-_NUMBERS = {f"\n{sign}": re.compile(rf"\n{re.escape(sign)}{_NUMBER}") for sign in " +-"}  # a fixed start is fast
 
 
 def hunks(diff: str) -> list[Hunk]:
@@ -33,20 +29,6 @@ def hunks(diff: str) -> list[Hunk]:
         for old, new, body in zip(rest[::3], rest[1::3], rest[2::3], strict=True)
         if body
     ]
-
-
-def numbered_hunks(diff: str) -> list[Hunk]:
-    """A display diff: sign, line number, text. Unchanged lines carry their old number, and `...` is a gap."""
-    result, shift = [], 0
-    for block in _GAP.split("\n" + diff):
-        if first := _FIRST_NUMBER.match(block):
-            for start, number in _NUMBERS.items():
-                block = number.sub(start, block)
-            n = int(first[2])
-            result.append(Hunk(block[1:].removesuffix("\n"), *((n - shift, n) if first[1] == "+" else (n, n + shift))))
-            added, removed = count(result[-1:])
-            shift += added - removed
-    return result
 
 
 def envelope(patch: str) -> list[FileDiff]:

@@ -49,7 +49,7 @@ def _places() -> list[Path]:
 def _title_offsets(data: bytes) -> Iterable[int]:
     from toolrows.reading.files import offsets
 
-    return offsets(data, b'"session_info"')
+    return offsets(data, b'"session_info')  # in a stream it is `session_info_changed`
 
 
 HARNESS = Harness(

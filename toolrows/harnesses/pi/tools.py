@@ -9,6 +9,7 @@ from toolrows.tools.edits import reading
 from toolrows.tools.table import ToolTable, argument, command, script, titled
 
 _LAST_LINE = re.compile(r"Command (?:exited with code (-?\d{1,9})|(timed out) after \S+ seconds|(aborted))")
+_NOT_EXECUTED = r'Tool call "[^"\n]{1,200}" was not executed: '
 _SCRIPT_HEADER = re.compile(r"Script (?:completed|failed)\nWall time .{0,40}\nOutput:\n*")
 
 
@@ -32,7 +33,9 @@ def _process_news(call: Call) -> ProcessNews | None:
 
 def _codemode(call: Call) -> Action | None:
     source, header = argument(call, "code"), _SCRIPT_HEADER.match(call.output or "")
-    return script(source, text=header and header.string[header.end() :]) if source else None
+    if not source:
+        return None
+    return script(source, text=header and header.string[header.end() :].removeprefix("Script error:\n"))
 
 
 TABLE = ToolTable(
@@ -60,14 +63,12 @@ TABLE = ToolTable(
     },
     everyday_names={"todo": ("action",), "subagent": ("agent",)},
     endings=(
-        ("cancelled", re.compile(r"Operation aborted|Skipped due to queued user message|.{0,200} was not executed: ")),
+        ("cancelled", re.compile(r"Operation aborted|Skipped due to queued user message|" + _NOT_EXECUTED)),
         ("declined", re.compile(r"Blocked by user|Tool execution was blocked")),
     ),
     says_applied=re.compile(r"Successfully replaced |Successfully wrote (?:\d+ bytes )?to "),
     closing_remark=re.compile(r"\[(?:Showing lines|\d+ more lines)"),
-    says_never_started=re.compile(
-        r"Tool \S+ not found|Validation failed for tool |Skipped due to |.{0,200} was not executed: "
-    ),
+    says_never_started=re.compile(r"Tool \S+ not found|Validation failed for tool |Skipped due to |" + _NOT_EXECUTED),
     process_news=_process_news,
     observed=edits.observed,
 )
