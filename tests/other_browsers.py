@@ -85,7 +85,7 @@ def test_a_page(visit):
     visit.shown("#contents [href='#t2']").click()
     visit.until(lambda: visit.driver.execute_script("return Math.abs(t2.getBoundingClientRect().top - 80) < 5"))
     visit.shown("#tabs [href='#changes']").click()
-    assert "a.py" in visit.shown("#changes").text
+    assert visit.shown("#changes ins").text == "rewritten"
     visit.driver.back()
     visit.shown("#t2")
 
