@@ -7,7 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import RECORDINGS, card, messages, streamed
+from support import RECORDINGS, ROOT, card, messages, streamed
 
 import toolrows
 
@@ -45,9 +45,9 @@ def test_no_framework_is_imported_or_its_reader_loaded_for_a_file():
 # The Claude Agent SDK
 
 
-def claude_run(path):
-    """The SDK's `query`, with a recorded `stream-json` in place of the process that it would start."""
-    from claude_agent_sdk import Transport, query
+def claude_transport(path):
+    """A recorded `stream-json`, in place of the process that the SDK would start."""
+    from claude_agent_sdk import Transport
 
     class Recording(Transport):
         async def connect(self):
@@ -70,7 +70,22 @@ def claude_run(path):
         def is_ready(self):
             return True
 
-    return collected(lambda: query(prompt="p", transport=Recording()))
+    return Recording()
+
+
+def claude_run(path):
+    from claude_agent_sdk import query
+
+    return collected(lambda: query(prompt="p", transport=claude_transport(path)))
+
+
+def test_the_manuals_claude_example(capsys):
+    page = (ROOT / "docs" / "frameworks.md").read_text()
+    names = {}
+    exec(page.partition("## Claude Agent SDK")[2].split("```")[1].removeprefix("python"), names)
+    transport = claude_transport(RECORDINGS / "claude/2.1.358/denied-then-500/stream.jsonl")
+    assert len(finished(names["run"]("p", transport=transport)).rows) == 5
+    assert "colors.py" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

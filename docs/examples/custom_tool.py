@@ -8,9 +8,12 @@ import toolrows
 
 
 def deployment(arguments, output):
-    if output is None:
-        return None  # still running: the usual card will do
-    result = json.loads(output)
+    try:
+        result = json.loads(output or "")
+    except ValueError:
+        return None  # still running, or failed: the usual card will do
+    if "links" not in result:
+        return None
     return {"service": arguments["service"], "status": result["status"], "url": result["links"]["live"]}
 
 
@@ -20,3 +23,4 @@ answer = {"status": "succeeded", "links": {"live": "https://api.example.com"}, "
 row = toolrows.row("mcp__shipit__deploy", {"service": "api"}, answer, duration_ms=8200)
 rich.print(row)
 print(toolrows.to_markdown(row))
+print(toolrows.to_markdown(toolrows.row("mcp__shipit__deploy", {"service": "web"}, "Quota exceeded", is_error=True)))
