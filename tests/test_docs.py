@@ -49,7 +49,7 @@ def test_links(page):
 def test_the_custom_tool_example():
     printed = subprocess.check_output([sys.executable, EXAMPLES / "custom_tool.py"], text=True)
     assert ("Deploy api [ShipIt]" in printed, "**URL:** https://api.example.com" in printed) == (True, True)
-    assert ("**Deploy** web" in printed, "Quota exceeded" in printed, "raised" in printed) == (True, True, False)
+    assert ("<b>Deploy</b> web" in printed, "Quota exceeded" in printed, "raised" in printed) == (True, True, False)
 
 
 def test_the_notebook(monkeypatch, open_page, tmp_path):

@@ -163,8 +163,13 @@ OPENAI_ROWS = [
 def test_openai_agents_events_items_and_result():
     events, result = openai_run(), openai_run(stream=False)
     items_only = [event for event in events if event.type != "raw_response_event"]
+    texts_and_items = [
+        event
+        for event in events
+        if event.type != "raw_response_event" or event.data.type == "response.output_text.delta"
+    ]
     one_id = openai_run(item_id="__fake_id__")  # as for every model behind Chat Completions
-    for session in map(toolrows.load, (events, items_only, one_id, result.new_items, [result])):
+    for session in map(toolrows.load, (events, items_only, texts_and_items, one_id, result.new_items, [result])):
         assert lines(session) == OPENAI_ROWS
         assert messages(session, "reply") == ["Looking.", "You owe 12."]
         assert (len(session.turns), session.complete, session.warnings) == (1, True, ())
@@ -392,7 +397,13 @@ def test_langchain_histories_and_their_json():
     state = graph(*SCRIPT).invoke(ASK)
     history = state["messages"]
     forms = (messages_to_dict(history), dumpd(history), [message.model_dump() for message in history])
-    for session in (toolrows.load(history), streamed(state), *(streamed(json.dumps(form)) for form in forms)):
+    mixed = {"messages": [{"role": "user", "content": "Help"}, *history[1:]]}
+    for session in (
+        toolrows.load(history),
+        streamed(state),
+        streamed(mixed),
+        *(streamed(json.dumps(form)) for form in forms),
+    ):
         assert_is_the_graphs_run(session)
         assert messages(session, "prompt") == ["Help"]
 

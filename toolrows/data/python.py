@@ -1,7 +1,6 @@
 """Reads a program's objects as JSON data, without importing the packages that they come from."""
 
-import dataclasses
-from base64 import b64encode
+from binascii import b2a_base64
 from collections.abc import Mapping
 from enum import Enum
 from typing import Any
@@ -22,6 +21,8 @@ def class_names(value: Any) -> set[str]:
 
 def fields_of(value: Any) -> dict[str, Any] | None:
     """A dataclass's public fields, as they are."""
+    import dataclasses  # reading a file should not pay for it
+
     if not dataclasses.is_dataclass(value) or isinstance(value, type):
         return None
     names = [field.name for field in dataclasses.fields(value) if not field.name.startswith("_")]
@@ -35,7 +36,7 @@ def as_data(value: Any, enclosing: tuple[int, ...] = ()) -> Any:
     if isinstance(value, SCALARS):
         return value
     if isinstance(value, bytes):
-        return b64encode(value).decode()
+        return b2a_base64(value, newline=False).decode()
     if id(value) in enclosing or len(enclosing) > limits.NESTING_LEVELS * 2:
         return "…"
     enclosing += (id(value),)
@@ -48,9 +49,9 @@ def as_data(value: Any, enclosing: tuple[int, ...] = ()) -> Any:
 
 
 def _mapping(value: Any) -> Mapping[Any, Any] | None:
-    if isinstance(value, Mapping):
-        return value
-    if hasattr(value, "model_dump") and not isinstance(value, type):
+    if isinstance(value, type):
+        return None
+    if hasattr(value, "model_dump"):
         dumped = value.model_dump(exclude_none=True)
         return dumped if isinstance(dumped, Mapping) else {"value": dumped}
-    return fields_of(value)
+    return dict(value) if callable(getattr(value, "keys", None)) else fields_of(value)

@@ -51,6 +51,8 @@ def _found_in(value: Any, levels: int) -> Iterator[Json]:
     names = class_names(value)
     if "BaseMessage" in names:
         yield _message(value)
+    elif isinstance(value, Mapping) and "role" in value and "content" in value:  # LangChain takes these as messages
+        yield as_data(value)
     elif "Interrupt" in names:
         yield {"type": "interrupt", "id": getattr(value, "id", None), "content": as_data(value.value)}
     elif levels and names & _WRAPPERS:

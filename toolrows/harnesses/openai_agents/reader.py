@@ -74,6 +74,8 @@ class AgentsReader(Reader):
         kind, item = string(record.get("kind")), obj(record.get("item"))
         if kind in _QUIET:
             return
+        if kind.endswith("_output_item") and self._model.reply:
+            self._model.finish()  # an application may pass on only some of the model's events
         self._collector.flush()
         if kind == "compaction_item":
             self.transcript.add_compaction("")
