@@ -27,6 +27,8 @@ class Stream:
     @property
     def session(self) -> Session:
         """All that has arrived so far. Later data does not alter a session that was already returned."""
+        if not self._source.closed:
+            self._source.pump()
         return self._assembly.session()
 
     def feed(self, chunk: object) -> list[Item]:
@@ -43,8 +45,12 @@ class Stream:
                 )
             else:
                 self._intake.take(chunk)
-        self._source.pump()
-        return Items(self._assembly.refresh())
+        self._source.transcript.may_postpone = True
+        try:
+            self._source.pump()
+            return Items(self._assembly.refresh())
+        finally:
+            self._source.transcript.may_postpone = False
 
     def call(self, call_id: str | int, name: str, arguments: Any = None) -> list[Item]:
         """Adds a call that you are about to run, or gives a waiting one new arguments. Returns what changed."""

@@ -13,14 +13,19 @@ from toolrows.reading.transcript import Place, Transcript
 
 TextKind = Literal["reply", "reasoning"]
 CUT_NOTE = "The arguments were cut off, so the call did not run."
+GROWTH_WORTH_SHOWING = 1 / 64
+_LONG_TEXT_CHARS = 50_000
+_LONG_ARGUMENTS_CHARS = 2_000
 
 
 class Part:
-    __slots__ = ("before", "closed", "entry", "free_text", "kind", "pieces", "whole")
+    __slots__ = ("added", "before", "closed", "entry", "free_text", "has_new_delta", "kind", "pieces", "whole")
 
     def __init__(self) -> None:
         self.kind: TextKind | Literal["call"] | None = None  # deltas can come before the part is announced
         self.pieces: list[str] = []
+        self.added = 0  # characters in the deltas since the pieces were last joined
+        self.has_new_delta = False
         self.before = ""  # what had arrived when a replay began
         self.whole: Any = None  # arguments that came decoded
         self.free_text = False  # arguments that are not meant to be JSON
@@ -31,7 +36,17 @@ class Part:
     def text(self) -> str:
         if len(self.pieces) != 1:
             self.pieces = ["".join(self.pieces)]
+        self.added = 0
         return self.before if self.before.startswith(self.pieces[0]) else self.pieces[0]
+
+    @property
+    def has_hardly_grown(self) -> bool:
+        """Showing a long part anew at every delta would take time that grows with the square of its length."""
+        if not self.has_new_delta or self.closed or len(self.pieces) < 2:
+            return False
+        size = len(self.pieces[0])
+        is_long = size > (_LONG_ARGUMENTS_CHARS if self.kind == "call" else _LONG_TEXT_CHARS)
+        return is_long and self.added < size * GROWTH_WORTH_SHOWING
 
 
 class Reply:
@@ -61,12 +76,15 @@ class Reply:
 
     def delta(self, key: Hashable, piece: str, kind: TextKind | None = None) -> None:
         if piece:
-            (self.announce(key, kind) if kind else self.part(key)).pieces.append(piece)
+            part = self.announce(key, kind) if kind else self.part(key)
+            part.pieces.append(piece)
+            part.added += len(piece)
+            part.has_new_delta = True
 
     def snapshot(self, key: Hashable, text: str, closed: bool = False) -> None:
         """Replaces what deltas built, unless it is empty or lags behind them."""
         part = self.part(key)
-        if not part.text.startswith(text) or (part.kind == "call" and parsed(text)):
+        if text and (not part.text.startswith(text) or (part.kind == "call" and parsed(text))):
             part.pieces, part.before = [text], ""
         part.closed = part.closed or closed
 
@@ -143,6 +161,10 @@ class Collector:
     def flush(self) -> None:
         """Visible text and arguments are derived here, once, from the reconciled source."""
         stale, self.stale = self.stale, {}
+        for part, reply in list(stale.items()):
+            if self.transcript.may_postpone and reply.open and part.has_hardly_grown:
+                self.stale[part] = stale.pop(part)
+            part.has_new_delta = False
         for part, reply in stale.items():
             entry, text = part.entry, part.text
             if isinstance(entry, Call):
@@ -177,4 +199,6 @@ def _arguments(part: Part, text: str) -> Any:
     if text.strip():
         data = None if part.free_text else parsed(text)
         return text if data is None else data
-    return part.whole if part.whole is not None else {} if part.closed else ""
+    if part.whole is not None:
+        return part.whole
+    return {} if part.closed else ""

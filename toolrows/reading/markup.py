@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -46,6 +47,12 @@ def split(text: str, growing: bool = False) -> list[str | Written]:
     return [*pieces, rest]
 
 
+def may_hold_calls(text: str) -> bool:
+    """Whether it has an opening or closing tag, even one in code."""
+    return bool(_OPEN.search(text) or _CLOSE.search(text))
+
+
+@lru_cache(maxsize=1)  # one piece of reasoning is asked about at each delta of the answer that follows it
 def unclosed(text: str) -> int | None:
     """Where a block opens that the text does not close."""
     return next((start for start, end, _ in _blocks(text) if end is None), None) if "<" in text else None

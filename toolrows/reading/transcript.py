@@ -55,6 +55,7 @@ class Transcript:
         self.inputs: set[Path | int] = set()  # every file, folder or descriptor that was read
         self.is_auxiliary = False  # the transcript is not a session of the user's, but a sub-agent's or the like
         self.left_running = False  # the stored form says that its last turn was still going on
+        self.may_postpone = False  # what is very large, and has hardly grown, need not be brought up to date
         self.finished: Session | None = None  # a saved session, which takes the place of all entries
         self._keys = Keys()
         self._claimed: set[str] = set()

@@ -1,5 +1,6 @@
 """Keeps a session up to date with a transcript that is being read, rebuilding only what changed."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -13,7 +14,7 @@ from toolrows.model.session import Item, Row, Session, Turn, items_in
 from toolrows.model.usage import by_model
 from toolrows.reading import markup
 from toolrows.reading.transcript import Draft, Transcript
-from toolrows.rows import finished, folding, masking, numbering, titles
+from toolrows.rows import finished, folding, growing, masking, numbering, titles
 from toolrows.rows.build import build
 
 
@@ -40,16 +41,18 @@ class Assembly:
         self._workspace: str | None = None
         self._saved: Session | None = None
         self._files = self._file_evidence()
+        self._texts = growing.GrowingTexts(lambda message: self._pieces(message, self._masker()))
+        self._inner: defaultdict[str, growing.InnerItems] = defaultdict(growing.InnerItems)
+        self._busy = growing.BusyParents()
+        self._before: dict[str, list[Item] | None] = {}  # what each entry was when changes were last returned
 
     def refresh(self) -> list[Item]:
         """The rows and messages that are new or different since the last call, with the rows around nested ones."""
         transcript = self.transcript
         if saved := transcript.finished:
             return self._take_saved(saved)
-        before: dict[str, list[Item] | None] = {}
-        self._rebuild(self._stale(), before)
-        if self._secrets and (holding := self._secrets.settle()):  # a secret's copies may stand in earlier entries
-            self._rebuild({key: transcript.entries[key] for key in holding}, before)
+        self._catch_up()
+        before, self._before = self._before, {}
         changed: list[Item] = []
         for key in self._in_order(before):
             earlier = before[key]
@@ -60,6 +63,7 @@ class Assembly:
         """Call `refresh` first."""
         if self._saved:
             return self._saved
+        self._catch_up()
         transcript = self.transcript
         turns, number = [], 1
         for draft in transcript.turns:
@@ -92,14 +96,31 @@ class Assembly:
             self._files = self._file_evidence()
         return stale
 
-    def _rebuild(self, stale: dict[str, Call | Message], before: dict[str, list[Item] | None]) -> None:
-        """Builds these entries and those around them anew, and puts what each was at first in `before`."""
+    def _catch_up(self) -> None:
+        stale = self._stale()
+        if not self.transcript.may_postpone:
+            stale |= self._busy.release()
+        self._rebuild(stale, may_postpone=self.transcript.may_postpone)
+        if self._secrets and (holding := self._secrets.settle()):  # a secret's copies may stand in earlier entries
+            self._rebuild({key: self.transcript.entries[key] for key in holding}, may_postpone=False)
+
+    def _rebuild(self, stale: dict[str, Call | Message], *, may_postpone: bool) -> None:
+        """Builds these entries, and those around them, anew."""
         transcript = self.transcript
-        for entry in list(stale.values()):
-            while entry.parent is not None and entry.parent not in stale:
-                entry = stale.setdefault(entry.parent, transcript.entries[entry.parent])
-        for key in stale:
-            before.setdefault(key, self._items.pop(key, None))
+        entries = list(stale.values())
+        for entry in entries:  # grows by the calls around them
+            if entry.parent is None:
+                continue
+            self._inner[entry.parent].forget_from(entry.key)
+            parent, siblings = transcript.entries[entry.parent], transcript.children[entry.parent]
+            if parent.key not in stale and not (may_postpone and self._busy.postpones(parent, len(siblings))):
+                stale[parent.key] = parent
+                entries.append(parent)
+        for key, entry in stale.items():
+            items = self._items.pop(key, None)
+            self._before.setdefault(key, items)
+            if isinstance(entry, Message) and (extended := self._texts.extended(entry, items or ())):
+                self._items[key] = extended
         for number in transcript.changed_turns | {entry.turn for entry in stale.values()}:
             self._turns.pop(number, None)
         transcript.changed_turns.clear()
@@ -119,6 +140,9 @@ class Assembly:
 
     def _file_evidence(self) -> FileEvidence:
         return FileEvidence(self._workspace, self._secrets.mask if self._secrets else None)
+
+    def _masker(self) -> secrets.Masker | None:
+        return self._secrets.masker() if self._secrets else None
 
     def _masked(self, text: str) -> str:
         return self._secrets.mask(text) if self._secrets else text
@@ -143,7 +167,7 @@ class Assembly:
     def _built(self, entry: Call | Message) -> list[Item]:
         items = self._items.get(entry.key)
         if items is None:
-            masker = self._secrets.masker() if self._secrets else None
+            masker = self._masker()
             items = [self._row(entry, masker)] if isinstance(entry, Call) else self._pieces(entry, masker)
             self._items[entry.key] = items
             if self._secrets and masker:
@@ -164,8 +188,7 @@ class Assembly:
         if action.refers and action.refers in self._handles:
             row = self._with_origin(row, self._origins.setdefault(call.key, self._handles[action.refers]), masker)
         if inner := self.transcript.children.get(call.key):
-            items = [item for entry in inner for item in self._built(entry) if not _repeats(item, row)]
-            row = replace(row, items=tuple(items))
+            row = replace(row, items=self._inner[call.key].of(row, inner, self._built))
             if action.kind == "script" and row.children:
                 row = replace(row, title_parts=titles.parts(Action(action.verb, folding.tally(row.children)), None))
         return row
@@ -195,18 +218,6 @@ class Assembly:
         call.key, call.turn, call.parent, call.rewound = key, message.turn, message.parent, message.rewound
         call.notes = ("The model wrote this call into its text. It did not run.",)
         return self._row(call, masker, ran=False)
-
-
-def _repeats(item: Item, row: Row) -> bool:
-    """A sub-agent's task and report are already in its call's card."""
-    if not isinstance(item, Message):
-        return False
-    if item.kind == "prompt" and type(row.arguments) is dict:
-        return any(
-            type(value) is str and value.strip() == item.text.removeprefix("Task: ").strip()
-            for value in row.arguments.values()
-        )
-    return item.kind == "reply" and item.text in (row.output or "")
 
 
 def _length(draft: Draft) -> int | None:
