@@ -4,12 +4,14 @@ import argparse
 import os
 import re
 import shutil
+import statistics
 from pathlib import Path
 
 import chromium
 from playwright.sync_api import sync_playwright
+from support import recording
 
-from bench import inputs, machine, pages
+from bench import browsing, inputs, machine, pages
 from bench.machine import CODE_LOG, HOME, NOTES, PYTHON, REPLAY, TOOLROWS, WORK, cost
 
 PAGE, THEIRS = WORK / "ours.html", WORK / "theirs.html"
@@ -124,6 +126,15 @@ def terminal(files, _):
         machine.empty_home()
 
 
+def browse(files, _):
+    table("`browse`", "Input", "First screen", "All read", "A key: median", "Slowest")
+    dense = inputs.repeated(recording(inputs.DEFAULTS["claude"]), WORK / "dense.jsonl", 64 * inputs.MB)
+    chosen = {f"{label} {size}": path for (label, size), path in files.items() if size != "S"}
+    for name, path in (chosen | {"dense L": dense}).items():
+        first = statistics.median(browsing.first_screen([TOOLROWS], path) for _ in range(3))
+        line(name, first, *browsing.keys([TOOLROWS], path))
+
+
 def harnesses(files, _):
     table(
         "Each harness",
@@ -194,7 +205,7 @@ def live(files, browser):
         line(name, *pages.live(browser, path, 1), pages.live(browser, path, 50)[1], pages.following(path))
 
 
-GROUPS = {group.__name__: group for group in (peers, terminal, harnesses, growth, finding, live)}
+GROUPS = {group.__name__: group for group in (peers, terminal, browse, harnesses, growth, finding, live)}
 parser = argparse.ArgumentParser("bench")
 parser.add_argument(
     "--transcripts", type=Path, help="a folder of real sessions (default: generated from the test recordings)"

@@ -21,7 +21,7 @@ ENVIRONMENT = {"PATH": os.environ["PATH"], "HOME": str(HOME), "LANG": "C.UTF-8",
 
 
 def install():
-    for name, packages in (("ours", [f"{ROOT}[serve]"]), ("peers", ["claude-code-log", "claude-notes"])):
+    for name, packages in (("ours", [f"{ROOT}[browse,serve]"]), ("peers", ["claude-code-log", "claude-notes"])):
         subprocess.run([sys.executable, "-m", "venv", WORK / name], check=True)
         subprocess.run([WORK / name / "bin" / "pip", "install", "-q", "--compile", *packages], check=True)
     subprocess.run(["npm", "install", "--silent", "--prefix", WORK / "peers", "claude-replay"], check=True)

@@ -37,7 +37,7 @@ class User:
     @property
     def lines(self):
         """Without the cursor's bar and the scroll bar."""
-        return [strip.text.strip(" ▏▐") for strip in self.strips()]
+        return [strip.text.strip(" ▏▕") for strip in self.strips()]
 
     @property
     def screen(self):
@@ -46,7 +46,7 @@ class User:
     @property
     def cursor(self):
         """The words of the first line that has the cursor's bar."""
-        return next((" ".join(s.text.strip("▏▐").split()) for s in self.strips(Pane) if s.text.startswith("▏")), "")
+        return next((" ".join(s.text.strip("▏▕").split()) for s in self.strips(Pane) if s.text.startswith("▏")), "")
 
     @property
     def typed(self):

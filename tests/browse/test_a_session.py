@@ -222,7 +222,7 @@ async def test_a_file_that_goes_says_so_and_its_replacement_is_shown(written):
 async def test_resizing_keeps_the_cursor_and_fits_every_line():
     async with browsing(DEMO) as user:
         await user.press("e", "n")
-        for size in ((160, 50), (40, 10), (12, 4), (80, 24)):
+        for size in ((160, 50), (40, 10), (12, 5), (80, 24)):
             await user.pilot.resize_terminal(*size)
             await user.pilot.pause()
             assert user.cursor.startswith("4 $")

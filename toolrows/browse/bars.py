@@ -28,6 +28,10 @@ class Bar(Widget):
         return strip(clip(self._line(width), width), width, self._painter)
 
 
+def divider(painter: Painter) -> Bar:
+    return Bar(lambda width: rule([], [], width), painter)
+
+
 def rule(left: Line, right: Line, width: int) -> Line:
     """A line across the screen, with some words set into each end."""
     right = [Segment(" "), *clip(right, width - width_of(left) - 5), Segment(" ")] if right else []

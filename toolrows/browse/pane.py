@@ -180,7 +180,7 @@ class Pane(Widget, can_focus=True):
         thumb = self._thumb(spots)
         for y, spot in enumerate(spots):
             line = self._line(spot, is_first=not y)
-            yield [*line, Segment("▐", theme.DIM)] if y in thumb else line
+            yield [*line, Segment("▕", theme.DIM)] if y in thumb else line
 
     def _line(self, spot: Spot, *, is_first: bool) -> Line:
         drawn, width = self.viewport.drawn(spot.position), self.viewport.width

@@ -14,7 +14,7 @@ from textual.widgets import Input
 
 from toolrows import api
 from toolrows.browse import background, keys
-from toolrows.browse.bars import Bar, rule
+from toolrows.browse.bars import Bar, divider, rule
 from toolrows.browse.document import Document, Drawn, Entry, Outline
 from toolrows.browse.keys import key
 from toolrows.browse.pane import Pane
@@ -97,6 +97,7 @@ class Picker(Screen[None]):
             yield self._filter
         yield self._rule
         yield Container(self.sessions, self.verdict, id="panes")
+        yield divider(self._settings.painter)
         yield Bar(self._hints, self._settings.painter)
 
     def _scope_line(self, width: int) -> Line:

@@ -12,7 +12,7 @@ from textual.binding import BindingType
 from textual.screen import Screen
 
 from toolrows.browse import background, editor, frame, keys, reading
-from toolrows.browse.bars import Bar, rule
+from toolrows.browse.bars import Bar, divider, rule
 from toolrows.browse.document import Expansion
 from toolrows.browse.help import Help
 from toolrows.browse.keys import key
@@ -68,7 +68,7 @@ class SessionScreen(Screen[None]):
         self._heading = Bar(lambda width: frame.heading(self.tabs.snapshot, width), settings.painter)
 
     def compose(self) -> ComposeResult:
-        yield from (self._heading, self._rule, self.pane, self.prompt)
+        yield from (self._heading, self._rule, self.pane, divider(self._settings.painter), self.prompt)
 
     def on_mount(self) -> None:
         work = partial(reading.snapshots, self._open_source, self._settings.redact)
