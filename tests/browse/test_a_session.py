@@ -260,3 +260,16 @@ async def test_only_what_is_on_screen_is_drawn(written, monkeypatch):
         assert "1 $ step 1" in user.screen
     assert 3000 in drawn
     assert len(drawn) < 150
+
+
+@piloted
+async def test_a_match_that_arrives_later_is_counted_and_moves_nothing(written):
+    path = written(turn(1, shell(1)))
+    async with browsing(path) as user:
+        await user.press("/", *"needle", "enter")
+        await user.sees("no match")
+        append(path, turn(2, shell(2, "needle")))
+        await user.sees("1 match")
+        assert user.cursor == "┃ ask 1"
+        await user.press("n")
+        assert user.cursor == "2 $ step 2"

@@ -73,6 +73,7 @@ class Document(Generic[T]):
 
     def __init__(self) -> None:
         self.outline: Outline[T] = Outline()
+        self.is_whole = False  # the outline has all that there is so far
         self.opened: dict[str, bool] = {}  # only where the reader has chosen
         self.whole: set[str] = set()  # entries that show more than a preview
         self.expanded: Expansion | None = None

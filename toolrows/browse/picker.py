@@ -60,10 +60,10 @@ class Picker(Screen[None]):
     Picker #filter Bar { width: 3; }
     Picker #filter Input { width: 1fr; }
     Picker #panes { height: 1fr; }
-    Picker #verdict { height: 1fr; border-top: solid ansi_bright_black; }
+    Picker #verdict { height: 55%; border-top: solid ansi_bright_black; }
     Picker.wide #panes { layout: horizontal; }
     Picker.wide #panes Pane { width: 1fr; }
-    Picker.wide #panes #verdict { border-top: none; border-left: solid ansi_bright_black; }
+    Picker.wide #panes #verdict { height: 1fr; border-top: none; border-left: solid ansi_bright_black; }
     """
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_SIDE_BY_SIDE_CELLS, "wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -8,6 +8,7 @@ from toolrows.browse.document import Outline
 from toolrows.browse.pane import Pane
 from toolrows.browse.viewport import Viewport
 from toolrows.rows import texts
+from toolrows.text import words
 from toolrows.writers.terminal.lines import text_of
 
 
@@ -19,6 +20,7 @@ class Search:
         self.found: set[str] = set()
         self.finished = False
         self.ordinal = 0  # of the match that was shown last
+        self.outline: Outline[Any] | None = None  # the one that was scanned last
         self._scanned: dict[str, object] = {}
         self._opened: list[str] = []  # only to show a match, so they close again for the next
 
@@ -33,7 +35,6 @@ class Search:
                     self.found.discard(entry.key)
                 self._scanned[entry.key] = entry.node
             yield entry.key in self.found
-        self.finished = True
 
     def step(self, direction: int) -> None:
         """To the next match: first any that is off screen in the entry under the cursor."""
@@ -83,7 +84,9 @@ class Search:
     def status(self) -> str:
         if not self.finished:
             return "searching…"
-        return f"match {self.ordinal:,} of {len(self.found):,}" if self.found else "no match"
+        if self.ordinal:
+            return f"match {self.ordinal:,} of {len(self.found):,}"
+        return words.count(len(self.found), "match", "matches") if self.found else "no match"
 
 
 class Finder:
@@ -108,9 +111,12 @@ class Finder:
             self.look_again()
 
     def look_again(self) -> None:
-        if not (search := self.search):
+        """Once the whole document has been scanned, a new match is counted but does not move the view."""
+        search, document = self.search, self.pane.viewport.document
+        if search is None or search.outline is document.outline:
             return
-        outline, start = search.viewport.document.outline, search.viewport.cursor
+        outline, start, is_whole = document.outline, search.viewport.cursor, document.is_whole
+        search.outline, may_move = outline, not search.finished
 
         def work() -> Iterator[bool | None]:
             """True for the first match, and again at the end."""
@@ -118,15 +124,16 @@ class Finder:
             for found in search.scan(outline, start):
                 yield True if found and waiting else None
                 waiting = waiting and not found
+            search.finished = is_whole
             yield True
 
         def news(_: bool) -> None:
-            if search.ordinal:
-                search.count_to(search.viewport.cursor)
-                self.pane.redraw()
-            else:
+            if may_move and not search.ordinal:
                 search.show_from(start - 1)
                 self.pane.moved()
+            else:
+                search.count_to(search.viewport.cursor)
+                self.pane.redraw()
 
         background.start(self.pane, "search", work, each=news)
 

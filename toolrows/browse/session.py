@@ -77,7 +77,6 @@ class SessionScreen(Screen[None]):
     def _take(self, snapshot: Snapshot) -> None:
         self._problem = snapshot.trouble
         self.tabs.take(snapshot)
-        self.finder.look_again()
         self._heading.refresh()
 
     def _lost(self, problem: str) -> None:
@@ -91,6 +90,7 @@ class SessionScreen(Screen[None]):
 
     def on_pane_moved(self) -> None:
         self.tabs.review()  # the width may be another
+        self.finder.look_again()  # and so may the outline
         self._rule.refresh()
         self.prompt.redraw()
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from toolrows.browse.document import Document, Drawn, Entry, Outline
 from toolrows.model.session import Row, Session
+from toolrows.review import findings
 from toolrows.rows import captions, excerpts, texts
 from toolrows.rows.excerpts import Place
 from toolrows.text import words
@@ -24,14 +25,15 @@ class Summary(Document[Passage]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._workspace: str | None = None
+        self._summary: findings.Summary | None = None  # kept, as a new width needs only new lines
 
     def outline_of(self, session: Session, width: int, height: int | None = None) -> Outline[Passage]:
         """With a `height`, it is cut to fit."""
         from toolrows.review.summary import summarise  # its tables would slow the first screen
 
-        self._workspace = session.workspace
-        led = list(summary.lines(summarise(session), width, height))
+        if self._summary is None or self._summary.session is not session:
+            self._summary = summarise(session)
+        led = list(summary.lines(self._summary, width, height))
         if height is None and (remarks := captions.remarks(session)):
             led.append(([], None))
             led += [(line, None) for text in remarks for line in paragraph(words.capitalised(text), width, theme.DIM)]
@@ -45,7 +47,8 @@ class Summary(Document[Passage]):
         return entry.node.row
 
     def place(self, entry: Entry[Passage]) -> Place | None:
-        return excerpts.place(entry.node.row, self._workspace) if entry.node.row else None
+        row = entry.node.row
+        return excerpts.place(row, self._summary.session.workspace) if row and self._summary else None
 
     def holds(self, entry: Entry[Passage], query: str) -> bool:
         return any(texts.pattern(query).search(text_of(line)) for line in entry.node.lines)

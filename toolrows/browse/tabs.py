@@ -55,6 +55,7 @@ class Tabs:
         self.snapshot = snapshot
         self.writer.workspace = snapshot.session.workspace
         self.writer.digits = len(str(snapshot.calls))
+        self.conversation.is_whole = not snapshot.loading
         self.conversation.empty = "Reading…" if snapshot.loading else "Nothing has been said yet."
         self._viewports[0].replace(snapshot.outline, keep_open=settled and not following)
         self.pane.redraw()
@@ -75,7 +76,7 @@ class Tabs:
             yield self._reviews[tab].outline_of(snapshot.session, width)
 
         def done(outline: Outline[Any]) -> None:
-            self._reviewing = False
+            self._reviewing, self._reviews[tab].is_whole = False, True
             self._viewports[tab].replace(outline, keep_open=False)
             self.pane.redraw()
             self.review()

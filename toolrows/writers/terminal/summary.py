@@ -35,8 +35,9 @@ def lines(summary: Summary, width: int, height: int | None = None, *, hint: str 
             yield from _entries(summary, section.entries, width, whole=True)
         return
     gap: list[Led] = [([], None)] if height >= _ROOMY_HEIGHT else []
-    # The last line is a hint, and the shell's prompt needs one too.
-    room = height - len(head) - (len(sections) + 1) * (1 + len(gap)) - 1
+    room = height - len(head) - len(sections) * (1 + len(gap))
+    if hint:  # it is the last line, and the shell's prompt after it needs one too
+        room -= len(gap) + 2
     shares = _shares(sections, room)
     for section, share in zip(sections, shares, strict=True):
         yield from gap
