@@ -16,7 +16,7 @@ import toolrows
         ("bash", {"command": "ls", "description": "List files"}, "ls"),
         ("bash", {"command": "# why\nmake \\\n  all\n\n"}, "make +2 lines"),
         ("bash", {"command": "cd /repo && make"}, "make"),
-        ("bash", {"command": "cd /repo/src && make"}, "cd /repo/src && make"),
+        ("bash", {"command": "cd /repo/src && make"}, "make (in src)"),
         ("bash", {"command": "a\nb"}, "a +1 line"),
         ("shell", {"command": "/bin/zsh -lc 'echo '\"'\"'hi'\"'\"''"}, "echo 'hi'"),
         ("shell", {"command": 'bash -c "echo \\"hi\\""'}, 'echo "hi"'),

@@ -70,7 +70,11 @@ def record_failure(data: Any) -> str | None:
         return string(error.get("message")) or compact(error)
     if string(error).strip():
         return string(error)
-    if record.get("isError") is True:
+    if type(error) is list and any(error):
+        return "\n".join(error_message(one) if string(one) or dig(one, "message") else compact(one) for one in error)
+    if type(error) is int and error:  # a status code, where 0 means none
+        return string(record.get("message")) or f"Error {error}"
+    if record.get("isError") is True or record.get("is_error") is True:
         return flatten(record.get("content"))[0] or "The tool reported an error."
     return None
 

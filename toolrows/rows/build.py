@@ -1,6 +1,7 @@
 """Turns one call into its row."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -14,7 +15,7 @@ from toolrows.model.actions import Action, Changes, Described
 from toolrows.model.calls import Call, Image
 from toolrows.model.changes import Counts, FileDiff
 from toolrows.model.session import Row
-from toolrows.rows import finished, masking, outcomes, titles
+from toolrows.rows import finished, masking, outcomes, places, titles
 from toolrows.secrets import Masker
 from toolrows.text import paths
 
@@ -23,10 +24,18 @@ _ENCODED_IMAGE = re.compile(rf'"(?:data:image/\w+;base64,)?(({"|".join(_IMAGE_TY
 _DID_NOT_RUN = ("declined", "running", "no_output", "turn_failed")
 
 
-def build(call: Call, workspace: str | None, masker: Masker | None, evidence: FileEvidence | None = None) -> Row:
+def build(
+    call: Call,
+    workspace: str | None,
+    masker: Masker | None,
+    evidence: FileEvidence | None = None,
+    *,
+    worktrees: Sequence[str] = (),
+) -> Row:
     """The row, which shares nothing that a reader may change later. Without a masker, its secrets show.
 
     What the call shows of files goes to `evidence`, which may in turn know what the call overwrote.
+    `worktrees` are the other checkouts that the session has made.
     """
     call = replace(call)
     if too_deep(call.arguments):
@@ -47,8 +56,13 @@ def build(call: Call, workspace: str | None, masker: Masker | None, evidence: Fi
     call.evidence = None
     folder = call.cwd if workspace and call.cwd != workspace else None
     path = _placed_path(action.subject, folder, workspace) if action.style == "path" else None
-    if action.style == "command" and workspace:  # going to where it already is would crowd the command out
-        action.subject = action.subject.removeprefix(f"cd {workspace} && ")
+    shown_path, place = None, ""
+    if path:
+        place, shown_path = places.in_checkout(path, workspace, worktrees)
+        if call.worktree and not paths.is_outside(moved := paths.relative(paths.join(workspace, path), call.worktree)):
+            place, shown_path = "", moved
+    elif action.style == "command":
+        action.subject, place = places.without_cd(action.subject, call.worktree or workspace, worktrees)
     files: tuple[FileDiff, ...] = ()
     if isinstance(action.content, Changes):
         confirmed = action.content.confirmed and outcome == "ok"
@@ -58,7 +72,7 @@ def build(call: Call, workspace: str | None, masker: Masker | None, evidence: Fi
     return Row(
         call=call,
         action=action,
-        title_parts=titles.parts(action, path),
+        title_parts=titles.parts(action, shown_path, place=place),
         server=server and names.tag(server),
         outcome=outcome,
         exit_code=exit_code if ran and outcome != "cancelled" else None,
@@ -115,6 +129,8 @@ def _duration(call: Call, action: Action) -> int | None:
 
 
 def _placed_path(path: str, folder: str | None, workspace: str | None) -> str:
+    if workspace and path.startswith(workspace + "/"):  # a redacted transcript's root may not look absolute
+        folder = None
     return paths.relative(paths.join(folder, path), workspace)
 
 

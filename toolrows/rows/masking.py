@@ -7,7 +7,7 @@ from toolrows.model.calls import Call, Message
 from toolrows.model.changes import FileDiff
 from toolrows.secrets import Masker, printed
 
-_TEXTS = ("tool", "server", "name", "cwd", "output")
+_TEXTS = ("tool", "server", "name", "cwd", "worktree", "output")
 
 
 def call(original: Call, action: Action, masker: Masker) -> Call:

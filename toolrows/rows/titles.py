@@ -6,6 +6,7 @@ from toolrows import limits
 from toolrows.model.actions import Action, Command
 from toolrows.model.calls import Message
 from toolrows.model.session import Row, TitlePart
+from toolrows.rows import places
 from toolrows.shell.lines import leading_settings
 from toolrows.text import paths, words
 
@@ -32,20 +33,25 @@ _SHOWN_VALUES = 3
 _STATE_ICONS = {"running": "running", "cancelled": "stopped", "no_output": "stopped", "turn_failed": "failed"}
 
 
-def parts(action: Action, path: str | None) -> tuple[TitlePart, ...]:
-    """`path` is the subject as the reader should see it, when the subject is a path."""
+def parts(action: Action, path: str | None, *, place: str = "") -> tuple[TitlePart, ...]:
+    """`path` is the subject as the reader should see it, when the subject is a path.
+
+    `place` names the checkout that the path is in, or the folder that a command went to.
+    """
     subject: list[TitlePart] = []
     if action.style == "command":
-        subject = _command(action.subject)
+        subject = _command(action.subject, place)
     elif text := words.one_line(path or action.subject, limits.TITLE_CHARS):
         subject = [(action.style, text)]
+        if place:
+            subject.insert(0, ("dim", words.one_line(place, limits.TITLE_CHARS) + ": "))
     if not action.verb:
         return tuple(subject) or (("verb", "Tool call"),)
     verb: TitlePart = ("verb", words.one_line(action.verb, limits.TITLE_CHARS))
     return (verb, ("text", " "), *subject) if subject else (verb,)
 
 
-def _command(script: str) -> list[TitlePart]:
+def _command(script: str, folder: str) -> list[TitlePart]:
     line, others = script, 0
     if "\n" in script:
         lines = [line for line in map(str.strip, script.split("\n")) if line] or [""]
@@ -54,7 +60,11 @@ def _command(script: str) -> list[TitlePart]:
     line = words.one_line(line, limits.TITLE_CHARS)
     settings = leading_settings(line)
     result: list[TitlePart] = [("dim", settings), ("code", line[len(settings) :])] if settings else [("code", line)]
-    return [*result, ("dim", " +" + words.count(others, "line"))] if others else result
+    if others:
+        result.append(("dim", " +" + words.count(others, "line")))
+    if folder:
+        result.append(("dim", f" (in {words.one_line(folder, limits.TITLE_CHARS)})"))
+    return result
 
 
 def generic_verb(name: str, server: str | None) -> str:
@@ -117,7 +127,7 @@ def aside(row: Row) -> str:
     action = row.action
     if action.kind != "shell" or action.style == "command" or not isinstance(action.content, Command):
         return ""
-    line = "".join([text for _, text in _command(action.content.line)])
+    line = "".join([text for _, text in _command(*places.without_cd(action.content.line, row.call.cwd))])
     return "" if line == row.title else line
 
 

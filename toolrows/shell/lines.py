@@ -9,6 +9,9 @@ from toolrows.shell.commands import CommandLine
 
 _REMEMBERED_LINES = 16_384  # several rules each go through all the lines of a session
 _SEPARATORS = str.maketrans(dict.fromkeys("/;&|()`'\"<>", " "))
+_CD = re.compile(
+    r"""\s*cd +(?:/d +)?(?:'([^'\n]+)'|"([^"$`\n]+)"|((?:\\ |[^\s'"$`;&|<>()*?])++))[ \t]*(?:&&|;|\n)[\s\\]*+(?=\S)"""
+)
 _SETTINGS = re.compile(r"""(?:[A-Za-z_]\w*+=(?:"[^"]*+"|'[^']*+'|[^\s"'(`]++)*+ ++)+(?=\S)""")
 
 
@@ -29,6 +32,14 @@ def mentions(line: str, programs: Set[str]) -> bool:
 @lru_cache(maxsize=_REMEMBERED_LINES)
 def _words(line: str) -> tuple[str, ...]:
     return tuple(set(line.translate(_SEPARATORS).split()))
+
+
+def leading_cd(line: str) -> tuple[str, str]:
+    """The folder of the `cd FOLDER &&` that a line starts with, if it is spelled out, and the rest of the line."""
+    found = _CD.match(line)
+    if found is None:
+        return "", line
+    return found[1] or found[2] or found[3].replace("\\ ", " "), line[found.end() :]
 
 
 def leading_settings(fragment: str) -> str:

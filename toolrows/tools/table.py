@@ -103,9 +103,22 @@ def plan(verb: str, key: str) -> Rule:
             )
             for step in objects(obj(call.arguments).get(key))
         )
-        return Action(verb, icon="checklist", content=Plan(steps, argument(call, "explanation")) if steps else None)
+        if not steps:
+            return Action(verb, icon="checklist")
+        return Action(
+            f"{verb}:", _progress(steps), icon="checklist", content=Plan(steps, argument(call, "explanation"))
+        )
 
     return rule
+
+
+def _progress(steps: tuple[Step, ...]) -> str:
+    """The task in hand, or else the next one, or else the last."""
+    done = sum(step.status == "completed" for step in steps)
+    in_hand = [step for step in steps if step.status in ("in_progress", "in-progress", "inProgress")]
+    to_come = [step for step in steps if step.status not in ("completed", "cancelled")]
+    named = (in_hand or to_come or steps[-1:])[0]
+    return f"{named.text} ({done} of {len(steps)} done)".lstrip()
 
 
 def script(source: str, **traits: Any) -> Action:

@@ -38,7 +38,8 @@ class Chat(Protocol):
     def _choice(self, reply: Reply, choice: int, delta: Json) -> None:
         reply.delta((choice, "thought"), string(delta.get("reasoning_content") or delta.get("reasoning")), "reasoning")
         reply.delta((choice, "text"), flatten(delta.get("content"), "")[0] or string(delta.get("refusal")), "reply")
-        for piece in objects(delta.get("tool_calls")):
+        older_call = obj(delta.get("function_call"))
+        for piece in [{"function": older_call}] if older_call else objects(delta.get("tool_calls")):
             key, function = (choice, integer(piece.get("index"))), obj(piece.get("function") or piece.get("custom"))
             if (
                 function.get("name")

@@ -1,16 +1,17 @@
 """Requests, stored histories and unstreamed replies. A request repeats all that came before, which adds nothing."""
 
-from collections import Counter
+from typing import Any
 
 from toolrows.data.content import flatten
-from toolrows.data.values import obj, objects, string
-from toolrows.harnesses.apis import items
-from toolrows.harnesses.apis.usage import tokens_of
+from toolrows.data.values import dig, obj, objects, string
+from toolrows.harnesses.apis import items, usage
+from toolrows.harnesses.apis.repeats import Earlier
 from toolrows.model.calls import Call, Json, Message, MessageKind
+from toolrows.reading import notices
 from toolrows.reading.collector import CUT_NOTE
 from toolrows.reading.transcript import Draft, Place, Transcript
 
-_QUIET = ("redacted_thinking", "item_reference", "mcp_list_tools", "compaction")
+_CONTENT_KEYS = frozenset("content parts text tool_calls function_call refusal reasoning_content".split())
 
 
 def settle(transcript: Transcript, place: Place) -> None:
@@ -30,7 +31,7 @@ def answer(transcript: Transcript, item: Json, known: dict[str, Call] | None = N
     if result is None:
         return
     call_id = items.answered_id(item)
-    tool = string(item.get("type")).removesuffix("_result")
+    tool = string(item.get("name") if item.get("role") == "function" else item.get("type")).removesuffix("_result")
     found = (known or {}).get(call_id) or transcript.find_call(call_id)
     # A built-in tool's result may name no call. It then answers all the calls of its kind that are waiting.
     calls = [found] if found else [call for call in transcript.turn_of().waiting.values() if call.tool == tool]
@@ -42,40 +43,52 @@ def answer(transcript: Transcript, item: Json, known: dict[str, Call] | None = N
 
 
 class History:
-    """One pass over a list of items."""
+    """One pass over a list of items. Only where it `may_repeat` are they compared with what their turn holds."""
 
-    def __init__(self, transcript: Transcript, from_start: bool) -> None:
+    def __init__(self, transcript: Transcript, *, from_start: bool, may_repeat: bool) -> None:
         self.transcript = transcript
+        self.answered = False
+        self._may_repeat = may_repeat or from_start
         self._ahead = [turn for turn in reversed(transcript.turns) if _asked(turn) is not None] if from_start else []
         self._turn: Draft | None = None
         self._calls: dict[str, Call] = {}
-        self._earlier: list[Call | Message] | None = None
-        self._matched: Counter[str] = Counter()
-        self.answered = False
+        self._earlier: Earlier | None = None
 
     def item(self, item: Json) -> None:
-        kind, role, content = string(item.get("type")), item.get("role"), item.get("content")
+        kind, role = string(item.get("type")), item.get("role")
         self.answered = role in ("assistant", "model") or kind == "model_output"
         if call := items.whole_call(item):
-            self._call(call, item)
+            self._add_call(call, item)
         elif items.result_of(item):
             answer(self.transcript, item, self._calls)
+        elif role in ("user", "assistant", "model") and _CONTENT_KEYS.isdisjoint(item) and len(item) > 1:
+            self.transcript.warnings.add("skipped a message whose content is not in a known form")
         elif role == "user" or kind == "user_input":
-            self._user(content)
+            self._add_user(item.get("content", item.get("parts", item.get("text"))))
         elif kind in ("reasoning", "thought", "thinking"):
-            self._say("reasoning", string(item.get("thinking")) or items.reasoning_of(item))
+            self._add_text("reasoning", string(item.get("thinking") or item.get("text")) or items.reasoning_of(item))
         elif self.answered:
-            self._say("reasoning", string(item.get("reasoning_content")))
-            self._say("reply", string(content) or string(item.get("text")))
-            for block in [*objects(content), *objects(item.get("tool_calls"))]:
-                self.item(block)
-            self.answered = True
-        elif kind in ("text", "output_text", "refusal"):
-            self._say("reply", flatten([item])[0])
-        elif role not in ("system", "developer") and kind not in _QUIET:
+            self._add_assistant(item)
+        elif kind in ("text", "output_text", "refusal") or (not kind and not role and "text" in item):
+            self._add_text("reply", flatten([item])[0])
+        elif kind == "compaction":
+            if not self._seen_before().take_compaction():
+                self.transcript.add_compaction(string(item.get("content")), into=self._turn)
+        elif role not in ("system", "developer") and kind not in items.QUIET:
             self.transcript.warnings.unknown("block", kind)
 
-    def _user(self, content: object) -> None:
+    def _add_assistant(self, item: Json) -> None:
+        content = item.get("content", item.get("parts"))
+        self._add_text("reasoning", string(item.get("reasoning_content") or item.get("reasoning")))
+        self._add_text("reply", string(content) or string(item.get("text") or item.get("refusal")))
+        blocks = [*objects(content), *objects(item.get("tool_calls"))]
+        if older_call := obj(item.get("function_call")):
+            blocks.append({"function": older_call})
+        for block in blocks:
+            self.item(block)
+        self.answered = True
+
+    def _add_user(self, content: Any) -> None:
         blocks = objects(content)
         for block in blocks:
             answer(self.transcript, block, self._calls)
@@ -92,35 +105,30 @@ class History:
             self.transcript.must_end = False
             self._turn, self._ahead = self.transcript.turn_of(), []
 
-    def _seen_before(self) -> list[Call | Message]:
+    def _seen_before(self) -> Earlier:
         if self._earlier is None:
-            self._earlier = list(self.transcript.turn_of(self._turn).entries)
+            self._earlier = Earlier(self.transcript.turn_of(self._turn).entries if self._may_repeat else [])
         return self._earlier
 
-    def _say(self, kind: MessageKind, text: str) -> None:
-        if not text:
-            return
-        earlier = (entry.text for entry in self._seen_before() if isinstance(entry, Message) and entry.kind == kind)
-        if "".join(text.split()) not in "".join("".join(earlier).split()):
+    def _add_text(self, kind: MessageKind, text: str) -> None:
+        if text and not self._seen_before().take_text(kind, text):
             self.transcript.add_message(kind, text, into=self._turn)
 
-    def _call(self, call: Call, item: Json) -> None:
-        same = (
-            entry
-            for entry in self._seen_before()
-            if isinstance(entry, Call)
-            and (entry.id == call.id or not call.id)
-            and (entry.tool, entry.arguments) == (call.tool, call.arguments)
-            and not self._matched[entry.key]
-        )
-        known = next(same, None) or self.transcript.add(call, into=self._turn)
+    def _add_call(self, call: Call, item: Json) -> None:
+        known = self._seen_before().take_call(call) or self._waiting_copy(call)
+        known = known or self.transcript.add(call, into=self._turn)
         self._calls[known.id] = known
-        self._matched[known.key] += 1
         if (result := items.own_result(item)) and known.output is None:
             self.transcript.answer(known, result)
         elif item.get("status") == "incomplete" and known.output is None:
             known.state = "turn_failed"
             self.transcript.add_note(known, CUT_NOTE)
+
+    def _waiting_copy(self, call: Call) -> Call | None:
+        """A request that goes on from an earlier reply may give that reply's calls again, beside their results."""
+        known = self.transcript.find_call(call.id) if call.id and call.id not in self._calls else None
+        is_same = known and known.output is None and (known.tool, known.arguments) == (call.tool, call.arguments)
+        return known if is_same else None
 
 
 def _asked(turn: Draft) -> str | None:
@@ -132,21 +140,36 @@ def _unfinished(transcript: Transcript, turn: Draft) -> bool:
     return turn.state in ("failed", "cut") or transcript.must_end or len(turn.entries) == 1
 
 
-def read(transcript: Transcript, record: Json) -> None:
+def read(transcript: Transcript, record: Json, *, may_repeat: bool = False) -> None:
+    """A record `may_repeat` a reply if it has that reply's id, or comes straight after its stream."""
     continues = record.get("previous_response_id") or record.get("previous_interaction_id")
     given = record.get("messages", record.get("input")) if "type" not in record else None
-    history = History(transcript, from_start=type(given) is list and not continues)
-    listed = [{"role": "user", "content": given}] if type(given) is str else objects(given)
-    listed += [obj(choice.get("message")) for choice in objects(record.get("choices"))]
-    if "type" in record or "role" in record:
-        listed = [record]
-    else:
-        listed += objects(record.get("output") or record.get("steps") or record.get("outputs"))
+    history = History(transcript, from_start=type(given) is list and not continues, may_repeat=may_repeat)
+    listed = _items_in(record, given)
     for item in listed:
         history.item(item)
     if not listed:
         transcript.warnings.unknown("record", record.get("object"))
-    elif history.answered and not transcript.must_end:
+        return
+    if (reason := _stop_reason(record)) in items.EARLY_STOPS:
+        notices.add_early_stop(transcript, reason)
+    if history.answered and not transcript.must_end:
         settle(transcript, None)
-    if usage := tokens_of(record.get("usage")):
-        transcript.record_usage(string(record.get("id")), model=string(record.get("model")), tokens=usage)
+    if record.get("usage"):
+        usage.record(
+            transcript, string(record.get("id")) or object(), record["usage"], model=string(record.get("model"))
+        )
+
+
+def _items_in(record: Json, given: Any) -> list[Json]:
+    if "type" in record or "role" in record:
+        return [record]
+    asked = [{"role": "user", "content": given}] if type(given) is str else objects(given)
+    chosen = [obj(choice.get("message")) for choice in objects(record.get("choices"))]
+    return [*asked, *chosen, *objects(record.get("output") or record.get("steps") or record.get("outputs"))]
+
+
+def _stop_reason(record: Json) -> str:
+    finished = [choice.get("finish_reason") for choice in objects(record.get("choices"))]
+    reasons = (record.get("stop_reason"), dig(record, "incomplete_details", "reason"), *finished)
+    return next(filter(None, map(string, reasons)), "")

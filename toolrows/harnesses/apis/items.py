@@ -4,8 +4,23 @@ from toolrows.data import content
 from toolrows.data.values import arguments_of, compact, dig, integer, obj, objects, string
 from toolrows.model.calls import Call, Json, Result
 
+# Blocks and items that the SDKs declare, and that hold no conversation.
+QUIET = frozenset(
+    (
+        "additional_tools compaction_trigger configuration_update container_upload current_time_reminder fallback"
+        " item_reference mcp_list_tools mcp_tool_listing reasoning_deadline redacted_thinking"
+        " tool_addition tool_removal"
+    ).split()
+)
+# Why a reply can stop before its end.
+EARLY_STOPS = (
+    "content_filter incomplete length max_output_tokens max_tokens model_context_window_exceeded refusal"
+    " schema_enforcement_failed server_timeout"
+).split()
+
+_CALL_ENDINGS = ("_call", "tool_use", "program", "mcp_approval_request")
 _ARGUMENT_KEYS = ("arguments", "input", "operation", "action")
-_OWN_ARGUMENTS = ("queries", "code", "revised_prompt")
+_OWN_ARGUMENTS = ("queries", "code", "revised_prompt", "actions")
 _SERVER_RUN = ("mcp_call", "web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call")
 
 
@@ -13,14 +28,16 @@ def call_of(item: Json) -> Call | None:
     """The call that an item holds. Its arguments are as they came: text may be cut, or not JSON at all."""
     kind = string(item.get("type"))
     inner = obj(item.get("function")) or obj(item.get("custom"))
-    if not (inner or kind.endswith(("_call", "tool_use"))):
+    if not (inner or kind.endswith(_CALL_ENDINGS)):
         return None
     holder = inner or item
-    key = next((key for key in _ARGUMENT_KEYS if key in holder), None)
+    key = next((key for key in _ARGUMENT_KEYS if holder.get(key) is not None), None)
     arguments = holder[key] if key else {name: item[name] for name in _OWN_ARGUMENTS if item.get(name)}
     call = Call(string(item.get("call_id") or item.get("id")), string(holder.get("name")), arguments)
     call.tool = call.tool or ("" if kind in ("function_call", "function", "") else kind.removesuffix("_call"))
     call.server = string(item.get("server_name") or item.get("server_label")) or None
+    if kind == "mcp_approval_request":
+        call.notes = ("This only asks for approval. If that is given, the call is a row of its own.",)
     return call
 
 
@@ -48,24 +65,51 @@ def own_result(item: Json) -> Result | None:
 
 def answered_id(item: Json) -> str:
     """The id of the call that a result is for."""
-    return string(item.get("tool_use_id") or item.get("tool_call_id") or item.get("call_id"))
+    given = item.get("tool_use_id") or item.get("tool_call_id") or item.get("call_id")
+    return string(given or item.get("approval_request_id"))
 
 
 def result_of(item: Json) -> Result | None:
     kind = string(item.get("type"))
-    if item.get("role") != "tool" and (not kind.endswith(("_result", "_output")) or kind == "model_output"):
+    if kind == "mcp_approval_response":
+        return _approval(item)
+    is_result = kind.endswith(("_result", "_output")) and kind not in ("model_output", "search_result")
+    if not is_result and item.get("role") not in ("tool", "function"):
         return None
     value = next((item[key] for key in ("content", "output", "result", "tools", "sources") if key in item), None)
     if kind == "shell_call_output" and (runs := objects(value)):
         return _shell_result(runs)
+    if kind.endswith("_tool_result") and (hosted := _hosted_result(obj(value))):
+        return hosted
     is_blocks = type(value) is not list or all(obj(block).get("type") in content.BLOCK_TYPES for block in value)
     text, images = content.flatten(value) if is_blocks else (compact(value), ())
     is_error = None
     if kind.endswith("tool_result") or "is_error" in item:
         is_error = item.get("is_error") is True or string(dig(value, "type")).endswith("_error")
-    elif kind == "apply_patch_call_output":
-        is_error = item.get("status") == "failed"
+    elif kind in ("apply_patch_call_output", "program_output"):
+        is_error = item.get("status") in ("failed", "incomplete")
     return Result(text, images=images, is_error=is_error)
+
+
+def _approval(item: Json) -> Result:
+    if item.get("approve") is True:
+        return Result("Approved.", is_error=False)
+    return Result(string(item.get("reason")), state="declined")
+
+
+def _hosted_result(record: Json) -> Result | None:
+    """What one of the tools that Anthropic runs returned, where that is more than data."""
+    kind = string(record.get("type"))
+    if (code := integer(record.get("return_code"))) is not None:
+        printed = "\n".join(filter(None, (string(record.get("stdout")), string(record.get("stderr")))))
+        return Result(printed, is_error=code != 0, exit_code=code)
+    if kind == "advisor_result":
+        return Result(string(record.get("text")), is_error=False)
+    if kind == "advisor_redacted_result":
+        return Result("[encrypted]", is_error=False)
+    if kind.endswith("_view_result") and record.get("file_type") == "text":
+        return Result(string(record.get("content")), is_error=False)
+    return None
 
 
 def _shell_result(runs: list[Json]) -> Result:

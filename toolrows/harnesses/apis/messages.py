@@ -7,15 +7,8 @@ from toolrows.model.calls import Json
 from toolrows.reading.collector import Reply, TextKind
 
 _TEXTS: dict[str, TextKind] = {"text": "reply", "thinking": "reasoning"}
-EARLY_STOPS = ("max_tokens", "model_context_window_exceeded", "refusal")
-QUIET_BLOCKS = (
-    "redacted_thinking",
-    "container_upload",
-    "fallback",
-    "mcp_tool_listing",
-    "tool_addition",
-    "tool_removal",
-)
+EARLY_STOPS = items.EARLY_STOPS
+QUIET_BLOCKS = items.QUIET
 
 
 class Messages(Protocol):
@@ -45,7 +38,10 @@ def content_event(reply: Reply, event: Json) -> None:
     elif kind == "content_block_delta":
         delta = obj(event.get("delta"))
         what = string(delta.get("type")).removesuffix("_delta")
-        reply.delta(index, string(delta.get(what if what in _TEXTS else "partial_json")), _TEXTS.get(what))
+        if what == "compaction":
+            reply.transcript.add_compaction(string(delta.get("content")), into=reply.place)
+        else:
+            reply.delta(index, string(delta.get(what if what in _TEXTS else "partial_json")), _TEXTS.get(what))
     elif kind == "content_block_stop":
         reply.snapshot(index, "", closed=True)
 
@@ -59,3 +55,5 @@ def _block(reply: Reply, index: object, content: Json) -> None:
         reply.arguments(index, content.get("input"))
     elif result := items.result_of(content):
         reply.transcript.add_result(items.answered_id(content), result)
+    elif kind != "compaction" and kind not in items.QUIET:  # a summary comes whole, in its one delta
+        reply.transcript.warnings.unknown("block", kind)

@@ -5,12 +5,10 @@ from typing import Any
 
 from toolrows.data import results
 from toolrows.data.values import obj, string
-from toolrows.harnesses.apis import history
-from toolrows.harnesses.apis.usage import tokens_of
+from toolrows.harnesses.apis import history, items, usage
 from toolrows.model.calls import Json
+from toolrows.reading import notices
 from toolrows.reading.collector import Collector, Reply
-
-_LIMITS = ("max_tokens", "model_context_window_exceeded", "length", "content_filter", "incomplete")
 
 
 class Protocol:
@@ -45,19 +43,18 @@ class Protocol:
     def current(self) -> Reply:
         return self.reply or self.begin(None)
 
-    def count(self, usage: Any) -> None:
-        self._usage |= {key: value for key, value in obj(usage).items() if value}
-        self.transcript.record_usage(self.key, tokens=tokens_of(self._usage), into=self.current().place)
+    def count(self, figures: Any) -> None:
+        place = self.current().place
+        self._usage |= {key: value for key, value in obj(figures).items() if value}
+        usage.record(self.transcript, self.key, self._usage, into=place)
 
     def finish(self, reason: str = "") -> None:
         reply = self.current()
         if reply.open:
-            reply.end(normally=reason not in _LIMITS)
+            reply.end(normally=reason not in items.EARLY_STOPS)
             self.transcript.must_end = False
-            if reason in _LIMITS:
-                self.transcript.add_message(
-                    "notice", f"The reply was stopped early ({reason.replace('_', ' ')})", into=reply.place
-                )
+            if reason in items.EARLY_STOPS:
+                notices.add_early_stop(self.transcript, reason, into=reply.place)
             history.settle(self.transcript, reply.place)
 
     def fail(self, error: Any) -> None:

@@ -25,6 +25,8 @@ class ApiReader(Reader):
     def begin(self) -> None:
         self._collector = Collector(self.transcript)
         self._protocol = Protocol(self._collector)
+        self._reply_ids: set[str] = set()
+        self._follows_stream = False
 
     def read(self, record: Json) -> None:
         kind = string(record.get("event_type") or record.get("type"))
@@ -34,13 +36,18 @@ class ApiReader(Reader):
         if protocol:
             self._protocol = self._protocol if type(self._protocol) is protocol else protocol(self._collector)
             self._protocol.read(record, kind)
+            self._follows_stream = True
         if kind == "error" or (kind in ("", "chat") and record.get("error")):
             self._protocol.fail(record.get("error") or record)
         elif kind == "[DONE]":
             self._protocol.done()
         elif protocol is None and kind not in ("ping", "keepalive"):
             self._collector.flush()  # a history is compared with what the streams have built
-            history.read(self.transcript, record)
+            reply_id = string(record.get("id"))
+            is_known = reply_id in self._reply_ids or reply_id in self._collector.replies
+            history.read(self.transcript, record, may_repeat=is_known or self._follows_stream)
+            self._follows_stream &= record.get("role") not in ("user", "tool") and "output" not in record
+            self._reply_ids.update(filter(None, [reply_id]))
 
     def flush(self) -> None:
         self._collector.flush()

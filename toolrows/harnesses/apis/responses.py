@@ -27,6 +27,7 @@ class Responses(Protocol):
     def reset(self) -> None:
         self._position = -1  # the last sequence number
         self._items: dict[str, Any] = {}  # output index, by item id
+        self._is_compacted = False
 
     def read(self, event: Json, kind: str) -> None:
         response, position = obj(event.get("response")), integer(event.get("sequence_number"))
@@ -79,6 +80,12 @@ class Responses(Protocol):
                 self.transcript.answer(call, result)
         elif whole and (result := items.result_of(item)):
             self.transcript.add_result(items.answered_id(item), result)
+        elif whole and item.get("type") == "compaction":
+            if not self._is_compacted:  # the final output gives it again
+                self.transcript.add_compaction("", into=reply.place)
+            self._is_compacted = True
+        elif whole and item.get("type") not in (None, "message", "reasoning", *items.QUIET):
+            self.transcript.warnings.unknown("block", item.get("type"))
         elif whole:
             kind: TextKind = "reasoning" if item.get("type") == "reasoning" else "reply"
             for field in ("summary", "content"):

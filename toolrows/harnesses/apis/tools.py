@@ -1,12 +1,12 @@
 """Tools that the model APIs define themselves."""
 
 from toolrows import limits
-from toolrows.data.values import dig, string
+from toolrows.data.values import dig, objects, string
 from toolrows.diffs import compare, patches
-from toolrows.model.actions import Action, Script
+from toolrows.model.actions import Action, Brief, Script
 from toolrows.model.calls import Call
 from toolrows.tools.edits import changing, flagged_ok, patching, reading, replacing, writing
-from toolrows.tools.table import ToolTable, argument, command, filled, titled
+from toolrows.tools.table import ToolTable, argument, command, filled, script, titled
 
 _OPERATIONS = {"create_file": "add", "delete_file": "delete", "update_file": "update"}
 
@@ -25,6 +25,22 @@ def _shell(call: Call) -> Action | None:
     return command("\n".join(call.arguments["commands"])) if filled(call, "{commands}") else None
 
 
+def _hosted_shell(call: Call) -> Action | None:
+    line = argument(call, "command")
+    return command(line) if line else None
+
+
+def _computer(call: Call) -> Action:
+    steps = [string(step.get("type")) for step in objects(dig(call.arguments, "actions"))]
+    subject = ", ".join(steps) or argument(call, "action", "type")
+    return Action("Use computer:" if subject else "Use computer", subject)
+
+
+def _program(call: Call) -> Action | None:
+    source = argument(call, "code")
+    return script(source) if source else None
+
+
 def _text_editor(call: Call) -> Action | None:
     verb, path = argument(call, "command"), argument(call, "path")
     if verb == "view":
@@ -33,19 +49,16 @@ def _text_editor(call: Call) -> Action | None:
         return writing(call, path, confirmed=flagged_ok(call), key="file_text")
     if not path:
         return None
-    return changing(
-        "Edit", path, [replacing(path, [call.arguments], old="old_str", new="new_str")], confirmed=flagged_ok(call)
-    )
+    file = replacing(path, [call.arguments], old="old_str", new="new_str")
+    return changing("Edit", path, [file], confirmed=flagged_ok(call))
 
 
 def _run_code(call: Call) -> Action | None:
     source = argument(call, "code")
-    language = string(dig(call.arguments, "language")).lower() or "python"
-    return (
-        Action("Run code:", source, style="command", kind="script", icon="code", content=Script(source, language))
-        if source
-        else None
-    )
+    if not source:
+        return None
+    language = argument(call, "language").lower() or "python"
+    return Action("Run code:", source, style="command", kind="script", icon="code", content=Script(source, language))
 
 
 TABLE = ToolTable(
@@ -60,6 +73,13 @@ TABLE = ToolTable(
         "file_search": titled("Search files:", '"{queries}"', bare="Search files", kind="search", icon="search"),
         "url_context": titled("Web fetch:", "{urls}", bare="Web fetch", icon="globe"),
         "google_maps": titled("Map search:", '"{queries}"', bare="Map search", kind="search", icon="globe"),
-        "computer": titled("Use computer:", "{action}", "{type}", bare="Use computer"),
+        "computer": _computer,
+        "program": _program,
+        "bash_code_execution": _hosted_shell,
+        "text_editor_code_execution": _text_editor,
+        "advisor": titled("Ask the advisor", icon="question", content=Brief()),
+        "tool_search_tool_regex": titled("Find tools:", "{pattern}", "{query}", icon="search"),
+        "tool_search_tool_bm25": titled("Find tools:", "{query}", icon="search"),
     },
+    everyday_names={"program": ("code",)},
 )

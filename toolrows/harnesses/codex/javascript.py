@@ -12,7 +12,7 @@ from tree_sitter import Language, Node, Parser
 
 from toolrows import limits
 from toolrows.harnesses.codex.literals import unescaped
-from toolrows.harnesses.codex.plans import STEPS, TRIMMED, UNKNOWN, AsJson, Joined, Plan, Planned, Returned, is_literal
+from toolrows.harnesses.codex.plans import TRIMMED, UNKNOWN, AsJson, Joined, Plan, Planned, Returned, is_literal
 
 _MAY_ACT = re.compile(rb"\b(?:tools|exit|return|throw|break|continue|eval)\b")
 _MAY_PRINT = re.compile(rb"\b(?:text|image|audio|generatedImage)\s*\(")
@@ -33,7 +33,7 @@ def _language() -> Language:
 
 
 def plan_of(source: str) -> Plan:
-    if len(source) > limits.SHELL_CHARS:
+    if len(source) > limits.SCRIPT_CHARS:
         return Plan()
     root = Parser(_language()).parse(source.encode(errors="replace")).root_node
     follower = _Follower()
@@ -162,7 +162,7 @@ class _Follower:
 
     def _value(self, node: Node, scope: Scope) -> Any:
         self._steps += 1
-        if self._steps > STEPS:
+        if self._steps > limits.SCRIPT_STEPS:
             raise _Uncertain
         match node.type:
             case "string":
@@ -205,7 +205,7 @@ class _Follower:
     def _bounded(self, value: Any) -> Any:
         """A few lines can double a text many times."""
         parts = value.parts if isinstance(value, Joined) else [value]
-        if sum(len(part) if type(part) is str else 1 for part in parts) + len(parts) > limits.SHELL_CHARS:
+        if sum(len(part) if type(part) is str else 1 for part in parts) + len(parts) > limits.SCRIPT_CHARS:
             raise _Uncertain
         return value
 

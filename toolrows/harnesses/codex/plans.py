@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from toolrows import limits
 from toolrows.data.values import compact, obj, parsed
 from toolrows.model.calls import Json
 
-STEPS = 20_000
 UNKNOWN = object()  # a value that the source does not settle
 WHOLE = ""  # in place of a field's name: all that the call returned
 TRIMMED = "output.trim()"
@@ -48,7 +48,7 @@ class Plan(Struct, kw_only=True):
 
 def is_literal(value: Any) -> bool:
     waiting = [value]
-    for _ in range(STEPS):  # a list that holds another many times over is larger than its source
+    for _ in range(limits.SCRIPT_STEPS):  # a list that holds another many times over is larger than its source
         if not waiting:
             return True
         value = waiting.pop()

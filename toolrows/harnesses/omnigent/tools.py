@@ -119,6 +119,7 @@ _TERMINAL = "'{terminal}:{session}'"
 TABLE = ToolTable(
     rules={
         "sys_os_shell": _shell,
+        "terminal_command": lambda call: command(argument(call, "command")),
         "sys_os_read": _read,
         "sys_os_edit": _edit,
         "sys_os_write": _write,

@@ -116,7 +116,7 @@ class Messages:
         self._time_within_batch(call)
         for inner in objects(dig(message, "nestedCalls", "calls")):
             self.transcript.add(_script_call(inner), into=call)
-        runs = [said for run in objects(details.get("results")) if (said := objects(run.get("messages")))]
+        runs = [objects(run["messages"]) for run in objects(details.get("results")) if run.get("messages")]
         for run in runs:
             sub_agent = Messages(self.transcript, parent=call)
             for said in run:
