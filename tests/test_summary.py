@@ -119,7 +119,7 @@ def test_a_wait_for_approval_is_not_a_slow_call():
         ]
 
     command = timed("b", "Bash", {"command": "./slow"}, "01:21:00", "01:22:00")
-    assert drawn(command)[-3:-1] == ["Spent · 1m", "  #1  1m 0s  ./slow"]
+    assert drawn(command)[-3:-1] == ["Spent · 1m", "  #1  slow   ./slow  1m 0s"]
     for name, arguments in (("Read", {"file_path": "/etc/a"}), ("Bash", {"command": "wc -l a"})):
         lines = drawn(timed("r", name, arguments, "01:00:00", "01:20:00"), command)
         assert lines[-2] == "Spent · 22m (20m of it waiting for the user)"

@@ -14,6 +14,7 @@ def test_a_row_runs_finishes_and_folds_while_a_card_stays_open(open_page, tmp_pa
         page.get_by_role("searchbox").fill("found it")
         old.get_by_label("Raw").check()
         page.evaluate("scrollTo(0, 30)")
+        place = old.bounding_box()["y"]
 
         append(path, use("new", "Bash", {"command": "make"}))
         expect(new.locator(".tr-i-running")).to_be_visible()
@@ -26,7 +27,7 @@ def test_a_row_runs_finishes_and_folds_while_a_card_stays_open(open_page, tmp_pa
 
         expect(old.locator(".tr-raw")).to_be_visible()
         expect(old.get_by_label("Raw")).to_be_focused()
-        assert page.evaluate("scrollY") == 30
+        assert abs(old.bounding_box()["y"] - place) <= 1  # though the summary above it has grown
         expect(page.locator("[data-call-id]")).to_have_count(5)
         page.close()
 

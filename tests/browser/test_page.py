@@ -166,7 +166,7 @@ def test_the_gallery(open_page, tmp_path, width, scheme):
 def test_a_sites_index(open_page, tmp_path):
     run("export", DEMO.parent, "-o", tmp_path)
     page = open_page(tmp_path / "index.html", 390)
-    expect(page.get_by_role("link")).to_contain_text("10 calls · 3 files changed · 1 failed")
+    expect(page.locator("tbody tr")).to_contain_text("done 1 passed, stale +10 -2 1m 34s", use_inner_text=True)
     assert_sound(page)
 
 

@@ -14,7 +14,7 @@ from toolrows.errors import Error
 from toolrows.live.watch import POLL_SECONDS, Watch
 from toolrows.model.session import Item, Row, Turn, items_in
 from toolrows.reading.sources import Source
-from toolrows.review import overview
+from toolrows.review.summary import summarise
 from toolrows.rows import folding
 from toolrows.writers import syntax
 from toolrows.writers.html import batches, page
@@ -154,7 +154,7 @@ class Room:
 
     async def overview(self) -> str:
         def render() -> str:
-            return Options(page=True).render("page.html", "surroundings", self.session, overview.overview(self.session))
+            return Options(page=True).render("page.html", "surroundings", self.session, summarise(self.session))
 
         return (await self._shared("overview", render))[0]
 

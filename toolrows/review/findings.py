@@ -79,6 +79,10 @@ class Summary(Struct, kw_only=True):
         return in_all(self.session.models)
 
     @property
+    def unresolved(self) -> list[Failure]:
+        return [failure for failure in self.failures if not failure.resolved]
+
+    @property
     def fails_gate(self) -> bool:
         """Whether `summary --check` should stop a job."""
         return self.state in ("failed", "cut") or any(check.result == "failed" for check in self.checks)

@@ -80,4 +80,4 @@ def _lines(summary: Summary) -> Cell:
         return _BLANK
     counts = files.counts
     text = f"+{counts.added} -{counts.removed}" if any(counts) else words.count(len(files), "file")
-    return Cell(f"~ {text}" if files.inexact and any(counts) else text, sum(counts))
+    return Cell(f"{text}*" if files.inexact and any(counts) else text, sum(counts))

@@ -68,6 +68,11 @@ class Section(Struct, kw_only=True):
     note: str = ""
     place: str = ""  # the folder that all its entries ran in
 
+    @property
+    def starts_open(self) -> bool:
+        """Where sections fold, failing checks are in sight at once."""
+        return self.name == "checks" and self.entries[0].tone == "bad"
+
 
 def headline(summary: Summary) -> tuple[str, Tone]:
     """The verdict in one line. It is good only if the session finished and every check passed on its last files."""
@@ -164,8 +169,8 @@ def open_failures(summary: Summary) -> list[list[Failure]]:
     """The unresolved failures that no check already reports, with repeats together."""
     in_checks = {run.told_by.key for check in summary.checks if check.result == "failed" for run in check.runs}
     groups: dict[tuple[str, str], list[Failure]] = {}
-    for failure in summary.failures:
-        if not failure.resolved and failure.row.key not in in_checks:
+    for failure in summary.unresolved:
+        if failure.row.key not in in_checks:
             groups.setdefault((failure.row.title, failure.cause), []).append(failure)
     return list(groups.values())
 
@@ -226,7 +231,7 @@ def _spending(summary: Summary) -> Section:
         for model, spent in session.models.items()
     ]
     entries += [
-        Entry(label=words.duration(row.duration_ms or 0), text=row.title, style="text", row=row)
+        Entry(label="slow", text=row.title, style="text", remark=words.duration(row.duration_ms or 0), row=row)
         for row in summary.slowest
     ]
     entries += _tally("tools", Counter(names.identify(row.call)[1] for row in summary.rows))

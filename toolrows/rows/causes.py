@@ -38,12 +38,11 @@ _SAYS_NOTHING = re.compile(
 )
 
 
-def cause(row: Row, briefly: bool = False) -> str:
-    """For a command, `briefly` leaves out what it printed."""
+def cause(row: Row) -> str:
     content = row.action.content
     if isinstance(content, Command) and (content.timed_out or row.exit_code):
         status = "timed out" if content.timed_out else f"exit {row.exit_code}"
-        if briefly or content.timed_out or (row.action.defines and not row.call.full_output):
+        if content.timed_out or (row.action.defines and not row.call.full_output):
             return status
         return ": ".join(filter(None, (status, telling_line(views.result_text(row)))))
     data, text = results.opened(views.result_text(row))

@@ -1,6 +1,5 @@
 """What a row opens into: its main view, then Raw. Built only when a writer asks."""
 
-import re
 from collections.abc import Iterator
 
 from toolrows.data import results
@@ -29,7 +28,7 @@ from toolrows.model.calls import Outcome
 from toolrows.model.changes import FileDiff
 from toolrows.model.session import Row
 from toolrows.rows import fields, previews
-from toolrows.text import escapes, paths, words
+from toolrows.text import escapes, paths
 
 # What a card says in place of a result, and what a shell panel's footer says.
 _STATES: dict[Outcome, tuple[str, str, Tone]] = {
@@ -41,9 +40,6 @@ _STATES: dict[Outcome, tuple[str, str, Tone]] = {
     "error": ("The call failed without a message.", "failed", "bad"),
 }
 _REMARKS = {"added": "(new file)", "deleted": "(deleted)", "written": "(whole file written)"}
-_PROBLEM = re.compile(r"(?i)error|fatal|fail|denied|not found|no such|cannot|invalid|unknown|unrecogni[sz]ed")
-_SKIMMED_CHARS = 4_000
-_SHORT_OUTPUT_LINES = 3
 _STOPPED = {"error": "Error", "declined": "Declined", "cancelled": "Cancelled"}
 
 
@@ -99,26 +95,6 @@ def raw(row: Row) -> View:
 def result_text(row: Row) -> str:
     """The result without wrappers."""
     return lookup.result_text(row.call, row.action)
-
-
-def cause(row: Row, briefly: bool = False) -> str:
-    """Why a call failed, in one line. For a command, `briefly` leaves out what it printed."""
-    content = row.action.content
-    if isinstance(content, actions.Command) and (content.timed_out or row.exit_code):
-        status = "timed out" if content.timed_out else f"exit {row.exit_code}"
-        return status if briefly else ": ".join(filter(None, (status, _telling_line(result_text(row)))))
-    data, text = results.opened(result_text(row))
-    message = (results.record_failure(data) or text).strip().removeprefix("Script error:")
-    return words.one_line(message, 200) or _STATES.get(row.outcome, _STATES["error"])[0]
-
-
-def _telling_line(output: str) -> str:
-    """The last line that speaks of a problem. Without one, only a short output is likely to end on the cause."""
-    if len(output) > 2 * _SKIMMED_CHARS:
-        output = output[:_SKIMMED_CHARS] + "\n" + output[-_SKIMMED_CHARS:].partition("\n")[2]
-    lines = [line for line in escapes.strip(output).split("\n") if line.strip()]
-    last = lines[-1] if 0 < len(lines) <= _SHORT_OUTPUT_LINES else ""
-    return words.one_line(next(filter(_PROBLEM.search, reversed(lines)), last), 200)
 
 
 def _input(row: Row) -> Iterator[Block]:

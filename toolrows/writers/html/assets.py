@@ -6,7 +6,7 @@ def _scripts(folder: str, names: str) -> tuple[str, ...]:
 
 
 FRAGMENT_STYLES = ("rows.css", "cards.css", "net.css", "text.css")
-PAGE_STYLES = (*FRAGMENT_STYLES, "page.css", "changes.css")
+PAGE_STYLES = (*FRAGMENT_STYLES, "page.css", "verdict.css", "changes.css")
 
 FRAGMENT_SCRIPTS = _scripts("rows", "dom scheme switches times links clipping copy morph put start")
 # What every document of ours has. The scripts that follow these run once it is parsed.

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from toolrows import resources
 from toolrows.data import values
 from toolrows.model.session import iso_time
+from toolrows.review import wording
 from toolrows.review.net import captions as net_captions
 from toolrows.review.net.tree import tree
 from toolrows.rows import captions, folding, previews, titles, views
@@ -49,12 +50,12 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "aside": titles.aside,
     "brief": titles.brief,
     "card": views.card,
-    "cause": views.cause,
     "code_spans": spans.code,
     "diff_spans": spans.diff,
     "coloured": lambda item, o: o.colours(item.key),
     "duration": words.duration,
     "gist": titles.gist,
+    "headline": wording.headline,
     "icon": _icon,
     "icon_name": titles.icon,
     "kind": lambda value: type(value).__name__,
@@ -66,6 +67,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "prose": prose.render,
     "raw_blocks": lambda views, o: o.raw_blocks(views),
     "reused": _reused,
+    "sections": wording.sections,
     "split_path": paths.split,
     "switch_name": lambda row, o: o.switch_name(row),
     "tags": titles.tags,

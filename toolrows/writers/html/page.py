@@ -13,7 +13,7 @@ from markupsafe import Markup
 from toolrows import resources
 from toolrows.errors import UsageError
 from toolrows.model.session import Session, items_in
-from toolrows.review import overview
+from toolrows.review.summary import summarise
 from toolrows.text import paths
 from toolrows.writers import parallel, syntax
 from toolrows.writers.html import assets, batches, changes
@@ -83,7 +83,7 @@ def pieces(
 
 def frame(session: Session, options: Options, live: dict[str, str] | None = None) -> list[str]:
     """The page before its turns, and after them. `live` has the attributes that a served page's script reads."""
-    body = options.render("page.html", "body", session, overview.overview(session), live)
+    body = options.render("page.html", "body", session, summarise(session), live)
     scripts = assets.EXPORTED_SCRIPTS if live is None else assets.SERVED_SCRIPTS
     return document(session.title or "Session", body, options, scripts, connects=live is not None).split(_SLOT)
 
