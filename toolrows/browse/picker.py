@@ -167,12 +167,21 @@ class Picker(Screen[None]):
     def on_pane_moved(self) -> None:
         entry, room = self.sessions.viewport.entry, self.verdict.viewport
         found = entry.node if entry else None
-        if (found, room.width, room.height) == self._judged:
+        if (found, room.width, room.height) == self._judged or not self.is_current:
             return
         self._judged = found, room.width, room.height
         self._say(self.verdict, "Reading…" if found else "")
         work = partial(self._judge, *self._judged)
         background.start(self, "verdict", work, each=self._show_verdict, failed=partial(self._say, self.verdict))
+
+    def on_screen_suspend(self) -> None:
+        """A verdict that is still being worked out would slow the session that was opened."""
+        if not self.verdict.viewport.document.outline:
+            self.workers.cancel_group(self, "verdict")
+            self._judged = None, 0, 0
+
+    def on_screen_resume(self) -> None:
+        self.sessions.redraw()
 
     def _judge(self, found: Found | None, width: int, height: int) -> Iterator[Summary | None]:
         time.sleep(_RESTING_SECONDS)

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
+from threading import Lock
 
 from msgspec import Struct
 
@@ -26,34 +28,41 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     failures: int
     loading: bool  # the first reading has not reached the end yet
     trouble: str  # why the source cannot be read for now
+    still: Lock  # held to work out the net change, which is masked with what the reading knows of secrets
 
 
 def snapshots(open_source: Opener, redact: bool) -> Iterator[Snapshot | None]:
     """One now and then while loading, and one for each later change. None only lets the caller stop."""
-    watch, outliner = Watch(open_source, redact), Outliner()
+    watch, outliner, still = Watch(open_source, redact), Outliner(), Lock()
+    snapshot = partial(_snapshot, watch, outliner, still)
     due = 0.0
     watch.poll(in_slices=True)
     while watch.behind:
         began = time.monotonic()
         if began > due and not watch.source.transcript.is_empty:
-            yield _snapshot(watch, outliner, loading=True)
+            yield snapshot(loading=True)
             due = began + (time.monotonic() - began) * _READING_SHARE
         yield None
         watch.poll(in_slices=True)
-    yield _snapshot(watch, outliner, loading=False)
+    yield snapshot(loading=False)
     while not watch.is_finished:
         time.sleep(POLL_SECONDS)
-        trouble = watch.trouble
-        if watch.poll() or watch.trouble != trouble:
-            yield _snapshot(watch, outliner, loading=False)
-        yield None
+        with still:
+            trouble = watch.trouble
+            news = snapshot(loading=False) if watch.poll() or watch.trouble != trouble else None
+        yield news
 
 
-def _snapshot(watch: Watch, outliner: Outliner, *, loading: bool) -> Snapshot:
+def _snapshot(watch: Watch, outliner: Outliner, still: Lock, *, loading: bool) -> Snapshot:
     session = watch.session
     outline = outliner.outline(session.turns)
     rows = [entry.node for entry in outline.entries if isinstance(entry.node, Row)]
-    failures = sum(row.failed for row in rows)
     return Snapshot(
-        session=session, outline=outline, calls=len(rows), failures=failures, loading=loading, trouble=watch.trouble
+        session=session,
+        outline=outline,
+        calls=len(rows),
+        failures=sum(row.failed for row in rows),
+        loading=loading,
+        trouble=watch.trouble,
+        still=still,
     )

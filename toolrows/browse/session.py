@@ -1,5 +1,6 @@
 """The screen of one session, and what its keys do."""
 
+import os
 import subprocess
 from collections.abc import Iterator
 from functools import partial
@@ -214,15 +215,16 @@ class SessionScreen(Screen[None]):
             self.prompt.ask(Question("Export to (.html, .md or .json): ", self._export), "session.html")
 
     def _export(self, answer: str) -> None:
-        target, snapshot = Path(answer.strip()).expanduser(), self.tabs.snapshot
+        target, snapshot = Path(os.path.expanduser(answer.strip())), self.tabs.snapshot
         if snapshot is None or not answer.strip():
             return
-        if target.exists():
+        if os.path.lexists(target):
             self._complain(f"there is a file {target} already")
             return
 
         def work() -> Iterator[str]:
-            self._settings.export(snapshot.session, target)
+            with snapshot.still:
+                self._settings.export(snapshot.session, target)
             yield f"Wrote {target.resolve()}"
 
         self.prompt.say(f"Writing {target}…")

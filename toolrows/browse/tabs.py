@@ -73,7 +73,9 @@ class Tabs:
         self._reviewing, self._reviewed[tab] = True, (snapshot, width)
 
         def work() -> Iterator[Outline[Any]]:
-            yield self._reviews[tab].outline_of(snapshot.session, width)
+            with snapshot.still:
+                outline = self._reviews[tab].outline_of(snapshot.session, width)
+            yield outline
 
         def done(outline: Outline[Any]) -> None:
             self._reviewing, self._reviews[tab].is_whole = False, True
