@@ -141,3 +141,8 @@ def test_a_filtered_export_says_so_and_is_not_named_after_what_it_leaves_out(kin
 
 def test_a_title_that_the_user_gives_outlasts_a_filter(source):
     assert run("export", source, "--turn", "2", "--title", "Mine", "--format", "md", "-o", "-").stdout[:7] == "# Mine\n"
+
+
+def test_a_copy_is_found_wherever_it_stands_in_a_long_text():
+    copies = "".join(f"{'.' * 4000}{VALUE}{'.' * 81}" for _ in range(100))  # each a little later in its 4,096 characters
+    assert session_of(GIVEN_AWAY, reply(copies)).masked == 101

@@ -1,10 +1,9 @@
 """Holds back the end of a text that is still arriving, if more of it could make a secret."""
 
 from toolrows.secrets import scanner
-from toolrows.secrets.copies import Copies
+from toolrows.secrets.copies import SHORTEST_START, Copies
 
 _LOOK_BACK = 400
-_SHORTEST_START = 3  # fewer characters tell nothing, and begin too many words
 _RANDOM = "A7B2C9D4E6F1A8B3"
 # Ways in which the text could go on, each of which finishes some kinds of secret.
 _ENDINGS = (
@@ -26,7 +25,7 @@ def settled(text: str, copies: Copies | None) -> str:
 
 def _of_known(line: str, copies: Copies) -> int:
     """How many of the last characters are the start of a known secret."""
-    return next((n for n in range(len(line), _SHORTEST_START - 1, -1) if copies.begins(line[-n:])), 0)
+    return next((n for n in range(len(line), SHORTEST_START - 1, -1) if copies.begins(line[-n:])), 0)
 
 
 def _of_unknown(tail: str) -> int:

@@ -8,7 +8,8 @@ from toolrows.secrets import names, patterns, values
 from toolrows.secrets.spans import Span
 
 _HEAD = 8  # no shorter value is distinctive
-_SHORTEST_START = 3
+SHORTEST_START = 3  # fewer characters tell nothing, and begin too many words
+_STRETCH = 4_096
 
 
 def to_look_for(secrets: Iterable[str]) -> set[str]:
@@ -54,7 +55,7 @@ class Copies:
         self._values: set[str] = set()
         self._lengths: dict[bytes, frozenset[int]] = {}  # of the values with each head
         self._starts: dict[str, set[str]] = {}  # the values that begin with a few characters
-        self._finders: list[tuple[list[bytes], Any]] = []
+        self._sieves: list[tuple[list[bytes], Any]] = []
         self.add(values)
 
     def __bool__(self) -> bool:
@@ -64,33 +65,39 @@ class Copies:
         heads = []
         for value in values:
             self._values.add(value)
-            self._starts.setdefault(value[:_SHORTEST_START], set()).add(value)
+            self._starts.setdefault(value[:SHORTEST_START], set()).add(value)
             head = patterns.narrow(value[:_HEAD])
             if head not in self._lengths:
                 heads.append(head)
             self._lengths[head] = self._lengths.get(head, frozenset()) | {len(value)}
         if heads:
-            # A pattern cannot grow. Merging only patterns of like size keeps them few, and seldom compiled.
-            finders = self._finders.copy()
-            while finders and len(finders[-1][0]) <= 4 * len(heads):
-                heads += finders.pop()[0]
-            self._finders = [*finders, (heads, patterns.finder_of_literals(heads))]
+            # A sieve cannot grow. Merging only those of like size keeps them few, and seldom compiled.
+            sieves = self._sieves.copy()
+            while sieves and len(sieves[-1][0]) <= 4 * len(heads):
+                heads += sieves.pop()[0]
+            self._sieves = [*sieves, (heads, patterns.sieve_of_literals(heads))]
 
     def discard(self, values: Iterable[str]) -> None:
         for value in values:
             self._values.discard(value)
-            self._starts[value[:_SHORTEST_START]].discard(value)
+            self._starts[value[:SHORTEST_START]].discard(value)
 
     def find(self, text: str) -> Iterator[Span]:
-        data = patterns.narrow(text)
-        for _, finder in self._finders:
-            position = 0
-            while head := finder.search(data, position):
-                start, position = head.start(), head.start() + 1
-                for length in self._lengths[head.group()]:
-                    if start + length <= len(text) and text[start : start + length] in self._values:
-                        yield Span(start, start + length)
+        for head, start in self._heads_in(patterns.narrow(text)):
+            for length in self._lengths[head]:
+                if start + length <= len(text) and text[start : start + length] in self._values:
+                    yield Span(start, start + length)
+
+    def _heads_in(self, data: bytes) -> Iterator[tuple[bytes, int]]:
+        """A sieve does not say where a head is. Short stretches keep it cheap to look for each."""
+        for offset in range(0, len(data), _STRETCH):
+            stretch = data[offset : offset + _STRETCH + _HEAD - 1]
+            for heads, sieve in self._sieves:
+                for index in sieve.Match(stretch) or ():
+                    start = -1
+                    while (start := stretch.find(heads[index], start + 1)) >= 0:
+                        yield heads[index], offset + start
 
     def begins(self, text: str) -> bool:
         """Whether one of the values starts with this text."""
-        return any(value.startswith(text) for value in self._starts.get(text[:_SHORTEST_START], ()))
+        return any(value.startswith(text) for value in self._starts.get(text[:SHORTEST_START], ()))

@@ -35,7 +35,10 @@ def label(record: dict[str, Any], key: str, record_name: str) -> str:
 
 
 def labelled_items(items: list[Any], name: str) -> Iterator[tuple[Any, str]]:
-    """In a list of arguments, an option names the one after it."""
+    """In a list of arguments, an option names the one after it. So may the first of a pair."""
+    if len(items) == 2 and type(items[0]) is str and " " not in items[0] and _strength(items[0]) >= Strength.TOKEN:
+        yield from ((items[0], name), (items[1], items[0] if values.is_made_up(str(items[1])) else name))
+        return
     option = ""
     for item in items:
         yield item, option or name

@@ -22,7 +22,7 @@ _CUE_WORDS = (
     "bearer key auth salt pepper sig pat jwt hmac otp seed sid"
 )
 # For RE2: from a word that may give a name its strength to the name's end. Lower case may not run on, as in `passed`.
-CUE = rf"(?:(?i:{_CUE_WORDS.replace(' ', '|')})|sessionid|SESSIONID|SESSID)[sS]?(?:[A-Z\d_.-][\w.-]*)?"
+CUE = rf"(?:(?i:{_CUE_WORDS.replace(' ', '|')})|sessionid|SESS(?:ION)?ID|_SK)[sS]?(?:[A-Z\d_.-][\w.-]*)?"
 
 
 def _set(words: str) -> frozenset[str]:
@@ -34,25 +34,27 @@ _PASSWORD = Pattern(
     r"[a-z]*(?:password|passwd|passphrase|passcode|passwort)|pwd?|psk|pword|pin|pincode"
     r"|(?:db|ssh|root|admin|user|smtp|mail|ftp|sql|mysql|pg|redis|bind|store|key|require|proxy|vnc|wifi)?(?:pass|pwd?)"
 )
+_GLUED_PASS = Pattern(r"(?!by|com|sur|over|under|tres|render|encom)[a-z]{3,}pass")
 _KEY_OWNERS = _set(
     "api access private priv secret signing sign encryption encrypt decryption crypto master license licence auth app "
     "application client account subscription shared preshared admin role jwt hmac aes deploy webhook consumer"
 )
 _WEAK_WORDS = _set(
-    "key auth salt pepper sig pat jwt hmac otp totp seed sessionid sessid phpsessid jsessionid sid masterauth"
+    "auth salt pepper sig pat jwt hmac otp totp sk seed sessionid sessid phpsessid jsessionid sid masterauth"
 )
 _PLURALS = {"passwords": "password", "secrets": "secret", "tokens": "token", "keys": "key"}
 # Before a secret word, these make it something else: `next_page_token`, `has_password`, `CACHE_KEY`.
 _ABOUT = _set("is has use enable disable allow require show hide skip no min max num total existing invalid missing")
+_ACTIONS = _set("reset forgot forgotten change update edit enter")
 _OTHER_TOKENS = _set(
-    "page next continuation sync cursor start end pad eos bos unk sep mask cls stop progress cancel cancellation first "
-    "last prev previous current per design color colour pagination resume idempotency input output prompt completion "
-    "cached reasoning special lexer syntax"
+    "page next continuation sync cursor start end pad eos bos unk sep mask cls stop progress cancel cancellation "
+    "first last prev previous current per design color colour pagination resume idempotency input output prompt "
+    "completion cached reasoning special lexer syntax"
 )
 _OTHER_KEYS = _set(
     "cache public pub publishable idempotency idempotence partition routing object s row sort range hash lookup issue "
     "project site dedup dedupe lock host foreign unique index item entry node parent group shard request message "
-    "query map file gpg pgp translation trace build commit artifact asset content thread record task job socket"
+    "query map file gpg pgp translation trace build commit artifact asset content thread record task job socket parameter"
 )
 _OTHER_PASSES = _set("first second third single multi by render one two test tests compiler final low high band")
 # After a secret word, these say that the value is a fact about the secret: `PASSWORD_MIN_LENGTH`, `token_url`.
@@ -63,14 +65,15 @@ _FACTS = _set(
     "algorithm alg method mode scheme provider backend driver source strategy version policy rule rules regex regexp "
     "pattern prefix suffix header field param label placeholder hint title text message msg error errors description "
     "help prompt enabled disabled required hash hasher hashers digest checksum fingerprint sha rounds issuer audience "
-    "scope scopes region env var variable command cmd stdin helper manager class selector index status state user "
-    "username email reset changed encoding public pub template strength address contract project"
+    "scope scopes region env var variable command cmd stdin helper manager class selector index status state username "
+    "email reset changed encoding public pub template strength address contract project icon route page screen form "
+    "input button rotation model separator encryption engine encoder history iterations store"
 )
 # And these only say which one it is, or how it is written.
 _VARIANTS = _set(
     "prod production dev development stage staging test qa uat live local ci sandbox old new previous current next "
     "primary secondary backup replica ro rw read write readonly admin root default value string data base b hex raw "
-    "plain plaintext confirm confirmation again v key secret token"
+    "plain plaintext confirm confirmation again db for eu us v key secret token"
 )
 _FILE_NAME = Pattern(
     r".*\.(?:py|pyi|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|c|h|cc|cpp|cs|php|sh|md|rst|txt|json|ya?ml|toml|xml|html|css"
@@ -96,12 +99,16 @@ def _in_place(parts: list[str], index: int, name: str) -> Strength:
     if [word, *after] == ["secret", "id"]:  # Vault's is a credential, and others' are names
         return Strength.KEY
     found = _of_word(_PLURALS.get(word, word), before[-1] if before else "")
+    if name.isupper() and not after and (word in ("auth", "salt", "pepper") or _GLUED_PASS.fullmatch(word)):
+        found = Strength.HINT
+    if (word, after) == ("password", ["key"]):  # which entry of a stored secret holds it
+        found = Strength.KEY
     if not found or not _FACTS.isdisjoint(after) or not _ABOUT.isdisjoint(before[-2:]):
         return Strength.NONE
     if word in _PLURALS:
         return min(found, Strength.HINT if name.isupper() else Strength.KEY)
     if _VARIANTS.issuperset(after):
-        return found
+        return min(found, Strength.HINT) if not _ACTIONS.isdisjoint(before[-1:]) else found
     # `SECRET_ACME` is a secret, and `tokenBucket` seldom.
     if (name.isupper() and found >= Strength.TOKEN and word not in ("pass", "pin")) or word == "password":
         return Strength.HINT
@@ -123,6 +130,5 @@ def _of_word(word: str, previous: str) -> Strength:
         owner = word.removesuffix("key") or previous
         if owner in _KEY_OWNERS or owner.endswith("api"):
             return Strength.TOKEN
-        if owner in _OTHER_KEYS:
-            return Strength.NONE
+        return Strength.NONE if owner in _OTHER_KEYS else Strength.KEY
     return Strength.KEY if word in _WEAK_WORDS else Strength.NONE

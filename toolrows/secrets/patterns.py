@@ -55,12 +55,16 @@ def finder(source: str) -> Any:
 
 def sieve(sources: Iterable[str]) -> Any:
     """An RE2 set, which says which of its patterns a narrowed text starts with."""
-    patterns = re2.Set.MatchSet(_options())
+    return _compiled(re2.Set.MatchSet(_options()), (source.encode() for source in sources))
+
+
+def sieve_of_literals(literals: Iterable[bytes]) -> Any:
+    """An RE2 set, which says which of these a narrowed text holds."""
+    return _compiled(re2.Set.SearchSet(_options()), map(re2.escape, literals))
+
+
+def _compiled(patterns: Any, sources: Iterable[bytes]) -> Any:
     for source in sources:
-        patterns.Add(source.encode())
+        patterns.Add(source)
     patterns.Compile()
     return patterns
-
-
-def finder_of_literals(literals: Iterable[bytes]) -> Any:
-    return re2.compile(b"|".join(map(re2.escape, literals)), _options())

@@ -19,13 +19,14 @@ _ALWAYS = (
 _ALWAYS_PRINTS = Pattern(_ALWAYS)
 # These print whatever they are asked for, so what counts is the name.
 _NAMED = Pattern(
-    r"(?:printenv|output|config(?:ure)?[ :](?:--)?get|git config|--query|grep|jq|yq)\b(?P<words>[^\n|;&]*)"
+    r"(?:printenv|output|config(?:ure)?[ :](?:--)?get|git config|--query|--extract|grep|jq|yq)\b(?P<words>[^\n|;&]*)"
     r"|(?:echo|printf|Write-\w+)\b(?P<echoed>[^\n|;&]*)|(?:\$env:|process\.env\.|(?:getenv|environ(?:\.get)?)[(\[]\W+)(?P<variable>\w+)"
     r"|(?:cat|Get-Content) (?P<path>\S+)"
 )
 _NAME = Pattern(r"[\w.-]+")
 _VARIABLE = Pattern(r"\$\{?(?:env:)?(\w+)")
 _FILE_LINE = Pattern(rf"{GUTTER} ?(?P<line>\S+)\r?")
+_ISSUED = Pattern(r"(?![0-9a-f]{40}\Z)[^\s/]{12,}|[A-Za-z0-9+/]{20,}=+")
 _DIGESTS = Pattern(r"\| *(?:wc|md5|sha\d*sum|shasum)")
 _LONGEST_OUTPUT = 20_000
 
@@ -42,7 +43,16 @@ def by_command(command: str, output: str) -> list[str]:
         strength = Strength.PASSWORD
     else:
         strength = max(map(names.strength, _names_asked_for(command)), default=Strength.NONE)
-    return _bare_values(output, strength) if strength and not _DIGESTS.search(command) else []
+    if _DIGESTS.search(command):
+        return []
+    return _bare_values(output, strength) if strength else _from_unknown_program(command, output.strip())
+
+
+def _from_unknown_program(command: str, word: str) -> list[str]:
+    """Any command that names a secret, and prints one random word that is no commit or file."""
+    if not _ISSUED.fullmatch(word) or not values.is_setting(word, Strength.KEY):
+        return []
+    return [word] if any(names.strength(name) >= Strength.TOKEN for name in _NAME.findall(command)) else []
 
 
 def by_path(path: str, content: str) -> list[str]:

@@ -1,5 +1,7 @@
 """Judges a value: is it the secret itself, or a stand-in, a label, a notation or code?"""
 
+from string import ascii_uppercase
+
 from toolrows.secrets import names
 from toolrows.secrets.names import Strength
 from toolrows.secrets.patterns import Pattern
@@ -17,6 +19,7 @@ _SCRAMBLED = Pattern(
     r"\S[@#^~]|[\w)\]][%$]|[)\]}>]\w|\w![\w&*+]|\b\d+[A-Z][a-z]|[(\[<{][=;,|%/)][\w=]|[&*+/=-][,;)\]}%/]"
     r"|\A[^(]*\)|\A[^\[]*\]|\A[^{]*\}|;\S|\w[(\[<{]\w*\d\w*\Z"
 )
+_TELLING_WORDS = frozenset("key keys keyword token tokens password secret private public auth".split())
 _DIGIT = Pattern(r"\d")
 _SYMBOL = Pattern(r"[!#$%&*+=?@^~;|]")
 _TEMPLATE = Pattern(
@@ -24,8 +27,8 @@ _TEMPLATE = Pattern(
     r"|\{(?:[a-z][a-z_]+|[A-Z_]{3,}|[a-z]+(?:[A-Z][a-z]+)+|\d?)(?:[.\[(!:][^{}]*)?\}(?!\w*\d)"
 )
 _STAND_IN = Pattern(
-    r"(?is)\$[{(][a-z_{]*|\{\{.*|\{\w+\}|<[^<>]*>|\[[a-z _-]*\]|\([a-z _-]*\)|%\w+%|%[sdvq]|@\w+@|__\w+__|`.*`"
-    r"|.*(?:\.\.\.|…|\*\*\*|•••|xxxxx|redacted|placeholder).*|(?:[a-z]+[_-])*x{3,}|([x0])\1{5,}"
+    r"(?is)\$[{(][a-z_{]*|\{\{.*|\{\w+\}|<[^<>]*>|<[a-z_-]+|\[[a-z _-]*\]|\([a-z _-]*\)|%\w+%|%[sdvq]"
+    r"|@\w+@|__\w+__|`.*`|.*(?:\.\.\.|…|\*\*\*|•••|xxxxx|redacted|placeholder).*|(?:[a-z]+[_-])*x{3,}|([x0])\1{5,}"
     r"|(?:.*[_ -])?(?:your|insert|enter|paste|replace)[_ -][a-z0-9_ -]*|your[a-z]*|[a-z_ -]*[_ -]here"
     r"|change[_-]?(?:me|this)"
 )
@@ -35,15 +38,18 @@ _KEYWORDS = frozenset(
     "optional auto default always never inherit include omit same-origin read write read-only bearer basic oauth "
     "oauth2 digest string str text number int integer bool boolean any unknown object bytes varchar hidden masked "
     "sensitive encrypted hashed set missing invalid valid expired incorrect wrong denied failed passed ok error "
-    "present absent found provided todo tbd n/a prompt ask latest next workspace:* ignore strict".split()
+    "present absent found provided todo tbd n/a prompt ask latest next workspace:* ignore strict plaintext".split()
 )
 _NOTATION = Pattern(
-    r"(?:[\^~<>=!]{1,2} ?)?v?\d+(?:\.[\dx*]+){1,3}(?:[-+.]?[a-z]+[\w.]*)?(?:(?:,| \|\|| -)? ?[\^~<>=!]*v?\d[\w.*-]*)*"
+    r"(?:[\^~<>=!]{1,2} ?)?v?\d+(?:\.[\dx*]+){1,3}(?:[-+][\w.+-]+|\.?[a-z]+[\w.]*)?"
+    r"(?:(?:,| \|\|| -)? ?[\^~<>=!]*v?\d[\w.*-]*)*"
     r"|[\^~]\d+|\d+(?:\.\d+)? ?(?:ms|[smhdwk%]|min|px|r?em|[KMG]i?B?|seconds|minutes|hours|days)"  # versions, amounts
     r"|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?|\d+:\d+:?|[\w./-]+\.[a-z]{1,4}:\d+(?::\d+)?"  # dates, file positions
     r"|(?:urn|arn|npm|file|link|workspace|catalog|github|env|vault|secretsmanager|ssm|sha\d+):\S*|[a-z][\w+.-]*://.*"
     r"|projects/[\w/-]+|sha\d+-.*|ENC[\[(].*|!(?:vault|secret|Ref|Sub|GetAtt|env)\b.*"  # references
     r"|--[a-z][a-z-]*|-[A-Za-z]|\^.*\$|.*(?:\\[dsw][+*{]|\[[^\]]*(?:a-z|A-Z|0-9)).*"  # options, patterns
+    r"|(?i:(?:scram-)?sha-?\d+|argon2\w*|aes-?\d{3}[\w-]*|[hre]s\d{3}|pbkdf2\w*|ed25519|\w+-md5)"  # algorithms
+    r"|(?:required|nullable|sometimes)\|.*"  # validation rules
     r"|[\w./-]+\.(?:json|pem|key|txt|ya?ml|env|p12|pfx|jks|crt|gpg|[jt]s|py|sh)"
 )
 _PATH = Pattern(r"(?:\.{0,2}/|~/|\$\w+/|[A-Za-z]:\\)[\w.@ /\\:~-]*")
@@ -78,7 +84,11 @@ def _is_jumble(run: str) -> bool:
         return False
     pieces = _PIECE.findall(run)
     numbers = sum(map(str.isdigit, pieces))
-    if numbers >= 3 or (len(pieces) >= 4 and len(run) < 2.7 * len(pieces)) or _HEX.fullmatch(run):
+    if numbers >= 3 or _HEX.fullmatch(run):
+        return True
+    if any(piece.lower() in _TELLING_WORDS for piece in pieces):  # an identifier, however full of acronyms
+        return False
+    if len(pieces) >= 4 and len(run) < 2.7 * len(pieces):
         return True
     if len(run) < 12:
         return False
@@ -91,6 +101,11 @@ def _is_jumble(run: str) -> bool:
 def is_mixed(value: str) -> bool:
     """Letters with digits or symbols, as people are told to make passwords."""
     return any(map(str.isalpha, value)) and bool(_DIGIT.search(value) or _SYMBOL.search(value.rstrip("!?;*")))
+
+
+def _is_run_on(value: str) -> bool:
+    """Too many letters for a word, and no capitals or underscores as in an identifier."""
+    return len(value) >= 16 and value.isalpha() and value.islower()
 
 
 def is_scrambled(word: str) -> bool:
@@ -112,7 +127,7 @@ def is_stand_in(value: str) -> bool:
     value = value[:200]
     if value.lower().removesuffix("?") in _KEYWORDS or not any(map(str.isalnum, value)) or _VARIABLE.fullmatch(value):
         return True
-    if value[0] + value[-1] == "<>" and looks_random(value):
+    if value[0] + value[-1] == "<>" and value[1:-1].isalnum() and is_mixed(value):
         return False
     return bool(_STAND_IN.fullmatch(value) or _TEMPLATE.search(value))
 
@@ -141,9 +156,9 @@ def is_setting(value: str, strength: Strength) -> bool:
     if strength < Strength.PASSWORD and _COLOUR.fullmatch(value):
         return False
     if strength == Strength.KEY:
-        return len(value) >= 12 and " " not in value and looks_random(value)
+        return len(value) >= 12 and " " not in value and ascii_uppercase not in value and looks_random(value)
     if strength == Strength.HINT:
-        return len(value) >= 7 and " " not in value and (is_mixed(value) or looks_random(value))
+        return len(value) >= 7 and " " not in value and (is_mixed(value) or looks_random(value) or _is_run_on(value))
     if value.isdigit():
         return len(value) >= (4 if strength == Strength.PASSWORD else 8)
     if strength == Strength.TOKEN and " " in value:
@@ -167,7 +182,7 @@ def is_literal(value: str, name: str, strength: Strength) -> bool:
     if _names_a_secret(value, name):
         return False
     if strength == Strength.TOKEN and not _DIGIT.search(value):
-        return len(value) >= 16 and value.isalpha() and value.islower()
+        return _is_run_on(value)
     return value.isascii() or is_mixed(value)  # a word in another script is a translation of the label
 
 
@@ -184,10 +199,10 @@ def _names_a_secret(value: str, name: str) -> bool:
 
 def is_bare_secret(value: str, name: str, strength: Strength) -> bool:
     """For an unquoted word in a place that may be code: not a variable, a type or an expression."""
-    value = value[:200]
+    value = value[:200].removesuffix("?")  # an optional type
     if not is_literal(value, name, strength) or is_code(value):
         return False
-    if looks_random(value) or value.isdigit():
+    if looks_random(value) or value.isdigit() or _is_run_on(value):
         return True
     if _IDENTIFIER.fullmatch(value):
         numbered = value[:-1].lower() in names.words(name)  # password1, password2

@@ -18,9 +18,9 @@ from toolrows.secrets.rule import (
 from toolrows.secrets.rules import connections, settings
 from toolrows.secrets.spans import MASK, Span
 
-_CLOSERS = r"""[\\"'`\]*]*"""
+_CLOSERS = r"""(?:\[\d*)?[\\"'`\]*]*"""
 _JOINT = Pattern(
-    rf"(?P<closers>{_CLOSERS})(?:\??: ?[&\w.\[\]<>|' ]{{1,30}} (?==)| (?:string|text)(?= =))?"
+    rf"(?P<closers>{_CLOSERS})(?:\??: ?[&\w.\[\]<>|' ]{{1,30}} (?==)| (?:string|As String)(?= =))?"
     r"(?P<joint>[ \t]*(?::=|=>(?=[ \"'])|\?=|={2,3}(?= )|[:=])(?:\*\*(?= ))?(?:[ \t]|\\t)*)"
 )
 _ON_NEXT_LINE = Pattern(r"""\r?\n[\s\d→+]*(?=(?:"[^"\n]+"|'[^'\n]+')[,;}]?(?:\r?\n|\Z))""")
@@ -63,7 +63,7 @@ def _read(text: str, name: Name) -> Iterable[Span]:
 def _is_secret_string(string: str, name: Name, joint: str, closers: str) -> bool:
     if not closers and _AFTER_STRING.match(string):
         return False  # the quote closes a string that ends with the name: "password=" + password
-    if joint == "=" and name.text.isupper() and not closers:
+    if joint == "=" and (name.text.isupper() or name.text[0] == "-") and not closers:
         return values.is_setting(string, name.strength)
     if "==" in joint and name.strength < Strength.PASSWORD:
         return values.is_literal(string, name.text, Strength.KEY)
@@ -107,7 +107,9 @@ def _in_line(text: str, name: Name, joint: str, start: int, before: str) -> list
     if values.is_bare_secret(value.text, name.text, name.strength):
         return [] if _OPERATORS.search(value.text) else [value.span]
     # A plain word is the password in `host=db password=swordfish`, where no comma or bracket suggests a call.
-    among_settings = joint == "=" and "=" in before and before.endswith(" ") and not before.endswith(", ")
+    among_settings = (
+        joint == "=" and before.endswith(" ") and bool(before.strip()) and not before.endswith((", ", "  "))
+    )
     if among_settings and name.strength == Strength.PASSWORD and value.text.isalpha():
         return [value.span] if values.is_literal(value.text, name.text, name.strength) else []
     return []
@@ -118,7 +120,7 @@ def _without_next_field(value: Value) -> Value:
     return Value(value.text[: field.start()], value.start) if field else value
 
 
-_TYPED = r"\??: ?[&\w.\[\]<>|' ]+ =| string ="
+_TYPED = r"\??: ?[&\w.\[\]<>|' ]+ =| (?:string|As String) ="
 # Most of these names are in code, before a call or a list of other names. Only such values are worth a look:
 _NOT_PLAINLY_CODE = (
     rf"""[bruLN@]?{ODD_WORD}|[A-Za-z_]{{16}}|\S*[\d!#$%&*@^~+/]|(?:[A-Za-z_ -]*|\S*[^\s,;({{]) *(?:[\r\n#"]|\\n|$)"""

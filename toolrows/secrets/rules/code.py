@@ -9,20 +9,21 @@ from toolrows.secrets.rule import QUOTE, Name, NameRule, Rule, group, line_befor
 from toolrows.secrets.spans import Span
 
 _OR_ELSE = (
-    r"""[\\"'\])!]*\s*(?:\|\|=?|\?\?=?|\?:|\bor |\) \{|\| ?default\("""
+    r"""[\\"'\])!]*\s*(?:\|\|=?|\?\?=?|\?:|\bor |\) \{|\| ?default[( ]"""
     r"|\.(?:unwrap_or|unwrap_or_else|orElse|getOrElse|default)\((?:\|_?\| ?)?)\s*"
 )
-_COMMA = rf"{QUOTE},\s*(?:default(?:_?[Vv]alue)? ?[=:] ?)?"
+_COMMA = rf"{QUOTE}(?:,|\)\.(?:fill|type|send_keys)\()\s*(?:default(?:_?[Vv]alue)? ?[=:] ?)?"
 _ASSIGNED = r"""["']?(?:: ?\w+)? ?(?::=|[:=]) ?"""
 # The fallback may be that of the name itself, or of whatever is looked up to be assigned to it.
 _FALLBACK = (
     rf"""(?:{_OR_ELSE}|{_ASSIGNED}(?:[\w.]+(?:[(\[]["'][\w.-]+)?{_OR_ELSE}"""
+    r"|[\w.]+ (?:if [\w.]+ else|\? [\w.]+ :) "
     rf"""|[\w.]*(?i:env|get|fetch|config|property)\(["'][\w.-]+{_COMMA}))"""
 )
 _WRAPPER = r"[\w.:]*(?i:secret|str|string|from|bytes?|field|some|b64decode|fromhex|ptr)"
 _WRAPPED = rf"{_ASSIGNED}(?:new )?(?:\[\])?(?:{_WRAPPER})?\(\s*(?:default ?= ?)?"
 _FALLBACK_HERE, _WRAPPED_HERE, _COMMA_HERE = Pattern(_FALLBACK), Pattern(_WRAPPED), Pattern(_COMMA)
-_CALL_OPENS = Pattern(r"""\(\s*\\*["']\Z""")
+_CALL_OPENS = Pattern(r"""\(\s*\\*["']#?\Z""")
 _SETTER = Pattern(r"(?i)(?:.*\.)?(?:(?:set|with)\w+|password|secret)")
 _SHELL_DEFAULT = Pattern(r"(?::[-=]?|-)(?P<value>[^}\n?+][^}\n]*)\}")
 _ARGUMENT = r"""(?:"[^"\n]*"|'[^'\n]*'|[\w.]+|\{[^{}\n]*\})"""

@@ -17,12 +17,14 @@ _PASSWORD_AFTER = {
     r"mysql[a-z]*|mariadb[a-z-]*|mycli|7z[az]?|rar|unrar": r" -p(?=\S)",
     r"sshpass": r"^sshpass -p ?",
     r"(?:docker|podman|nerdctl|buildah|skopeo|oras|registry|az|oc|cf|crane auth) login|twine upload": r" -p[ =]?",
-    r"mongo(?:sh|dump|restore|export|import|stat)?|cqlsh|cypher-shell|rabbitmqadmin|jf rt|svnsync": r" -p ",
+    r"mongo(?:sh|dump|restore|export|import|stat)?|cqlsh|cypher-shell|rabbitmqadmin|jf rt|svnsync": r" -p ?",
     r"(?:redis|valkey|keydb)-(?:cli|benchmark)": r" (?:-a|AUTH(?: default)?|auth) ",
     r"sqlcmd|bcp|[oi]sql|tsql|mosquitto_[ps]ub|ipmitool": r" -P ?",
     r"(?:un)?zip(?: -\w+)* -P": r" -P ",
-    r"ldap(?:search|add|modify|delete|whoami|passwd)|security add-[a-z]+-password": r" -w ",
+    r"ldap(?:search|add|modify|delete|whoami|passwd)|security add-[a-z]+-password": r" -w ?",
     r"security (?:unlock|create)-keychain": r" -p ",
+    r"xfreerdp": r" /p:",
+    r"wandb login": rf"login{_OPTIONS} (?!-)",
     r"ssh-keygen": r" -[NP] ",
     r"openssl": r" -[kK] | [\"']?pass:",
     r"snmp(?:walk|get|set)": r" -[AX] ",
@@ -48,6 +50,7 @@ _LOGIN_AFTER = {
 }
 _COMMAND = Pattern(r"""(?:\\\r?\n|"[^"\n]*"|'[^'\n]*'|\\[^n]|[^\n;|&\\]|[;|&](?=[^\s;|&]))*""")
 _ECHOED = Pattern(rf"""(?:echo(?: -[ne])?|printf(?: ["']%s(?:\\n)?["'])?) (?={_WORD} ?\|[^|]*\Z)""")
+_HERE_STRING = Pattern(r"[^\n|;&<]*<<< ?")
 _READS_INPUT = (
     r"--password-stdin|--with-token|sudo -S|chpasswd|passwd --stdin|--passphrase-fd|gh secret set|secret put"
     r"|docker secret create|gcloud secrets (?:create|versions add)"
@@ -57,6 +60,8 @@ _READS_INPUT = (
 def _argument(text: str, position: int, option: Pattern) -> Value | None:
     if text[position - 1 : position].isalnum() and not text.endswith("\\n", 0, position):
         return None  # the end of a longer word
+    if text.endswith(("--name ", "logs ", "log "), 0, position):
+        return None  # a container or a folder that is named after the program
     command = _COMMAND.match(text, position)
     found = option.search(command[0].replace("\t", " ").replace("\n", " ")) if command else None
     return word_at(text, position + found.end()) if found else None
@@ -82,7 +87,7 @@ def _is_secure_parameter(text: str, position: int) -> bool:
 
 
 def _is_password(word: str) -> bool:
-    is_port_pair = word.replace(":", "").isdigit() and ":" in word
+    is_port_pair = word.replace(":", "").replace(".", "").isdigit() and ":" in word
     is_usage = word.lower() in ("password", "pass", "passwd", "option", "flag")
     return not (is_port_pair or is_usage) and values.is_setting(word, Strength.PASSWORD)
 
@@ -98,7 +103,12 @@ def _login(option: Pattern, joint: str, text: str, position: int) -> Iterator[Sp
 
 def _piped(text: str, position: int) -> Iterator[Span]:
     before = line_before(text, position)
-    if (echo := _ECHOED.search(before)) and (value := word_at(text, position - len(before) + echo.end())):
+    if echo := _ECHOED.search(before):
+        value = word_at(text, position - len(before) + echo.end())
+    else:
+        here_string = _HERE_STRING.match(text, position)
+        value = word_at(text, here_string.end()) if here_string else None
+    if value:
         if text.startswith("chpasswd", position):
             user, _, password = value.text.partition(":")
             value = Value(password, value.start + len(user) + 1)

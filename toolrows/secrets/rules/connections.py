@@ -4,7 +4,9 @@ from toolrows.secrets.patterns import Pattern
 from toolrows.secrets.rule import Value, group
 
 _IN_QUERY = Pattern(r"""[^\s&#"'`<>\\)\]\x1b]+""")
-_IN_CONNECTION_STRING = Pattern(r"""\{(?P<braced>[^}\n]+)\}(?=[;"'\s]|\Z)|(?:[^;"'`\n\r\\\x1b<]|\\[^nr"])+""")
+_IN_CONNECTION_STRING = Pattern(
+    r"""\{(?P<braced>[^}\n]+)\}(?=[;"'\s]|\Z)|(?:&[a-z]{2,4};|[^;"'`\n\r\\\x1b<]|\\[^nr"])+"""
+)
 _FIELD = (
     r"(?i:server|host|(?:data )?source|user(?: ?(?:id|name))?|uid|database|(?:initial )?catalog|endpoint|\w*name|dsn)="
 )

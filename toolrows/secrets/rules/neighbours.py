@@ -48,11 +48,17 @@ def _is_option_value(text: str, name: Name, value: Value, *, quoted: bool) -> bo
         return True
     # A plain word may be the next word of a sentence about the option.
     ends = _ENDS_ROW.match(text, value.span.end) or text.startswith(" -", value.span.end)
-    return bool(ends) and name.strength == Strength.PASSWORD and _is_plain_password(value.text)
+    in_command = " -" in line_before(text, name.start) or bool(ends)
+    return in_command and name.strength == Strength.PASSWORD and _is_plain_password(value.text)
 
 
 def _is_plain_password(word: str) -> bool:
-    return not word.isupper() and word[-1].isalpha() and word not in ("option", "options", "flag", "flags", "argument")
+    return (
+        not word.isupper()
+        and word[-1].isalpha()
+        and not values.is_small_word(word)
+        and word not in ("option", "options", "flag", "flags", "argument")
+    )
 
 
 def _is_listed(text: str, name: Name, value: Value, before: str, gap: str) -> bool:

@@ -31,6 +31,7 @@ _AMONG_SETTINGS = Pattern(
     rf"(?m)^{GUTTER}(?:\[[\w .:-]+\]|[ \t]*(?:(?:user(?:name)?|login)(?:: | = )(?!user|str|name|login|self)[a-z][\w@-]*"
     r"|host(?:: | = )(?:localhost|[\d.]+)|port: \d+))\r?$"
 )
+_HYPHENATED = Pattern(r"[a-z]+(?:-[a-z]+)+")
 _CODE_END = (",", ";", "(", "{", "[")
 _VARIABLE_WORDS = frozenset("value val input data result arg args self other plain raw hash param secret pass".split())
 
@@ -58,6 +59,8 @@ def read_line(text: str, name: Name, joint: str, start: int) -> list[Span]:
         return list(_block(text, name, start + len(value.text), marked=bool(value.text)))
     if joint == "=" and name.text.isupper():
         secret = values.is_setting(value.text, name.strength) and not _is_keyword_argument(value.text, name)
+    elif joint == "=" and not line_before(text, name.start).endswith(("  ", "\t\t")):  # too far left to be an argument
+        secret = values.is_literal(value.text, name.text, name.strength) and not _is_keyword_argument(value.text, name)
     else:
         secret = _is_secret_here(text, name, joint, value.text)
     return [value.span] if secret else []
@@ -75,12 +78,16 @@ def _is_secret_here(text: str, name: Name, joint: str, value: str) -> bool:
         return False
     if value.endswith(_CODE_END) and (" " in value or not values.is_scrambled(value.rstrip(",;)}"))):
         return False
+    if name.text.isupper() and _HYPHENATED.fullmatch(value):  # no variable is written like this
+        return values.is_setting(value, name.strength)
     if not values.is_literal(value, name.text, name.strength):
         return False
     first, *others = value.split()
     if values.is_bare_secret(first, name.text, name.strength):
         return True
-    if name.strength < (Strength.SECRET if name.text.isupper() or "." in name.text else Strength.PASSWORD):
+    # Under a lower-case `secret`, a few plain words are more often the name of a stored one.
+    stored = name.strength == Strength.SECRET and not name.text.isupper() and "." not in name.text
+    if name.strength < Strength.SECRET or (stored and (len(value) < 20 or "_" in value or names.strength(value))):
         return False
     if others:
         return value.replace(" ", "").isalnum() and first not in ("await", "new", "yield", "lambda")
@@ -88,7 +95,7 @@ def _is_secret_here(text: str, name: Name, joint: str, value: str) -> bool:
         return value[0].isalnum() and not values.is_reference(value) and not value.endswith((")", "]"))
     if values.is_code(value) or not value[0].isalnum() or not _VARIABLE_WORDS.isdisjoint(names.words(value)[:1]):
         return False
-    if "=" in joint and joint != "=":
+    if "=" in joint and joint != "=" and not name.text.isupper():
         return "-" in value  # `password = word` copies a variable
     return value.islower() or (value.istitle() and len(value) >= 7)
 

@@ -8,8 +8,10 @@ from toolrows.secrets.patterns import Pattern
 from toolrows.secrets.rule import Rule, group, line_before, word_at
 from toolrows.secrets.spans import Span
 
-_CLAUSE = r"(?i:identified (?:with \S+ )?by |password for \S+ ?= ?|password \\*')"
-_CLAUSE_HERE = Pattern(r"(?i)identified (?:with \S+ )?by (?:password )?|password for \S+ ?= ?|password ")
+_CLAUSE = r"(?i:identified (?:with \S+ )?by |password for \S+ ?= ?|password \\*'|pragma (?:re)?key ?=)"
+_CLAUSE_HERE = Pattern(
+    r"(?i)identified (?:with \S+ )?by (?:password )?|password for \S+ ?= ?|password |pragma \w+ ?= ?"
+)
 _STATEMENT = Pattern(r"(?i)\b(?:(?:create|alter) (?:user|role|login)|grant|with|login|encrypted|set)\b")
 _INSERT = Pattern(r"(?i)insert into \S+ ?\((?P<columns>[^()]*)\)\s*values\s*")
 _ROW = Pattern(r"\((?P<cells>(?:'[^'\n]*'|\([^()]*\)|[^'()])*+)\)(?:,\s*)?")
@@ -21,7 +23,7 @@ def _password_clause(text: str, position: int) -> Iterator[Span]:
     value = word_at(text, clause.end()) if clause else None
     if not clause or not value or not values.is_setting(value.text, Strength.PASSWORD):
         return
-    in_capitals, in_statement = clause[0][:8].isupper(), bool(_STATEMENT.search(line_before(text, position)))
+    in_capitals, in_statement = clause[0][:6].isupper(), bool(_STATEMENT.search(line_before(text, position)))
     if value.start > clause.end():  # quoted
         secret = in_capitals or (in_statement and (clause[0] != "password " or not values.is_prose(value.text)))
     else:

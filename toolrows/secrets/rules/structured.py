@@ -22,17 +22,19 @@ from toolrows.secrets.spans import Span
 _Q = rf"(?:{QUOTE})?"
 _ELEMENT = Pattern(r"(?: [^<>\n]*)?>\s*(?:<!\[CDATA\[(?P<data>[^\n]*?)\]\]>|(?P<value>[^<\n]*[^<\s])\s*</)")
 _OPENS_ELEMENT = Pattern(r"<(?:\w+:)?\Z")
-_LABEL = rf"""(?:(?i:(?:key)?name|key|variable){_Q}(?: ?[:=] ?|>){_Q}|(?:variable|output) ")[\w./:-]*"""
+_LABEL = rf"""(?:(?i:(?:key)?name|key|variable|field|label){_Q}(?: *[:=] ?|>){_Q}|(?:variable|output) ")[\w./:-]*"""
 _LABEL_HERE = Pattern(_LABEL)
 _ATTRIBUTE_BEFORE = Pattern(r'(?:name|key)="\Z')
 _VALUE_KEY = rf"(?i:\b(?:parameter_?|option_?|secret_?|string)?value|\bdefault){_Q} *[:=] *"
 # Other fields may stand between, but not the end of the record or the next name.
 _VALUE_AFTER = Pattern(
-    rf"(?:(?!(?i:(?<!/)\b(?:name|key)){_Q} *[:=>]|\n{GUTTER}[ \t]*- |/>)[^}}]){{0,300}}?"
+    rf"(?:(?!(?i:(?<!/)\b(?:name|key)){_Q} *[:=>]|(?:\n|\\n){GUTTER}[ \t]*- |/>)[^}}]){{0,300}}?"
     rf"(?:{_VALUE_KEY}|<(?i:value|string)>)"
 )
 _VALUE_BEFORE = Pattern(rf"(?:\{{|<\w+|- )\s*{_Q}{_VALUE_KEY}(?=(?:(?!\n\s*- )[^{{}}<>])*\Z)")
-_OPENS_RECORD = rf"{_Q} ?[:=]? ?[{{:]\s*(?:[\d?+:|-]+\s*)?{_Q}(?:value|default|type|sensitive|description){_Q} *[:=]"
+_OPENS_RECORD = (
+    rf"{_Q} ?[:=]? ?[{{:]\s*(?:[\d?+:|-]+\s*)?{_Q}(?:value|default|type|sensitive|description){_Q} *[:=]| [Vv]alue=\""
+)
 _OPENS_LIST = Pattern(rf"{_Q} ?[:=] ?\[\s*")
 _NEXT_ITEM = Pattern(rf"{QUOTE},\s*")
 _PLAIN = Pattern(r"[^\s<,}\\]+")

@@ -69,6 +69,6 @@ def _column(text: str, name: Name) -> Iterator[Span]:
             return  # a list of names, each of which would start this search again
 
 
-_NEXT_HEADING = r'[,;]["A-Za-z_]+[ "]?[\w ]*"?[,;\r\n]|\t[A-Za-z]| *[|?]\s|  +[A-Z]'
-_NEXT_ROW = r' *\r?\n[ \t\d?+]*(?:[\w"@.-]+(?: \w+)?"?(?:[,;\t]\S|  )|[-+|?]{3})'
+_NEXT_HEADING = r'[,;]["A-Za-z_]+[ "]?[\w ]*"?[,;\r\n]|\t[A-Za-z]| *[|?][\s\w]|  +[A-Z]'
+_NEXT_ROW = r' *\r?\n[ \t\d?+]*(?:[\w"@.-]+(?: \w+)?"?(?:[,;|\t]\S|  )|[-+|?]{3})'
 RULES = (NameRule(rf'"?(?:{_NEXT_HEADING}|{_NEXT_ROW})', _column),)
