@@ -144,5 +144,5 @@ def test_a_title_that_the_user_gives_outlasts_a_filter(source):
 
 
 def test_a_copy_is_found_wherever_it_stands_in_a_long_text():
-    copies = "".join(f"{'.' * 4000}{VALUE}{'.' * 81}" for _ in range(100))  # each a little later in its 4,096 characters
+    copies = f"{'.' * 4000}{VALUE}{'.' * 81}" * 100  # each a little later in its 4,096 characters
     assert session_of(GIVEN_AWAY, reply(copies)).masked == 101

@@ -14,7 +14,7 @@ from toolrows.data import results, values
 from toolrows.errors import Error
 from toolrows.model.calls import Call, Outcome
 from toolrows.model.session import Row, Session
-from toolrows.rows.assembly import Assembly, session_title
+from toolrows.rows.assembly import Assembly
 from toolrows.rows.build import build
 
 if TYPE_CHECKING:
@@ -84,5 +84,5 @@ def read_all(source: "Source", redact: bool) -> Session:
     session, path = assembly.session(), source.feed.path
     # A saved session comes with its title, which only one that the user gives replaces.
     if source.transcript.given_title:
-        session = replace(session, title=session_title(source.transcript.given_title, redact))
+        session = replace(session, title=assembly.title())
     return replace(session, path=values.encodable(str(path))) if path else session

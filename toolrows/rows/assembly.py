@@ -18,10 +18,6 @@ from toolrows.rows import finished, folding, growing, masking, numbering, titles
 from toolrows.rows.build import build
 
 
-def session_title(text: str, redact: bool) -> str:
-    return titles.of_session(secrets.mask(text)[0] if redact else text)
-
-
 class _BuiltTurn(Struct):
     turn: Turn
     first_number: int
@@ -74,7 +70,7 @@ class Assembly:
             turns=tuple(turns),
             id=self._masked(transcript.id),
             harness=transcript.harness,
-            title=self._title(),
+            title=self.title(),
             workspace=transcript.workspace and self._masked(transcript.workspace),
             warnings=tuple(map(self._masked, transcript.warnings.lines())),
             masked=self._secrets.count if self._secrets else 0,
@@ -131,7 +127,7 @@ class Assembly:
         entries, arrival = self.transcript.entries, self.transcript.arrival
         return sorted(keys, key=lambda key: (entries[key].turn, arrival[key]))
 
-    def _title(self) -> str:
+    def title(self) -> str:
         transcript = self.transcript
         headline = transcript.headline()
         if self._secrets and transcript.is_live and not transcript.title and transcript.opening() is None:

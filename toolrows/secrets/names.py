@@ -54,7 +54,8 @@ _OTHER_TOKENS = _set(
 _OTHER_KEYS = _set(
     "cache public pub publishable idempotency idempotence partition routing object s row sort range hash lookup issue "
     "project site dedup dedupe lock host foreign unique index item entry node parent group shard request message "
-    "query map file gpg pgp translation trace build commit artifact asset content thread record task job socket parameter"
+    "query map file gpg pgp translation trace build commit artifact asset content thread record task job socket "
+    "parameter"
 )
 _OTHER_PASSES = _set("first second third single multi by render one two test tests compiler final low high band")
 # After a secret word, these say that the value is a fact about the secret: `PASSWORD_MIN_LENGTH`, `token_url`.

@@ -3,44 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from importlib import import_module
 from typing import Any
 
 from toolrows.secrets import names, patterns
 from toolrows.secrets.rule import NameRule, Rule, name_at, name_end
-from toolrows.secrets.rules import (
-    assignments,
-    code,
-    commands,
-    headers,
-    kubernetes,
-    neighbours,
-    private_keys,
-    prose,
-    settings,
-    sql,
-    structured,
-    tables,
-    tokens,
-    urls,
-)
 from toolrows.secrets.spans import Span
 
-_MODULES = (
-    assignments,
-    code,
-    commands,
-    headers,
-    kubernetes,
-    neighbours,
-    private_keys,
-    prose,
-    settings,
-    sql,
-    structured,
-    tables,
-    tokens,
-    urls,
+_CONTEXTS = (
+    "assignments code commands headers kubernetes neighbours private_keys prose "
+    "settings sql structured tables tokens urls"
 )
+_MODULES = [import_module(f"toolrows.secrets.rules.{context}") for context in _CONTEXTS.split()]
 _RULES = [rule for module in _MODULES for rule in module.RULES if isinstance(rule, Rule)]
 _NAME_RULES = [rule for module in _MODULES for rule in module.RULES if isinstance(rule, NameRule)]
 _CUE_CHARS = 400
