@@ -40,7 +40,7 @@ RUNNERS = [
     ("cargo +nightly test", "test result: ok. 3 passed; 0 failed", "test result: ok. 3 passed; 0 failed\nerror: test failed, to rerun pass `--lib`"),
     ("cargo clippy", "    Finished `dev` profile [unoptimized] target(s) in 1s", "error: could not compile `a` (lib)"),
     ("./mvnw -q verify", "[INFO] BUILD SUCCESS", "[INFO] BUILD FAILURE"),
-    ("./gradlew :app:testDebugUnitTest", "BUILD SUCCESSFUL in 3s", "BUILD FAILED in 3s"),
+    ("./gradlew clean :app:testReleaseUnitTest", "BUILD SUCCESSFUL in 3s", "BUILD FAILED in 3s"),
     ("dotnet test", "Passed!  - Failed:     0, Passed:     3", "Passed!  - Failed:     0, Passed: 3\nFailed!  - Failed:     1, Passed: 2"),
     ("dotnet build", "Build succeeded.", "Build FAILED."),
     ("bundle exec rspec", "10 examples, 0 failures", "0 examples, 0 failures, 1 error occurred outside of examples"),
@@ -77,6 +77,8 @@ def test_a_runner_is_judged_by_its_exit_code_or_else_its_closing_line(line, pass
     [
         "pytest --version",
         "pytest --collect-only",
+        "tsc -v",
+        "npm run generate:types",
         "which pytest",
         "echo 'run pytest' > notes",
         "git commit -m 'make test pass'",

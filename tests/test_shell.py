@@ -40,6 +40,7 @@ def test_a_word_loses_its_quotes(written, text, literal):
     [
         "sudo -u me env A=1 timeout -k 5 60 pytest -q",
         "uv run --with rich python -m pytest -q",
+        "'C:\\bin\\pwsh.exe' -NoProfile -Command 'pytest -q'",
         "bash -lc 'npx -y pytest -q'",
         "mise exec python@3 -- .venv/bin/pytest -q",
         "bash <<'EOF'\npytest -q\nEOF",

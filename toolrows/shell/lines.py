@@ -8,7 +8,7 @@ from toolrows import limits
 from toolrows.shell.commands import CommandLine
 
 _REMEMBERED_LINES = 16_384  # several rules each go through all the lines of a session
-_SEPARATORS = str.maketrans(dict.fromkeys("/;&|()`'\"<>", " "))
+_SEPARATORS = str.maketrans(dict.fromkeys("/\\;&|()`'\"<>", " "))
 _CD = re.compile(
     r"""\s*cd +(?:/d +)?(?:'([^'\n]+)'|"([^"$`\n]+)"|((?:\\ |[^\s'"$`;&|<>()*?])++))[ \t]*(?:&&|;|\n)[\s\\]*+(?=\S)"""
 )

@@ -63,7 +63,7 @@ class Unwrapped(Struct):
 
 
 def program_name(word: Word) -> str:
-    name = word.text.rpartition("/")[2]
+    name = word.text.rpartition("/")[2].rpartition("\\")[2]
     if not word.literal and (name == word.text or not name.replace("-", "").replace(".", "").isalnum()):
         return ""
     return name.removesuffix(".exe").removesuffix(".cmd")
@@ -126,6 +126,8 @@ def _command_after(wrapper: _Wrapper, words: Sequence[Word], position: int) -> t
 
 def inner_script(words: Sequence[Word], stdin: Word | None) -> tuple[Word, list[str]] | None:
     """The script that a shell is given by `-c` or on its input, and the shell's options."""
+    if len(words) > 2 and program_name(words[0]) in ("powershell", "pwsh") and words[-2].text in ("-Command", "-c"):
+        return words[-1], []  # a plain command reads the same there, and anything else is not understood
     if not words or program_name(words[0]) not in _SHELLS:
         return None
     options: list[str] = []

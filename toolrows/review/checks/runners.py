@@ -103,9 +103,9 @@ _TASK_KINDS: dict[CheckKind, frozenset[str]] = {
     "build": frozenset("build compile assemble".split()),
 }
 _MAVEN_BUILDS = ("package", "install")
-_OTHER_WORK = frozenset(
-    "watch dev serve start clean install deploy publish release setup gen generate update create seed ui open".split()
-)
+_NO_CHECK = frozenset("watch serve start open update clean setup seed deploy publish".split())
+# These make a task other work only when they lead: `release:build`, but `build:release`.
+_OTHER_WORK = frozenset("dev install release gen generate create".split())
 _ONLY_ASKS = (
     "--help --version --watch --watchAll --collect-only --co --list --list-tests --listTests -list --dry-run --init"
     " --showConfig --show-config --print-config --fixtures --markers -version -showsdks -showBuildSettings"
@@ -144,7 +144,8 @@ def _recognise(command: SimpleCommand) -> Runner | None:
         if phrase in _RUNNERS:
             runner = _RUNNERS[phrase]
             is_checking = runner and (not runner.needs or set(runner.needs.split()).intersection(arguments))
-            return runner if is_checking else None
+            asks_version = arguments == ("-v",) and runner and runner.kind != "test"
+            return runner if is_checking and not asks_version else None
     if program in _TASK_RUNNERS:
         return _task(program, [name for name in named if "=" not in name], arguments)
     return _script(program) if is_script else None
@@ -185,7 +186,7 @@ def _script(name: str) -> Runner | None:
 
 def _kind(task: str) -> CheckKind | None:
     parts = words.split(task[:100].replace(":", " "))
-    if _OTHER_WORK.intersection(parts):
+    if _NO_CHECK.intersection(parts) or _OTHER_WORK.intersection(parts[:1]):
         return None
     if task == "all":
         return "build"
