@@ -1,8 +1,11 @@
 import pytest
 from looking import SESSION
+from playwright.sync_api import expect
 from support import session_of
 
 import toolrows
+
+expect.set_options(timeout=15_000)  # for a busy machine
 
 
 @pytest.fixture

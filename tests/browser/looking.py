@@ -59,7 +59,9 @@ def show_rows(page):
 def assert_sound(page):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     violations = Axe().run(page, options=WCAG).response["violations"]
-    assert [(one["id"], one["nodes"][0]["html"], one["nodes"][0]["failureSummary"]) for one in violations] == []
+    assert not violations, [
+        (one["id"], one["nodes"][0]["html"], one["nodes"][0]["failureSummary"]) for one in violations
+    ]
 
 
 def long_session(turns=60):

@@ -82,6 +82,9 @@ def test_each_file_of_a_patch_has_its_history_and_back_closes_it(open_page, expo
         expect(one).not_to_have_url(re.compile("#file="))
         expect(one.locator("#viewer")).to_be_hidden()
 
+    page.locator("#outline").get_by_role("link", name="two words+.py").click()
+    expect(page.locator("#changes :focus")).to_contain_text("two words+.py")
+
 
 def test_collapse_all_leaves_the_filtered_rows_and_the_theme_lasts(open_page, exported):
     inner = call("inner", "Bash", {"command": "false"}, "Exit code 1", is_error=True)

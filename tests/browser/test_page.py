@@ -14,7 +14,7 @@ def test_the_walk_through(open_page, exported, width, scheme):
         show_rows(page)
         lines = page.locator(".tr-run > div > .tr-row > details > summary")
         assert [" ".join(text.split()) for text in lines.all_text_contents()] == [
-            "Update todos",
+            "Update todos: Fix (1 of 2 done)",
             "Read a.py",
             "Get issue acme/greeter GitHub",
             "seq " + "9" * 300,
@@ -139,9 +139,9 @@ def test_ten_thousand_calls_build_only_the_cards_in_sight(open_page, exported):
     page = open_page(
         exported(*(record for n in range(0, 10_000, 50) for record in (prompt("p"), *calls[n : n + 50], reply("a"))))
     )
-    expect(page.locator("[data-call-id]")).to_have_count(10_000)
     page.get_by_role("searchbox").fill("output 9876.")
     expect(row(page, "c9876").locator(".tr-terminal")).to_be_in_viewport(timeout=30_000)
+    expect(page.locator("[data-call-id]")).to_have_count(10_000)
     page.locator("#expand").click()
     expect(page.locator(".tr-card").nth(1)).to_be_attached(timeout=30_000)
     assert page.locator(".tr-card").count() < 200
