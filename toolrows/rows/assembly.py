@@ -14,7 +14,7 @@ from toolrows.model.session import Item, Row, Session, Turn, items_in
 from toolrows.model.usage import by_model
 from toolrows.reading import markup
 from toolrows.reading.transcript import Draft, Transcript
-from toolrows.rows import finished, folding, growing, masking, numbering, titles
+from toolrows.rows import finished, folding, growing, masking, numbering, places, sub_agents, titles
 from toolrows.rows.build import build
 
 
@@ -35,6 +35,7 @@ class Assembly:
         self._definers: dict[str, Action] = {}
         self._origins: dict[str, str] = {}  # a handle may be used again, so a call keeps the definer that it first had
         self._workspace: str | None = None
+        self._worktrees: list[str] = []
         self._saved: Session | None = None
         self._files = self._file_evidence()
         self._texts = growing.GrowingTexts(lambda message: self._pieces(message, self._masker()))
@@ -172,8 +173,12 @@ class Assembly:
 
     def _row(self, call: Call, masker: secrets.Masker | None, *, ran: bool = True) -> Row:
         """The call's own row, with what only the rest of the session says about it."""
-        row = build(call, self._workspace, masker, self._files if ran else None)
+        row = build(call, self._workspace, masker, self._files if ran else None, worktrees=self._worktrees)
         action = row.action
+        if row.outcome == "ok":
+            self._worktrees += [
+                new for new in places.added_worktrees(row, self._workspace) if new not in self._worktrees
+            ]
         parent = self.transcript.entries.get(call.parent or "")
         number = self._numbers.setdefault(call.key, len(self._numbers) + 1)
         row = replace(row, number=number, parent_id=parent.id if isinstance(parent, Call) else None)
@@ -184,7 +189,7 @@ class Assembly:
         if action.refers and action.refers in self._handles:
             row = self._with_origin(row, self._origins.setdefault(call.key, self._handles[action.refers]), masker)
         if inner := self.transcript.children.get(call.key):
-            row = replace(row, items=self._inner[call.key].of(row, inner, self._built))
+            row = replace(row, items=sub_agents.without_repeats(self._inner[call.key].of(inner, self._built), row))
             if action.kind == "script" and row.children:
                 row = replace(row, title_parts=titles.parts(Action(action.verb, folding.tally(row.children)), None))
         return row

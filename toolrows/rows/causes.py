@@ -46,7 +46,7 @@ def cause(row: Row) -> str:
             return status
         return ": ".join(filter(None, (status, telling_line(views.result_text(row)))))
     data, text = results.opened(views.result_text(row))
-    message = (results.record_failure(data) or text).strip().removeprefix("Script error:")
+    message = (results.record_failure(data) or text).strip()
     if isinstance(content, Command) and message:
         return telling_line(message) or "failed"
     return words.one_line(message, _CAUSE_CHARS) or "no message"

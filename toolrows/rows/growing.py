@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolrows.model.calls import Call, Message
-from toolrows.model.session import Item, Row
+from toolrows.model.session import Item
 from toolrows.reading import markup
 from toolrows.reading.collector import GROWTH_WORTH_SHOWING
 
@@ -65,29 +65,16 @@ class InnerItems:
     def __init__(self) -> None:
         self._items: list[Item] = []
         self._starts: dict[str, int] = {}  # where each entry's items begin, in the entries' order
-        self._card: object = None
 
     def forget_from(self, key: str) -> None:
         while key in self._starts:
             del self._items[self._starts.popitem()[1] :]
 
-    def of(self, row: Row, entries: Sequence[Call | Message], build: Callable[..., list[Item]]) -> tuple[Item, ...]:
-        if self._card != (row.arguments, row.output):
-            self._items, self._starts, self._card = [], {}, (row.arguments, row.output)
+    def of(self, entries: Sequence[Call | Message], build: Callable[..., list[Item]]) -> tuple[Item, ...]:
         for entry in entries[len(self._starts) :]:
             self._starts[entry.key] = len(self._items)
-            self._items += [item for item in build(entry) if not _repeats(item, row)]
+            self._items += build(entry)
         return tuple(self._items)
-
-
-def _repeats(item: Item, row: Row) -> bool:
-    """A sub-agent's task and report are already in its call's card."""
-    if not isinstance(item, Message):
-        return False
-    if item.kind == "prompt" and type(row.arguments) is dict:
-        task = item.text.removeprefix("Task: ").strip()
-        return any(type(value) is str and value.strip() == task for value in row.arguments.values())
-    return item.kind == "reply" and item.text in (row.output or "")
 
 
 class BusyParents:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from toolrows.model.actions import Action, Command
-from toolrows.model.calls import Call
+from toolrows.model.actions import Command
+from toolrows.model.session import Row
 from toolrows.shell import lines, options
 from toolrows.text import paths
 
@@ -43,12 +43,12 @@ def without_cd(line: str, workspace: str | None, worktrees: Sequence[str] = ()) 
     return rest, name
 
 
-def added_worktrees(call: Call, action: Action, workspace: str | None) -> list[str]:
+def added_worktrees(row: Row, workspace: str | None) -> list[str]:
     """The folders that a command makes with `git worktree add`."""
-    command = action.content
+    command = row.action.content
     if not isinstance(command, Command) or "worktree add" not in command.line:
         return []
-    start = paths.join(call.cwd or workspace, command.cwd or ".")
+    start = paths.join(row.call.cwd or workspace, command.cwd or ".")
     folders = []
     for simple in lines.read(command.line).commands:
         if simple.program == "git" and simple.arguments[:2] == ("worktree", "add"):

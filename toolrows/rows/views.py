@@ -130,7 +130,9 @@ def _beside_failure(data: object) -> dict[str, object]:
     if results.record_failure(record) is None:
         return {}
     error = record.get("error")
-    said = ("error", "message") if error is True else ("error",) if error else ("isError", "content")
+    said = ["isError", "is_error", "content"]
+    if error:
+        said = ["error", "message"] if error is True else ["error"]
     rest = {key: value for key, value in obj(error).items() if key != "message"}
     return rest | {key: value for key, value in record.items() if key not in said}
 

@@ -56,8 +56,13 @@ class Replies:
         elif text.strip() and text != "(no content)":
             self.transcript.add_message(kind, text, at=at, into=owner)
 
-    def add_call(self, message: Json, block: Json, *, at: float | None, owner: Call | None) -> Call | None:
-        """None for a copy of a call that is known, as progress records and resumed sessions hold."""
+    def add_call(
+        self, message: Json, block: Json, *, at: float | None, owner: Call | None, is_new: bool = False
+    ) -> Call | None:
+        """None for a copy of a known call, as progress records and resumed sessions hold.
+
+        Some providers use one id again and again, so a record that `is_new` only repeats a call that is still open.
+        """
         arguments = block.get("input")
         call = Call(string(block.get("id")), string(block.get("name")), {} if arguments is None else arguments)
         if streamed := self.streamed(message):
@@ -65,7 +70,8 @@ class Replies:
             streamed.arguments(call.id, arguments, closed=True)
         else:
             known = self.transcript.find_call(call.id)
-            if known and known.tool == call.tool and known.arguments == call.arguments:
+            is_same = known and (known.tool, known.arguments) == (call.tool, call.arguments)
+            if known and is_same and (known.output is None or not is_new):
                 return None
             call.server = string(block.get("server_name")) or None
             self.transcript.add(call, into=owner)

@@ -27,7 +27,10 @@ class Calls:
     def add_item(self, item: Json, call: Call) -> None:
         parent, known = self.here.parent, self.transcript.find_call(call.id)
         if known and (known.tool, known.arguments) == (call.tool, call.arguments):
-            return
+            # Some providers use one id again and again, so a call that comes after the result is another one.
+            is_open = known.output is None or evidence.of(known).from_event
+            if is_open or (self.here.at or 0) <= (known.at or 0):
+                return
         if known and evidence.of(known).from_event and known.parent == (parent and parent.key):
             known.tool, known.arguments = call.tool, call.arguments  # its event came first
             self.transcript.mark_changed(known)

@@ -1,7 +1,7 @@
 """Takes each OpenCode record to its session. One stream or store mixes many, sub-agents' included."""
 
 from toolrows.data.values import dig, number, obj, objects, string
-from toolrows.harnesses.opencode import events
+from toolrows.harnesses.opencode.events import ThreadReader
 from toolrows.harnesses.opencode.family import Family
 from toolrows.harnesses.opencode.sessions import Thread
 from toolrows.model.calls import Json
@@ -17,7 +17,7 @@ class OpenCodeReader(Reader):
     def begin(self) -> None:
         self.family = Family(self.transcript, self.path)
         self.only = ""  # the one root session to read, if there is a choice
-        self._threads: dict[str, Thread] = {}
+        self._threads: dict[str, ThreadReader] = {}
         self._parents: dict[str, str] = {}
         self._held: dict[str, list[Json]] = {}  # a child's records, until its call is known
         self._current = ""  # the session of messages that do not name theirs
@@ -31,8 +31,8 @@ class OpenCodeReader(Reader):
             self._listing(obj(record.get("info")), objects(listed))
         elif "info" in record or "time" in record:
             session = string(dig(record, "info", "sessionID") or record.get("sessionID")) or self._current
-            if thread := self._thread(session, record | {"sessionID": session}):
-                thread.message(record)
+            if reader := self._reader_of(session, record | {"sessionID": session}):
+                reader.read_message(record)
         elif kind.startswith(_CONVERSATION) or "sessionID" in record:
             self._event(record, kind)
         elif not ("." in kind or kind == "sync"):
@@ -62,8 +62,10 @@ class OpenCodeReader(Reader):
 
     def withdraw_others(self, session: str, messages: list[Json]) -> None:
         """These are all the messages that a session now has."""
-        if thread := self._threads.get(session):
-            thread.withdraw_others({string(dig(message, "info", "id") or message.get("id")) for message in messages})
+        if reader := self._threads.get(session):
+            reader.thread.withdraw_others(
+                {string(dig(message, "info", "id") or message.get("id")) for message in messages}
+            )
 
     def _listing(self, info: Json, messages: list[Json]) -> None:
         if info:
@@ -79,17 +81,14 @@ class OpenCodeReader(Reader):
             self._parents[session] = parent
         elif transcript.id in ("", session) and self.only in ("", session):
             title, folder = title_of(info), info.get("directory") or dig(info, "location", "directory")
-            transcript.id, transcript.title = (
-                session,
-                title or transcript.title,
-            )
+            transcript.id, transcript.title = session, title or transcript.title
             transcript.workspace = transcript.workspace or string(folder) or None
         self._undo(session, info)
 
     def _undo(self, session: str, info: Json) -> None:
         start = string(dig(info, "revert", "messageID"))
-        if (start or session in self._reverted) and (thread := self._thread(session)):
-            thread.reverted_from, self._reverted[session] = start, thread
+        if (start or session in self._reverted) and (reader := self._reader_of(session)):
+            reader.thread.reverted_from, self._reverted[session] = start, reader.thread
 
     def _event(self, event: Json, kind: str) -> None:
         data = obj(event.get("properties") or event.get("data")) or event
@@ -103,29 +102,29 @@ class OpenCodeReader(Reader):
             self._session(session, info or data)
         elif kind in ("session.revert.staged", "session.revert.cleared"):
             self._undo(session, data)
-        elif thread := self._thread(session, event):
+        elif reader := self._reader_of(session, event):
             at = number(event.get("created") or event.get("timestamp"))
-            events.apply(thread, kind, data, event_id=event_id, at=at)
+            reader.read_event(kind, data, event_id=event_id, at=at)
         else:
             return
         if event_id:
             self._events.add(event_id)
 
-    def _thread(self, session: str, record: Json | None = None) -> Thread | None:
+    def _reader_of(self, session: str, record: Json | None = None) -> ThreadReader | None:
         """None if the record has to wait, or is another session's."""
         if session in self._held and record is not None:
             self._held[session].append(record)
         elif session in self._threads:
             return self._threads[session]
         elif session in self.family.children:
-            return self._threads.setdefault(session, Thread(self.family, self.family.children[session]))
+            return self._threads.setdefault(session, ThreadReader(Thread(self.family, self.family.children[session])))
         elif session in self._parents:
             if record is not None and (self._parents[session] in self._threads or not self.only):
                 self._held[session] = [record]
         elif self.only in ("", session):
             self.family.roots.append(session)
             self.transcript.id = self.transcript.id or session
-            return self._threads.setdefault(session, Thread(self.family, None))
+            return self._threads.setdefault(session, ThreadReader(Thread(self.family, None)))
         return None
 
 

@@ -2,14 +2,13 @@
 
 import re
 
-from toolrows.harnesses.opencode import edits, evidence
+from toolrows.harnesses.opencode import edits, evidence, wrappers
 from toolrows.model.actions import Action, Brief
 from toolrows.model.calls import Call
 from toolrows.tools.edits import reading
-from toolrows.tools.table import ToolTable, argument, between, command, plan, questions, script, titled
+from toolrows.tools.table import ToolTable, argument, command, plan, questions, script, titled
 
 _STATUS = re.compile(r"(?:Command e|E)xited with code -?\d+\.?|(?:Command t|T)imed out before completion\.?")
-_READ_HEADING = re.compile(r"Read file .{1,4096}, lines \d+-\d+\n")
 
 
 def _shell(call: Call) -> Action | None:
@@ -39,22 +38,6 @@ def _execute(call: Call) -> Action | None:
 def _invalid(call: Call) -> Action | None:
     tool = argument(call, "tool")
     return Action("Call", tool, style="code", outcome="error", text=argument(call, "error") or None) if tool else None
-
-
-def _unwrap(text: str) -> str:
-    for lead, opening, closing in (
-        ("<path>", "<content>", "</content>"),
-        ("<path>", "<entries>", "</entries>"),
-        ("<file>", "<file>", "</file>"),
-        ("<task ", "<task_result>", "</task_result>"),
-        ("task_id: ", "<task_result>", "</task_result>"),
-        ("<subagent ", ">", "</subagent>"),
-        ("<skill_content ", ">", "</skill_content>"),
-    ):
-        if text.startswith(lead) and (inner := between(text, opening, closing)) is not None:
-            return inner.strip("\n")
-    heading = _READ_HEADING.match(text)
-    return text[heading.end() :] if heading else text
 
 
 _agent = titled(
@@ -115,7 +98,7 @@ TABLE = ToolTable(
     ),
     says_created=re.compile(r"Created file successfully: "),
     closing_remark=re.compile(r"[\[(](?:End of file|Showing lines|File has more|Output (?:capped|truncated))"),
-    unwrap=_unwrap,
+    unwrap=wrappers.unwrapped,
     observed=edits.observed,
     rewind_restores_files=True,
 )
