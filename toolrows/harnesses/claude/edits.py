@@ -13,7 +13,7 @@ from toolrows.model.calls import Call
 from toolrows.model.changes import Replacement
 from toolrows.model.file_events import FileEvent, Seen, Touched
 from toolrows.tools import listings
-from toolrows.tools.edits import asked_for, changing, flagged_ok, writing
+from toolrows.tools.edits import asked_for, changing, flagged_ok
 from toolrows.tools.table import argument
 
 _MOST_LINES_READ = 2_000
@@ -52,15 +52,21 @@ def write(call: Call) -> Action | None:
     path, facts = argument(call, "file_path"), evidence.of(call)
     if not path:
         return None
-    if not facts.hunks or facts.created:
-        return writing(call, path, created=facts.created, confirmed=_took_effect(call))
-    content = call.arguments.get("content")
+    content = call.arguments.get("content") if facts.users_text is None else facts.users_text
+    after = content if type(content) is str else None
+    if facts.hunks and not facts.created:
+        shown = compare.counted(path, "modified", facts.hunks)
+    elif after is None:
+        return changing("Write", path, [], confirmed=_took_effect(call))
+    else:
+        shown = compare.whole(path, "added" if facts.created else "written", after)
     file = compare.with_basis(
-        compare.counted(path, "modified", facts.hunks),
+        shown,
         before=facts.before,
-        after=content if type(content) is str else None,
-        replacements=(Replacement("", string(content)),),
+        after=after,
+        replacements=(Replacement("", after or ""),),
         indentation="tabs_as_spaces",
+        creates=facts.created,
     )
     return changing("Write", path, [file], confirmed=_took_effect(call))
 

@@ -9,21 +9,23 @@ from toolrows.model.changes import Hunk, Snapshot
 class ClaudeEvidence(Evidence, frozen=True, kw_only=True):
     hunks: tuple[Hunk, ...] = ()
     before: Snapshot | None = None  # the file as the edit found it
+    users_text: str | None = None  # what a write came to, if the user changed it before accepting it
     created: bool = False
     staged: bool = False  # the edit waits for the user, and is not on disk
     background_task: str = ""
 
 
-def read(facts: Json, snapshots: Snapshots | None = None) -> ClaudeEvidence:
+def read(facts: Json, snapshots: Snapshots) -> ClaudeEvidence:
     hunks = [
         Hunk("\n".join(map(string, lines)), integer(hunk.get("oldStart")), integer(hunk.get("newStart")))
         for hunk in objects(facts.get("structuredPatch"))
         if type(lines := hunk.get("lines")) is list and lines
     ]
-    before = string(facts.get("originalFile") or facts.get("originalFileContents")) if hunks else ""
+    before = string(facts.get("originalFile") or facts.get("originalFileContents"))
     return ClaudeEvidence(
         hunks=tuple(hunks),
-        before=snapshots.keep(string(facts.get("filePath")), before) if before and snapshots else None,
+        before=snapshots.keep(string(facts.get("filePath")), before) if before else None,
+        users_text=string(facts["content"]) if facts.get("userModified") and "content" in facts else None,
         created=facts.get("type") == "create",
         staged=bool(facts.get("staged")),
         background_task=string(facts.get("backgroundTaskId")),

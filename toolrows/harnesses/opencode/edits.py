@@ -8,10 +8,11 @@ from msgspec.structs import replace
 from toolrows.data.values import objects, string
 from toolrows.diffs import compare, patches
 from toolrows.harnesses.opencode import evidence
-from toolrows.model.actions import Action, FileText
+from toolrows.model.actions import Action, Command, FileText
 from toolrows.model.calls import Call
 from toolrows.model.changes import FileDiff, RecordedDiff, Replacement
 from toolrows.model.file_events import FileEvent, Seen
+from toolrows.shell import excerpts
 from toolrows.tools import listings
 from toolrows.tools.edits import asked_for, changing, flagged_ok, patching, writing
 from toolrows.tools.table import argument
@@ -75,8 +76,13 @@ def _as_requested(file: FileDiff, requested: list[FileDiff]) -> FileDiff:
 
 
 def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
-    if not isinstance(action.content, FileText):
-        return
+    if isinstance(action.content, FileText):
+        yield from _read(call, action.subject, text)
+    elif isinstance(action.content, Command) and text == call.output and not evidence.of(call).is_cut:
+        yield from excerpts.printed(action.content.line, text)
+
+
+def _read(call: Call, path: str, text: str) -> Iterator[Seen]:
     remark = _CLOSING_REMARK.search(text, max(text.rfind("\n") - 1, 0))
     if not (numbered := listings.numbered_lines(text[: remark.start()] if remark else text)):
         return
@@ -87,7 +93,7 @@ def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
     if not (is_older and lines.endswith("\n")):
         lines += "\n"
     yield Seen(
-        action.subject,
+        path,
         lines,
         first_line,
         reaches_end=reaches_end,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from toolrows.data.values import arguments_of, objects
+from toolrows.data.values import arguments_of, integer, objects
 from toolrows.diffs import compare
 from toolrows.harnesses.pi import evidence
 from toolrows.model.actions import Action, Command, FileText
@@ -13,7 +13,8 @@ from toolrows.shell import excerpts
 from toolrows.tools.edits import changing, flagged_ok, replacing, writing
 from toolrows.tools.table import argument
 
-_CUT = re.compile(r"\[(?:Showing (?:lines|last)|\d+ more lines|Line \d+ is )")
+_LONGEST_LINE_READ = 2_000  # in older releases, which then say so
+_CUT = re.compile(r"\[(?:Showing (?:lines|last)|\d+ more lines|Line \d+ is )|\.\.\. \(.{0,100}(?:more lines|truncated)")
 
 
 def edit(call: Call) -> Action | None:
@@ -38,10 +39,10 @@ def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
     shown, _, last_paragraph = text.rpartition("\n\n")
     is_cut = bool(_CUT.match(last_paragraph))
     if isinstance(action.content, FileText) and not call.images:
-        first_line = action.content.first_line
-        if not is_cut:
+        first_line, limit = action.content.first_line, integer(call.arguments.get("limit"))
+        if is_cut and shown:
+            yield Seen(action.subject, shown + "\n", first_line, longest_line=_LONGEST_LINE_READ)
+        elif not is_cut and (limit is None or text.count("\n") < limit):  # more would be a remark that is new to us
             yield Seen(action.subject, text, first_line, reaches_end=True)
-        elif shown:
-            yield Seen(action.subject, shown + "\n", first_line)
     elif isinstance(action.content, Command) and not is_cut:
         yield from excerpts.printed(action.content.line, text)

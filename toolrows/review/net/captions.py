@@ -17,14 +17,12 @@ def inexact(change: FileChange) -> str:
         return ""
     shown = ""
     if change.hunks:
-        shown = " This is what is known." if change.counts else " This is its text at the end."
+        shown = " This is what is known." if change.counts else " This is its text as last known."
     return f"Not exact: {change.why}.{shown}"
 
 
 def without_lines(change: FileChange) -> str:
-    """What to say in place of hunks."""
-    if not change.exact:
-        return ""
+    """What to say of an exact change that has no hunks."""
     return "No line changes." if change.source else "Empty file."
 
 

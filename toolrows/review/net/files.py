@@ -53,11 +53,13 @@ def _why(composition: Composition) -> str | None:
 def _without_start(listed: FileChange, composition: Composition) -> FileChange:
     if listed.change == "deleted":
         return replace(listed, why="deleted, and not all of its text was recorded")
-    why = "written over text that was not recorded"
-    if listed.change == "written":
-        why = "written whole, and the transcript does not say what was there"
+    written, *later = composition.parts
+    if not written.is_whole:
+        return replace(listed, why="moved here, and not all of its text was recorded")
+    why = "any earlier text was not recorded" if listed.change == "written" else "written over text that was not recorded"
     writer = next((step.key for step in reversed(composition.steps) if step.writes), None)
-    return replace(listed, why=why, hunks=hunks.as_written(composition.parts[0], writer))
+    later_hunks = [hunk for part in later for hunk in hunks.Cut(part, align(part)[0]).hunks]
+    return replace(listed, why=why, hunks=(*hunks.as_written(written, writer), *later_hunks))
 
 
 def _with_lines(listed: FileChange, composition: Composition) -> FileChange | None:
@@ -76,6 +78,8 @@ def _with_lines(listed: FileChange, composition: Composition) -> FileChange | No
     if not why and len(cuts) > 1:
         why = UNPLACED
     if why:
+        if listed.change == "added":  # a later part removes only what an earlier one added
+            added, removed = max(added - removed, 0), 0
         known = replace(listed, why=why, hunks=shown)
         return replace(known, added=added, removed=removed) if shown else known
     patch = git_patch.text(listed.path, listed.change, [hunk.hunk for hunk in shown], source=listed.source)

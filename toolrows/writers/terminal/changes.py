@@ -43,13 +43,14 @@ def heading(change: FileChange) -> Line:
 
 
 def notes(change: FileChange, width: int) -> Iterator[Line]:
-    """Why the file is not exact, and which calls changed it if no hunk will say so."""
+    """Why the file is not exact, and the last calls that changed it and that no hunk will name."""
     if not change.exact:
         yield from paragraph(captions.inexact(change), width, theme.CAUTION)
-    if not change.hunks:
-        yield clip(_calls(list(change.origins.values())), width)
-        if remark := captions.without_lines(change):
-            yield [Segment(remark, theme.DIM)]
+    if not change.exact or not change.hunks:
+        for origin in change.origins_outside_hunks[-_NAMED_CALLS:]:
+            yield clip([Segment(f"#{origin.row.number} ", theme.ACCENT), piece(origin.row.title, theme.DIM)], width)
+    if not change.hunks and change.exact:
+        yield [Segment(captions.without_lines(change), theme.DIM)]
 
 
 def hunk(change: FileChange, part: NetHunk, painter: Painter, width: int, *, coloured: bool = True) -> Iterator[Line]:
