@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
+from itertools import compress
+from operator import ne
 from typing import Any
 
 from msgspec.structs import astuple, replace
@@ -140,11 +142,9 @@ def fewest_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Span
 
 def _equal_ends(old: Sequence[Hashable], new: Sequence[Hashable]) -> tuple[int, int]:
     """How many lines are the same at the start, and how many more at the end."""
-    head, tail, shorter = 0, 0, min(len(old), len(new))
-    while head < shorter and old[head] == new[head]:
-        head += 1
-    while tail < shorter - head and old[-1 - tail] == new[-1 - tail]:
-        tail += 1
+    shorter = min(len(old), len(new))
+    head = next(compress(range(shorter), map(ne, old, new)), shorter)
+    tail = next(compress(range(shorter - head), map(ne, reversed(old), reversed(new))), shorter - head)
     return head, tail
 
 

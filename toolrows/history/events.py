@@ -50,6 +50,12 @@ class Witness(Struct, frozen=True):
             return self.action.subject
         return ""
 
+    def mentions(self, name: str) -> bool:
+        content = self.action.content
+        if isinstance(content, Changes):
+            return any(name in file.path or name in (file.source or "") for file in content.files)
+        return name in (self.command or self.action.subject)
+
 
 def of(witness: Witness, workspace: str | None) -> list[FileEvent]:
     """The call's events, with paths from the workspace."""

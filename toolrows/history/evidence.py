@@ -16,7 +16,9 @@ from toolrows.model.calls import Call
 from toolrows.model.changes import FileDiff
 from toolrows.model.history import DeferredHistory, History
 from toolrows.shell import files
+from toolrows.text import paths
 
+_SKIMMED_CALLS = 500
 FILE_KINDS = frozenset(("edit", "read", "shell", "script"))
 
 
@@ -55,7 +57,9 @@ class FileEvidence:
         return corrected if recorded is not None and recorded == content else None
 
     def _correct(self, call: Call, changes: Changes) -> None:
-        if not any(map(_hides_earlier_text, changes.files)) or self._latest > (call.ended or call.at or self._latest):
+        names = [paths.split(file.path)[1] for file in changes.files if _hides_earlier_text(file)]
+        is_out_of_order = self._latest > (call.ended or call.at or self._latest)
+        if is_out_of_order or not any(map(self._may_know, names)):
             return
         for key in self._unread:
             _enter(self._witnesses[key], self._so_far, self._workspace)
@@ -64,6 +68,12 @@ class FileEvidence:
         corrected = [self._with_earlier_text(file, folder) for file in changes.files]
         if tuple(corrected) != changes.files:
             self._corrected[call.key] = (changes, replace(changes, files=tuple(corrected)))
+
+    def _may_know(self, name: str) -> bool:
+        """A quick look for a file's name, as most files that are written are new."""
+        if self._so_far.has_name(name) or len(self._unread) > _SKIMMED_CALLS:
+            return True
+        return any(self._witnesses[key].mentions(name) for key in self._unread)
 
     def _with_earlier_text(self, file: FileDiff, folder: str | None) -> FileDiff:
         if not _hides_earlier_text(file):

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from toolrows.diffs.compare import with_ends
 from toolrows.history.stretch import Block
 from toolrows.model.changes import Hunk
 from toolrows.model.file_events import Patched
 
 _TAB = "  "
+_SIGNS = ("+", "-")
 
 
 class Reading(NamedTuple):
@@ -36,26 +38,17 @@ def read(edit: Patched, known: Sequence[str | None]) -> Reading:
 
 
 def _block(hunk: Hunk, shift: int) -> Block:
-    old: list[str] = []
-    new: list[str] = []
-    signs = ""
-    for line in hunk.text.split("\n"):
-        sign = line[:1] or " "
-        if sign == "\\":  # no newline at the end of the line before
-            for side, other in ((old, "+"), (new, "-")):
-                if side and signs[-1:] != other:
-                    side[-1] = side[-1].removesuffix("\n")
-            continue
-        signs += sign
-        if sign != "+":
-            old.append(line[1:] + "\n")
-        if sign != "-":
-            new.append(line[1:] + "\n")
+    lines = with_ends(hunk.text + "\n")
+    lacks_newline = "\n\\" in hunk.text
+    if lacks_newline:
+        followed = zip(lines, [*lines[1:], " "], strict=True)
+        lines = [line[:-1] if after[0] == "\\" else line for line, after in followed if line[0] != "\\"]
+    old = [line[1:] or "\n" for line in lines if line[:1] != "+"]  # a blank line may have lost its sign
+    new = [line[1:] or "\n" for line in lines if line[:1] != "-"]
     # With no old lines, formats disagree about what the old number means.
     at = max((hunk.old_start or 0) - 1 if old else (hunk.new_start or 0) - 1 - shift, 0)
     # As for git, a hunk that has context above and none below is at the end of the file.
-    lacks_context_below = not signs.endswith(" ") and (signs.startswith(" ") or at == 0)
-    lacks_newline = any(side and not side[-1].endswith("\n") for side in (old, new))
+    lacks_context_below = hunk.text.rpartition("\n")[2].startswith(_SIGNS) and (hunk.text[:1] == " " or at == 0)
     return Block(at, old, new, reaches_end=lacks_context_below or lacks_newline)
 
 
@@ -87,10 +80,11 @@ def _with_tabs(
     """Each leading tab is shown as two spaces."""
     requested = [line for asked in edit.requested for text in (asked.old, asked.new) for line in text.split("\n")]
     samples = [*(true for true, _ in pairs), *requested]
-    if not any(line.startswith("\t") for line in samples):
-        has_spaces = any(line.startswith(_TAB) for line in samples)
-        is_indented = any(line.startswith(_TAB) for block in blocks for line in block.old + block.new)
-        return Reading(blocks, indentation_is_known=has_spaces or not is_indented)
+    sampled = "\n".join(["", *samples])
+    if "\n\t" not in sampled:
+        shown = (line for block in blocks for line in block.old + block.new)
+        is_known = "\n" + _TAB in sampled or not any(line.startswith(_TAB) for line in shown)
+        return Reading(blocks, indentation_is_known=is_known)
     exactly = {_without_tabs(line): line for line in map(_bare, samples)}
     margins = {_margin(_without_tabs(line)): _margin(line) for line in samples if line.strip()}
 

@@ -23,13 +23,16 @@ class Ledger:
         self._workspace = workspace
         self._trackers: list[Tracker] = []
         self._by_path: dict[str, Tracker] = {}
-        self._by_name: dict[str, list[str]] = {}
+        self._by_name: dict[str, set[str]] = {}
         self._folders: set[str] = {"."}
         self._vacated: set[str] = set()
         self._arrivals: dict[str, tuple[str, Author]] = {}  # what a command moved here, which may be a folder
 
     def files(self) -> list[FileHistory]:
         return [tracker.history() for tracker in self._trackers if tracker.is_changed]
+
+    def has_name(self, name: str) -> bool:
+        return name in self._by_name
 
     def current(self, path: str) -> tuple[bool | None, str | None]:
         """Whether the file exists now, and its text if all of that is known."""
@@ -59,7 +62,7 @@ class Ledger:
         """With no workspace, a relative path and an absolute one that ends in it are taken for one file."""
         if path in self._by_path:
             return path
-        alike = self._by_name.get(posixpath.basename(path), [])
+        alike = self._by_name.get(posixpath.basename(path), set())
         if paths.is_absolute(path):
             same = [known for known in alike if path.endswith("/" + known)]
         else:
@@ -80,8 +83,7 @@ class Ledger:
         return tracker
 
     def _place(self, tracker: Tracker, path: str) -> None:
-        if path not in self._by_path and self._workspace is None:
-            self._by_name.setdefault(posixpath.basename(path), []).append(path)
+        self._by_name.setdefault(posixpath.basename(path), set()).add(path)
         self._by_path[path] = tracker
         self._add_folder(posixpath.dirname(path))
 

@@ -1,6 +1,7 @@
 """Masks a finished history line for line, so that a changed secret is still a changed line."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -14,9 +15,9 @@ def masked(history: History, mask: Mask) -> History:
     secret_lines: dict[FileLine, MaskedLine] = {}
     first_number = history.masked_lines  # a saved history is masked again, by rules that may be newer
     for file in history.files:
-        for lines in _passages(file):
-            for line, shown in _masked_lines(lines, mask):
-                secret_lines.setdefault(line, MaskedLine(shown, first_number + len(secret_lines)))
+        lines = list(chain.from_iterable(dict.fromkeys(map(tuple, _passages(file)))))
+        for line, shown in _masked_lines(lines, mask):
+            secret_lines.setdefault(line, MaskedLine(shown, first_number + len(secret_lines)))
     files = tuple([_file(file, secret_lines, mask) for file in history.files])
     return replace(history, files=files, masked_lines=first_number + len(secret_lines))
 

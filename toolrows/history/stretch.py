@@ -37,6 +37,7 @@ class Stretch:
         self.placed = placed
         self._start = self.lines[:]
         self._origins = list(range(len(self.lines)))  # each line's index in `_start`
+        self._joined = text  # the lines as one text, kept for as long as edits come as replacements
         self._newline_is_guessed = False
         self._crlf = "\r\n" in (text or "")
 
@@ -92,8 +93,8 @@ class Stretch:
         old, new = replacement.old, replacement.new
         if self._crlf and "\r" not in old + new:
             old, new = old.replace("\n", "\r\n"), new.replace("\n", "\r\n")
-        text = "".join([line or _UNSEEN for line in self.lines])
-        is_whole = self.ends and _UNSEEN not in text
+        text = self._joined = self._joined or "".join([line or _UNSEEN for line in self.lines])
+        is_whole = self.ends and _UNSEEN[0] not in text
         if replacement.takes_newline and old + "\n" in text:
             old += "\n"
         found = _matches(text, old, whole_lines=replacement.whole_lines, every=replacement.every)
@@ -110,7 +111,15 @@ class Stretch:
             changed, last = changed + text[last:line_end], line_end
         if _UNSEEN in changed or (last == len(text) and self.placed and not self.ends and changed[-1:] not in "\n"):
             raise Unplaced
-        return self._splice(text.count("\n", 0, first), with_ends(text[first:last]), with_ends(changed))
+        splices = self._splice(self._index_at(first, text), with_ends(text[first:last]), with_ends(changed))
+        self._joined = "".join((text[:first], changed, text[last:]))
+        return splices
+
+    def _index_at(self, offset: int, text: str) -> int:
+        """The index of the line that starts there, counted from the nearer end."""
+        if offset * 2 < len(text):
+            return text.count("\n", 0, offset)
+        return len(self.lines) - text.count("\n", offset, -1) - 1
 
     def rewrite(self, text: str) -> list[Splice]:
         """All the lines must be known."""
@@ -138,20 +147,21 @@ class Stretch:
                 raise Contradiction
 
     def _reveal(self, at: int, lines: Sequence[str | None], *, reaches_end: bool) -> None:
-        if (more := at + len(lines) - len(self.lines)) > 0:
-            self._origins += range(len(self._start), len(self._start) + more)
-            self._start += [None] * more
-            self.lines += [None] * more
-        if None in self.lines[at : at + len(lines)]:
-            for index, line in enumerate(lines, at):
-                if self.lines[index] is None:
-                    self.lines[index] = self._start[self._origins[index]] = line
+        self._joined = None
+        if not all(overlap := self.lines[at : at + len(lines)]):
+            for index, ours in enumerate(overlap, at):
+                if ours is None:
+                    self.lines[index] = self._start[self._origins[index]] = lines[index - at]
+        further = [*[None] * (at - len(self.lines)), *lines[len(overlap) :]]
+        self._origins += range(len(self._start), len(self._start) + len(further))
+        self._start += further
+        self.lines += further
         self.ends |= reaches_end
 
     def _settle_last_line(self, line: str | None) -> None:
         if line is not None and self._origins[-1] != _WRITTEN:
             self.lines[-1] = self._start[self._origins[-1]] = line
-        self._newline_is_guessed = False
+        self._newline_is_guessed, self._joined = False, None
 
     def _with_true_last_line(self, block: Block) -> Block:
         """A read may not show that the final newline is missing, and some kinds of diff do not either."""
@@ -167,7 +177,7 @@ class Stretch:
         return block._replace(old=[*block.old[:-1], last.rstrip("\r\n")], new=new)
 
     def _splice(self, at: int, old: Sequence[str], new: Sequence[str]) -> list[Splice]:
-        splices = []
+        splices, self._joined = [], None
         for old_start, old_end, new_start, new_end in reversed(changed_blocks(old, new)):
             added = tuple(new[new_start:new_end])
             self.lines[at + old_start : at + old_end] = added
@@ -180,7 +190,7 @@ class Stretch:
     def _notice_line_ends(self, at: int, lines: Sequence[str | None]) -> None:
         if self._crlf or not any(line and line.endswith("\r\n") for line in lines[:2]):
             return
-        self._crlf = True
+        self._crlf, self._joined = True, None
         pairs = zip(self.lines[at : at + len(lines)], lines, strict=False)
         if any(ours and ours != theirs and ours.replace("\n", "\r\n") == theirs for ours, theirs in pairs):
             self._start = _with_carriage_returns(self._start)

@@ -56,7 +56,9 @@ def _without_start(listed: FileChange, composition: Composition) -> FileChange:
     written, *later = composition.parts
     if not written.is_whole:
         return replace(listed, why="moved here, and not all of its text was recorded")
-    why = "any earlier text was not recorded" if listed.change == "written" else "written over text that was not recorded"
+    why = (
+        "any earlier text was not recorded" if listed.change == "written" else "written over text that was not recorded"
+    )
     writer = next((step.key for step in reversed(composition.steps) if step.writes), None)
     later_hunks = [hunk for part in later for hunk in hunks.Cut(part, align(part)[0]).hunks]
     return replace(listed, why=why, hunks=(*hunks.as_written(written, writer), *later_hunks))
