@@ -264,3 +264,9 @@ def test_a_script_whose_calls_were_not_recorded():
     ]
     assert codex(start, script("write_stdin", "session_id: 7", exit_code=0))["checks"][0]["result"] == "passed"
     assert codex(start, script("write_stdin", "session_id: 8", exit_code=0))["checks"][0]["result"] == "unknown"
+
+
+def test_a_script_that_prints_only_the_output_so_far():
+    source = 'const r = await tools.exec_command({cmd: "go test ./..."}); text(r.output)'
+    summary = codex(("exec", source, f"Script completed\nWall time 10.0 seconds\nOutput:\n\n{GO_OK}\n"))
+    assert summary["checks"][0]["result"] == "unknown"

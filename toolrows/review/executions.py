@@ -47,6 +47,11 @@ class Execution(Struct, kw_only=True):
         is_implied = self.last.exit_code is None
         return not (is_implied and commands and commands[-1].program in _ANSWER_BY_EXIT_CODE)
 
+    @property
+    def surely_ended(self) -> bool:
+        """A script can print what a command has written so far, and leave out that it is still running."""
+        return self.exit_code is not None or (self.finished and self.row.parent_id is None)
+
     def ending(self, size: int) -> str:
         return escapes.line_ends(escapes.strip(self.printed[-1][-size:])).rstrip()
 

@@ -35,13 +35,13 @@ def failures(
     waiting: dict[Attempt, list[Failure]] = {}
     # What has failed so far, so that most calls need no closer look.
     tools: set[str] = set()
-    programs: set[str] = set()
+    clues: set[str] = set()  # a word of each command
     for row in rows:
         execution = by_last_call.get(row.key)
         if row.outcome in ("declined", "cancelled"):
             unlisted[row.outcome] += 1
         elif row.outcome == "ok" and waiting and (row.tool in tools or row.files or execution):
-            for attempt in _achieved(row, execution, programs):
+            for attempt in _achieved(row, execution, clues):
                 for failure in waiting.pop(attempt, ()):
                     failure.resolved = True
         elif row.failed and (excuse := _excuse(row, execution)):
@@ -52,7 +52,7 @@ def failures(
             attempts = [_attempt(row, execution)]
             if execution and (culprit := _culprit(execution)):
                 attempts.append(_step(execution, culprit))
-                programs.add(culprit.program)
+                clues.add(_clue(culprit))
             for attempt in attempts:
                 waiting.setdefault(attempt, []).append(found[-1])
     for failure in found:  # the same line can exit with 0 while its check, behind a pipe, still fails
@@ -108,6 +108,11 @@ def _culprit(execution: Execution) -> SimpleCommand | None:
     return culprit if culprit and culprit.program and culprit.piped_from is None else None
 
 
+def _clue(command: SimpleCommand) -> str:
+    """Its longest word, which few other lines have."""
+    return max(sorted(lines.words_in(" ".join([command.program, *command.arguments]))), key=len, default="")
+
+
 def _step(execution: Execution, command: SimpleCommand) -> Attempt:
     return "step", execution.folder_of(command), command.program, command.arguments, command.stdin
 
@@ -120,12 +125,12 @@ def _attempt(row: Row, execution: Execution | None) -> Attempt:
     return "call", row.tool, msgspec.json.encode(row.arguments, order="sorted")
 
 
-def _achieved(row: Row, execution: Execution | None, programs: set[str]) -> list[Attempt]:
+def _achieved(row: Row, execution: Execution | None, clues: set[str]) -> list[Attempt]:
     if execution is None:
         return [_attempt(row, None), *(("edit", file.path) for file in row.files)]
     if not execution.finished:
         return []
     achieved = [_attempt(row, execution)]
-    if programs and lines.mentions(execution.command.line, programs) and execution.exited_zero:
+    if clues and lines.mentions(execution.command.line, clues) and execution.exited_zero:
         achieved += [_step(execution, command) for command in execution.parsed.commands if command.proven]
     return achieved

@@ -236,7 +236,8 @@ def _spending(summary: Summary) -> Section:
     ]
     entries += _tally("tools", Counter(names.identify(row.call)[1] for row in summary.rows))
     entries += _tally("servers", Counter(row.server for row in summary.rows if row.server))
-    return Section(name="spending", heading="Spent", tally=" · ".join(parts), entries=entries)
+    tally = " · ".join(parts) or (words.count(len(summary.rows), "call") if summary.rows else "")
+    return Section(name="spending", heading="Spent", tally=tally, entries=entries)
 
 
 def _tally(label: str, uses: Counter[str]) -> list[Entry]:

@@ -26,11 +26,12 @@ def read(line: str) -> CommandLine:
 
 def mentions(line: str, programs: Set[str]) -> bool:
     """Whether the line might run one of these programs. It costs a small part of what `read` does."""
-    return not programs.isdisjoint(_words(line))
+    return not programs.isdisjoint(words_in(line))
 
 
 @lru_cache(maxsize=_REMEMBERED_LINES)
-def _words(line: str) -> tuple[str, ...]:
+def words_in(line: str) -> tuple[str, ...]:
+    """What `mentions` looks among, in no order."""
     return tuple(set(line.translate(_SEPARATORS).split()))
 
 

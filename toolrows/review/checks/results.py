@@ -157,7 +157,7 @@ class _Line:
         for marker, text in self.markers.items():
             echo = self.parsed.commands[marker]
             if echo.needs == (index,) and not echo.conditional and text not in self.output:
-                return self.execution.finished
+                return self.execution.surely_ended
         return False
 
     def echoed_status(self, command: SimpleCommand) -> int | None:
@@ -214,7 +214,7 @@ class _Line:
             return False
         if runner.family and signs.FAMILIES[runner.family].final:
             return True
-        if seen != "end" or not execution.finished or check.command.background or rivals > 1:
+        if seen != "end" or not execution.surely_ended or check.command.background or rivals > 1:
             return False
         if any(word.text.endswith("timeout") for word in check.command.wrappers):  # it may have been cut short
             return False
