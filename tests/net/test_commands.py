@@ -1,0 +1,135 @@
+"""What command lines do to the net change."""
+
+import pytest
+from agents import Claude, Codex
+
+TEXT = "one\ntwo\nthree\n"
+
+
+def after(line, output="", exit_code=0):
+    """Each changed file, once src/a.py was edited, src/b.py read and the line run."""
+    agent = Claude({"src/a.py": TEXT, "src/b.py": TEXT})
+    agent.edit("src/a.py", "two", "2")
+    agent.read("src/b.py")
+    agent.run(line, output, exit_code)
+    found = {}
+    for change in agent.session().changes:
+        sizes = f" +{change.added} -{change.removed}" if change.exact else f" ({change.why})"
+        found[f"{change.source} > {change.path}" if change.source else change.path] = change.change + sizes
+    return found
+
+
+EDITED = {"src/a.py": "modified +1 -1"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "pytest -q > /dev/null 2>&1",
+        "echo 'rm src/b.py' && git status",
+        "git commit -m \"$(cat <<'EOF'\nrm src/b.py > x\nEOF\n)\"",
+        "sed -n 1,2p src/a.py",
+        "sed s/a/b/ src/a.py | head",
+        "ruff format --check . && prettier --check src/a.py && gofmt -w . && cargo fmt",
+        "git checkout -b feature && git checkout main && git restore --staged src/a.py",
+        "git rm --cached src/b.py",
+        "rm -rf node_modules dist /tmp/scratch",
+        "pytest > /tmp/out.log",
+        "docker exec box rm src/b.py",
+        "cat > try.py <<'EOF'\nprint(1)\nEOF\npython try.py; rm try.py",
+        "mkdir scratch && rm -r scratch",
+        "cp src/a.py src/a.bak && sed -i s/1/2/ src/a.bak && rm src/a.bak",
+    ],
+)
+def test_lines_that_leave_the_change_as_it_was(line):
+    assert after(line) == EDITED
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("rm src/b.py", {"src/b.py": "deleted +0 -3"}),
+        ("cd src && rm -f -- ./b.py; echo done", {"src/b.py": "deleted +0 -3"}),
+        ("git -C src rm -q /repo/src/b.py", {"src/b.py": "deleted +0 -3"}),
+        ("rm other.py", {"other.py": "deleted (deleted, and not all of its text was recorded)"}),
+        ("git mv src/b.py 'c d.py'", {"src/b.py > c d.py": "renamed +0 -0"}),
+        ("mkdir -p lib && mv src/b.py lib", {"src/b.py > lib/b.py": "renamed +0 -0"}),
+        ("mv src/b.py lib", {"src/b.py > lib": "renamed (moved to what may be a folder)"}),
+        ("mv docs manual", {"docs > manual": "renamed (moved by a command, and may be a folder)"}),
+        ("cat > src/b.py <<'EOF'\none\n$two\nEOF", {"src/b.py": "modified +1 -2"}),
+        ("cat <<EOF | tee -a src/b.py\nfour\nEOF", {"src/b.py": "modified +1 -0"}),
+        ("echo four >> src/b.py", {"src/b.py": "modified +1 -0"}),
+        ("cat > src/b.py <<EOF\n$HOME\nEOF", {"src/b.py": "modified (also written by a redirection)"}),
+        ("cat > c.py <<'EOF'\nx\nEOF", {"c.py": "written (any earlier text was not recorded)"}),
+        ("make report > out.txt", {"out.txt": "written (also written by a redirection)"}),
+        ("sed -i '' -e s/a/b/ -e s/c/d/ src/b.py", {"src/b.py": "modified (also changed by sed)"}),
+        ("perl -0pi -e s/a/b/ Makefile", {"Makefile": "modified (also changed by perl)"}),
+        ("test -f x || rm src/b.py", {"src/b.py": "modified (may have been changed by rm)"}),
+    ],
+)
+def test_lines_that_change_another_file(line, expected):
+    assert after(line) == EDITED | expected
+
+
+@pytest.mark.parametrize(
+    ("line", "why"),
+    [
+        ("sed -i.bak s/a/b/ src/a.py", "also changed by sed"),
+        ("uv run ruff format src/a.py", "also changed by ruff format"),
+        ("git checkout -- src/a.py", "also changed by git checkout"),
+        ("git restore src/a.py", "also changed by git restore"),
+        ("black .", "may have been changed by black"),
+        ("npm run format", "may have been changed by the format task"),
+        ("git reset --hard", "may have been changed by git reset"),
+        ("sed -i s/a/b/ src/*.py", "may have been changed by sed"),
+        ("grep -rl a . | xargs sed -i s/a/b/", "may have been changed by sed"),
+        ("python3 - <<'EOF'\nopen('src/a.py', 'w').write('')\nEOF", "may have been changed by a python3 script"),
+    ],
+)
+def test_lines_that_make_an_edited_file_inexact(line, why):
+    assert after(line) == {"src/a.py": f"modified ({why})"}
+
+
+def test_a_folder_takes_its_known_files_along():
+    assert after("mv src lib") == {"src/a.py > lib/a.py": "renamed +1 -1", "src/b.py > lib/b.py": "renamed +0 -0"}
+    assert after("rm -r src") == {"src/a.py": "deleted +0 -3", "src/b.py": "deleted +0 -3"}
+
+
+def test_a_failed_line_counts_only_as_far_as_it_got():
+    assert after("rm src/b.py && pytest", "1 failed", 1) == EDITED | {"src/b.py": "deleted +0 -3"}
+    assert after("rm src/b.py", "rm: cannot remove 'src/b.py': Permission denied", 1) == EDITED
+    assert after("rm src/b.py; ls", "rm: cannot remove 'src/b.py': Permission denied") == EDITED
+    assert after("cp $(which x) c.py", "cp: x: No such file or directory", 1) == EDITED
+    assert "may have" in after("pytest && rm src/a.py", "1 failed", 1)["src/a.py"]
+
+
+def test_what_is_seen_afterwards_shows_what_a_command_did():
+    agent = Claude({"a.py": TEXT, "b.py": TEXT, "c.py": TEXT})
+    for path in agent.files:
+        agent.edit(path, "two", "2")
+    agent.run("ruff format a.py")
+    sed = agent.run("sed -i s/one/1/ b.py")
+    agent.run("git checkout -- c.py")
+    agent.files |= {"b.py": "1\n2\nthree\n", "c.py": TEXT}
+    for path in agent.files:
+        agent.read(path)
+    unformatted, by_sed = agent.session().changes
+    assert (unformatted.exact, by_sed.why, by_sed.counts) == (True, "also changed by sed", (2, 2))
+    assert sed in [origin.row.id for origin in by_sed.origins_of(by_sed.hunks[0])]
+
+
+def test_edits_on_both_sides_of_a_command_are_composed():
+    agent = Codex()
+    agent.write("a.py", TEXT)
+    agent.run("black a.py")
+    agent.edit("a.py", "two", "2")
+    change = agent.changes()["a.py"]
+    assert (change.exact, change.counts, change.hunks[0].hunk.text) == (False, (3, 0), "+one\n+2\n+three")
+
+
+def test_only_a_command_that_could_change_other_files_is_mentioned():
+    agent = Claude()
+    agent.run("git status && cat a.py | grep x")
+    assert not agent.session().changes.ran_commands
+    agent.run("make")
+    assert agent.session().changes.ran_commands
