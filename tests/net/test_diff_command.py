@@ -105,7 +105,8 @@ def test_a_reopened_export_gives_the_same_diff(agent, saved, tmp_path, saved_wit
     agent.files |= secret.files
     agent.edit("keys.py", NEW_KEY, OLD_KEY)
     run("export", saved(agent), "-o", tmp_path / "export.json", *saved_with)
-    assert toolrows.load(tmp_path / "export.json").changes == agent.session().changes
+    reopened, original = toolrows.load(tmp_path / "export.json").changes, agent.session().changes
+    assert [(one.to_dict(), one.hunks) for one in reopened] == [(one.to_dict(), one.hunks) for one in original]
     assert records(tmp_path / "export.json", "--turn", "2-3") == records(saved(agent), "--turn", "2-3")
 
 
@@ -124,7 +125,7 @@ def test_an_export_whose_history_does_not_add_up_is_refused(agent, saved, tmp_pa
 
 
 def test_exports_of_version_1_have_a_net_change():
-    changed = [toolrows.load(path).changes for path in (ROOT / "tests" / "exports").glob("*.json")]
+    changed = [toolrows.load(path).changes for path in (ROOT / "tests" / "exports").glob("version1/*.json")]
     assert any(change.exact and len(change.calls) > 1 for changes in changed for change in changes)
 
 

@@ -11,6 +11,7 @@ from toolrows.gallery.stories import Story, stories
 from toolrows.writers.html import assets, page
 from toolrows.writers.html.fragments import to_html
 from toolrows.writers.html.options import Options
+from toolrows.writers.terminal import changes
 from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.conversation import Writer
 from toolrows.writers.terminal.lines import Line
@@ -66,14 +67,20 @@ class Screens:
 
 def terminal_lines(story: Story, width: int, theme: str = "dark") -> list[Line]:
     writer = Writer(Painter("truecolor", theme), opens="all" if story.opened else "none")
+    if story.net:
+        return list(changes.diff(story.session().changes, writer.painter, width))
     writer.folds = bool(story.transcript) and not story.opened
     return [line for turn in story.session().turns for line in writer.turn(turn, width)][1:]
+
+
+def _html(story: Story) -> Markup:
+    return to_html(story.session().changes if story.net else story.shown(), scope=story.name)
 
 
 def pages() -> Iterator[tuple[str, str]]:
     screens, options = Screens(), Options()
     groups = [
-        (group, [(story, to_html(story.shown(), scope=story.name), screens.of(story)) for story in members])
+        (group, [(story, _html(story), screens.of(story)) for story in members])
         for group, members in groupby(stories(), key=lambda story: story.group)
     ]
     body, styles = options.render("gallery.html", "gallery", groups), (*assets.PAGE_STYLES, "gallery.css")

@@ -18,6 +18,7 @@ class Story(msgspec.Struct, forbid_unknown_fields=True):
     calls: list[dict[str, Any]] = []  # the arguments of `toolrows.row`
     transcript: str = ""  # or records in any format
     live: bool = False  # the transcript has not ended
+    net: bool = False  # it shows the net change in place of the conversation
     opened: bool = True
     name: str = ""
     group: str = ""

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 from toolrows import limits
 from toolrows.model import blocks
 from toolrows.model.calls import Image, Message
+from toolrows.model.net import FileChange, NetChange
 from toolrows.model.session import Row, Session, Showable, Turn
 from toolrows.review.summary import summarise
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import escapes, paths, words
 from toolrows.writers import prose
+from toolrows.writers.markdown import changes
 from toolrows.writers.markdown.summary import whole
 from toolrows.writers.markdown.text import counts, fence, html, inline
 
@@ -26,10 +28,14 @@ _END = "toolrows-end-of-text"
 _TITLE_TAGS = {"verb": "b", "code": "code", "path": "code"}
 
 
-def to_markdown(what: Showable) -> str:
-    """A session, turn, row or list of rows as GitHub-flavoured Markdown."""
+def to_markdown(what: Showable | NetChange | FileChange) -> str:
+    """A session, a turn, a row, a list of rows, or a session's changes or one of them, as GitHub-flavoured Markdown."""
     if isinstance(what, Session):
         pieces = _session(what)
+    elif isinstance(what, NetChange):
+        pieces = changes.every_file(what)
+    elif isinstance(what, FileChange):
+        pieces = changes.file(what)
     else:
         pieces = _nodes(
             folding.layout(what) if isinstance(what, Turn) else [what] if isinstance(what, Row | Message) else what

@@ -11,6 +11,7 @@ from toolrows.review.findings import Summary
 from toolrows.review.glance import HEADINGS, Glance
 from toolrows.rows import captions, views
 from toolrows.text import escapes, words
+from toolrows.writers.markdown import changes
 from toolrows.writers.markdown import summary as layout
 from toolrows.writers.markdown.text import code, counts, fence, html_code
 
@@ -149,17 +150,13 @@ def _fenced_within(text: str, room: int) -> tuple[str, bool]:
     return fenced, is_cut
 
 
-def _patch(file: FileChange) -> str:
-    return "\n@@\n".join(net.hunk.text for net in file.hunks)
-
-
 def _diffs(files: list[FileChange], room: int) -> list[str]:
     """Under a heading. A file is whole or absent, and small ones are fitted first."""
     kept = {}
     room -= _FRAME
     for file in sorted(files, key=lambda file: sum(len(net.hunk.text) for net in file.hunks)):
         label = " ".join(filter(None, (html_code(file.path), counts(file.counts), "" if file.exact else "(not exact)")))
-        part = _folded(label, escapes.visible(fence(_patch(file), "diff")))
+        part = _folded(label, escapes.visible(changes.diff(file)))
         room -= _size([part])
         if room < 0:
             break
