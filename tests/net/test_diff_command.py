@@ -41,7 +41,7 @@ def records(*arguments):
 
 def test_the_diff_names_its_calls_and_says_what_it_cannot_know(agent, saved):
     shown = run("diff", saved(agent)).stdout
-    assert "#1 #2 · turn 2: Second." in shown
+    assert "#1 · Turn 1: Make the change.\n#2 · Turn 2: Second." in shown
     assert "+ [bold]2" in shown
     assert "\x1b" not in shown
     assert "Not exact: also changed by sed.\n#4 sed -i" in shown

@@ -1,9 +1,12 @@
 """What every writer says about a net change."""
 
-from toolrows.model.net import FileChange, NetChange, NetHunk
+from itertools import groupby
+
+from toolrows.model.net import FileChange, NetChange, NetHunk, Origin
 from toolrows.text import words
 
 MASKED = "secrets in its lines are masked"
+_PROMPT_CHARS = 200
 _REMARKS = {"added": "new file", "deleted": "deleted", "written": "written whole"}
 
 
@@ -42,3 +45,12 @@ def other_files(changes: NetChange) -> str:
 
 def later_version(hunk: NetHunk) -> str:
     return f"From here on, a later version of the file ({hunk.note})."
+
+
+def by_prompt(origins: list[Origin]) -> list[list[Origin]]:
+    return [list(group) for _, group in groupby(origins, key=lambda origin: origin.row.turn)]
+
+
+def asked(origin: Origin) -> str:
+    turn = f"Turn {origin.row.turn}"
+    return f"{turn}: {words.one_line(origin.prompt.text, _PROMPT_CHARS)}" if origin.prompt else turn

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from hashlib import blake2s
-from itertools import groupby
 
 from markupsafe import Markup
 
@@ -50,10 +49,6 @@ def affordable(changes: Iterable[FileChange]) -> set[str]:
             break
         anchors.add(anchor(change))
     return anchors
-
-
-def by_prompt(origins: list[Origin]) -> list[list[Origin]]:
-    return [list(group) for _, group in groupby(origins, key=lambda origin: origin.row.turn)]
 
 
 def context(hunk: Hunk, change: FileChange, coloured: bool) -> Markup:

@@ -74,7 +74,6 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "text_spans": spans.text,
     # For the net change.
     "anchor": changes.anchor,
-    "by_prompt": changes.by_prompt,
     "context_lines": changes.context,
     "file_tree": tree,
     "height": changes.height,

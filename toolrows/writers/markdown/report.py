@@ -42,7 +42,9 @@ def report(summary: Summary) -> str:
         )
     room = limits.REPORT_BYTES - _KEPT_FOR_THE_END - _size(parts)
     # The lists may also have whatever the rest does not need.
-    wanted = _size([*(output.text for output in outputs), *map(_patch, files)]) + 3 * _FRAME * len(outputs + files)
+    wanted = _size([*(output.text for output in outputs), *map(changes.diff, files)]) + 3 * _FRAME * len(
+        outputs + files
+    )
     lists, unlisted = _lists(sections, max(int(room * _LIST_SHARE), room - wanted))
     room -= _size(lists)
     shown_outputs, shortened = _outputs(outputs, room)

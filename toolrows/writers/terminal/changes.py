@@ -8,13 +8,13 @@ from toolrows import limits
 from toolrows.model.changes import Counts
 from toolrows.model.net import FileChange, NetChange, NetHunk, Origin
 from toolrows.review.net import captions
-from toolrows.text import words
 from toolrows.writers import syntax
 from toolrows.writers.terminal import cards, theme
 from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.lines import Line, cells, clip, clip_start, pad, paragraph, piece, width_of, wrap
 
-_NAMED_CALLS = 6
+_NAMED_CALLS = 8
+_NAMED_PROMPTS = 3
 _BAR_CELLS = 30
 
 
@@ -56,7 +56,8 @@ def notes(change: FileChange, width: int) -> Iterator[Line]:
 def hunk(change: FileChange, part: NetHunk, painter: Painter, width: int, *, coloured: bool = True) -> Iterator[Line]:
     if part.note:
         yield from paragraph(captions.later_version(part), width, theme.CAUTION)
-    yield clip(_calls(change.origins_of(part)), width)
+    for line in _origins(change.origins_of(part)):
+        yield clip(line, width)
     language = change.path if coloured and painter.colours else ""
     lines = syntax.diff([part.hunk], language, emphasis=painter.colours is not None)
     yield from painter.diff_lines(lines, width, digits=_digits(change))
@@ -67,16 +68,24 @@ def _digits(change: FileChange) -> int:
     return len(str(max(last.old_start or 0, last.new_start or 0) + last.text.count("\n")))
 
 
-def _calls(origins: list[Origin]) -> Line:
-    """Their numbers, as `show --call` takes them, and the prompt behind the last."""
-    if not origins:
-        return [Segment("⋮", theme.DIM)]
+def _origins(origins: list[Origin]) -> Iterator[Line]:
+    """A line for each prompt, with the numbers of its calls as `show --call` takes them."""
+    groups = captions.by_prompt(origins)
+    if len(groups) > _NAMED_PROMPTS:
+        earlier = [origin for group in groups[: 1 - _NAMED_PROMPTS] for origin in group]
+        yield [_numbers(earlier), Segment(" · earlier turns", theme.DIM)]
+        groups = groups[1 - _NAMED_PROMPTS :]
+    for group in groups:
+        yield [_numbers(group), piece(f" · {captions.asked(group[0])}", theme.DIM)]
+    if not groups:
+        yield [Segment("⋮", theme.DIM)]
+
+
+def _numbers(origins: list[Origin]) -> Segment:
     numbers = [f"#{origin.row.number}" for origin in origins]
     if len(numbers) > _NAMED_CALLS:
-        numbers[2:-2] = [f"and {len(numbers) - 4:,} more,"]
-    last = origins[-1]
-    asked = f": {words.one_line(last.prompt.text, 200)}" if last.prompt else ""
-    return [Segment(" ".join(numbers), theme.ACCENT), piece(f" · turn {last.row.turn}{asked}", theme.DIM)]
+        numbers[2:-2] = [f"({len(numbers) - 4:,} more)"]
+    return Segment(" ".join(numbers), theme.ACCENT)
 
 
 def stat(changes: NetChange, width: int) -> Iterator[Line]:
