@@ -4,7 +4,10 @@ import signal
 import sqlite3
 import time
 
-from support import append, call, jsonl, prompt, recording, reply, result, running, use
+import pytest
+from support import append, call, jsonl, prompt, recording, reply, result, run, running, use
+
+HISTORY = recording("pi/0.73.1/history.jsonl")
 
 
 def test_a_growing_file(tmp_path):
@@ -20,6 +23,7 @@ def test_a_growing_file(tmp_path):
         append(path, result("1", "done"))
         assert shown.wait_for("make") == "$ make\n"
         path.write_text(jsonl(prompt("truncated")))
+        shown.wait_for("No longer in the transcript: “first”")
         shown.wait_for("┃ truncated")
         (tmp_path / "new").write_text(jsonl(prompt("replaced and longer than what was there before")))
         (tmp_path / "new").replace(path)
@@ -88,3 +92,54 @@ def test_a_pipe_that_never_pauses_is_live_too():
             shown.send("\n")
             time.sleep(0.02)
         assert "Read a" in shown.lines.get_nowait()
+
+
+def before_the_rewind():
+    """The history up to the entry that goes back to an earlier one, and the rest."""
+    lines = HISTORY.read_text().splitlines(keepends=True)
+    records = [json.loads(line) for line in lines]
+    at = next(n for n in range(2, len(lines)) if records[n]["parentId"] != records[n - 1]["id"])
+    return "".join(lines[:at]), "".join(lines[at:])
+
+
+def rewound_lines(lines):
+    """The Rewound line, and those inside its fold."""
+    return [line.strip() for line in lines if line.startswith(("› Rewound", "│"))]
+
+
+@pytest.mark.parametrize("options", [[], ["--fold"]])
+def test_a_rewind_in_a_pipe_is_announced(options):
+    start, rest = before_the_rewind()
+    with running(*options) as shown:
+        shown.send(start)
+        shown.wait_for("› Worked" if options else "Edit ")
+        assert not rewound_lines(shown.seen)
+        shown.send(rest)
+        assert "Rewound: " in shown.wait_for("Rewound")
+        if not options:
+            assert shown.wait_for("Edit ").startswith("│ ✎ Edit ")
+
+
+def test_following_folds_as_showing_does():
+    expected = [line for line in run(HISTORY, "--fold").stdout.splitlines(keepends=True) if "›" in line]
+    with running(HISTORY, "--follow", "--fold") as shown:
+        assert [shown.wait_for("›") for _ in expected] == expected
+    assert any("Rewound" in line for line in expected)
+
+
+def test_in_a_log_each_call_is_under_its_own_sub_agent_and_each_sub_agent_is_closed():
+    with running() as shown:
+        shown.send(jsonl(prompt("go"), *(use(name, "Agent", {"description": name}) for name in ("one", "two"))))
+        for agent, path in [("one", "a"), ("two", "b"), ("one", "c")]:
+            records = call(path, "Read", {"file_path": path})
+            shown.send(jsonl([record | {"parent_tool_use_id": agent} for record in records]))
+            assert shown.wait_for(f"≡ Read {path}") == f"  ≡ Read {path}\n"
+            assert shown.seen[-2].endswith(f"Sub-agent: {agent} (running)\n")
+        shown.send(jsonl(result("two", "Done"), result("one", "Done")))
+        assert [shown.wait_for("◆ Sub-agent") for _ in range(2)] == ["◆ Sub-agent: one\n", "◆ Sub-agent: two\n"]
+
+
+def test_a_last_line_without_its_end_shows_in_a_pipe():
+    with running() as shown:
+        shown.send(jsonl(prompt("first"), reply("no line end")).rstrip())
+        shown.wait_for("no line end")

@@ -2,7 +2,7 @@
 
 import json
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support import call, prompt, result, streamed, use
 
@@ -23,8 +23,10 @@ def arguments(piece):
     return delta(tool_calls=[{"index": 0, "id": "c", "function": {"name": "Write", "arguments": piece}}])
 
 
-@settings(max_examples=25)
-@given(st.lists(st.sampled_from(PASSAGES), min_size=2, max_size=5), st.integers(11, 90))
+@settings(max_examples=10)
+@given(st.lists(st.sampled_from(PASSAGES), min_size=2, max_size=5), st.integers(25, 90))
+@example(["<tool_call>", PROSE * 13], 11)
+@example([KEY, PROSE * 13, TOKEN + " ", "word " * 140], 37)
 def test_a_long_reply_is_at_each_delta_what_it_would_be_if_it_came_whole(passages, size):
     text, stream, drawn = PROSE * 24 + "".join(passages), toolrows.Stream(), {}
     for end in range(size, len(text) + size, size):

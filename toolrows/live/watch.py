@@ -49,6 +49,7 @@ class Watch:
         self._retries = Pace()
         self._searches = Pace()
         self._take(open_source())
+        self._given_workspace = self.source.transcript.workspace
 
     @property
     def session(self) -> Session:
@@ -122,6 +123,8 @@ class Watch:
         if path is None or not path.exists():
             raise Error(f"{self.source.name} has been deleted or moved")
         source = open_source(path, self.source.session)
+        source.transcript.workspace = self._given_workspace
+        source.transcript.given_title = self.source.transcript.given_title
         source.pump()
         self._take(source)
         self.behind, self.trouble = False, ""

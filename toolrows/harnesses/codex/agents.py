@@ -8,6 +8,7 @@ from toolrows.harnesses.codex import threads
 from toolrows.harnesses.codex.position import Position
 from toolrows.model.calls import Call
 from toolrows.reading import files
+from toolrows.reading.pace import Pace
 from toolrows.reading.reader import Reader
 from toolrows.tools.table import between
 
@@ -22,7 +23,7 @@ class SubAgents:
         self._reader_for = reader_for
         self._spawns: dict[str, Call] = {}  # by thread id
         self._children: dict[str, files.Companion] = {}
-        self._looked = 0
+        self._searches = Pace()
 
     def note_start(self, thread: str, call: Call) -> None:
         self._spawns.setdefault(thread, call)
@@ -45,17 +46,21 @@ class SubAgents:
             self.here.add_notice("A sub-agent failed" if error else "Report from a sub-agent", report or error or body)
 
     def pump(self) -> None:
-        # Looking through the folders is slow, so it waits until the transcript has moved on.
-        if self._path and self._looked != len(self.transcript.entries):
-            self._looked = len(self.transcript.entries)
-            for thread, call in self._spawns.items():
-                found = [] if thread in self._children else threads.rollouts(self._path, thread)
-                if found and self.transcript.claim(thread):
-                    self._children[thread] = files.Companion(found[-1], self._reader_for(found[-1], call))
+        if self._searches.is_due:
+            with self._searches.timed():
+                self._open_new_files()
         for child in self._children.values():
             child.pump()
 
+    def _open_new_files(self) -> None:
+        for thread, call in self._spawns.items():
+            found = threads.rollouts(self._path, thread) if self._path and thread not in self._children else []
+            if found and self.transcript.claim(thread):
+                self._children[thread] = files.Companion(found[-1], self._reader_for(found[-1], call))
+
     def close(self) -> None:
+        self._open_new_files()
+        self.pump()
         for thread, call in self._spawns.items():
             if thread in self._children:
                 self._children[thread].close()
