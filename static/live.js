@@ -1,8 +1,8 @@
-// A served page's source of cards, and its updates. The server sends finished HTML for what changed, and a
-// placeholder for each node that did not; this only puts them in place.
+// A served page's source of cards. The server sends finished HTML, and updates.js keeps the page up to date with it.
 
-const { session: address, token, position } = $("#page").dataset;
+const { session: address, token } = $("#page").dataset;
 const url = (path, more = {}) => `${address}/${path}?${new URLSearchParams({ token, ...more })}`;
+const searchedCards = new Map(); // the words of each card that a search has needed, until its item changes
 
 async function ask(path, more) {
   const response = await fetch(url(path, more));
@@ -10,30 +10,20 @@ async function ask(path, more) {
   return response;
 }
 
+const askForCard = async (key) => (await ask(`cards/${key}`)).text();
+
+async function searchedCard(key) {
+  if (!searchedCards.has(key)) searchedCards.set(key, askForCard(key).then(wordsOfCard, () => null));
+  return searchedCards.get(key);
+}
+
 const source = {
   remote: true,
-  card: async (key) => (await ask(`cards/${key}`)).text(),
+  card: (key) => askForCard(key).catch(() => $("#unreachable").innerHTML),
 
   // The server says which cards hold the query, and the page counts the matches in those.
   async searcher(query) {
-    const keys = new Set(await (await ask("search", { q: query })).json());
-    return async (key) => (keys.has(key) ? wordsOfCard(await source.card(key)) : null);
+    const keys = new Set(await ask("search", { q: query }).then((response) => response.json(), () => []));
+    return async (key) => (keys.has(key) ? searchedCard(key) : null);
   },
 };
-
-async function update(html) {
-  const atEnd = innerHeight + scrollY >= document.documentElement.scrollHeight - 40 && scrollY > 0;
-  await putTurns(html);
-  if (atEnd && !$("[data-card][open]", turns.lastElementChild)) scrollTo(0, document.documentElement.scrollHeight);
-}
-
-const say = (text) => { $("#connection").textContent = text; };
-const events = new EventSource(url("events", { after: position }));
-events.addEventListener("open", () => say("Live"));
-events.addEventListener("turns", (event) => update(event.data));
-events.addEventListener("overview", (event) => put($("#page"), event.data));
-events.addEventListener("reload", () => location.reload());
-events.addEventListener("error", (event) => {
-  if (event.data) events.close();
-  say(event.data ?? (events.readyState === EventSource.CLOSED ? "Disconnected" : "Reconnecting…"));
-});

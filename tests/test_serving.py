@@ -1,3 +1,4 @@
+import json
 import re
 import signal
 import socket
@@ -6,7 +7,7 @@ from urllib.parse import urlsplit
 
 import httpx
 import pytest
-from support import append, call, jsonl, prompt, reply, run, running
+from support import append, call, jsonl, prompt, reply, run, running, words
 
 import toolrows
 
@@ -27,19 +28,21 @@ def served(tmp_path):
 
 
 @contextmanager
-def events(client, position=None):
+def events(client, position=None, kinds=("turns",)):
+    """From this position on, or else from that of a page which is loaded now."""
+
     def parsed(lines):
         event = {}
         for line in lines:
             name, _, value = line.partition(": ")
             event[name] = event.get(name, "") + value
             if not line:
-                yield from [event] * ("event" in event and event["event"] != "overview")
+                if event.get("event") in kinds:
+                    yield event
                 event = {}
 
-    with client.stream(
-        "GET", "/sessions/s1/events", headers={"Last-Event-ID": position} if position else {}
-    ) as response:
+    position = position or re.search('data-position="(.*?)"', client.get("/sessions/s1").text)[1]
+    with client.stream("GET", "/sessions/s1/events", headers={"Last-Event-ID": position}) as response:
         assert response.headers["x-accel-buffering"] == "no"
         yield parsed(response.iter_lines())
 
@@ -79,8 +82,32 @@ def test_updates_hold_only_what_changed_and_resume(served):
     append(path, call("3", "Read", {"file_path": "three"}))
     with events(client, first["id"]) as stream:
         assert re.findall('data-call-id="(.)"', next(stream)["data"]) == ["3"]
-        path.write_text(jsonl(prompt("Another")))
-        assert next(stream)["event"] == "reload"
+    with events(client, "from-another-server") as stream:
+        assert re.findall('data-call-id="(.)"', next(stream)["data"]) == ["1", "2", "3"]
+
+
+def test_a_long_sessions_first_page_has_only_its_top_and_the_rest_follows(served):
+    client, path, _ = served
+    append(path, *([prompt(f"Task {n}"), *call(f"c{n}", "Bash", {"command": "ls"}, "x" * 4_000)] for n in range(800)))
+    page = client.get("/sessions/s1").text
+    numbers = re.findall('data-call-id="c(\\d+)"', page)
+    assert 0 < len(numbers) < 300
+    assert re.search('<div id="page"[^>]* data-partial', page)
+    with events(client, re.search('data-position="(.*?)"', page)[1], kinds=("turns", "status")) as stream:
+        while (event := next(stream))["event"] == "turns":
+            numbers += re.findall('data-call-id="c(\\d+)"', event["data"])
+    assert list(dict.fromkeys(numbers)) == [str(n) for n in range(800)]
+    assert json.loads(event["data"]) == {"state": "live", "text": "Live", "turns": 801}
+
+
+def test_the_search_of_all_sessions_covers_titles_and_reaches_every_result(served):
+    client, path, _ = served
+    for n in range(60):
+        path.with_name(f"t{n}.jsonl").write_text(jsonl(prompt("Hi"), *(reply(f"haystack {m}") for m in range(7))))
+    append(path, {"type": "custom-title", "customTitle": "The Haystack", "sessionId": "s1"})
+    found = words(client.get("/", params={**client.params, "q": "haystack"}).text)
+    assert ("61 sessions" in found, "The Haystack" in found) == (True, True)
+    assert (found.count("7 matches"), found.count("and 2 more")) == (60, 60)
 
 
 def test_a_client_that_reads_nothing_holds_up_no_one(served):
@@ -92,14 +119,20 @@ def test_a_client_that_reads_nothing_holds_up_no_one(served):
             assert f"end{n}" in next(stream)["data"]
 
 
-def test_a_stream_ends_with_an_error_event_when_the_server_stops(served):
+def test_a_stream_ends_by_saying_that_the_server_stopped(served):
     client, _, server = served
-    with events(client) as stream:
+    with events(client, kinds=("status",)) as stream:
+        next(stream)
         server.process.send_signal(signal.SIGINT)
-        assert [(event["event"], event["data"]) for event in stream] == [("error", "The server was stopped.")]
+        assert [json.loads(event["data"])["text"] for event in stream] == ["The server was stopped."]
     assert server.process.wait() == 130
 
 
 def test_a_source_that_cannot_be_served(tmp_path):
     (tmp_path / "notes.txt").write_text("Some notes.\n")
     assert "is not a transcript" in run("serve", tmp_path / "notes.txt", status=1).stderr
+
+
+def test_the_help_offers_only_what_can_be_served():
+    assert "stdin" not in run("serve", "--help").stdout
+    assert "toolrows show" in run("serve", "-", status=2).stderr

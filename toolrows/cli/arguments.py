@@ -152,8 +152,10 @@ def _search(parser: argparse.ArgumentParser) -> None:
 
 
 def _serve(parser: argparse.ArgumentParser) -> None:
-    _reading(parser, filters=False)
-    parser.add_argument("--all", action="store_true", help="every project's sessions")
+    about = "a file, a session id or its start, or a folder or store to list (default: this project's sessions)"
+    _path(parser, "source", nargs="?", metavar="SOURCE", help=about)
+    parser.add_argument("--session", metavar="ID", help="the one session to take from a folder or store")
+    parser.add_argument("--all", action="store_true", help="list every project's sessions")
     parser.add_argument("--port", type=int, default=0, help="default: any free port")
     parser.add_argument("--open", action="store_true", help="open it in a browser")
 

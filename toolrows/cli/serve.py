@@ -2,14 +2,13 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from toolrows.cli import output, sources
-from toolrows.errors import Error
-from toolrows.finding.catalogue import Found
+from toolrows.errors import Error, UsageError
+from toolrows.finding.catalogue import Found, resolve
 from toolrows.opening import open_source, open_store
-from toolrows.reading.sources import errors_named
+from toolrows.reading.sources import Source, errors_named
 
 
 def serve(options: Namespace) -> None:
@@ -23,26 +22,46 @@ def serve(options: Namespace) -> None:
         if options.open:
             output.browse(address)
 
-    sessions, single = _served(options)
-    server.serve(server.Site(sessions, options.redact, single), options.port, announce)
+    one = _one_session(options)
+    if one:
+        site = server.Site(lambda: [one], redact=options.redact, single=True)
+    else:
+        catalogue = sources.catalogue(options, options.source, everywhere=options.all)
+        site = server.Site(catalogue.sessions, redact=options.redact, single=False)
+    server.serve(site, options.port, announce)
 
 
-def _served(options: Namespace) -> tuple[Callable[[], Iterable[Found]], bool]:
-    """The sessions to serve, and whether that is a single one."""
+def _one_session(options: Namespace) -> Found | None:
+    """None if a list of sessions is to be served."""
+    if options.source == "-" or sources.is_url(options):
+        raise UsageError("serve takes a file, folder or store; a pipe or a server can be followed with `toolrows show`")
     if not options.source and not options.session:
-        return sources.catalogue(options, everywhere=options.all).sessions, False
+        return None
     if not options.source or not os.path.exists(options.source):
-        found = sources.find(options)
-        return lambda: [found], True
-    path, listed = Path(options.source), sources.catalogue(options, options.source)
+        return sources.find(options)
+    path, session = Path(options.source), None
     with errors_named(options.source):
         store = open_store(path)
-        chosen = store.choose(options.session) if store and options.session else None
-    if chosen is None and (store or path.is_dir()):
-        return listed.sessions, False
+        if store and options.session:
+            path, session = store.path, store.choose(options.session)
+    if session is None and (store or path.is_dir()):
+        return resolve(options.session, sources.catalogue(options, options.source)) if options.session else None
+    _check_start(open_source(path, session or options.session))
+    for found in sources.catalogue(options, options.source).sessions(session or ""):
+        return found
     # A file that is still empty, or a sub-agent's, is not listed, but can be asked for by name.
-    unlisted = Found(
-        chosen or path.stem, "", store.path if store else path, None, "", path.stat().st_mtime, bool(store)
+    return Found(
+        id=session or path.stem,
+        harness="",
+        path=path,
+        workspace=None,
+        title="",
+        modified=path.stat().st_mtime,
+        in_store=bool(store),
     )
-    open_source(path, chosen).pump()  # to refuse now what cannot be read
-    return lambda: list(listed.sessions(chosen or "")) or [unlisted], True
+
+
+def _check_start(source: Source) -> None:
+    """Refuses now what cannot be read, without waiting for all of a long session."""
+    if source.pump_slice():
+        source.pump_slice()  # only this one finds the end of a short file

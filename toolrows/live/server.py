@@ -1,14 +1,14 @@
-"""`toolrows serve`: the session list, search, and each session's page, live."""
+"""`toolrows serve`: the routes, and which sessions are kept in memory."""
 
 import asyncio
 import secrets
 import socket
-import time
+import sys
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import suppress
+from contextlib import asynccontextmanager
 from functools import partial
 from types import FrameType
-from urllib.parse import quote
 
 import uvicorn
 from starlette.applications import Starlette
@@ -16,168 +16,121 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from toolrows import api
 from toolrows.errors import Error
-from toolrows.finding import search
 from toolrows.finding.catalogue import Found
+from toolrows.live import events
 from toolrows.live.guard import Guard
-from toolrows.live.room import Room
+from toolrows.live.listing import Listing, address_of
+from toolrows.live.served import ServedSession
 from toolrows.opening import open_source
-from toolrows.writers.html import index
 
-KEEPALIVE_SECONDS = 10.0
-_OVERVIEW_SECONDS = 1.0
+_UNBUFFERED = {"X-Accel-Buffering": "no"}
 _LINGER_SECONDS = 20.0  # so that a reload does not read the session again
-_HITS_PER_SESSION = 5
-_SESSIONS_WITH_HITS = 50
+_THREAD_SWITCH_SECONDS = 0.0005  # a new row must not queue behind a summary that is being drawn
 
 
 class Site:
-    def __init__(self, sessions: Callable[[], Iterable[Found]], redact: bool, single: bool) -> None:
+    def __init__(self, sessions: Callable[[], Iterable[Found]], *, redact: bool, single: bool) -> None:
         self.token = secrets.token_urlsafe(24)
-        self.rooms: dict[str, Room] = {}
-        self._sessions, self._redact, self._single = sessions, redact, single
-        self._known: dict[str, Found] = {}
+        self._listing = Listing(sessions, token=self.token, redact=redact)
+        self._redact = redact
+        self._single = single
+        self._served: dict[str, ServedSession] = {}
+        self._users: Counter[str] = Counter()
         self._timers: dict[str, asyncio.TimerHandle] = {}
         routes = [
             Route("/", self._home),
-            Route("/sessions/{id}", self._page),
-            Route("/sessions/{id}/cards/{key}", self._card),
-            Route("/sessions/{id}/search", self._search),
-            Route("/sessions/{id}/events", self._events),
+            Route("/sessions/{name}", self._page),
+            Route("/sessions/{name}/cards/{key}", self._card),
+            Route("/sessions/{name}/search", self._search),
+            Route("/sessions/{name}/events", self._events),
         ]
         self.app = Guard(Starlette(routes=routes), self.token)
 
-    def _list(self) -> dict[str, Found]:
-        known: dict[str, Found] = {}
-        for found in self._sessions():
-            name = "".join(character if character.isalnum() or character in "-_" else "-" for character in found.id)
-            known[name if name not in known else f"{name}-{len(known)}"] = found
-        self._known = known
-        return known
+    def stop(self) -> None:
+        for served in self._served.values():
+            served.stop("The server was stopped.")
 
-    async def _room(self, name: str) -> Room:
-        """An id is only ever looked up. It never becomes part of a path."""
-        found = self._known.get(name) or (await asyncio.to_thread(self._list)).get(name)
-        if found is None:
-            raise HTTPException(404, "No such session.")
-        room = self.rooms.get(name)
-        if room is None or room.failure:
-            room = self.rooms[name] = Room(partial(open_source, found.path, found.session), self._redact)
-        self._linger(name)
-        try:
-            await room.refresh()
-        except Error:
-            raise HTTPException(422, "This session cannot be read.") from None
-        return room
-
-    def _linger(self, name: str) -> None:
-        def release() -> None:
-            del self._timers[name]
-            if name in self.rooms and not self.rooms[name].viewers:
-                del self.rooms[name]
-
-        if name in self._timers:
-            self._timers[name].cancel()
-        self._timers[name] = asyncio.get_running_loop().call_later(_LINGER_SECONDS, release)
-
-    def _address(self, name: str) -> str:
-        return f"/sessions/{quote(name)}"
+    # Routes
 
     async def _home(self, request: Request) -> Response:
         query = request.query_params.get("q", "").strip()
-        known = await asyncio.to_thread(self._list)
-        if self._single and known and not query and "list" not in request.query_params:
-            return await self._page(request, next(iter(known)))
-        return HTMLResponse(await asyncio.to_thread(self._listing, known, query))
+        if self._single and not query and "list" not in request.query_params:
+            (name,) = await asyncio.to_thread(self._listing.names)
+            return await self._page_of(name)
+        return HTMLResponse(await asyncio.to_thread(self._listing.page, query))
 
-    def _listing(self, known: dict[str, Found], query: str) -> str:
-        names = {id(found): name for name, found in known.items()}
-        entries: list[index.Entry] = []
-        for found, possible in (
-            search.candidates(known.values(), query) if query else ((found, True) for found in known.values())
-        ):
-            hits: list[search.Hit] = []
-            if query and possible and len(entries) < _SESSIONS_WITH_HITS:
-                with suppress(Error):
-                    hits = list(search.hits(api.load(found.path, found.session, redact=self._redact), query))
-            if hits or not query:
-                href = f"{self._address(names[id(found)])}?token={self.token}"
-                facts = index.facts(found.modified, found.harness, found.workspace, len(hits))
-                entries.append(index.Entry(href, found.title, facts, hits[:_HITS_PER_SESSION]))
-        return index.render("Sessions", entries, {"action": "/", "token": self.token, "query": query})
+    async def _page(self, request: Request) -> Response:
+        return await self._page_of(request.path_params["name"])
 
-    async def _page(self, request: Request, name: str = "") -> Response:
-        name = name or request.path_params["id"]
-        live = {
-            "data-session": self._address(name),
+    async def _page_of(self, name: str) -> Response:
+        attributes = {
+            "data-session": address_of(name),
             "data-token": self.token,
             "data-home": f"/?list=1&token={self.token}",
         }
-        return HTMLResponse(await (await self._room(name)).page(live))
+        async with self._using(name, refreshed=True) as served:
+            return HTMLResponse(await asyncio.to_thread(served.first_page, attributes))
 
     async def _card(self, request: Request) -> Response:
-        html = await (await self._room(request.path_params["id"])).card(request.path_params["key"])
+        async with self._using(request.path_params["name"]) as served:
+            html = await asyncio.to_thread(served.card, request.path_params["key"])
         if html is None:
             raise HTTPException(404, "No such call.")
         return HTMLResponse(html, headers={"Content-Security-Policy": "default-src 'none'"})
 
     async def _search(self, request: Request) -> Response:
-        session, query = (await self._room(request.path_params["id"])).session, request.query_params.get("q", "")
-        return JSONResponse(await asyncio.to_thread(lambda: [hit.item.key for hit in search.hits(session, query)]))
+        async with self._using(request.path_params["name"]) as served:
+            return JSONResponse(await asyncio.to_thread(served.matching_keys, request.query_params.get("q", "")))
 
-    async def _events(self, request: Request) -> Response:
-        name = request.path_params["id"]
-        room = await self._room(name)
-        position = request.headers.get("last-event-id") or request.query_params.get("after") or room.position
-        return _EventStream(room, position, partial(self._linger, name))
+    async def _events(self, request: Request) -> ASGIApp:
+        after = request.headers.get("last-event-id") or request.query_params.get("after", "")
 
+        async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+            async with self._using(request.path_params["name"]) as served:
+                served.keep_up()
+                position = served.version.position_from(after)
+                updates = events.updates(served, position, waits="once" not in request.query_params)
+                response = StreamingResponse(updates, media_type="text/event-stream", headers=_UNBUFFERED)
+                await response(scope, receive, send)
 
-class _EventStream(StreamingResponse):
-    def __init__(self, room: Room, position: str, left: Callable[[], None]) -> None:
-        super().__init__(_updates(room, position), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
-        self._room, self._left = room, left
+        return respond
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self._room.enter()
+    # Sessions in memory
+
+    @asynccontextmanager
+    async def _using(self, name: str, *, refreshed: bool = False) -> AsyncIterator[ServedSession]:
+        """A session is followed while anyone uses it, and for a little longer."""
+        if self._listing.named(name) is None:
+            await asyncio.to_thread(self._listing.names)
+        found = self._listing.named(name)
+        if found is None:
+            raise HTTPException(404, "No such session.")
+        served = self._served.get(name)
+        if served is None or served.is_stopped:
+            served = ServedSession(partial(open_source, found.path, found.session), redact=self._redact)
+            self._served[name], refreshed = served, True
+        self._users[name] += 1
+        if timer := self._timers.pop(name, None):
+            timer.cancel()
         try:
-            await super().__call__(scope, receive, send)
+            if refreshed:
+                await served.refresh()
+            yield served
+        except Error:
+            self._release(name)
+            raise HTTPException(422, "This session cannot be read.") from None
         finally:
-            self._room.leave()
-            self._left()
+            served.keep_up()  # only now, so that reading the rest does not hold up a first page
+            self._users[name] -= 1
+            if not self._users[name]:
+                self._timers[name] = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self._release, name)
 
-
-def _event(name: str, data: str, position: str = "") -> str:
-    lines = data.replace("\n", "\ndata: ")
-    return f"event: {name}\n" + (f"id: {position}\n" if position else "") + f"data: {lines}\n\n"
-
-
-async def _updates(room: Room, position: str) -> AsyncIterator[str]:
-    yield "retry: 1000\n\n"
-    overview_due: float | None = None  # the overview follows the rows, and less often, as it covers the whole session
-    while not room.failure:
-        epoch, _, version = position.partition("-")
-        changed = room.changed
-        if epoch != room.epoch or not version.isdecimal() or len(version) > 12:
-            yield _event("reload", "The session was replaced.")
-            return
-        if position != room.position:
-            html, position = await room.turns_after(int(version))
-            overview_due = overview_due or time.monotonic() + _OVERVIEW_SECONDS
-            yield _event("turns", html, position)
-        elif overview_due and overview_due <= time.monotonic():
-            overview_due = None
-            yield _event("overview", await room.overview())
-        else:
-            try:
-                await asyncio.wait_for(
-                    changed.wait(), overview_due - time.monotonic() if overview_due else KEEPALIVE_SECONDS
-                )
-            except TimeoutError:
-                yield ": keepalive\n\n"
-    yield _event("error", room.failure)
+    def _release(self, name: str) -> None:
+        if served := self._served.pop(name, None):
+            served.stop("This session cannot be read.")
 
 
 def serve(site: Site, port: int, announce: Callable[[str], None]) -> None:
@@ -189,12 +142,12 @@ def serve(site: Site, port: int, announce: Callable[[str], None]) -> None:
 
     class Server(uvicorn.Server):
         def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-            for room in list(site.rooms.values()):  # open streams would keep it from stopping
-                asyncio.get_running_loop().call_soon_threadsafe(room.end, "The server was stopped.")
+            asyncio.get_running_loop().call_soon_threadsafe(site.stop)  # open streams would keep it from stopping
             super().handle_exit(sig, frame)
 
     config = uvicorn.Config(
         site.app, log_level="error", lifespan="off", ws="none", server_header=False, timeout_graceful_shutdown=2
     )
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     announce(f"http://127.0.0.1:{listener.getsockname()[1]}/?token={site.token}")
     Server(config).run([listener])

@@ -28,7 +28,7 @@ _LINE_WEIGHT = 600
 
 def jobs(turns: Sequence[Turn], options: Options) -> list[Job]:
     """Their results, in order, are what the page holds between its head and its tail."""
-    first = _count_first_turns(turns) if options.packs else len(turns)
+    first = count_first_turns(turns) if options.packs else len(turns)
     later = _batches(turns[first:], _turn_weight, _TURN_PACK_WEIGHT)
     carded = _batches(carded_items(turns), card_weight, _CARD_PACK_WEIGHT)
     return [
@@ -54,11 +54,11 @@ def net_diff(change: FileChange, options: Options) -> Markup:
 
 
 def plain_turns(turns: Sequence[Turn], options: Options) -> bytes:
-    return _drawn(turns, options).encode()
+    return drawn(turns, options).encode()
 
 
 def packed_turns(turns: Sequence[Turn], options: Options) -> bytes:
-    return packs.markup(_drawn(turns, options)).encode()
+    return packs.markup(drawn(turns, options)).encode()
 
 
 def packed_cards(items: Sequence[Item], options: Options) -> bytes:
@@ -87,7 +87,7 @@ def card_weight(item: Item) -> int:
     return _CARD_WEIGHT + len(item.output or "") + 4 * diffs + sum(len(image.data) for image in item.call.images)
 
 
-def _drawn(turns: Sequence[Turn], options: Options) -> str:
+def drawn(turns: Sequence[Turn], options: Options) -> str:
     return "".join([options.render("turn.html", "turn", turn) for turn in turns])
 
 
@@ -101,7 +101,7 @@ def _turn_weight(turn: Turn) -> int:
     return weight
 
 
-def _count_first_turns(turns: Sequence[Turn]) -> int:
+def count_first_turns(turns: Sequence[Turn]) -> int:
     """How many turns are plain markup, which shows before any script has run."""
     total = 0
     for count, turn in enumerate(turns):

@@ -1,4 +1,4 @@
-"""A page that lists sessions."""
+"""The served list of sessions, and of those that a search found."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -12,11 +12,12 @@ from toolrows.writers.html import page
 from toolrows.writers.html.options import Options
 
 
-class Entry(Struct):
+class Entry(Struct, frozen=True, kw_only=True):
     href: str
     title: str
     facts: list[str]
     hits: Sequence[Any] = ()
+    more_hits: int = 0  # beyond those
 
 
 def facts(modified: float, harness: str, workspace: str | None, hits: int = 0) -> list[str]:
@@ -29,8 +30,8 @@ def facts(modified: float, harness: str, workspace: str | None, hits: int = 0) -
     ]
 
 
-def render(title: str, entries: list[Entry], form: dict[str, str] | None = None) -> str:
+def render(entries: list[Entry], *, token: str, query: str) -> str:
     options = Options()
     return page.document(
-        title, options.render("index.html", "index", title, entries, form), options, connects=form is not None
+        "Sessions", options.render("index.html", "index", entries, token, query), options, connects=True
     )

@@ -84,8 +84,15 @@ def pieces(
 def frame(session: Session, options: Options, live: dict[str, str] | None = None) -> list[str]:
     """The page before its turns, and after them. `live` has the attributes that a served page's script reads."""
     body = options.render("page.html", "body", session, summarise(session), live)
-    scripts = assets.EXPORTED_SCRIPTS if live is None else assets.SERVED_SCRIPTS
-    return document(session.title or "Session", body, options, scripts, connects=live is not None).split(_SLOT)
+    title = session.title or "Session"
+    if live is None:
+        return document(title, body, options, assets.EXPORTED_SCRIPTS).split(_SLOT)
+    return document(title, body, options, assets.SERVED_SCRIPTS, assets.SERVED_STYLES, connects=True).split(_SLOT)
+
+
+def surroundings(session: Session, options: Options) -> Markup:
+    """The parts of the frame that change as a session goes on, each with its id."""
+    return options.render("page.html", "surroundings", session, summarise(session))
 
 
 def document(

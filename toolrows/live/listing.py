@@ -1,0 +1,70 @@
+"""The served list of sessions, and the search of all of them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from toolrows import api
+from toolrows.errors import Error
+from toolrows.finding import search
+from toolrows.finding.catalogue import Found
+from toolrows.writers.html import index
+
+_HITS_SHOWN = 5
+
+
+class Listing:
+    """Gives each session a name for its address. A name is only ever looked up, and never becomes part of a path."""
+
+    def __init__(self, sessions: Callable[[], Iterable[Found]], *, token: str, redact: bool) -> None:
+        self._sessions = sessions
+        self._token = token
+        self._redact = redact
+        self._found: dict[str, Found] = {}
+        self._names: dict[tuple[Path, str | None], str] = {}
+
+    def named(self, name: str) -> Found | None:
+        """Among the sessions that have been listed so far."""
+        return self._found.get(name)
+
+    def names(self) -> list[str]:
+        """Lists the sessions anew, newest first."""
+        return [self._name_of(found) for found in self._sessions()]
+
+    def page(self, query: str) -> str:
+        sessions = list(self._sessions())
+        entries = self._matching(sessions, query) if query else (self._entry(found, [], "") for found in sessions)
+        return index.render(list(entries), token=self._token, query=query)
+
+    def _name_of(self, found: Found) -> str:
+        """A session keeps its name while the server runs, even if others have the same id."""
+        place = found.path, found.session
+        if place not in self._names:
+            name = "".join(character if character.isalnum() or character in "-_" else "-" for character in found.id)
+            self._names[place] = f"{name}-{len(self._names)}" if name in self._found else name
+        self._found[self._names[place]] = found
+        return self._names[place]
+
+    def _matching(self, sessions: list[Found], query: str) -> Iterator[index.Entry]:
+        for found, may_match in search.candidates(sessions, query):
+            hits: list[search.Hit] = []
+            if may_match:
+                with suppress(Error):
+                    hits = list(search.hits(api.load(found.path, found.session, redact=self._redact), query))
+            if hits or query.casefold() in found.title.casefold():
+                yield self._entry(found, hits, query)
+
+    def _entry(self, found: Found, hits: list[search.Hit], query: str) -> index.Entry:
+        parameters = {"token": self._token, "q": query} if hits else {"token": self._token}
+        return index.Entry(
+            href=f"{address_of(self._name_of(found))}?{urlencode(parameters)}",
+            title=found.title,
+            facts=index.facts(found.modified, found.harness, found.workspace, len(hits)),
+            hits=hits[:_HITS_SHOWN],
+            more_hits=len(hits[_HITS_SHOWN:]),
+        )
+
+
+def address_of(name: str) -> str:
+    return f"/sessions/{quote(name)}"

@@ -1,0 +1,185 @@
+"""One session while it is being served. It is read and drawn in threads, and its viewers are woken when it changes."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from toolrows.finding import search
+from toolrows.live.versions import Position, Version
+from toolrows.live.watch import POLL_SECONDS, Watch
+from toolrows.model.session import Turn
+from toolrows.reading.pace import Pace
+from toolrows.reading.sources import Source
+from toolrows.writers.html import batches, changes, page
+from toolrows.writers.html.options import Options
+
+_READING_SECONDS = 0.05  # at a stretch, before what has been read is shown
+_ROWS_FIRST_SECONDS = 0.1
+_NOTICE_SECONDS = 10.0
+
+
+class Status(Struct, frozen=True, kw_only=True):
+    state: Literal["loading", "live", "notice", "ended", "stalled", "stopped"]
+    text: str
+    turns: int | None = None  # how many there are, once all have been read
+
+
+class Surroundings(Struct, frozen=True):
+    """What a page shows about the whole session: its heading, summary, changes and sidebar."""
+
+    version: int = 0
+    html: str = ""
+
+
+class ServedSession:
+    def __init__(self, open_source: Callable[[], Source], *, redact: bool) -> None:
+        self.version = Version.empty()
+        self.surroundings = Surroundings()
+        self.status = Status(state="loading", text="Loading…")
+        self.changed = asyncio.Event()  # set at the next change to any of those
+        self._open_source = open_source
+        self._redact = redact
+        self._watch: Watch | None = None
+        self._reading = asyncio.Lock()
+        self._tasks: list[asyncio.Task[None]] = []
+        self._notice = ""
+        self._notice_ends = 0.0
+        self._updates: dict[tuple[int, Position], asyncio.Future[tuple[str, Position]]] = {}
+        self._query = ""
+        self._matches: dict[int, tuple[Turn, list[str]]] = {}  # of that query, by turn
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.status.state == "stopped"
+
+    async def refresh(self) -> None:
+        """Raises `Error` only if the session has never been readable."""
+        await asyncio.shield(self._refresh())  # a thread cannot be stopped, so its lock must not be let go of
+
+    def keep_up(self) -> None:
+        if not self._tasks and not self.is_stopped:
+            self._tasks = [asyncio.create_task(self._keep_reading()), asyncio.create_task(self._keep_surroundings())]
+            for task in self._tasks:
+                task.add_done_callback(self._report_failure)
+
+    def stop(self, reason: str) -> None:
+        for task in self._tasks:
+            task.cancel()
+        self.status = Status(state="stopped", text=reason)
+        self._wake()
+
+    # What viewers ask for
+
+    def first_page(self, attributes: dict[str, str]) -> str:
+        """Only the first turns, whatever the session's size. The rest comes as updates."""
+        is_loading = self.status.state == "loading"
+        version = self.version
+        turns = version.session.turns[: batches.count_first_turns(version.session.turns)]
+        position = Position(epoch=version.epoch, version=version.number, turns=len(turns))
+        if is_loading or version.is_ahead_of(position):
+            attributes = attributes | {"data-partial": ""}
+        options = Options(page=True)
+        attributes = attributes | {"data-position": str(position)}
+        head, tail = page.frame(replace(version.session, turns=turns), options, attributes)
+        return head + batches.drawn(turns, options) + tail
+
+    async def update(self, position: Position) -> tuple[str, Position]:
+        """Viewers that are at the same position share one drawing."""
+        key = self.version.number, position
+        if key not in self._updates:
+            self._updates[key] = asyncio.ensure_future(asyncio.to_thread(self.version.update, position))
+            self._updates[key].add_done_callback(lambda _: self._updates.pop(key))
+        return await asyncio.shield(self._updates[key])
+
+    def card(self, key: str) -> str | None:
+        version = self.version
+        if item := version.item(key):
+            return batches.card(item, Options(page=True))
+        for change in version.session.changes:
+            if changes.anchor(change) == key:
+                return batches.net_diff(change, Options(page=True))
+        return None
+
+    def matching_keys(self, query: str) -> list[str]:
+        """A page asks again after each change, so only the turns that changed are searched again."""
+        session = self.version.session
+        known = self._matches if query == self._query else {}
+        matches = {}
+        for turn in session.turns:
+            searched, keys = known.get(turn.number, (None, []))
+            if searched is not turn:
+                keys = [hit.item.key for hit in search.hits(replace(session, turns=(turn,)), query)]
+            matches[turn.number] = turn, keys
+        self._query, self._matches = query, matches
+        return [key for _, keys in matches.values() for key in keys]
+
+    # Keeping up
+
+    async def _keep_reading(self) -> None:
+        while True:
+            await self.refresh()
+            if self.status.state != "loading":
+                await asyncio.sleep(POLL_SECONDS)
+
+    async def _refresh(self) -> None:
+        async with self._reading:
+            version, status = await asyncio.to_thread(self._read)
+            if not self.is_stopped and (version is not self.version or status != self.status):
+                self.version, self.status = version, status
+                self._wake()
+
+    def _read(self) -> tuple[Version, Status]:
+        watch = self._watch = self._watch or Watch(self._open_source, self._redact)
+        ends = time.monotonic() + _READING_SECONDS
+        has_changed = watch.poll(in_slices=True)
+        while watch.behind and time.monotonic() < ends:
+            has_changed |= watch.poll(in_slices=True)
+        if watch.loss:
+            self._notice, self._notice_ends = watch.loss.notice, time.monotonic() + _NOTICE_SECONDS
+        return self.version.next(watch.session) if has_changed else self.version, self._status_of(watch)
+
+    def _status_of(self, watch: Watch) -> Status:
+        if watch.behind:
+            return Status(state="loading", text="Loading…")
+        turns = len(watch.session.turns)
+        if watch.trouble:  # a page has no need of the path
+            text = watch.trouble.replace(watch.source.name, "The transcript", 1)
+            return Status(state="stalled", text=f"{text}. This is how it last was.", turns=turns)
+        if time.monotonic() < self._notice_ends:
+            return Status(state="notice", text=self._notice, turns=turns)
+        if watch.is_abandoned:
+            return Status(state="ended", text="Ended", turns=turns)
+        return Status(state="live", text="Live", turns=turns)
+
+    async def _keep_surroundings(self) -> None:
+        """They cover the whole session, so they follow the rows, and less often the longer they take."""
+        pace, drawn = Pace(share=0.2), 0
+
+        def draw(version: Version) -> str:
+            with pace.timed():
+                return page.surroundings(version.session, Options(page=True))
+
+        while True:
+            while self.version.number == drawn or self.status.state == "loading":
+                await self.changed.wait()
+            if drawn:
+                await asyncio.sleep(max(pace.seconds_left, _ROWS_FIRST_SECONDS))
+            drawn = self.version.number
+            html = await asyncio.to_thread(draw, self.version)
+            if html != self.surroundings.html:
+                self.surroundings = Surroundings(drawn, html)
+                self._wake()
+
+    def _report_failure(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled():
+            logging.getLogger("toolrows").error("following a session failed: %s", type(task.exception()).__name__)
+            self.stop("The session can no longer be read. Reload to try again.")
+
+    def _wake(self) -> None:
+        self.changed.set()
+        self.changed = asyncio.Event()
