@@ -3,6 +3,7 @@
 const { session: address, token } = $("#page").dataset;
 const url = (path, more = {}) => `${address}/${path}?${new URLSearchParams({ token, ...more })}`;
 const searchedCards = new Map(); // the words of each card that a search has needed, until its item changes
+let missedCards = false; // some could not be fetched, and are asked for again once the server is back
 
 async function ask(path, more) {
   const response = await fetch(url(path, more));
@@ -10,7 +11,14 @@ async function ask(path, more) {
   return response;
 }
 
-const askForCard = async (key) => (await ask(`cards/${key}`)).text();
+async function askForCard(key) {
+  try {
+    return await (await ask(`cards/${key}`)).text();
+  } catch (error) {
+    missedCards = true;
+    throw error;
+  }
+}
 
 async function searchedCard(key) {
   if (!searchedCards.has(key)) searchedCards.set(key, askForCard(key).then(wordsOfCard, () => null));
@@ -19,7 +27,8 @@ async function searchedCard(key) {
 
 const source = {
   remote: true,
-  card: (key) => askForCard(key).catch(() => $("#unreachable").innerHTML),
+  card: askForCard,
+  standIn: () => $("#unreachable").innerHTML, // for a row's card that could not be fetched
 
   // The server says which cards hold the query, and the page counts the matches in those.
   async searcher(query) {

@@ -9,7 +9,7 @@ const cardOf = (item) => $(":scope > details > :is(.tr-card, .tr-said)", item);
 const hasCard = (item) => Boolean(detailsOf(item)?.hasAttribute("data-card"));
 
 async function fetchCard(item) {
-  const card = parse(await source.card(keyOf(item))).firstElementChild;
+  const card = parse(await source.card(keyOf(item)).catch(source.standIn)).firstElementChild;
   for (const repeat of $$("[data-repeat]", card)) writeOut(repeat, $(".tr-view", card));
   return card;
 }

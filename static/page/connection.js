@@ -1,59 +1,91 @@
 // A served page's connection, and the line that says how it stands.
-// A browser allows one server six connections. So only some tabs keep one open, and the others ask again and again.
+// A browser allows one server six connections. So a hidden tab has none, and catches up when it is shown again.
+// Of the visible ones only some keep theirs open, and the others ask again and again.
 
 const KEPT_CONNECTIONS = 4;
-const ASK_AGAIN_MS = 25;
-const ASK_LATER_MS = 1000;
+const ASK_AGAIN_MS = 250;
+const RETRY_MS = 1000;
 let position = $("#page").dataset.position;
-let keepsConnection = false;
+let events = null;
+let nextConnection = 0;
+let giveUpSlot = null; // set while this tab is one of those that keep a connection
+let isOver = false;
 
 function showStatus({ state, text }) {
-  const wasAway = $("#connection").dataset.state === "away";
   if ($("#connection").textContent !== text) $("#connection").textContent = text;
   $("#connection").dataset.state = state;
   $("#page").toggleAttribute("data-stopped", ["stalled", "stopped", "away"].includes(state));
-  if (!wasAway || state === "away") return;
+  if (!missedCards || ["away", "stopped", "loading"].includes(state)) return;
+  missedCards = false;
   searchedCards.clear();
   for (const card of $$("[data-unreachable]", turns)) refill(card.closest("div[id^=e]"));
+  refreshChanges();
+}
+
+function disconnect() {
+  events?.close();
+  clearTimeout(nextConnection);
+}
+
+function connectAfter(milliseconds) {
+  disconnect();
+  if (!isOver && !document.hidden) nextConnection = setTimeout(connect, milliseconds);
+}
+
+function end(text) {
+  isOver = true;
+  disconnect();
+  giveUpSlot?.();
+  showStatus({ state: "stopped", text });
 }
 
 function connect() {
-  const events = new EventSource(url("events", keepsConnection ? { after: position } : { after: position, once: 1 }));
-  const connectAfter = (milliseconds) => {
-    events.close();
-    setTimeout(connect, milliseconds);
-  };
+  events = new EventSource(url("events", giveUpSlot ? { after: position } : { after: position, once: 1 }));
   const on = (name, handle) => events.addEventListener(name, (event) => {
     handle(event.data);
     position = event.lastEventId;
   });
   on("turns", putTurns);
   on("surroundings", putSurroundings);
-  on("pause", () => connectAfter(document.hidden && !keepsConnection ? ASK_LATER_MS : ASK_AGAIN_MS));
+  on("pause", () => connectAfter(ASK_AGAIN_MS));
   on("status", (data) => {
     const status = JSON.parse(data);
-    if (status.state === "stopped") events.close();
-    else settleTurns(status.turns);
+    if (status.state === "stopped") return end(status.text);
+    settleTurns(status.turns);
     showStatus(status);
   });
   events.addEventListener("error", () => {
-    if (events.readyState === EventSource.CLOSED) {
-      showStatus({ state: "stopped", text: "The server no longer has this page. Open the address that it printed." });
-    } else {
-      showStatus({ state: "away", text: "The server is not answering. This is how the session last was." });
-      connectAfter(ASK_LATER_MS);
-    }
+    if (events.readyState === EventSource.CLOSED) return end("The server no longer has this page. Open the address that it printed.");
+    showStatus({ state: "away", text: "The server is not answering. This is how the session last was." });
+    connectAfter(RETRY_MS);
   });
 }
 
-// Each tab waits for any one of these locks, and keeps it until it is closed.
-for (let slot = 0; slot < KEPT_CONNECTIONS; slot++) {
-  navigator.locks.request(`connection ${slot}`, () => {
-    if (keepsConnection) return;
-    keepsConnection = true;
-    return new Promise(() => {});
-  });
+// The tab waits for any one of these locks, and holds it for as long as it is visible.
+function waitForSlot() {
+  for (let slot = 0; slot < KEPT_CONNECTIONS; slot++) {
+    navigator.locks.request(`connection ${slot}`, async () => {
+      if (giveUpSlot || isOver || document.hidden) return;
+      const givenUp = new Promise((resolve) => { giveUpSlot = resolve; });
+      connectAfter(0);
+      await givenUp;
+      giveUpSlot = null;
+    });
+  }
+}
+
+function followVisibility() {
+  if (isOver) return;
+  if (document.hidden) {
+    disconnect();
+    giveUpSlot?.();
+    showStatus({ state: "loading", text: "Loading…" });
+  } else {
+    connectAfter(ASK_AGAIN_MS);
+    waitForSlot();
+  }
 }
 
 if (!hasAllTurns) showStatus({ state: "loading", text: "Loading…" });
-connect();
+document.addEventListener("visibilitychange", followVisibility);
+followVisibility();

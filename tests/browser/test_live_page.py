@@ -163,6 +163,24 @@ def test_eight_tabs_all_work(open_page, tmp_path):
             tab.close()
 
 
+def test_a_hidden_tab_catches_up_when_it_is_shown_again(open_page, tmp_path):
+    path = tmp_path / "s1.jsonl"
+    path.write_text(jsonl(prompt("one")))
+    hide = """(value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }"""
+    with running("serve", path) as server:
+        page = opened(open_page, server)
+        page.evaluate(hide, True)
+        expect(page.locator("#connection")).not_to_have_text("Live")
+        append(path, reply("In the meantime"))
+        page.evaluate(hide, False)
+        expect(page.get_by_text("In the meantime")).to_be_visible()
+        expect(page.locator("#connection")).to_have_text("Live")
+        page.close()
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_narrow_page_says_what_became_of_its_source_and_its_server(browser, tmp_path, stop):
     path = tmp_path / "s1.jsonl"

@@ -27,7 +27,7 @@ from toolrows.live.served import ServedSession
 from toolrows.opening import open_source
 
 _UNBUFFERED = {"X-Accel-Buffering": "no"}
-_LINGER_SECONDS = 20.0  # so that a reload does not read the session again
+_LINGER_SECONDS = 60.0  # so that a reload, or a look at another tab, does not read the session again
 _THREAD_SWITCH_SECONDS = 0.0005  # a new row must not queue behind a summary that is being drawn
 
 

@@ -131,7 +131,8 @@ class ClaudeReader(Reader):
                 transcript.warnings.unknown("block", kind)
         if is_repeat and owner is None:  # a copy from an earlier turn, which was counted there
             return
-        usage.record(transcript, string(message.get("id")) or at, message.get("usage"), model=model, into=owner)
+        if not (self.parent and transcript.must_end):  # a stream's totals cover what a sub-agent's own file has
+            usage.record(transcript, string(message.get("id")) or at, message.get("usage"), model=model, into=owner)
         stop = message.get("stop_reason")
         if stop in messages.EARLY_STOPS:
             notices.add_early_stop(transcript, stop, at=at, into=owner)
