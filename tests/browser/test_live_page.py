@@ -156,6 +156,7 @@ def test_eight_tabs_all_work(open_page, tmp_path):
             tab.goto(address.replace("/?", f"/sessions/s{n}?"))
         for n, tab in enumerate(tabs):
             append(tmp_path / f"s{n}.jsonl", call("1", "Bash", {"command": "make"}, f"output {n}"))
+            tab.bring_to_front()
             tab.locator(".tr-row summary").click()
             expect(tab.locator(".tr-view").first).to_contain_text(f"output {n}")
             expect(tab.locator("#connection")).to_have_text("Live")
