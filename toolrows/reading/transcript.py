@@ -182,7 +182,8 @@ class Transcript:
         entry.turn = turn.number
         if isinstance(into, Call):
             entry.parent, entry.rewound = self._within_depth(into).key, into.rewound
-            self.children.setdefault(entry.parent, []).append(entry)
+            siblings = self.children.setdefault(entry.parent, [])
+            siblings.insert(0 if _is_late_task(entry, siblings) else len(siblings), entry)
         else:
             turn.entries.append(entry)
             if turn.state != "live" and turn is self.turns[-1] and _is_work(entry):
@@ -290,6 +291,15 @@ class Transcript:
     def record_cost(self, priced: Hashable, dollars: float | None) -> None:
         if dollars is not None:
             self.costs[priced] = dollars
+
+
+def _is_late_task(entry: Call | Message, siblings: list[Call | Message]) -> bool:
+    """A sub-agent's own file has its task, and may be read after a stream that has only its calls."""
+    if not siblings or not isinstance(entry, Message) or entry.kind != "prompt" or entry.at is None:
+        return False
+    first = siblings[0]
+    has_task = isinstance(first, Message) and first.kind == "prompt"
+    return not has_task and entry.at <= (first.at or entry.at)
 
 
 def _is_work(entry: Call | Message) -> bool:

@@ -71,6 +71,8 @@ class InnerItems:
             del self._items[self._starts.popitem()[1] :]
 
     def of(self, entries: Sequence[Call | Message], build: Callable[..., list[Item]]) -> tuple[Item, ...]:
+        if entries[0].key not in self._starts:  # one has been put in front
+            self._items, self._starts = [], {}
         for entry in entries[len(self._starts) :]:
             self._starts[entry.key] = len(self._items)
             self._items += build(entry)

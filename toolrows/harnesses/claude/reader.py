@@ -152,7 +152,7 @@ class ClaudeReader(Reader):
                 self._add_result(record, block, instant(record.get("timestamp")))
             else:
                 others.append(block)
-        if (others or type(content) is str) and not self._is_repeat(record) and "orphaned" not in record:
+        if (others or type(content) is str) and not self._is_said_twice(record, owner) and "orphaned" not in record:
             self._user.read(record, others or content, owner)
 
     def _add_result(self, record: Json, block: Json, at: float | None) -> None:
