@@ -3,7 +3,6 @@
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -34,7 +33,7 @@ def folder_of(found: Found, options: Namespace) -> str:
 
 def each(work: Callable[..., T], found: Sequence[Found], *more: Sequence[object], doing: str) -> Iterator[T | None]:
     """As `map`, with None for a session that was reported as unreadable. `work` must be picklable."""
-    pool = ProcessPoolExecutor(min(parallel.cores(), len(found)), initializer=parallel.ignore_interrupts)
+    pool = parallel.process_pool(min(parallel.cores(), len(found)))
     try:
         results = pool.map(partial(_guarded, work), found, *more)
         if sys.stderr.isatty():

@@ -85,4 +85,4 @@ def _export(session: Session, target: Path) -> None:
 
     if (kind := export.format_of(target)) is None:
         raise Error("end the name in .html, .md or .json")
-    output.save(target, documents.render(session, kind, None, workers=1))  # a process with threads cannot fork
+    output.save(target, documents.render(session, kind, None))

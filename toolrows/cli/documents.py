@@ -16,7 +16,7 @@ def refuse_inputs(target: Path, inputs: Iterable[Path | int]) -> None:
             raise Error(f"{target} is an input, and is not written over")
 
 
-def render(session: Session, kind: str, editor: str | None, workers: int, home: str | None = None) -> Iterable[bytes]:
+def render(session: Session, kind: str, editor: str | None, home: str | None = None) -> Iterable[bytes]:
     if kind == "json":
         from toolrows.writers.records import document
 
@@ -27,4 +27,4 @@ def render(session: Session, kind: str, editor: str | None, workers: int, home: 
         return [to_markdown(session).encode()]
     from toolrows.writers.html import page
 
-    return page.pieces(session, page.editor_link(editor, session) if editor else None, workers=workers, home=home)
+    return page.pieces(session, page.editor_link(editor, session) if editor else None, home=home)

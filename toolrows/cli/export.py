@@ -1,12 +1,15 @@
 """`export` and `gallery`."""
 
 from argparse import Namespace
+from collections.abc import Iterable
 from pathlib import Path
 
 from toolrows import api
 from toolrows.cli import documents, output, sources
 from toolrows.errors import UsageError
-from toolrows.writers.parallel import cores
+from toolrows.model.session import Session
+from toolrows.reading.sources import Source
+from toolrows.writers.parallel import Workers
 
 _FORMATS = {"html": "html", "htm": "html", "md": "md", "markdown": "md", "json": "json"}
 
@@ -33,13 +36,35 @@ def _export_one(options: Namespace, target: Path, kind: str | None) -> None:
     if kind is None:
         raise UsageError(f"cannot tell the format of {target}; end it in .html, .md or .json, or give --format")
     source = sources.source_of(options)
-    session = sources.chosen(options).session(api.read_all(source, options.redact))
+    if kind != "html":
+        session = sources.chosen(options).session(api.read_all(source, options.redact))
+        _write(options, target, source, documents.render(session, kind, options.editor))
+    else:
+        session = _export_page(options, target, source)
+    output.remarks(session)
+
+
+def _export_page(options: Namespace, target: Path, source: Source) -> Session:
+    from toolrows.writers.html import page
+    from toolrows.writers.html.ahead import CardsAhead
+
+    wanted = sources.chosen(options)
+    with Workers(source.size) as workers:
+        ahead = CardsAhead(workers)
+        # A filter leaves most cards out, and an editor's links need the workspace, which may still change.
+        foreseeable = workers.count and not wanted.narrows and not options.editor
+        session = wanted.session(api.read_all(source, options.redact, ahead.offer if foreseeable else None))
+        link = page.editor_link(options.editor, session) if options.editor else None
+        _write(options, target, source, page.pieces(session, link, ahead=ahead))
+    return session
+
+
+def _write(options: Namespace, target: Path, source: Source, pieces: Iterable[bytes]) -> None:
     if options.output == "-":
-        output.stream(documents.render(session, kind, options.editor, cores()))
+        output.stream(pieces)
     else:
         documents.refuse_inputs(target, source.transcript.inputs)
-        output.save(target, documents.render(session, kind, options.editor, cores()))
-    output.remarks(session)
+        output.save(target, pieces)
 
 
 def gallery(options: Namespace) -> None:

@@ -50,7 +50,7 @@ def _export(options: Namespace, kind: str, found: Found, target: Path) -> tuple[
     source = sources.opened(options, found.path, found.session)
     session = sources.chosen(options).session(api.read_all(source, options.redact))
     documents.refuse_inputs(target, source.transcript.inputs)
-    output.save(target, documents.render(session, kind, options.editor, workers=1, home=_INDEX))
+    output.save(target, documents.render(session, kind, options.editor, home=_INDEX))
     entry = site.Entry(
         href=target.name,
         glance=glance(summarise(session), found.id, batch.folder_of(found, options)),

@@ -12,6 +12,7 @@ from toolrows.reading.stores import Store
 from toolrows.reading.transcript import Transcript
 
 _RECORDS_PER_SLICE = 100
+_ENTRY_BYTES = 2_000
 
 
 class Source:
@@ -26,6 +27,13 @@ class Source:
         self.ended = False  # no more input will come
         self.closed = False
         self._steps: Iterator[None] | None = None
+
+    @property
+    def size(self) -> int:
+        """Roughly how many bytes there are to read, or have been."""
+        with errors_named(self.name):
+            stored = self.path.stat().st_size if self.path else 0
+        return max(stored, len(self.transcript.entries) * _ENTRY_BYTES)
 
     def pump(self) -> None:
         """Reads what is new, without waiting for more."""

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from toolrows import limits
 from toolrows.diffs.lines import Line, Marks, mark_words, numbered
@@ -50,6 +50,11 @@ def _aliases() -> dict[str, str]:
             known.setdefault(pattern.removeprefix("*.").lower(), aliases[0])
         known.update((alias, aliases[0]) for alias in aliases)
     return known | _PREFERRED
+
+
+def load_languages() -> None:
+    """Gets ready for the first block."""
+    _aliases()
 
 
 @cache
@@ -150,20 +155,46 @@ def _with_marks(spans: list[Span], marks: Marks) -> list[Span]:
     return result
 
 
+class _Wish(NamedTuple):
+    rank: int  # diffs come first, then answers, then other code
+    cost: int
+
+
+def _wish(item: Item) -> _Wish | None:
+    if not isinstance(item, Row):
+        if "```" not in item.text:
+            return None
+        rank, size = 1, sum(map(len, item.text.split("```")[1::2]))
+    elif item.files:
+        rank, size = 0, sum(len(hunk.text) for file in item.files for hunk in file.hunks)
+    elif isinstance(content := item.action.content, Script | FileText):
+        rank, size = 2, len(content.source if isinstance(content, Script) else item.output or "")
+    else:
+        return None
+    return _Wish(rank, min(size, limits.HIGHLIGHT_BLOCK_CHARS))
+
+
 def affordable(items: Iterable[Item]) -> set[str]:
-    """The keys of the items that one document's budget can colour: diffs first, then answers, then other code."""
-    wishes: list[tuple[int, int, str]] = []
-    for item in items:
-        if not isinstance(item, Row):
-            if "```" in item.text:
-                wishes.append((1, sum(map(len, item.text.split("```")[1::2])), item.key))
-        elif item.files:
-            wishes.append((0, sum(len(hunk.text) for file in item.files for hunk in file.hunks), item.key))
-        elif isinstance(content := item.action.content, Script | FileText):
-            wishes.append((2, len(content.source if isinstance(content, Script) else item.output or ""), item.key))
+    """The keys of the items that one document's budget can colour."""
+    wishes = [(wish, item.key) for item in items if (wish := _wish(item))]
     budget, keys = limits.HIGHLIGHT_PAGE_CHARS, set()
-    for _, size, key in sorted(wishes, key=lambda wish: wish[0]):
-        if (cost := min(size, limits.HIGHLIGHT_BLOCK_CHARS)) <= budget:
-            budget -= cost
+    for wish, key in sorted(wishes, key=lambda pair: pair[0].rank):
+        if wish.cost <= budget:
+            budget -= wish.cost
             keys.add(key)
     return keys
+
+
+class RunningBudget:
+    """Foretells `affordable` while the later items are not known."""
+
+    def __init__(self) -> None:
+        self._spent = [0, 0, 0]  # by rank
+
+    def claim(self, item: Item) -> bool | None:
+        """Whether the item will be coloured, or None if that depends on what is still to come."""
+        wish = _wish(item)
+        if wish is None or wish.cost + sum(self._spent[: wish.rank + 1]) > limits.HIGHLIGHT_PAGE_CHARS:
+            return False
+        self._spent[wish.rank] += wish.cost
+        return True if wish.rank == 0 else None

@@ -14,33 +14,34 @@ from toolrows.model.session import Item, Row, Turn, items_in, walk
 from toolrows.rows import polls
 from toolrows.writers.html import changes, packs
 from toolrows.writers.html.options import Options
+from toolrows.writers.parallel import Job
 
 T = TypeVar("T")
-Job = Callable[[], bytes]
 
 # A weight is roughly the characters of HTML that something makes.
-_CARD_PACK_WEIGHT = 400_000
+CARD_PACK_WORK = 400_000  # about 30 ms, so that no core is left waiting long for another's last batch
 _TURN_PACK_WEIGHT = 150_000
 _FIRST_TURNS_WEIGHT = 150_000
 _CARD_WEIGHT = 1_000
 _LINE_WEIGHT = 600
+_SLOW_TEXT = 8  # how much more work a character is if it is Markdown, or gets colour
 
 
-def jobs(turns: Sequence[Turn], options: Options) -> list[Job]:
-    """Their results, in order, are what the page holds between its head and its tail."""
+def turn_jobs(turns: Sequence[Turn], options: Options) -> list[Job]:
+    """Their results must stand in this order."""
     first = count_first_turns(turns) if options.packs else len(turns)
     later = _batches(turns[first:], _turn_weight, _TURN_PACK_WEIGHT)
-    carded = _batches(carded_items(turns), card_weight, _CARD_PACK_WEIGHT)
-    return [
-        partial(plain_turns, turns[:first], options),
-        *(partial(packed_turns, batch, options) for batch in later),
-        *(partial(packed_cards, batch, options) for batch in carded),
-    ]
+    return [partial(plain_turns, turns[:first], options), *(partial(packed_turns, batch, options) for batch in later)]
+
+
+def card_jobs(items: Iterable[Item], options: Options) -> list[Job]:
+    batches = _batches(items, lambda item: card_work(item, options.colours(item.key)), CARD_PACK_WORK)
+    return [partial(packed_cards, batch, options) for batch in batches]
 
 
 def change_jobs(files: Sequence[FileChange], options: Options) -> list[Job]:
     """The diffs of the Changes view, which travel as cards."""
-    batches = _batches(files, lambda change: 4 * changes.weight(change), _CARD_PACK_WEIGHT)
+    batches = _batches(files, lambda change: _SLOW_TEXT * changes.weight(change), CARD_PACK_WORK)
     return [partial(packed_diffs, batch, options) for batch in batches]
 
 
@@ -85,6 +86,13 @@ def card_weight(item: Item) -> int:
         return _CARD_WEIGHT + len(item.text) + len(item.detail)
     diffs = sum(len(hunk.text) for file in item.files for hunk in file.hunks)
     return _CARD_WEIGHT + len(item.output or "") + 4 * diffs + sum(len(image.data) for image in item.call.images)
+
+
+def card_work(item: Item, coloured: bool) -> int:
+    """Roughly how long a card takes to render, in the same unit as its weight."""
+    if isinstance(item, Row) and not coloured:
+        return card_weight(item)
+    return _CARD_WEIGHT + _SLOW_TEXT * (card_weight(item) - _CARD_WEIGHT)
 
 
 def drawn(turns: Sequence[Turn], options: Options) -> str:

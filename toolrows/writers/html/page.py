@@ -5,26 +5,29 @@ Only the first turns are plain markup. The other turns, and all cards, travel as
 
 from base64 import b64encode
 from collections.abc import Iterator
+from functools import partial
 from hashlib import sha256
 from urllib.parse import quote
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from toolrows import resources
 from toolrows.errors import UsageError
 from toolrows.model.session import Session, items_in
 from toolrows.review.summary import summarise
 from toolrows.text import paths
-from toolrows.writers import parallel, syntax
+from toolrows.writers import syntax
 from toolrows.writers.html import assets, batches, changes
+from toolrows.writers.html.ahead import CardsAhead
 from toolrows.writers.html.options import FileLink, Folder, Options, templates_folder
+from toolrows.writers.parallel import Workers
 
 EDITORS = {name: f"{name}://file{{path}}" for name in ("vscode", "cursor", "windsurf", "zed")}
 EDITORS |= {"idea": "idea://open?file={path}", "sublime": "subl://open?url=file://{path}"}
 _SLOT = "<!--rest-->"
 
 _SMALL_PAGE_WEIGHT = 100_000
-_PARALLEL_WEIGHT = 500_000
 
 
 def to_page(
@@ -46,38 +49,43 @@ def editor_link(editor: str, session: Session) -> FileLink:
         )
 
     url = template if "://{path}" in template else template.replace("/{path}", "{path}")
+    return partial(_editor_address, url, session.workspace)
 
-    def link(path: str) -> str:
-        absolute = "/" + paths.join(session.workspace, path).replace("\\", "/").lstrip("/")
-        return (
-            url.replace("{path}", quote(absolute, safe="/:")).replace("{relative}", quote(path)).replace("{line}", "1")
-        )
 
-    return link
+def _editor_address(url: str, workspace: str | None, path: str) -> str:
+    absolute = "/" + paths.join(workspace, path).replace("\\", "/").lstrip("/")
+    return url.replace("{path}", quote(absolute, safe="/:")).replace("{relative}", quote(path)).replace("{line}", "1")
 
 
 def pieces(
     session: Session,
     link: FileLink | None = None,
     templates: Folder | None = None,
-    workers: int = 1,
+    *,
     home: str | None = None,
+    ahead: CardsAhead | None = None,
 ) -> Iterator[bytes]:
-    """`home` is the address of the list that this page belongs to."""
-    items = list(items_in(session.turns))
-    weight = sum(map(batches.card_weight, items))
+    """`home` is the address of the list that this page belongs to. `ahead` brings workers, and what they have done."""
+    ahead = ahead or CardsAhead(Workers())
+    workers, items = ahead.workers, list(items_in(session.turns))
+    coloured = syntax.affordable(items)
     options = Options(
         templates=templates_folder(templates),
         file_link=link,
         page=True,
-        packs=weight > _SMALL_PAGE_WEIGHT,
-        coloured=syntax.affordable(items) | changes.affordable(session.changes),
+        packs=sum(map(batches.card_weight, items)) > _SMALL_PAGE_WEIGHT,
+        coloured=coloured,
         home=home,
     )
+    # The workers get the cards first, so that they are busy while the net change and the summary are worked out.
+    cards, missing = ahead.keep(list(batches.carded_items(session.turns)), options)
+    cards += map(workers.start, batches.card_jobs(missing, options))
+    options = replace(options, coloured=coloured | changes.affordable(session.changes))
+    cards += map(workers.start, batches.change_jobs(session.changes, options))
+    turns = [workers.start(job) for job in batches.turn_jobs(session.turns, options)]
     head, tail = frame(session, options)
     yield head.encode()
-    jobs = batches.jobs(session.turns, options) + batches.change_jobs(session.changes, options)
-    yield from parallel.results(jobs, workers if weight > _PARALLEL_WEIGHT else 1)
+    yield from workers.results([*turns, *cards])
     yield tail.encode()
 
 

@@ -1,0 +1,45 @@
+"""A page whose cards were rendered while it was read holds what one rendered afterwards does, and nothing else."""
+
+import base64
+import json
+import re
+import zlib
+
+import pytest
+from support import call, jsonl, prompt, reply, result, run, use
+
+import toolrows
+from toolrows.writers.parallel import cores
+
+pytestmark = pytest.mark.skipif(cores() < 2, reason="cards are rendered ahead only on another core")
+SECRET = "Zq8" + "vXk2Lm9Pw4Rt"
+
+
+def cards_of(page):
+    """Every card in a page, with its key."""
+    found = []
+    for keys, packed in re.findall(r'<script type="application/zlib" data-cards="([^"]*)">([^<]*)', page):
+        found += zip(keys.split(), json.loads(zlib.decompress(base64.b64decode(packed))), strict=True)
+    return sorted(found)
+
+
+def filler(name):
+    edit = {"file_path": "/repo/a.py", "old_string": "x = 1\n" * 300, "new_string": "x = 2\n" * 300}
+    calls = [call(f"{name}{n}", "Bash", {"command": f"make {n}"}, f"line {n}\n" * 600) for n in range(150)]
+    return [prompt(name), *call(f"{name}-edit", "Edit", edit), *(one for pair in calls for one in pair), reply("ok")]
+
+
+def test_what_changes_late_is_rendered_again(tmp_path):
+    early = [
+        prompt("first", uuid="u1", parentUuid=None),
+        *call("read", "Read", {"file_path": "/repo/b.py"}, "     1\timport os"),
+        *call("copy", "Bash", {"command": "cat notes"}, f"try {SECRET} tomorrow"),
+        use("slow", "Bash", {"command": "make slow"}),
+    ]
+    late = [result("slow", "finally"), *call("env", "Bash", {"command": "env"}, f"DB_PASSWORD={SECRET}")]
+    (tmp_path / "s.jsonl").write_text(jsonl(early, filler("a"), filler("b"), late, filler("c")))
+    run("export", tmp_path / "s.jsonl", "-o", tmp_path / "s.html")
+    cards = cards_of((tmp_path / "s.html").read_text())
+    assert cards == cards_of(toolrows.to_page(toolrows.load(tmp_path / "s.jsonl")))
+    text = "".join(html for _, html in cards)
+    assert (SECRET in text, "try [redacted] tomorrow" in text, "finally" in text) == (False, True, True)
