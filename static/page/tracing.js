@@ -39,10 +39,13 @@ function readersFile() {
 
 // `offset` is how far below the top of the screen a stop is put.
 function moveAmong(stops, direction, offset) {
-  const focused = stops.findIndex((stop) => stop.contains(document.activeElement) && isOnScreen(stop));
-  const below = stops.findIndex((stop) => stop.getBoundingClientRect().top > headerHeight());
-  const firstAhead = below < 0 ? stops.length : below;
-  const stop = stops[focused >= 0 ? focused + direction : firstAhead + Math.min(direction, 0)];
+  const focused = document.activeElement.closest("#files *");
+  let isAhead = (stop) => stop.getBoundingClientRect().top > headerHeight();
+  if (focused && isOnScreen(focused)) {
+    stops = stops.filter((stop) => !stop.contains(focused));
+    isAhead = (stop) => focused.compareDocumentPosition(stop) & Node.DOCUMENT_POSITION_FOLLOWING;
+  }
+  const stop = direction > 0 ? stops.find(isAhead) : stops.findLast((one) => !isAhead(one));
   if (!stop) return;
   focusOn(stop);
   jumpTo(stop, offset);

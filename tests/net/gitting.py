@@ -16,9 +16,12 @@ def applied(patch, files, folder):
     if patch:
         done = subprocess.run(["git", "apply"], input=patch.encode(), cwd=folder, capture_output=True, check=False)
         assert done.returncode == 0, done.stderr.decode() + patch
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes().decode() for path in folder.rglob("*") if path.is_file()
-    }
+    return files_in(folder)
+
+
+def files_in(folder):
+    found = [path for path in folder.rglob("*") if path.is_file()]
+    return {path.relative_to(folder).as_posix(): path.read_bytes().decode() for path in found}
 
 
 def counts(pairs, folder):

@@ -63,4 +63,6 @@ def _write_patch(changes: NetChange, *, knows_workspace: bool) -> None:
 def _reason_to_leave_out(change: FileChange, *, knows_workspace: bool) -> str | None:
     if change.exact and paths.is_outside(change.path):
         return "it is outside the workspace" if knows_workspace else "the workspace is not recorded (see --workspace)"
+    if change.exact and ".git" in change.path.split("/"):
+        return "git applies nothing inside .git"
     return change.why

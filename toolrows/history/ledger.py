@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
-from toolrows.history.tracker import Author, Tracker
+from toolrows.history.tracker import Allowance, Author, Tracker
 from toolrows.model.file_events import Copied, FileEvent, FolderMade, Moved, Removed, Touched, Written
 from toolrows.model.history import FileHistory
 from toolrows.text import paths
@@ -21,6 +21,7 @@ _GENERATED = frozenset(
 class Ledger:
     def __init__(self, workspace: str | None) -> None:
         self._workspace = workspace
+        self._allowance = Allowance()
         self._trackers: list[Tracker] = []
         self._by_path: dict[str, Tracker] = {}
         self._by_name: dict[str, set[str]] = {}
@@ -29,7 +30,8 @@ class Ledger:
         self._arrivals: dict[str, tuple[str, Author]] = {}  # what a command moved here, which may be a folder
 
     def files(self) -> list[FileHistory]:
-        return [tracker.history() for tracker in self._trackers if tracker.is_changed]
+        histories = [tracker.history() for tracker in self._trackers if tracker.is_changed]
+        return [history for history in histories if history.steps]
 
     def has_name(self, name: str) -> bool:
         return name in self._by_name
@@ -72,15 +74,25 @@ class Ledger:
     def _tracker(self, path: str) -> Tracker:
         if tracker := self._by_path.get(path):
             return tracker
-        moved = next((folder for folder in _parents(path) if folder in self._arrivals), None)
-        if moved is None or path in self._vacated:
-            tracker = Tracker(path, is_absent=path in self._vacated)
+        if path in self._vacated:
+            tracker = Tracker(path, self._allowance, is_absent=True)
         else:
-            source, author = self._arrivals[moved]
-            tracker = Tracker(path, came_from=(source + path.removeprefix(moved), author))
+            tracker = Tracker(path, self._allowance, came_from=self._earlier_place(path))
         self._trackers.append(tracker)
         self._place(tracker, path)
         return tracker
+
+    def _earlier_place(self, path: str) -> tuple[str, Author] | None:
+        """Where a file was before its folder was moved, unless another file is known to have been there."""
+        moved = next((folder for folder in _parents(path) if folder in self._arrivals), None)
+        if moved is None:
+            return None
+        source, author = self._arrivals[moved]
+        earlier = source + path.removeprefix(moved)
+        if earlier in self._by_path or earlier in self._vacated:
+            return None
+        self._vacated.add(earlier)
+        return earlier, author
 
     def _place(self, tracker: Tracker, path: str) -> None:
         self._by_name.setdefault(posixpath.basename(path), set()).add(path)
@@ -130,7 +142,8 @@ class Ledger:
         target = self._destination(event)
         if not self._is_of_interest(target):
             return
-        if (text := self.current(event.path)[1]) is not None:
+        exists, text = self.current(event.path)
+        if exists and text is not None and self._allowance.take(text.count("\n")):
             self._tracker(target).add(Written(target, text), author)
         else:
             self._touch(Touched(target, "copied from a file whose text was not recorded", may_create=True), author)

@@ -1,6 +1,6 @@
 """The history of some turns or calls only."""
 
-from collections.abc import Container
+from collections.abc import Collection, Container
 
 from msgspec.structs import replace
 
@@ -9,8 +9,10 @@ from toolrows.model.history import FileHistory, FileLine, FileStep, History, Kno
 _LEFT_OUT = "also changed in a turn that is left out"
 
 
-def over_turns(history: History, turns: Container[int]) -> History:
-    narrowed = (_file(file, turns) for file in history.files)
+def over_turns(history: History, turns: Collection[int]) -> History:
+    """From the start of the first of these turns to the end of the last."""
+    span = range(min(turns, default=0), max(turns, default=0) + 1)
+    narrowed = (_file(file, turns, span) for file in history.files)
     return replace(
         history,
         files=tuple(file for file in narrowed if file),
@@ -42,21 +44,21 @@ class _Replay:
         return replace(self._text, lines=tuple(self._lines))
 
 
-def _file(file: FileHistory, turns: Container[int]) -> FileHistory | None:
-    chosen = [index for index, step in enumerate(file.steps) if step.turn in turns]
-    if not chosen:
+def _file(file: FileHistory, turns: Container[int], span: range) -> FileHistory | None:
+    if not any(step.turn in turns for step in file.steps):
         return None
+    within = [index for index, step in enumerate(file.steps) if step.turn in span]
     replay = _Replay(file)
-    for step in file.steps[: chosen[0]]:
+    for step in file.steps[: within[0]]:
         replay.apply(step)
     start = FileHistory(path=replay.path, existed=replay.exists, text=replay.text(), steps=())
     steps = []
-    for index in range(chosen[0], chosen[-1] + 1):
+    for index in range(within[0], within[-1] + 1):
         step = file.steps[index]
         replay.apply(step)
         if step.turn in turns:
             steps.append(step)
-        elif file.steps[index + 1].turn in turns:
+        elif index == within[-1] or file.steps[index + 1].turn in turns:
             gone = replay.exists is False
             steps.append(
                 FileStep(turn=step.turn, text=replay.text(), deletes=gone, moves_to=replay.path, doubt=_LEFT_OUT)

@@ -42,8 +42,22 @@ class Author(NamedTuple):
     rewound: bool = False
 
 
+class Allowance:
+    """A line number or a `cp` costs a transcript nothing, so the lines that they stand for are counted."""
+
+    def __init__(self) -> None:
+        self._left = limits.UNSEEN_LINES
+
+    def take(self, lines: int) -> bool:
+        if lines > self._left:
+            return False
+        self._left -= max(lines, 0)
+        return True
+
+
 class _State(Struct):
     stretch: Stretch
+    allowance: Allowance
     existed: bool | None = None
     exists: bool | None = None
     first: Stretch | None = None  # set once `stretch` is a later one
@@ -63,7 +77,9 @@ class _State(Struct):
 
 
 class Tracker:
-    def __init__(self, path: str, *, is_absent: bool = False, came_from: tuple[str, Author] | None = None) -> None:
+    def __init__(
+        self, path: str, allowance: Allowance, *, is_absent: bool = False, came_from: tuple[str, Author] | None = None
+    ) -> None:
         """`came_from` is where the file was before its folder was moved, if it was there at all."""
         self._first_path = path
         self._came_from = came_from
@@ -71,7 +87,9 @@ class Tracker:
         self.is_present = not is_absent  # as far as the order of events alone says
         self._is_doubted = False
         self._waiting: list[tuple[FileEvent, Author]] = []
-        self._state = _State(Stretch(""), existed=False, exists=False) if is_absent else _State(Stretch())
+        self._state = _State(Stretch(), allowance)
+        if is_absent:
+            self._state = _State(Stretch(""), allowance, existed=False, exists=False)
         self._before_rewinds: dict[int, _State] = {}  # by turn
         self._last_snapshot: tuple[Snapshot, str] | None = None
 
@@ -246,9 +264,9 @@ def _need_places(state: _State, author: Author) -> None:
 
 
 def _see(state: _State, event: Seen, author: Author) -> None:
-    if event.first_line > limits.FOLLOWED_LINES:
-        return
     _need_places(state, author)
+    if not state.allowance.take(event.first_line - 1 - len(state.stretch.lines)):
+        return
     if event.reaches_end and event.first_line == 1 and state.stretch.is_surely(event.text):
         return  # the usual case, and quick to tell
     lines: list[str | None] = list(with_ends(event.text))
@@ -261,7 +279,7 @@ def _see(state: _State, event: Seen, author: Author) -> None:
 def _patch(state: _State, event: Patched, author: Author) -> None:
     _need_places(state, author)
     reading = hunks.read(event, state.stretch.lines)
-    if any(block.at > limits.FOLLOWED_LINES for block in reading.blocks):
+    if not state.allowance.take(max(block.at for block in reading.blocks) - len(state.stretch.lines)):
         for block in reading.blocks:
             _add_unplaced(state, "".join(block.old), "".join(block.new), _step(author, doubt=_TOO_LONG))
         return

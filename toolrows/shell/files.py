@@ -39,14 +39,15 @@ def events(line: str, *, exited_zero: bool, finished: bool, output: str) -> list
     complainers = {_COMPLAINS_AS.get(name, name) for name in _COMPLAINT.findall(output[:_SKIMMED_CHARS])}
     worked = _worked(parsed, exited_zero=exited_zero, complainers=complainers) if finished else set()
     started = parsed.started(exited_zero=exited_zero, seen=worked)
+    started |= {command.index for command in parsed.commands if command.conditional}  # for all that we know
     result: list[FileEvent] = []
     for command, effects in found:
         for event in effects:
             if command.index in worked:
                 result.append(event)
             elif isinstance(event, Touched):  # a formatter that fails has often written all the same
-                has_run = command.index in started and not complainers & {command.program, ""}
-                result.append(replace(event, sure=event.sure and has_run))
+                may_have_run = command.index in started and not complainers & {command.program, ""}
+                result.append(replace(event, sure=event.sure and may_have_run))
             else:
                 result += _doubted(event, command, sure=not complainers & {command.program, ""})
     return result
@@ -70,12 +71,15 @@ def is_accounted_for(line: str) -> bool:
 def _worked(parsed: CommandLine, *, exited_zero: bool, complainers: set[str]) -> set[int]:
     """Where the exit code does not tell, a plain file command that started and did not complain has worked."""
     worked = parsed.succeeded(exited_zero=exited_zero)
+    passed = set(worked)  # with its complaints hidden, a command may have failed for want of its file
     may_have_failed = [command.index for command in parsed.commands if command.decides and not exited_zero]
     for command in parsed.commands:
         is_plain = command.program in _QUIET or not command.words
         is_blamed = may_have_failed[-1:] == [command.index] or bool(complainers & {command.program, ""})
-        if is_plain and not is_blamed and not command.conditional and worked.issuperset(command.needs):
+        if is_plain and not is_blamed and not command.conditional and passed.issuperset(command.needs):
             worked.add(command.index)
+            if not any(redirect.descriptor == 2 or "&" in redirect.operator for redirect in command.redirects):
+                passed.add(command.index)
     return {index for index in worked if not parsed.commands[index].background}
 
 
@@ -86,7 +90,7 @@ def _doubted(event: FileEvent, command: SimpleCommand, *, sure: bool) -> Iterato
     if not isinstance(event, Copied):
         yield Touched(event.path, why, sure=sure, may_create=isinstance(event, Written | Appended))
     if isinstance(event, Moved | Copied):
-        yield Touched(event.target, why, sure=False, may_create=True)
+        yield Touched(event.target, why, sure=sure, may_create=True)
 
 
 def _name(command: SimpleCommand, event: FileEvent) -> str:

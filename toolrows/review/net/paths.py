@@ -15,7 +15,8 @@ def last_path(file: FileHistory) -> str | None:
     path, is_deleted = file.path, False
     for step in file.steps:
         path = step.moves_to or path
-        is_deleted = step.deletes
+        if step.sure:
+            is_deleted = step.deletes
     return None if is_deleted else path
 
 
