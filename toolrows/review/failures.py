@@ -44,6 +44,8 @@ def failures(
             for attempt in _achieved(row, execution, clues):
                 for failure in waiting.pop(attempt, ()):
                     failure.resolved = True
+        elif row.failed and _only_passes_on(row):
+            continue
         elif row.failed and (excuse := _excuse(row, execution)):
             unlisted[excuse] += 1
         elif row.failed:
@@ -59,6 +61,12 @@ def failures(
         failure.resolved = settled.get(failure.row.key, failure.resolved)
     found.reverse()
     return sorted(found, key=lambda failure: failure.resolved), unlisted
+
+
+def _only_passes_on(row: Row) -> bool:
+    """Whether a script ended on the error that its last call threw. That call is the one to list."""
+    last = row.children[-1] if row.action.kind == "script" and row.children else None
+    return bool(last and last.failed and last.output and (row.output or "").endswith(last.output))
 
 
 def _settled_by_checks(checks: Sequence[Check]) -> dict[str, bool]:

@@ -7,8 +7,6 @@ from toolrows.model.calls import Json
 from toolrows.reading.collector import Reply, TextKind
 
 _TEXTS: dict[str, TextKind] = {"text": "reply", "thinking": "reasoning"}
-EARLY_STOPS = items.EARLY_STOPS
-QUIET_BLOCKS = items.QUIET
 
 
 class Messages(Protocol):

@@ -9,6 +9,17 @@ from toolrows.reading.transcript import Place, Transcript
 
 # Anthropic bills these steps of a request, but leaves them out of its figures.
 _UNCOUNTED_STEPS = ("advisor_message", "compaction")
+_MEANINGS = {
+    **dict.fromkeys(("total_input_tokens", "prompt_tokens", "input_tokens"), "input"),
+    **dict.fromkeys(("total_output_tokens", "completion_tokens", "output_tokens"), "output"),
+    **dict.fromkeys(
+        ("cached_tokens", "cached_input_tokens", "prompt_cache_hit_tokens", "total_cached_tokens"), "cached inside"
+    ),
+    **dict.fromkeys(("cache_write_tokens", "cache_write_input_tokens"), "written inside"),
+    "cache_read_input_tokens": "cached beside",
+    "cache_creation_input_tokens": "written beside",
+    "total_thought_tokens": "thoughts",
+}
 
 
 def record(transcript: Transcript, reply: Hashable, usage: Any, *, model: str = "", into: Place = None) -> None:
@@ -25,21 +36,12 @@ def tokens_of(usage: Any) -> Tokens:
     details = obj(figures.get("input_tokens_details") or figures.get("prompt_tokens_details"))
     if details:
         figures = details | figures
-
-    def count(*keys: str) -> int:
-        for key in keys:
-            if found := integer(figures.get(key)):
-                return found
-        return 0
-
+    counts = {_MEANINGS[key]: count for key in _MEANINGS if key in figures and (count := integer(figures[key]))}
     # Anthropic counts what the cache took or gave beside the input. The others count it inside.
-    written = count("cache_creation_input_tokens")
-    cached_inside = count("cached_tokens", "cached_input_tokens", "prompt_cache_hit_tokens", "total_cached_tokens")
-    given = count("input_tokens", "prompt_tokens", "total_input_tokens")
-    produced = count("output_tokens", "completion_tokens", "total_output_tokens")
+    written_beside, cached_inside = counts.get("written beside", 0), counts.get("cached inside", 0)
     return Tokens(
-        input=given + written - cached_inside,
-        output=produced + count("total_thought_tokens"),  # Gemini alone counts thoughts apart
-        cached=count("cache_read_input_tokens") or cached_inside,
-        cache_writes=written or count("cache_write_input_tokens", "cache_write_tokens"),
+        input=counts.get("input", 0) + written_beside - cached_inside,
+        output=counts.get("output", 0) + counts.get("thoughts", 0),  # Gemini alone counts thoughts apart
+        cached=counts.get("cached beside", cached_inside),
+        cache_writes=counts.get("written inside", written_beside),
     )

@@ -8,7 +8,6 @@ from collections import Counter
 from typing import Literal
 
 from toolrows.data.content import flatten
-from toolrows.data.values import string
 from toolrows.model.calls import Json
 
 Witness = Literal["queue", "attachment"]
@@ -20,16 +19,14 @@ class Queue:
         self._balance: Counter[str] = Counter()  # deliveries told by the queue, less those told by attachments
 
     def apply(self, record: Json) -> str:
-        """Returns the message that this operation delivered, if it did."""
+        """Returns the message that this operation removed, if it is a removal."""
         operation, text = record.get("operation"), flatten(record.get("content"))[0]
         if operation == "enqueue":
             self._waiting.append(text)
         elif operation == "dequeue":
             self._take(text, mid_turn=False)
         elif operation == "remove":
-            text = self._take(text, mid_turn=True)
-            if string(record.get("reason", "absorbed")).startswith("absorbed"):
-                return text
+            return self._take(text, mid_turn=True)
         elif operation in ("popAll", "popOne"):  # taken back into the editor
             self._take(text, mid_turn=False)
         return ""

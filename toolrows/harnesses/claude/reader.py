@@ -5,7 +5,7 @@ from typing import Any, ClassVar, TypedDict
 
 from toolrows.data.content import flatten
 from toolrows.data.values import dig, instant, obj, objects, pretty, string
-from toolrows.harnesses.apis import messages, usage
+from toolrows.harnesses.apis import items
 from toolrows.harnesses.claude import background, declared, results
 from toolrows.harnesses.claude.companions import Companions
 from toolrows.harnesses.claude.naming import Naming
@@ -76,11 +76,13 @@ class ClaudeReader(Reader):
     def flush(self) -> None:
         self._replies.collector.flush()
         self._companions.pump(self._by_prompt)
+        self._spending.drop_covered()
 
     def close(self) -> None:
         self._replies.collector.close()
         self._prompts.close()
         self._companions.close(self._by_prompt)
+        self._spending.drop_covered()
         self._spending.close()
 
     def _owner(self, record: Json) -> Call | None:
@@ -109,6 +111,7 @@ class ClaudeReader(Reader):
     def _read_assistant(self, record: Json, owner: Call | None) -> None:
         transcript, message, at = self.transcript, obj(record.get("message")), instant(record.get("timestamp"))
         model, is_repeat = string(message.get("model")), self._is_said_twice(record, owner)
+        is_new = "uuid" in record and not is_repeat and owner is None  # a sub-agent's records come from two places
         self._has_replies = True
         if model == "<synthetic>" or record.get("isApiErrorMessage"):
             if not is_repeat:
@@ -120,21 +123,20 @@ class ClaudeReader(Reader):
         for block in [{"type": "text", "text": content}] if type(content) is str else objects(content):
             kind = string(block.get("type"))
             if kind.endswith("tool_use"):
-                if call := self._replies.add_call(message, block, at=at, owner=owner):
+                if call := self._replies.add_call(message, block, at=at, owner=owner, is_new=is_new):
                     self._place_call(call, record)
             elif kind.endswith("tool_result"):
                 self._add_result(record, block, at)
             elif kind in TEXT_BLOCKS:
                 if not is_repeat:
                     self._replies.add_text(message, block, at=at, owner=owner)
-            elif kind not in messages.QUIET_BLOCKS:
+            elif kind not in items.QUIET:
                 transcript.warnings.unknown("block", kind)
         if is_repeat and owner is None:  # a copy from an earlier turn, which was counted there
             return
-        if not (self.parent and transcript.must_end):  # a stream's totals cover what a sub-agent's own file has
-            usage.record(transcript, string(message.get("id")) or at, message.get("usage"), model=model, into=owner)
+        self._spending.read_reply(message, at=at, owner=owner)
         stop = message.get("stop_reason")
-        if stop in messages.EARLY_STOPS:
+        if stop in items.EARLY_STOPS:
             notices.add_early_stop(transcript, stop, at=at, into=owner)
         elif stop == "end_turn" and owner is None and not transcript.must_end:
             transcript.finish_turn()
@@ -184,7 +186,8 @@ class ClaudeReader(Reader):
             self._user.read_local_command(record, content, owner)
         elif subtype in declared.SHOWN_SUBTYPES:
             if transcript.turns:  # before that, it is a remark about starting up
-                notices.add_text(transcript, content, at=instant(record.get("timestamp")), into=owner)
+                text = f"Recap: {content}" if subtype == "away_summary" else content
+                notices.add_text(transcript, text, at=instant(record.get("timestamp")), into=owner)
         elif subtype and content and subtype not in declared.QUIET_SUBTYPES:
             transcript.warnings.unknown("record", subtype)
 

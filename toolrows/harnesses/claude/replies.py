@@ -6,6 +6,7 @@ from collections import Counter
 from toolrows.data.content import flatten
 from toolrows.data.values import dig, obj, string
 from toolrows.harnesses.apis import messages
+from toolrows.harnesses.claude import tags
 from toolrows.model.calls import Call, Json
 from toolrows.reading import notices
 from toolrows.reading.collector import Collector, Reply, TextKind
@@ -53,11 +54,15 @@ class Replies:
             self._blocks_seen[message["id"], kind] += 1
             keys = [key for key, part in streamed.parts.items() if part.kind == kind]
             streamed.whole_text(keys[rank] if rank < len(keys) else (kind, rank), kind, text, at)
-        elif text.strip() and text != "(no content)":
+            return
+        if kind == "reply" and tags.opens_with(text, "thinking"):  # a model that thinks aloud in its answer
+            self.transcript.add_message("reasoning", tags.inside(text, "thinking").strip(), at=at, into=owner)
+            text = text.partition("</thinking>")[2]
+        if text.strip() and text != "(no content)":
             self.transcript.add_message(kind, text, at=at, into=owner)
 
     def add_call(
-        self, message: Json, block: Json, *, at: float | None, owner: Call | None, is_new: bool = False
+        self, message: Json, block: Json, *, at: float | None, owner: Call | None, is_new: bool
     ) -> Call | None:
         """None for a copy of a known call, as progress records and resumed sessions hold.
 

@@ -7,14 +7,13 @@ file's `cost-state` records. A resumed session goes on from its saved totals, bu
 from collections.abc import Hashable
 
 from toolrows.data.values import integer, number, obj, string
-from toolrows.harnesses.apis.usage import tokens_of
-from toolrows.model.calls import Json
+from toolrows.harnesses.apis import usage
+from toolrows.model.calls import Call, Json
 from toolrows.model.usage import Tokens, by_model
 from toolrows.reading.transcript import Transcript
 
 _TOTALS = "totals"  # marks the figures that come from running totals
 _NONE = Tokens()
-_TURNS_REVISED = 200
 
 
 class Spending:
@@ -22,12 +21,21 @@ class Spending:
         self.transcript = transcript
         self._saved: dict[float | None, dict[str, Tokens]] = {}  # a file's totals, by when their count began
         self._from_totals: set[Hashable] = set()
+        self._covered_turns = 0
+        self._last_reply: object = None
         # The count that a stream is keeping.
         self._count = 0
         self._session = ""
         self._cost = 0.0
         self._models: dict[str, Tokens] = {}
         self._main_agent = Tokens()
+
+    def read_reply(self, message: Json, *, at: float | None, owner: Call | None) -> None:
+        """Each block of a reply is a record with the reply's figures."""
+        reply, figures, model = string(message.get("id")) or at, message.get("usage"), string(message.get("model"))
+        if reply is None or (reply, figures) != self._last_reply:
+            self._last_reply = reply, figures
+            usage.record(self.transcript, reply, figures, model=model, into=owner)
 
     def read_cost_state(self, record: Json) -> None:
         began = number(record.get("startTime"))
@@ -36,7 +44,7 @@ class Spending:
 
     def read_result(self, record: Json) -> None:
         cost, models = number(record.get("total_cost_usd")), _models_of(record)
-        own = tokens_of(record.get("usage"))
+        own = usage.tokens_of(record.get("usage"))
         if not (cost or models or own):  # a crash reports zeros
             return
         session = string(record.get("session_id"))
@@ -52,6 +60,13 @@ class Spending:
             self._replace_replies({"": own})
         self._cost, self._models = cost or 0, models
         self._main_agent += own
+
+    def drop_covered(self) -> None:
+        """Takes out the replies' figures that a total has replaced. A sub-agent's own file can bring them late."""
+        for changed in self.transcript.changed_turns:
+            if changed <= self._covered_turns:
+                turn = self.transcript.turns[changed - 1]
+                turn.usage = {key: spent for key, spent in turn.usage.items() if key in self._from_totals}
 
     def close(self) -> None:
         """Adds to the last turn what a file's totals hold beyond its replies."""
@@ -74,11 +89,9 @@ class Spending:
         return not earlier_total.beyond(total) and not (self._main_agent + own).beyond(total)
 
     def _replace_replies(self, spent: dict[str, Tokens]) -> None:
-        """A sub-agent in the background may have added to an earlier turn since its end."""
-        for turn in self.transcript.turns[-_TURNS_REVISED:]:
-            for key in [key for key in turn.usage if key not in self._from_totals]:
-                del turn.usage[key]
-                self.transcript.changed_turns.add(turn.number)
+        first, self._covered_turns = max(self._covered_turns, 1), self.transcript.turn_of().number
+        self.transcript.changed_turns.update(range(first, self._covered_turns + 1))
+        self.drop_covered()
         for model, tokens in spent.items():
             key = _TOTALS, len(self._from_totals)
             self._from_totals.add(key)
@@ -87,15 +100,15 @@ class Spending:
 
 def _models_of(record: Json) -> dict[str, Tokens]:
     """A name here may end in the size of its context, as in `[1m]`, which replies leave out."""
-    named = ((name.partition("[")[0], _tokens(obj(usage))) for name, usage in obj(record.get("modelUsage")).items())
+    named = ((name.partition("[")[0], _tokens(obj(spent))) for name, spent in obj(record.get("modelUsage")).items())
     return by_model((name, tokens) for name, tokens in named if tokens)
 
 
-def _tokens(usage: Json) -> Tokens:
-    written = integer(usage.get("cacheCreationInputTokens")) or 0
+def _tokens(figures: Json) -> Tokens:
+    written = integer(figures.get("cacheCreationInputTokens")) or 0
     return Tokens(
-        input=(integer(usage.get("inputTokens")) or 0) + written,
-        output=integer(usage.get("outputTokens")) or 0,
-        cached=integer(usage.get("cacheReadInputTokens")) or 0,
+        input=(integer(figures.get("inputTokens")) or 0) + written,
+        output=integer(figures.get("outputTokens")) or 0,
+        cached=integer(figures.get("cacheReadInputTokens")) or 0,
         cache_writes=written,
     )

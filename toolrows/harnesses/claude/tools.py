@@ -72,7 +72,7 @@ def _process_news(call: Call) -> ProcessNews | None:
 def _agent(call: Call) -> Action:
     description = argument(call, "description")
     action = Action("Sub-agent:" if description else "Run sub-agent", description, kind="agent", icon="robot")
-    action.content = Brief(("prompt",))
+    action.content = Brief()
     output = call.output or ""
     if output.startswith(("Async agent launched", "Spawned successfully")):
         action.text = "Started in the background."
@@ -199,6 +199,7 @@ TABLE = ToolTable(
             "declined",
             re.compile(
                 r"The user doesn't want to proceed|Claude requested permissions to |<tool_use_error>Blocked: "
+                r"|(?:Answer questions|Exit plan mode)\?\Z"  # the question that nobody was there to answer
                 r"|Permission to use (?s:.{1,5000}?) (?:has been|was) (?:auto-)?denied"
                 r"|Permission for this (?:action|tool use) (?:has been|was) denied"
                 r"|\w+ operation blocked by hook|PreToolUse:\S+ hook error"

@@ -83,14 +83,26 @@ class UserText:
             for news in background.news_in_text(string(record.get("content"))):
                 self._background.apply(news)
         text = self._queue.apply(record)
-        if text and self._queue.is_first_word(text, "queue"):
-            self._add_mid_turn(_said(record, text, owner))
+        if not text:
+            return
+        said, reason = _said(record, text, owner), string(record.get("reason"))
+        if reason and not reason.startswith("absorbed"):
+            if not background.news_in_text(text):
+                self._add_notice(said, f"A message left the queue ({reason.replace('_', ' ')})", said.text)
+        elif self._queue.is_first_word(text, "queue"):
+            self._add_mid_turn(said)
 
     def read_attachment(self, record: Json, owner: Call | None) -> None:
-        """Every other attachment is context for the model."""
+        """All but these two kinds are context for the model."""
         attachment = obj(record.get("attachment"))
-        if attachment.get("type") != "queued_command":
-            return
+        if attachment.get("type") == "queued_command":
+            self._add_queued(record, attachment, owner)
+        elif attachment.get("type") == "teammate_mailbox":
+            for message in objects(attachment.get("messages")):
+                said = _said(record, string(message.get("text")), owner)
+                self._add_notice(said, f"Message from {string(message.get('from')) or 'a teammate'}", said.text)
+
+    def _add_queued(self, record: Json, attachment: Json, owner: Call | None) -> None:
         content = attachment.get("prompt")
         said = _said(record | attachment, content, owner)
         if self._queue.is_first_word(flatten(content)[0], "attachment"):

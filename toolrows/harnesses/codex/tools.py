@@ -11,7 +11,6 @@ from toolrows.tools.table import ToolTable, argument, command, filled, plan, que
 
 _EXIT_LINE = re.compile(r"^\[exit code: (-?\d{1,9})\](?:\n\n(?:.++\n?)++)?\n*\Z", re.MULTILINE)
 _HEREDOC = re.compile(r"""\s*(?:cd +['"]?([^\n&'"]{1,1000}?)['"]? *&& *)?apply_?patch *<<-? *['"]?(\w+)['"]?\n""")
-_MESSAGE = Brief(("message", "prompt"))
 
 
 def _ran(call: Call, line: str, cwd: str = "") -> Action:
@@ -19,7 +18,10 @@ def _ran(call: Call, line: str, cwd: str = "") -> Action:
     timed_out = result.exit_code == 124 and "command timed out after" in (call.output or "")[:400]
     action = command(line, cwd, timed_out, text=result.text, exit_code=result.exit_code, duration_ms=result.duration_ms)
     if result.process:
-        action.defines, action.outcome = f"process {result.process}", "error" if call.is_error else "ok"
+        action.defines, action.outcome = (
+            f"process {result.process}",
+            "error" if call.is_error or result.exit_code else "ok",
+        )
         if action.exit_code is None:
             action.note = "Still running when the call returned."
     return action
@@ -93,7 +95,7 @@ def _wait(call: Call) -> Action | None:
 
 def _spawn(call: Call) -> Action:
     subject = filled(call, "{task_name}", "{message}", "{prompt}") or ""
-    action = Action("Sub-agent:" if subject else "Run sub-agent", subject, kind="agent", icon="robot", content=_MESSAGE)
+    action = Action("Sub-agent:" if subject else "Run sub-agent", subject, kind="agent", icon="robot", content=Brief())
     # Nothing flags a refusal. A sub-agent that started is always described in JSON.
     action.outcome = "error" if call.harness == "codex" and call.output and parsed(call.output) is None else None
     return action
@@ -128,9 +130,9 @@ TABLE = ToolTable(
         "close_agent": titled("Close sub-agent", icon="ban"),
         "interrupt_agent": titled("Interrupt sub-agent:", "{target}", bare="Interrupt sub-agent", icon="ban"),
         "resume_agent": titled("Resume sub-agent", icon="robot"),
-        "send_input": titled("Message sub-agent", icon="send", content=_MESSAGE),
-        "send_message": titled("Message", "{target}", icon="send", content=_MESSAGE),
-        "followup_task": titled("Follow up with", "{target}", icon="send", content=_MESSAGE),
+        "send_input": titled("Message sub-agent", icon="send", content=Brief()),
+        "send_message": titled("Message", "{target}", icon="send", content=Brief()),
+        "followup_task": titled("Follow up with", "{target}", icon="send", content=Brief()),
         "collab_tool_call": _collaborate,
         "request_user_input": questions,
         "request_permissions": titled("Ask for permission:", "{reason}", bare="Ask for permission", icon="question"),

@@ -105,7 +105,7 @@ class AgentsReader(Reader):
         call.server = call.server or string(origin.get("mcp_server_name")) or None
         if origin.get("type") == "agent_as_tool":
             name = string(origin.get("agent_name"))
-            call.evidence = Described(Action("Sub-agent:", name, kind="agent", icon="robot", content=Brief(("input",))))
+            call.evidence = Described(Action("Sub-agent:", name, kind="agent", icon="robot", content=Brief()))
         self.transcript.mark_changed(call)
 
     def _result(self, call_id: str, result: Result, record: Json) -> None:

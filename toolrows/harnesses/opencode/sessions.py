@@ -29,7 +29,7 @@ class Thread:
         self._entries: dict[str, Message | Call] = {}  # prompts, dividers and the user's commands, by message id
         self._prompt_parts: dict[str, dict[str, tuple[str, tuple[Image, ...]]]] = {}
         self._injected: dict[str, Message] = {}  # by message id
-        self._steps: dict[str, dict[str, Json]] = {}  # each step's figures, by message id
+        self._steps: dict[str, dict[str, tuple[Tokens, float | None]]] = {}  # each step's figures, by message id
         self._stopped_early: set[str] = set()
 
     # Turns
@@ -128,12 +128,14 @@ class Thread:
         """A message of several steps keeps only the last one's tokens, so the steps' own figures outrank its."""
         steps = self._steps.setdefault(message_id, {})
         if step:
-            steps[step] = {"tokens": figures.get("tokens"), "cost": figures.get("cost")}
-        counted = list(steps.values()) or [figures]
-        tokens = sum((_tokens(obj(each.get("tokens"))) for each in counted), Tokens())
-        costs = [cost for each in counted if (cost := number(each.get("cost"))) is not None]
+            steps[step] = _spent(figures)
+        (tokens, cost), *others = steps.values() or [_spent(figures)]
+        for more_tokens, more_cost in others:
+            tokens += more_tokens
+            if more_cost is not None:
+                cost = (cost or 0) + more_cost
         self.transcript.record_usage(message_id, model=model, tokens=tokens, into=self.reply(message_id).place)
-        self.transcript.record_cost(message_id, sum(costs) if costs else None)
+        self.transcript.record_cost(message_id, cost)
 
     # Undoing
 
@@ -166,6 +168,10 @@ class Thread:
         reply = self.family.collector.replies.get(message_id)
         entries = [part.entry for part in reply.parts.values()] if reply else []
         return [entry for entry in (self.entry(message_id), self._injected.get(message_id), *entries) if entry]
+
+
+def _spent(figures: Json) -> tuple[Tokens, float | None]:
+    return _tokens(obj(figures.get("tokens"))), number(figures.get("cost"))
 
 
 def _tokens(figures: Json) -> Tokens:

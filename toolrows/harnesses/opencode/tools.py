@@ -40,9 +40,7 @@ def _invalid(call: Call) -> Action | None:
     return Action("Call", tool, style="code", outcome="error", text=argument(call, "error") or None) if tool else None
 
 
-_agent = titled(
-    "Sub-agent:", "{description}", bare="Run sub-agent", kind="agent", icon="robot", content=Brief(("prompt",))
-)
+_agent = titled("Sub-agent:", "{description}", bare="Run sub-agent", kind="agent", icon="robot", content=Brief())
 
 TABLE = ToolTable(
     rules={

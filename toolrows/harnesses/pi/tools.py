@@ -58,7 +58,7 @@ TABLE = ToolTable(
             bare="Run sub-agents",
             kind="agent",
             icon="robot",
-            content=Brief(("task", "prompt")),
+            content=Brief(),
         ),
     },
     everyday_names={"todo": ("action",), "subagent": ("agent",)},
