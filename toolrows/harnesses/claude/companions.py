@@ -25,7 +25,7 @@ class Companions:
         self._described: dict[str, str] = {}  # the call that each sub-agent's meta file names
         self._openings: dict[str, Opening] = {}
         self._guesses: dict[str, str] = {}  # the agent that only its task links to a call, by the call's key
-        self._searches = Pace()
+        self._searches = Pace(share=0.01)
 
     @property
     def _folders(self) -> SessionFolders:
@@ -64,17 +64,20 @@ class Companions:
             return
         if is_last or self._searches.is_due:
             with self._searches.timed():
-                if self.reader.parent is None:
-                    self._link_by_meta()
-                self._link_by_prompt(tasks)
+                self._open_new_files(tasks)
+        for companion in self._open.values():
+            companion.pump()
+
+    def _open_new_files(self, tasks: dict[str, list[Call]]) -> None:
+        if self.reader.parent is None:
+            self._link_by_meta()
+        self._link_by_prompt(tasks)
         for agent, call in list(self.links.items()):
             if agent not in self._open and (path := self._folders.agent_file(agent)):
                 self._take_up(agent, path, call)
         for run, call in self._workflows.items():
             for agent, path in self._folders.workflow_agents(run, skipped=self._open):
                 self._take_up(agent, path, call)
-        for companion in self._open.values():
-            companion.pump()
 
     def _take_up(self, agent: str, path: Path, call: Call) -> None:
         if self.transcript.claim(agent):
