@@ -16,7 +16,6 @@ _ALWAYS = (
     r"|find-(?:generic|internet)-password|vault (?:kv get|read|print token)|get secrets? [^\n]*(?:jsonpath|template|jq)"
     r"|doppler secrets get|keys list [^\n]*--query|/run/secrets/\w"
 )
-_ALWAYS_PRINTS = Pattern(_ALWAYS)
 # These print whatever they are asked for, so what counts is the name.
 _NAMED = Pattern(
     r"(?:printenv|output|config(?:ure)?[ :](?:--)?get|git config|--query|--extract|grep|jq|yq)\b(?P<words>[^\n|;&]*)"
@@ -29,17 +28,20 @@ _FILE_LINE = Pattern(rf"{GUTTER} ?(?P<line>\S+)\r?")
 _ISSUED = Pattern(r"(?![0-9a-f]{40}\Z)[^\s/]{12,}|[A-Za-z0-9+/]{20,}=+")
 _DIGESTS = Pattern(r"\| *(?:wc|md5|sha\d*sum|shasum)")
 _LONGEST_OUTPUT = 20_000
+_ALWAYS_PRINTS = 0  # its place in the sieve
 
 
 @cache
 def _cue() -> Any:
-    return patterns.sieve([rf"(?s).*(?:{_ALWAYS}|{names.CUE}(?:\W|$))"])
+    """Which of two things a command line has: one of those commands, and a name that may be a secret's."""
+    return patterns.sieve([rf"(?s).*(?:{_ALWAYS})", rf"(?s).*{names.CUE}(?:\W|$)"])
 
 
 def by_command(command: str, output: str) -> list[str]:
-    if len(output) > _LONGEST_OUTPUT or not _cue().Match(patterns.narrow(command)):
+    cues = len(output) <= _LONGEST_OUTPUT and _cue().Match(patterns.narrow(command[: patterns.REACH]))
+    if not cues:
         return []
-    if _ALWAYS_PRINTS.search(command):
+    if _ALWAYS_PRINTS in cues:
         strength = Strength.PASSWORD
     else:
         strength = max(map(names.strength, _names_asked_for(command)), default=Strength.NONE)

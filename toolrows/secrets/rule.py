@@ -31,6 +31,7 @@ class Rule(NamedTuple):
 
     cue: str
     read: Callable[[str, int], Iterable[Span]]
+    starts_word: bool = False  # the cue is not looked for inside words, which keeps RE2's automaton small
 
 
 class NameRule(NamedTuple):
@@ -43,6 +44,8 @@ class NameRule(NamedTuple):
 QUOTE = r"""\\*["'`]"""
 # A string, or a word with a digit, a symbol or capitals inside it.
 ODD_WORD = rf"(?:{QUOTE}\S|[\w+/.;-]*(?:\d|[a-z][A-Z][a-z]?[A-Z]|[A-Z][A-Z][a-z]|[!#$%&*@^]\w))"
+# A word also starts after an underscore, an escaped line end, a colour code or a URL-encoded character.
+GLUE = r"_|\\[nrt]|\[[0-9;]*[mK]|%[0-9A-F]{2}"
 # What a harness, grep, a diff or a log puts before a line of a file.
 GUTTER = r"(?:[ \t]*(?:[\w./~-]+[:-])?\d+(?:[→:|\t-]|\\t)|[\w./~-]*[./][\w-]+:|[\w.-]+ +\| )?[-+<>]?"
 

@@ -1,13 +1,13 @@
 """Runs the rules over a text. One pass finds all their cues, and a rule looks only at what is near its own."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
 from toolrows.secrets import names, patterns
-from toolrows.secrets.rule import NameRule, Rule, name_at, name_end
+from toolrows.secrets.rule import GLUE, NameRule, Rule, name_at, name_end
 from toolrows.secrets.spans import Span
 
 _CONTEXTS = (
@@ -23,12 +23,19 @@ _SHORT = 120
 _REST_OF_VALUE = re.compile(r"""[^\s"'`\\<]*""")
 _IN_STRING = re.compile(r'(?:[^"\\]|\\.?)+')
 _LONG = patterns.REACH - 400
+_GLUE_HERE = patterns.Pattern(GLUE)
 
 
 @cache
 def _any_cue() -> Any:
-    follows = "|".join(f"(?:{rule.follows})" for rule in _NAME_RULES)
-    return patterns.finder("|".join([f"{names.CUE}(?:{follows})", *(f"(?:{rule.cue})" for rule in _RULES)]))
+    after_name = _either(rule.follows for rule in _NAME_RULES)
+    anywhere = _either(rule.cue for rule in _RULES if not rule.starts_word)
+    words = _either(rule.cue for rule in _RULES if rule.starts_word)
+    return patterns.finder(rf"{names.CUE}{after_name}|{anywhere}|(?:\b|{GLUE}){words}")
+
+
+def _either(sources: Iterable[str]) -> str:
+    return f"(?:{'|'.join(sources)})"
 
 
 @cache
@@ -86,8 +93,10 @@ def _find(text: str) -> list[Span]:
 
 
 def _read(text: str, data: bytes, start: int) -> Iterator[Span]:
-    for index in _cues().Match(data[start : start + _CUE_CHARS]) or ():
-        yield from _RULES[index].read(text, start)
+    glue = _GLUE_HERE.match(text, start)
+    for position in (start, glue.end()) if glue else (start,):
+        for index in _cues().Match(data[position : position + _CUE_CHARS]) or ():
+            yield from _RULES[index].read(text, position)
     name = name_at(text, start)
     if name.strength:
         for index in _followers().Match(data[name.end : name.end + _CUE_CHARS]) or ():

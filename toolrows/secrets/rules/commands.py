@@ -1,6 +1,6 @@
 """Programs that take a password through a short option, by position or on standard input."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from toolrows.secrets import names, values
@@ -51,9 +51,10 @@ _LOGIN_AFTER = {
 _COMMAND = Pattern(r"""(?:\\\r?\n|"[^"\n]*"|'[^'\n]*'|\\[^n]|[^\n;|&\\]|[;|&](?=[^\s;|&]))*""")
 _ECHOED = Pattern(rf"""(?:echo(?: -[ne])?|printf(?: ["']%s(?:\\n)?["'])?) (?={_WORD} ?\|[^|]*\Z)""")
 _HERE_STRING = Pattern(r"[^\n|;&<]*<<< ?")
-_READS_INPUT = (
-    r"--password-stdin|--with-token|sudo -S|chpasswd|passwd --stdin|--passphrase-fd|gh secret set|secret put"
-    r"|docker secret create|gcloud secrets (?:create|versions add)"
+_OPTION_READS_INPUT = r"--password-stdin|--with-token|--passphrase-fd"
+_PROGRAM_READS_INPUT = (
+    r"sudo -S|chpasswd|passwd --stdin|gh secret set|secret put|docker secret create"
+    r"|gcloud secrets (?:create|versions add)"
 )
 
 
@@ -116,8 +117,13 @@ def _piped(text: str, position: int) -> Iterator[Span]:
             yield value.span
 
 
+def _program(name: str, read: Callable[[str, int], Iterator[Span]]) -> Rule:
+    return Rule(f"(?:{name}) ", read, starts_word=True)
+
+
 RULES = (
-    *(Rule(f"(?:{name}) ", partial(_password, Pattern(option))) for name, option in _PASSWORD_AFTER.items()),
-    *(Rule(f"(?:{name}) ", partial(_login, Pattern(option), joint)) for name, (option, joint) in _LOGIN_AFTER.items()),
-    Rule(_READS_INPUT, _piped),
+    *(_program(name, partial(_password, Pattern(option))) for name, option in _PASSWORD_AFTER.items()),
+    *(_program(name, partial(_login, Pattern(option), joint)) for name, (option, joint) in _LOGIN_AFTER.items()),
+    Rule(_OPTION_READS_INPUT, _piped),
+    Rule(_PROGRAM_READS_INPUT, _piped, starts_word=True),
 )

@@ -53,6 +53,6 @@ def _cookies(text: str, position: int) -> Iterator[Span]:
 
 RULES = (
     Rule(rf"(?i:authorization){_JOINT}(?:\w+ +)?{ODD_WORD}", _authorization),
-    Rule(r"(?:[Bb]earer|BEARER|Basic) +[\w.~+/=-]{12}", _bearer),
+    Rule(r"(?:[Bb]earer|BEARER|Basic) +[\w.~+/=-]{12}", _bearer, starts_word=True),
     Rule(rf"(?:(?i:cookie){_JOINT}|-b (?:{QUOTE})?)[\w.-]+=", _cookies),
 )

@@ -42,4 +42,4 @@ def _is_open(name: str, value: str) -> bool:
     return len(value) < 24 and not _OPEN_WORDS.isdisjoint(names.words(name)[-1:])
 
 
-RULES = (Rule(r"kind\"?: \"?Secret\b", _manifest), Rule("--from-literal[= ]", _from_literal))
+RULES = (Rule(r"kind\"?: \"?Secret\b", _manifest, starts_word=True), Rule("--from-literal[= ]", _from_literal))

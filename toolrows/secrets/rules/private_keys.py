@@ -1,6 +1,6 @@
 """Private keys, masked line by line. A key that was cut has only one of its two marks."""
 
-from base64 import b64decode
+from binascii import a2b_base64
 from collections.abc import Iterator
 
 from toolrows.secrets import values
@@ -60,7 +60,7 @@ def _as_one(text: str, lines: list[Span]) -> Iterator[Span]:
 def _encoded_key(text: str, position: int) -> Iterator[Span]:
     """A whole PEM file in base64, as Kubernetes stores one. A certificate is not secret."""
     found = _ENCODED.match(text, position)
-    if found and b"PRIVATE KEY" in b64decode(found[0][:60]):
+    if found and b"PRIVATE KEY" in a2b_base64(found[0][:60]):
         yield Span(*found.span())
 
 

@@ -144,7 +144,7 @@ def _dockerfile(text: str, position: int) -> Iterator[Span]:
 
 
 RULES = (
-    Rule(r"ENV [A-Z_\d]+ \S", _dockerfile),
-    Rule(r"(?:login|machine)[ \t]+[\w.@-]+(?:\r?\n|\\n|[ \t])[\s\d?+-]*password[ \t]", _netrc),
+    Rule(r"ENV [A-Z_\d]+ \S", _dockerfile, starts_word=True),
+    Rule(r"(?:login|machine)[ \t]+[\w.@-]+(?:\r?\n|\\n|[ \t])[\s\d?+-]*password[ \t]", _netrc, starts_word=True),
     Rule(r":(?:[56]43\d|\*):[\w*-]+:[\w.*@-]+:", _pgpass),
 )

@@ -45,4 +45,4 @@ def _insert(text: str, position: int) -> Iterator[Span]:
                 yield group(cell).span
 
 
-RULES = (Rule(_CLAUSE, _password_clause), Rule(r"(?i:insert into )", _insert))
+RULES = (Rule(_CLAUSE, _password_clause, starts_word=True), Rule(r"(?i:insert into )", _insert, starts_word=True))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from toolrows.secrets import values
 from toolrows.secrets.patterns import Pattern
-from toolrows.secrets.rule import Rule, line_before
+from toolrows.secrets.rule import GLUE, Rule, line_before
 from toolrows.secrets.spans import Span
 
 # Each prefix, and what follows it.
@@ -23,8 +23,7 @@ _FORMS = {
     r"eyJ": r"[\w-]{8,}\.(?:ey[\w-]{8,}(?:\.[\w-]+)?|[\w-]*(?:\.[\w-]{8,}){3})",
 }
 _TOKEN = Pattern("|".join(f"(?:{prefix}){rest}" for prefix, rest in _FORMS.items()))
-# A token may also follow an escaped line end, a colour code or a URL-encoded character.
-_BREAK = Pattern(r"(?:[^A-Za-z0-9]|\\[nrt]|\[[0-9;]*[mK]|%[0-9A-F]{2}|^)\Z")
+_BREAK = Pattern(rf"(?:[^A-Za-z0-9]|{GLUE}|^)\Z")
 _SLUG = Pattern(r"(?:sk|xai|pplx)-(?!ant-|proj-)[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)+")  # a branch, a CSS class, a model
 _TELEGRAM = Pattern(r":AA[\w-]{30,}")
 _BOT_ID = Pattern(r"\d{8,10}\Z")
@@ -44,4 +43,4 @@ def _telegram(text: str, position: int) -> Iterator[Span]:
         yield Span(position - len(bot[0]), found.end())
 
 
-RULES = (Rule(rf"(?:{'|'.join(_FORMS)})[\w-]{{8}}", _token), Rule(r":AA[\w-]{8}", _telegram))
+RULES = (Rule(rf"(?:{'|'.join(_FORMS)})[\w-]{{8}}", _token, starts_word=True), Rule(r":AA[\w-]{8}", _telegram))

@@ -63,5 +63,5 @@ RULES = (
     Rule(_SIGNED, _signed),
     Rule(r"""://[^\s/:"'`\\<>]*(?::[^\s"'`\\]+)?@""", _login),
     Rule(r"@(?:tcp|unix)\(", _go_dsn),
-    Rule(rf"{_WEBHOOKS}|jdbc:oracle:", _whole_value),
+    Rule(rf"{_WEBHOOKS}|jdbc:oracle:", _whole_value, starts_word=True),
 )
