@@ -143,6 +143,7 @@ def harnesses(files, _):
         "`json.loads` loop",
         "`calls --json`",
         "`summary`",
+        "`diff`",
         "HTML",
         "Per MB rendered",
         "Markdown",
@@ -150,12 +151,13 @@ def harnesses(files, _):
     )
     for (label, size), path in files.items():
         loop = cost(PYTHON, "-c", LOOP, path, runs=runs(size))
-        calls, summary = (cost(TOOLROWS, *words, path, runs=runs(size)) for words in (["calls", "--json"], ["summary"]))
+        commands = (["calls", "--json"], ["summary"], ["diff"])
+        readings = [cost(TOOLROWS, *words, path, runs=runs(size)) for words in commands]
         html = cost(TOOLROWS, "export", path, "-o", PAGE, runs=runs(size))
         few = 1 if size == "L" else 3
         markdown = cost(TOOLROWS, "export", path, "-o", WORK / "ours.md", runs=few)
         expand = cost(TOOLROWS, "--expand", "--color=always", path, runs=few)
-        against = [f"{one:.2f} s" + f" ({times(one / loop)})" * (size == "L") for one in (calls, summary)]
+        against = [f"{one:.2f} s" + f" ({times(one / loop)})" * (size == "L") for one in readings]
         rate = html / (WORK / "ours.md").stat().st_size * 1e6 if size == "L" else ""
         line(f"{label} {size}", f"{path.stat().st_size / 1e6:.1f} MB", loop, *against, html, rate, markdown, expand)
 

@@ -249,3 +249,10 @@ def test_a_recorded_file_is_not_held_once_for_each_edit(tmp_path):
     tracemalloc.stop()
     assert len(session.rows) == 60
     assert held < 15 * len(agent.files["a.py"])
+
+
+def test_tabs_that_a_diff_shows_as_spaces_are_told_from_spaces(tmp_path):
+    before = {"a.go": "top\n\tone\n  two\n\tend\n"}
+    agent = Claude(before)
+    agent.edit("a.go", "one\n", "1\n  spaces\n\ttab\n\t\t * more\n")
+    assert applied(agent.changes()["a.go"].patch, before, tmp_path / "a") == agent.files

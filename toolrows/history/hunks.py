@@ -1,5 +1,6 @@
 """Reads recorded hunks as changes of the file itself, though some harnesses re-indent them for display."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from toolrows.model.changes import Hunk
 from toolrows.model.file_events import Patched
 
 _TAB = "  "
+_MARGINS = re.compile(r"\n([ \t]+)")
 _SIGNS = ("+", "-")
 
 
@@ -85,16 +87,16 @@ def _with_tabs(
         shown = (line for block in blocks for line in block.old + block.new)
         is_known = "\n" + _TAB in sampled or not any(line.startswith(_TAB) for line in shown)
         return Reading(blocks, indentation_is_known=is_known)
-    exactly = {_without_tabs(line): line for line in map(_bare, samples)}
-    margins = {_margin(_without_tabs(line)): _margin(line) for line in samples if line.strip()}
+    true_margins: set[str] = set(_MARGINS.findall(sampled))
+    margins = {_without_tabs(margin): margin for margin in sorted(true_margins)}
 
     def guess(shown: str) -> str:
-        bare, margin = _bare(shown), _margin(shown)
-        if bare in exactly:
-            return exactly[bare] + shown[len(bare) :]
+        margin = _margin(shown)
         return margins.get(margin, margin.replace(_TAB, "\t")) + shown[len(margin) :]
 
-    return Reading(_restored(blocks, known, _without_tabs, guess))
+    # A margin of spaces in a file of tabs, as in a text block, can look the same as one of tabs.
+    is_known = len(margins) == len(true_margins)
+    return Reading(_restored(blocks, known, _without_tabs, guess), indentation_is_known=is_known)
 
 
 def _with_margin(
