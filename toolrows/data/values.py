@@ -106,7 +106,9 @@ def number(value: Any) -> float | None:
 
 def dig(value: Any, *keys: str) -> Any:
     for key in keys:
-        value = value.get(key) if type(value) is dict else None
+        if type(value) is not dict:
+            return None
+        value = value.get(key)
     return value
 
 

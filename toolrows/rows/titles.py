@@ -44,7 +44,7 @@ def parts(action: Action, path: str | None, *, place: str = "") -> tuple[TitlePa
     elif text := words.one_line(path or action.subject, limits.TITLE_CHARS):
         subject = [(action.style, text)]
         if place:
-            subject.insert(0, ("dim", words.one_line(place, limits.TITLE_CHARS) + ": "))
+            subject.insert(0, ("text", words.one_line(place, limits.TITLE_CHARS) + ": "))
     if not action.verb:
         return tuple(subject) or (("verb", "Tool call"),)
     verb: TitlePart = ("verb", words.one_line(action.verb, limits.TITLE_CHARS))

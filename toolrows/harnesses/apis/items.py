@@ -1,5 +1,7 @@
 """Calls and results as the model APIs spell them. Codex and Omnigent store the same items."""
 
+from typing import Any
+
 from toolrows.data import content
 from toolrows.data.values import arguments_of, compact, dig, integer, obj, objects, string
 from toolrows.model.calls import Call, Json, Result
@@ -31,14 +33,22 @@ def call_of(item: Json) -> Call | None:
     if not (inner or kind.endswith(_CALL_ENDINGS)):
         return None
     holder = inner or item
-    key = next((key for key in _ARGUMENT_KEYS if holder.get(key) is not None), None)
-    arguments = holder[key] if key else {name: item[name] for name in _OWN_ARGUMENTS if item.get(name)}
+    arguments = _first_given(holder, _ARGUMENT_KEYS)
+    if arguments is None:
+        arguments = {name: item[name] for name in _OWN_ARGUMENTS if item.get(name)}
     call = Call(string(item.get("call_id") or item.get("id")), string(holder.get("name")), arguments)
     call.tool = call.tool or ("" if kind in ("function_call", "function", "") else kind.removesuffix("_call"))
     call.server = string(item.get("server_name") or item.get("server_label")) or None
     if kind == "mcp_approval_request":
         call.notes = ("This only asks for approval. If that is given, the call is a row of its own.",)
     return call
+
+
+def _first_given(item: Json, keys: tuple[str, ...]) -> Any:
+    for key in keys:
+        if (value := item.get(key)) is not None:
+            return value
+    return None
 
 
 def is_free_text(item: Json) -> bool:
@@ -76,7 +86,7 @@ def result_of(item: Json) -> Result | None:
     is_result = kind.endswith(("_result", "_output")) and kind not in ("model_output", "search_result")
     if not is_result and item.get("role") not in ("tool", "function"):
         return None
-    value = next((item[key] for key in ("content", "output", "result", "tools", "sources") if key in item), None)
+    value = _first_given(item, ("content", "output", "result", "tools", "sources"))
     if kind == "shell_call_output" and (runs := objects(value)):
         return _shell_result(runs)
     if kind.endswith("_tool_result") and (hosted := _hosted_result(obj(value))):
