@@ -36,6 +36,11 @@ def _computer(call: Call) -> Action:
     return Action("Use computer:" if subject else "Use computer", subject)
 
 
+def _advisor(call: Call) -> Action | None:
+    """Anthropic's takes no arguments, unlike an application's tool of that name."""
+    return None if call.arguments else Action("Ask the advisor", icon="question", content=Brief())
+
+
 def _program(call: Call) -> Action | None:
     source = argument(call, "code")
     return script(source) if source else None
@@ -77,7 +82,7 @@ TABLE = ToolTable(
         "program": _program,
         "bash_code_execution": _hosted_shell,
         "text_editor_code_execution": _text_editor,
-        "advisor": titled("Ask the advisor", icon="question", content=Brief()),
+        "advisor": _advisor,
         "tool_search_tool_regex": titled("Find tools:", "{pattern}", "{query}", icon="search"),
         "tool_search_tool_bm25": titled("Find tools:", "{query}", icon="search"),
     },

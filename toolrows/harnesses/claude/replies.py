@@ -87,5 +87,6 @@ class Replies:
         """When a call really began, after any wait for approval."""
         if call := self.transcript.find_call(call_id):
             call.at = at or call.at
+            self.transcript.mark_changed(call)
         else:
             self._starts[call_id] = at

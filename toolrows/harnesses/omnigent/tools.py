@@ -29,6 +29,10 @@ def _shell(call: Call) -> Action | None:
     return action
 
 
+def _typed_command(call: Call) -> Action | None:
+    return command(argument(call, "command")) if call.by_user else None
+
+
 def _read(call: Call) -> Action | None:
     action, record = reading("path", numbered=False)(call), _record(call)
     if action and results.record_failure(record):
@@ -119,7 +123,7 @@ _TERMINAL = "'{terminal}:{session}'"
 TABLE = ToolTable(
     rules={
         "sys_os_shell": _shell,
-        "terminal_command": lambda call: command(argument(call, "command")),
+        "terminal_command": _typed_command,
         "sys_os_read": _read,
         "sys_os_edit": _edit,
         "sys_os_write": _write,
