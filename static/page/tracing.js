@@ -93,8 +93,10 @@ for (const kind of ["pointerover", "focusin"]) {
     if (number) traceLines(target.closest(".tr-change"), number);
   });
 }
-changesPane.addEventListener("keydown", ({ key, target }) => {
-  if (key === "Enter" && target.matches(".tr-hunk")) $$(".tr-calls a", target).at(-1)?.click();
+changesPane.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.target.matches(".tr-hunk")) return;
+  event.preventDefault(); // or it would go on to close the row that it leads to
+  $$(".tr-calls a", event.target).at(-1)?.click();
 });
 changesPane.addEventListener("shown", () => { $("#net-notice").textContent = ""; });
 

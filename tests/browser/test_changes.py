@@ -75,7 +75,7 @@ def test_reviewing_by_keyboard(open_page, exported):
     expect(hunks).to_have_count(2)
     page.keyboard.type("nnj")
     page.keyboard.press("Enter")
-    expect(row(page, "c6")).to_be_in_viewport()
+    expect(row(page, "c6").locator(".tr-card")).to_be_in_viewport()
 
 
 def test_a_served_page_keeps_the_view_up_to_date(open_page, tmp_path):
