@@ -159,7 +159,8 @@ class Watch:
 def _facts_of(transcript: Transcript) -> object:
     """What can change without any turn changing."""
     names = transcript.id, transcript.harness, transcript.title, transcript.workspace
-    return names, transcript.warnings.lines(), sum(transcript.costs.values()), transcript.is_empty
+    cost = len(transcript.costs), sum(transcript.costs.values())
+    return names, cost, transcript.warnings.lines(), transcript.is_empty
 
 
 def _loss_between(before: Session, now: Session) -> Loss | None:

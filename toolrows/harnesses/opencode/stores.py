@@ -46,13 +46,25 @@ class OpenCodeStore(Store):
         """A reader can add to what it has read. It cannot forget, as it would have to once an undo is made final."""
         before = self._listings.get(session, {})
         changed = {message for message, times in listing.items() if times != before.get(message)}
-        kept_parts = all(_begins_with(listing[message], before.get(message, ())) for message in changed)
-        # A fork is written out of order, and a prompt has no place until its first part comes.
-        began_late = any(len(before[message]) == 1 < len(listing.get(message, ())) for message in list(before)[:-1])
-        if began_late or not kept_parts or not _begins_with(listing, before):
+        if not _begins_with(listing, before):
             raise Replaced
+        last = next(reversed(before), None)
+        for message in changed & before.keys():
+            if not self._takes_parts(message, listing[message], before[message], is_last=message == last):
+                raise Replaced
         self._listings[session] = listing
         return changed
+
+    def _takes_parts(self, message: str, now: Collection[str], before: Collection[str], *, is_last: bool) -> bool:
+        """Whether the message's new parts would land where a fresh reading puts them."""
+        if not _begins_with(now, before):
+            return False
+        if len(now) == len(before):
+            return True
+        reply = self._reader.family.collector.replies.get(message)
+        if reply and reply.failed:  # they belong before its error
+            return False
+        return is_last or len(before) > 1  # a prompt has no place until its first part, and a fork is out of order
 
 
 def _begins_with(ids: Collection[str], earlier: Collection[str]) -> bool:

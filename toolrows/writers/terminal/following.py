@@ -76,7 +76,15 @@ class Follower:
 
     def unfinished(self, width: int, height: int) -> list[Line]:
         waiting = [news for number in sorted(self._news) for news in self._news[number]]
-        return [line for news in waiting[-height:] for line in self._moving(news, width)][-height:]
+        lines: list[Line] = []
+        after_speech = self._after_speech
+        for news in waiting[-height:]:
+            speech = is_speech(news.node) and not news.above
+            if speech or after_speech:
+                lines.append([])
+            after_speech = speech
+            lines += self._moving(news, width)
+        return lines[-height:]
 
     # What is new
 
