@@ -73,6 +73,15 @@ def test_a_sub_agents_calls_show_while_it_runs_even_if_two_have_the_same_task(tm
     assert [row.id for row in watch.session.rows] == ["first", "b", "second", "a"]
 
 
+def test_a_calls_start_is_corrected_by_a_later_record(tmp_path):
+    path = tmp_path / "s1.jsonl"
+    path.write_text(jsonl(prompt("go"), use("1", "Bash", {"command": "make"}, timestamp="2099-01-01T00:00:00Z")))
+    watch = watching(path)
+    append(path, {"type": "call-started", "toolUseId": "1", "timestamp": "2099-01-01T00:00:09Z"})
+    watch.poll()
+    assert watch.session.rows[0].at == "2099-01-01T00:00:09.000+00:00"
+
+
 def test_a_rewind_that_starts_a_second_rollout(tmp_path):
     first = recording("codex/0.177.4/interactive/rollout-*.jsonl")
     second = recording("codex/0.177.4/interactive/rollout-*_*.jsonl")

@@ -11,7 +11,7 @@ import chromium
 from playwright.sync_api import sync_playwright
 from support import recording
 
-from bench import browsing, inputs, machine, pages
+from bench import browsing, inputs, machine, pages, streaming
 from bench.machine import CODE_LOG, HOME, NOTES, PYTHON, REPLAY, TOOLROWS, WORK, cost
 
 PAGE, THEIRS = WORK / "ours.html", WORK / "theirs.html"
@@ -205,6 +205,10 @@ def live(files, browser):
     table("Live", "Input", "`serve`'s first page", "Append to row, 1 client", "50 clients", "`show --follow`")
     for name, _, path in claude(files, "ML")[-2:]:
         line(name, *pages.live(browser, path, 1), pages.live(browser, path, 50)[1], pages.following(path))
+    table("`Stream.feed`", "Events", "2,000", "20,000", "Longer by")
+    for name, events in streaming.KINDS.items():
+        few, many = (min(streaming.seconds(events(count)) for _ in range(3)) for count in (2_000, 20_000))
+        line(name, few, many, times(many / few))
 
 
 GROUPS = {group.__name__: group for group in (peers, terminal, browse, harnesses, growth, finding, live)}

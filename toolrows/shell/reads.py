@@ -1,6 +1,7 @@
 """Commands that only look: which files they read, and which folders they list."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from toolrows.shell import lines, options
@@ -36,6 +37,7 @@ def files_read(line: str) -> list[str]:
     return [path for command in commands for word in _printed(command) if (path := command.path(word))]
 
 
+@lru_cache(maxsize=16_384)  # a live turn is laid out again, with all its commands, at each new call
 def only_look(line: str) -> Look | None:
     """What the line reads or lists, if it does one of the two and nothing else."""
     if not _STARTS_LOOKING.match(line) or "<<" in line:
