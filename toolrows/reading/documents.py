@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import compress
 
 import msgspec
 
@@ -9,6 +11,7 @@ from toolrows import limits
 from toolrows.errors import Error
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{}[]\n'))
+_ESCAPE = re.compile(rb'\\[\\"]')
 _STRING = re.compile(rb'"[^"\n]*"')
 
 
@@ -25,9 +28,14 @@ def is_unfinished(data: bytes) -> bool:
 
 def _brackets(lines: list[bytes]) -> list[bytes]:
     """Each line's brackets, without those in its strings."""
-    unescaped = b"\n".join(lines).replace(b"\\\\", b"").replace(b'\\"', b"")
-    structure = unescaped.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    structure = _ESCAPE.sub(b"", b"\n".join(lines)).translate(None, _NOT_STRUCTURE).replace(b'""', b"")
     return _STRING.sub(b"", structure).split(b"\n")
+
+
+@lru_cache(maxsize=256)
+def _depth_change(brackets: bytes) -> int:
+    opened = brackets.count(b"{") + brackets.count(b"[")
+    return opened - (len(brackets) - opened)
 
 
 class Document:
@@ -48,11 +56,9 @@ class Document:
     def feed(self, lines: list[bytes]) -> int | None:
         """How many of the lines were the document's, if it has ended."""
         start = 0
-        for index, brackets in enumerate(_brackets(lines)):
-            if not brackets:
-                continue
-            opened = brackets.count(b"{") + brackets.count(b"[")
-            self._depth += opened - (len(brackets) - opened)
+        brackets = _brackets(lines)
+        for index in compress(range(len(lines)), brackets):  # most lines have none
+            self._depth += _depth_change(brackets[index])
             if self._depth <= 0 or (self._depth == 2 and self._may_split):
                 self._lines += lines[start : index + 1]
                 start = index + 1

@@ -174,11 +174,14 @@ class Framer:
     def _document_part(self, data: bytes, is_items: bool) -> None:
         if not is_items:
             self.record(data, DAMAGED)
-        elif type(items := values.parsed(data.decode(errors="replace"))) is list:
-            for item in items:
-                self.emit(item)
-        else:
+            return
+        try:
+            items = values.decode(data)
+        except (ValueError, RecursionError):
             self._skip(DAMAGED)
+            return
+        for item in items:
+            self.emit(item)
 
     # Server-sent events
 
