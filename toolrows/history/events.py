@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -73,6 +74,7 @@ def of(witness: Witness, workspace: str | None) -> list[FileEvent]:
     return [_placed(event, folder, workspace) for event in found]
 
 
+@lru_cache(maxsize=1024)
 def placed_path(path: str, folder: str | None, workspace: str | None) -> str:
     """One spelling for each file."""
     if not paths.is_absolute(path) and (folder or path.startswith("..")):

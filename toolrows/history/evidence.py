@@ -14,6 +14,7 @@ from toolrows.history.tracker import Author
 from toolrows.model.actions import Changes
 from toolrows.model.calls import Call
 from toolrows.model.changes import FileDiff
+from toolrows.model.file_events import FileEvent
 from toolrows.model.history import DeferredHistory, History
 from toolrows.shell import files
 from toolrows.text import paths
@@ -31,6 +32,7 @@ class FileEvidence:
         # A row is built before later calls are known, so it is corrected from a ledger that goes along with reading.
         self._so_far = Ledger(workspace)
         self._unread: dict[str, None] = {}
+        self._events: dict[str, list[FileEvent]] = {}  # of the calls in that ledger, which the history needs again
         self._latest = 0.0
         self._corrected: dict[str, tuple[Changes, Changes]] = {}
 
@@ -38,7 +40,9 @@ class FileEvidence:
         """It stays as it is when more calls are added."""
         if self._history is None:
             witnesses = list(self._witnesses.values())
-            self._history = DeferredHistory(partial(_history, witnesses, self._workspace, self._mask))
+            self._history = DeferredHistory(
+                partial(_history, witnesses, dict(self._events), self._workspace, self._mask)
+            )
         return self._history
 
     def add(self, witness: Witness) -> Changes | None:
@@ -48,6 +52,7 @@ class FileEvidence:
             return None
         is_new = call.key not in self._witnesses
         self._witnesses[call.key], self._history = witness, None
+        self._events.pop(call.key, None)
         if is_new:
             if isinstance(content, Changes) and content.confirmed and witness.outcome == "ok":
                 self._correct(call, content)
@@ -62,7 +67,8 @@ class FileEvidence:
         if is_out_of_order or not any(map(self._may_know, names)):
             return
         for key in self._unread:
-            _enter(self._witnesses[key], self._so_far, self._workspace)
+            self._events[key] = _events(self._witnesses[key], self._workspace)
+            _enter(self._witnesses[key], self._events[key], self._so_far)
         self._unread.clear()
         folder = call.cwd if self._workspace and call.cwd != self._workspace else None
         corrected = [self._with_earlier_text(file, folder) for file in changes.files]
@@ -98,23 +104,29 @@ def _hides_earlier_text(file: FileDiff) -> bool:
     return file.change == "written" or (file.change == "added" and not events.basis_of(file).creates)
 
 
-def _enter(witness: Witness, ledger: Ledger, workspace: str | None) -> None:
+def _events(witness: Witness, workspace: str | None) -> list[FileEvent]:
+    was_undone = witness.call.rewound and lookup.rewind_restores_files(witness.call)
+    return [] if was_undone else events.of(witness, workspace)
+
+
+def _enter(witness: Witness, found: list[FileEvent], ledger: Ledger) -> None:
     call = witness.call
-    if call.rewound and lookup.rewind_restores_files(call):
-        return
     author = Author(call.key, call.id, call.turn, call.rewound)
-    for event in events.of(witness, workspace):
+    for event in found:
         ledger.add(event, author, by_command=witness.action.kind != "edit")
 
 
-def _history(witnesses: list[Witness], workspace: str | None, mask: masking.Mask | None) -> History:
+def _history(
+    witnesses: list[Witness], known_events: dict[str, list[FileEvent]], workspace: str | None, mask: masking.Mask | None
+) -> History:
     ledger = Ledger(workspace)
     enclosing = {witness.call.parent for witness in witnesses if witness.action.kind == "shell"}
     command_turns: set[int] = set()
     for witness in _in_time_order(witnesses):
         if witness.action.kind == "script" and witness.call.key in enclosing:
             continue  # its commands speak for themselves
-        _enter(witness, ledger, workspace)
+        found = known_events.get(witness.call.key)
+        _enter(witness, _events(witness, workspace) if found is None else found, ledger)
         if witness.call.turn not in command_turns and witness.command and not files.is_accounted_for(witness.command):
             command_turns.add(witness.call.turn)
     history = History(files=tuple(ledger.files()), command_turns=tuple(sorted(command_turns)))

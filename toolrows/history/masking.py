@@ -42,7 +42,9 @@ def _passages(file: FileHistory) -> Iterator[Sequence[FileLine]]:
 
 def _masked_lines(lines: Sequence[FileLine], mask: Mask) -> Iterator[tuple[str, str]]:
     known = [line for line in lines if type(line) is str]
-    text = "".join([line if line[-1] == "\n" else line + "\n" for line in known])
+    text = "".join(known)
+    if text.count("\n") < len(known):  # some version lacks its final newline
+        text = "".join([line if line[-1] == "\n" else line + "\n" for line in known])
     if not known or (hidden := mask(text)) == text:
         return
     for line, shown in zip(known, hidden.split("\n"), strict=False):

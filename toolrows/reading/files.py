@@ -171,8 +171,7 @@ def _small_at_first(pieces: Iterator[bytes]) -> Iterator[bytes]:
 def inside(root: Path, path: Path) -> Path | None:
     """The path, if it is an ordinary file that really lies in `root`, with links and `..` followed."""
     try:
-        real = path.resolve()
-        return path if real.is_relative_to(root.resolve()) and real.is_file() else None
+        return path if path.is_file() and path.resolve().is_relative_to(root.resolve()) else None
     except (OSError, ValueError, RuntimeError):
         return None
 

@@ -50,14 +50,18 @@ def _followers() -> Any:
 
 def find(text: str) -> Sequence[Span]:
     """The secrets that their context gives away, in no order. They may overlap."""
-    if text.startswith(('{"', '[{"')) and "\\n" in text:
-        return [_within_string(text, span) for span in _find(_with_line_ends(text))]
-    return _find_in_short(text) if len(text) < _SHORT else _find(text)
+    return _find_in_short(text) if len(text) < _SHORT else _find_in_any(text)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _find_in_short(text: str) -> Sequence[Span]:
     """Names of tools, folders and files come again and again."""
+    return _find_in_any(text)
+
+
+def _find_in_any(text: str) -> list[Span]:
+    if text.startswith(('{"', '[{"')) and "\\n" in text:
+        return [_within_string(text, span) for span in _find(_with_line_ends(text))]
     return _find(text)
 
 

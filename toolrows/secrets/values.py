@@ -151,10 +151,14 @@ def is_prose(value: str) -> bool:
 def is_setting(value: str, strength: Strength) -> bool:
     """For a place that holds data and never code, such as an environment variable, an option or a URL."""
     value = value[:200]
-    if len(value) < 3 or not strength or is_stand_in(value) or _is_notation(value):
+    if len(value) < 3 or not strength or not _is_odd_enough(value, strength):
         return False
-    if strength < Strength.PASSWORD and _COLOUR.fullmatch(value):
+    if strength < Strength.PASSWORD and value[0] == "#" and _COLOUR.fullmatch(value):
         return False
+    return not is_stand_in(value) and not _is_notation(value)
+
+
+def _is_odd_enough(value: str, strength: Strength) -> bool:
     if strength == Strength.KEY:
         return len(value) >= 12 and " " not in value and ascii_uppercase not in value and looks_random(value)
     if strength == Strength.HINT:

@@ -17,7 +17,7 @@ from toolrows.text import paths
 from toolrows.tools.edits import flagged_ok, patching
 from toolrows.tools.table import argument
 
-_CUT = re.compile(r"truncated|omitted \d+ of \d+ lines|^Total output lines: ")
+_OMITTED = re.compile(r"omitted \d+ of \d+ lines")
 
 
 def apply_patch(call: Call) -> Action | None:
@@ -56,6 +56,11 @@ def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
         return
     if not call.full_output and action.text is None and (header := wrappers.HEADER.match(call.output or "")):
         text = header.string[header.string.index("Output:") + len("Output:\n") :]  # with its leading blank lines
-    for seen in excerpts.printed(action.content.line, text):
-        if not _CUT.search(text):
-            yield seen
+    seen = excerpts.printed(action.content.line, text)
+    if seen and not _is_cut(text):
+        yield from seen
+
+
+def _is_cut(text: str) -> bool:
+    """One pattern for all three would be ten times slower."""
+    return text.startswith("Total output lines: ") or "truncated" in text or bool(_OMITTED.search(text))

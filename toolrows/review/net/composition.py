@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from toolrows.diffs.compare import changed_blocks
+from toolrows.diffs.compare import Span, changed_blocks
 from toolrows.model.history import FileHistory, FileLine, FileStep, KnownText
 
 WRITTEN = -1
@@ -35,7 +35,7 @@ class Part:
             self.splice(old_start, old_end - old_start, lines[new_start:new_end], key)
         return bool(blocks)
 
-    def blocks(self) -> Iterator[tuple[int, int, int, int]]:
+    def blocks(self) -> Iterator[Span]:
         """Where the start and the present lines differ by the steps' own account, as `changed_blocks` gives it."""
         old = new = 0
         for index, origin in enumerate([*self.origins, len(self.start.lines)]):
@@ -44,10 +44,10 @@ class Part:
                     yield old, origin, new, index
                 old, new = origin + 1, index + 1
 
-    def take_over(self, later: "Part") -> bool:
-        """Makes the changes of a later part here, if each has just one place where it fits."""
+    def take_over(self, later: "Part", blocks: Sequence[Span]) -> bool:
+        """Makes the changes of a later part, its `blocks`, here, if each has just one place where it fits."""
         placed: list[tuple[int, int, int, int, int]] = []
-        for old_start, old_end, new_start, new_end in later.blocks():
+        for old_start, old_end, new_start, new_end in blocks:
             at = self._place(later.start.lines, old_start, old_end)
             if at is None or (placed and at < placed[-1][0] + placed[-1][2] - placed[-1][1]):
                 return False
@@ -69,8 +69,9 @@ class Part:
 def _only_place(lines: list[FileLine], wanted: list[FileLine]) -> int | None:
     # The longest line is the least likely to repeat.
     offset = max(range(len(wanted)), key=lambda index: len(str(wanted[index])))
-    found, position = [], offset
-    for _ in range(lines.count(wanted[offset])):
+    found: list[int] = []
+    position = offset
+    while len(found) < 2:
         try:
             position = lines.index(wanted[offset], position) + 1
         except ValueError:
@@ -132,5 +133,6 @@ class Composition:
             return
         last = self.parts.pop()
         nearby = dict.fromkeys([*reversed(self.parts[-_NEARBY_PARTS:]), self.parts[0]])
-        if not any(part.take_over(last) for part in nearby):
+        blocks = list(last.blocks())
+        if not any(part.take_over(last, blocks) for part in nearby):
             self.parts.append(last)

@@ -28,13 +28,15 @@ _SETTER = Pattern(r"(?i)(?:.*\.)?(?:(?:set|with)\w+|password|secret)")
 _SHELL_DEFAULT = Pattern(r"(?::[-=]?|-)(?P<value>[^}\n?+][^}\n]*)\}")
 _ARGUMENT = r"""(?:"[^"\n]*"|'[^'\n]*'|[\w.]+|\{[^{}\n]*\})"""
 # Calls that take a password or a key by position, up to that argument.
-_BEFORE_SECRET = (
+_LOGIN_CALL = (
     rf"(?i:auth ?= ?|basic_?auth|digestauth|(?:network|password|plain)credentials?"
     rf"|\.login|\.authenticate|authentication)\({_ARGUMENT}, ?"
-    rf"|(?:jwt\.(?:sign|verify|encode|decode)|createHmac)\({_ARGUMENT}, ?"
+)
+_LIBRARY_CALL = (
+    rf"(?:jwt\.(?:sign|verify|encode|decode)|createHmac)\({_ARGUMENT}, ?"
     rf"|(?:getConnection|mysqli?_connect|new (?:mysqli|PDO|Sequelize))\({_ARGUMENT}, ?{_ARGUMENT}, ?"
 )
-_BEFORE_SECRET_HERE = Pattern(_BEFORE_SECRET)
+_BEFORE_SECRET_HERE = Pattern(f"{_LOGIN_CALL}|{_LIBRARY_CALL}")
 
 
 def _literal(text: str, name: str, strength: Strength, start: int) -> Iterator[Span]:
@@ -93,5 +95,6 @@ RULES = (
     NameRule(rf"(?:{_WRAPPED}|\(){_STRING}", _wrapped),
     NameRule(rf"{_COMMA}{_STRING}", _next_argument),
     NameRule(r":[^}\s]+\}", _default),
-    Rule(rf"(?:{_BEFORE_SECRET}){QUOTE}", _by_position),
+    Rule(rf"{_LOGIN_CALL}{QUOTE}", _by_position),
+    Rule(rf"(?:{_LIBRARY_CALL}){QUOTE}", _by_position, starts_word=True),
 )

@@ -85,8 +85,6 @@ def _before_plain_word(text: str, position: int) -> Iterator[Span]:
 
 RULES = (
     NameRule(rf"""["'`*]*(?:[ \t|?]+|\\t|,){ODD_WORD}""", _beside),
-    Rule(
-        rf"(?:-(?:[a-z]*pass|pass[a-z]+)|{'|'.join(_DIRECTIVES)}) \w|_(?:PASS|PW|SECRET)\w*[ \t|?]+\w",
-        _before_plain_word,
-    ),
+    Rule(r"-(?:[a-z]*pass|pass[a-z]+) \w|_(?:PASS|PW|SECRET)\w*[ \t|?]+\w", _before_plain_word),
+    Rule(rf"(?:{'|'.join(_DIRECTIVES)}) \w", _before_plain_word, starts_word=True),
 )
