@@ -48,6 +48,9 @@ ODD_WORD = rf"(?:{QUOTE}\S|[\w+/.;-]*(?:\d|[a-z][A-Z][a-z]?[A-Z]|[A-Z][A-Z][a-z]
 GLUE = r"_|\\[nrt]|\[[0-9;]*[mK]|%[0-9A-F]{2}"
 # What a harness, grep, a diff or a log puts before a line of a file.
 GUTTER = r"(?:[ \t]*(?:[\w./~-]+[:-])?\d+(?:[→:|\t-]|\\t)|[\w./~-]*[./][\w-]+:|[\w.-]+ +\| )?[-+<>]?"
+ARGUMENT = r"""(?:"[^"\n]*"|'[^'\n]*'|[\w.]+|\{[^{}\n]*\})"""  # in code
+# The rest of one shell command.
+COMMAND = Pattern(r"""(?:\\\r?\n|"[^"\n]*"|'[^'\n]*'|\\[^n]|[^\n;|&\\]|[;|&](?=[^\s;|&]))*""")
 
 _NAME_PART = re.compile(r"[\w.-]*", re.ASCII)
 _WORD_BEFORE = Pattern(r"\b[A-Za-z]+ \Z")

@@ -12,7 +12,7 @@ from toolrows.secrets.spans import Span
 
 _CONTEXTS = (
     "assignments code commands headers kubernetes neighbours private_keys prose "
-    "settings sql structured tables tokens urls"
+    "settings sql stores structured tables tokens tuples urls"
 )
 _MODULES = [import_module(f"toolrows.secrets.rules.{context}") for context in _CONTEXTS.split()]
 _RULES = [rule for module in _MODULES for rule in module.RULES if isinstance(rule, Rule)]

@@ -22,6 +22,11 @@ _SCRAMBLED = Pattern(
 _TELLING_WORDS = frozenset("key keys keyword token tokens password secret private public auth".split())
 _DIGIT = Pattern(r"\d")
 _SYMBOL = Pattern(r"[!#$%&*+=?@^~;|]")
+_ODD_SYMBOL = Pattern(r"[^\w./-]")
+_NEVER_GENERATED = Pattern(
+    r"""[\s"'`\\]|://|a-z|0-9|\A(?:\$?\{.*\}|\$\(.*\)|%.*%|ENC[\[(].*|\$[A-Z\d_]+|[\^~]\d.*"""
+    r"|[\w.$]+[(\[][\w.,$()\[\]]*[)\]][,;]?)\Z"  # a plain call or index
+)
 _TEMPLATE = Pattern(
     r"\$\{[\w{].*\}|\{\{.*\}\}|\$\([A-Za-z_-]+[ )]|#\{[a-z@].*\}|<%.*%>|%\([a-z_]+\)s|%s\b.*%s"
     r"|\{(?:[a-z][a-z_]+|[A-Z_]{3,}|[a-z]+(?:[A-Z][a-z]+)+|\d?)(?:[.\[(!:][^{}]*)?\}(?!\w*\d)"
@@ -56,6 +61,11 @@ _PATH = Pattern(r"(?:\.{0,2}/|~/|\$\w+/|[A-Za-z]:\\)[\w.@ /\\:~-]*")
 _PROSE_WORDS = frozenset(
     "the a an to of for is are was be if or and not in on with from that this your you must should will can cannot "
     "has have as by when it no please de la le du der das ist".split()
+)
+_JOINING_WORDS = frozenset("the a an of and in on with from".split())
+_LABEL_WORDS = frozenset(
+    "account admin again character characters confirm credential current database enter field file least letter "
+    "letters login new old server type use used user username users value".split()
 )
 _TYPE = Pattern(
     r"(?:[A-Z][a-z]*)*(?:Array|Buffer|String|Str|Bytes|Type|Key|Like|Object|Data|Params|Options|Field|Id)"
@@ -113,6 +123,17 @@ def is_scrambled(word: str) -> bool:
     return '"' not in word and "'" not in word and bool(_SCRAMBLED.search(word))
 
 
+def is_generated(word: str) -> bool:
+    """As from a password generator. Its symbols may by chance look like code or a template, but its letters do not."""
+    word = word[:200]
+    if len(word) < 10 or not _ODD_SYMBOL.search(word) or _NEVER_GENERATED.search(word):
+        return False
+    runs = _RUN.findall(word)
+    pieces = [piece for run in runs for piece in _PIECE.findall(run)]
+    changes_within_runs = len(pieces) - len(runs)
+    return changes_within_runs >= 2 and len(pieces) >= 4 and len("".join(runs)) < 2.7 * len(pieces)
+
+
 def is_made_up(word: str) -> bool:
     """Unlike any word of a sentence."""
     return len(word) >= 7 and is_mixed(word) and (not word.islower() or "-" not in word) and "/" not in word
@@ -148,6 +169,15 @@ def is_prose(value: str) -> bool:
     return any(word in _KEYWORDS or (word.isalpha() and names.strength(word) == Strength.PASSWORD) for word in words)
 
 
+def _is_passphrase(value: str) -> bool:
+    """A saying such as `open the pod bay doors`, with none of the words that a label or a description would have."""
+    words = value.split(" ")
+    if len(words) < 4 or not value.islower() or not all(map(str.isalpha, words)):
+        return False
+    rest = [word for word in words if word not in _JOINING_WORDS]
+    return len(rest) >= 3 and not is_prose(" ".join(rest)) and _LABEL_WORDS.union(_TELLING_WORDS).isdisjoint(rest)
+
+
 def is_setting(value: str, strength: Strength) -> bool:
     """For a place that holds data and never code, such as an environment variable, an option or a URL."""
     value = value[:200]
@@ -178,6 +208,8 @@ def is_literal(value: str, name: str, strength: Strength) -> bool:
     if name.lower() == "key":  # most are those of maps and caches: words, hashes and paths
         return len(value) >= 20 and bool(_ISSUED.fullmatch(value))
     if " " in value:
+        if strength == Strength.PASSWORD and _is_passphrase(value):
+            return True
         return not is_prose(value) and (
             is_mixed(value) or not value[0].isupper() or (value.istitle() and value.count(" ") > 2)
         )

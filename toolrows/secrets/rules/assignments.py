@@ -15,7 +15,7 @@ from toolrows.secrets.rule import (
     string_at,
     word_at,
 )
-from toolrows.secrets.rules import connections, settings
+from toolrows.secrets.rules import connections, settings, tuples
 from toolrows.secrets.spans import MASK, Span
 
 _CLOSERS = r"""(?:\[\d*)?[\\"'`\]*]*"""
@@ -44,6 +44,8 @@ def _read(text: str, name: Name) -> Iterable[Span]:
     start, joint, closers = found.end(), found["joint"], found["closers"]
     wrapped = _ON_NEXT_LINE.match(text, start)
     if string := string_at(text, wrapped.end() if wrapped else start):
+        if text.startswith(",", string.span.end + 1) and tuples.value_start(text, name) is not None:
+            return ()  # the first value is another name's
         return [string.span] if _is_secret_string(string.text, name, joint, closers) else ()
     if closers.endswith('"') and (number := _NUMBER.match(text, start)):
         in_quotes = closers + MASK + closers  # so that the JSON can still be read

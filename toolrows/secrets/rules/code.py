@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from toolrows.secrets import values
 from toolrows.secrets.names import Strength
 from toolrows.secrets.patterns import Pattern
-from toolrows.secrets.rule import QUOTE, Name, NameRule, Rule, group, line_before, string_at
+from toolrows.secrets.rule import ARGUMENT, QUOTE, Name, NameRule, Rule, group, line_before, string_at
 from toolrows.secrets.spans import Span
 
 _OR_ELSE = (
@@ -23,18 +23,19 @@ _FALLBACK = (
 _WRAPPER = r"[\w.:]*(?i:secret|str|string|from|bytes?|field|some|b64decode|fromhex|ptr)"
 _WRAPPED = rf"{_ASSIGNED}(?:new )?(?:\[\])?(?:{_WRAPPER})?\(\s*(?:default ?= ?)?"
 _FALLBACK_HERE, _WRAPPED_HERE, _COMMA_HERE = Pattern(_FALLBACK), Pattern(_WRAPPED), Pattern(_COMMA)
+_ARROW = r"""["'\]]* *<<?- *"""
+_ARROW_HERE = Pattern(_ARROW)
 _CALL_OPENS = Pattern(r"""\(\s*\\*["']#?\Z""")
 _SETTER = Pattern(r"(?i)(?:.*\.)?(?:(?:set|with)\w+|password|secret)")
 _SHELL_DEFAULT = Pattern(r"(?::[-=]?|-)(?P<value>[^}\n?+][^}\n]*)\}")
-_ARGUMENT = r"""(?:"[^"\n]*"|'[^'\n]*'|[\w.]+|\{[^{}\n]*\})"""
 # Calls that take a password or a key by position, up to that argument.
 _LOGIN_CALL = (
     rf"(?i:auth ?= ?|basic_?auth|digestauth|(?:network|password|plain)credentials?"
-    rf"|\.login|\.authenticate|authentication)\({_ARGUMENT}, ?"
+    rf"|\.login|\.authenticate|authentication)\({ARGUMENT}, ?"
 )
 _LIBRARY_CALL = (
-    rf"(?:jwt\.(?:sign|verify|encode|decode)|createHmac)\({_ARGUMENT}, ?"
-    rf"|(?:getConnection|mysqli?_connect|new (?:mysqli|PDO|Sequelize))\({_ARGUMENT}, ?{_ARGUMENT}, ?"
+    rf"(?:jwt\.(?:sign|verify|encode|decode)|createHmac)\({ARGUMENT}, ?"
+    rf"|(?:getConnection|mysqli?_connect|new (?:mysqli|PDO|Sequelize))\({ARGUMENT}, ?{ARGUMENT}, ?"
 )
 _BEFORE_SECRET_HERE = Pattern(f"{_LOGIN_CALL}|{_LIBRARY_CALL}")
 
@@ -59,6 +60,12 @@ def _wrapped(text: str, name: Name) -> Iterator[Span]:
         yield from _literal(text, name.text, name.strength, found.end())
     elif text.startswith("(", name.end) and _SETTER.fullmatch(name.text):
         yield from _literal(text, name.text, name.strength, name.end + 1)
+
+
+def _arrow(text: str, name: Name) -> Iterator[Span]:
+    """`password <- "value"` in R."""
+    if found := _ARROW_HERE.match(text, name.end):
+        yield from _literal(text, name.text, name.strength, found.end())
 
 
 def _next_argument(text: str, name: Name) -> Iterator[Span]:
@@ -93,6 +100,7 @@ _STRING = rf"""b?{QUOTE}[^\s"']{{4}}"""
 RULES = (
     NameRule(rf"{_FALLBACK}{_STRING}", _fallback),
     NameRule(rf"(?:{_WRAPPED}|\(){_STRING}", _wrapped),
+    NameRule(rf"{_ARROW}{_STRING}", _arrow),
     NameRule(rf"{_COMMA}{_STRING}", _next_argument),
     NameRule(r":[^}\s]+\}", _default),
     Rule(rf"{_LOGIN_CALL}{QUOTE}", _by_position),

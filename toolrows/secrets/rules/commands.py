@@ -6,7 +6,7 @@ from functools import partial
 from toolrows.secrets import names, values
 from toolrows.secrets.names import Strength
 from toolrows.secrets.patterns import Pattern
-from toolrows.secrets.rule import Rule, Value, line_before, word_at
+from toolrows.secrets.rule import COMMAND, Rule, Value, line_before, word_at
 from toolrows.secrets.spans import Span
 
 _WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"']+)"""
@@ -23,6 +23,11 @@ _PASSWORD_AFTER = {
     r"(?:un)?zip(?: -\w+)* -P": r" -P ",
     r"ldap(?:search|add|modify|delete|whoami|passwd)|security add-[a-z]+-password": r" -w ?",
     r"security (?:unlock|create)-keychain": r" -p ",
+    r"(?:user|group)(?:add|mod)|[Pp]s[Ee]xec": r" -[a-zA-Z]{0,3}p ",
+    r"net use": rf"""^net use (?:(?:[A-Za-z]:|\*) )?(?=["']?\\\\){_WORD}(?: /\S+)* (?!/)""",
+    r"schtasks": r"(?i) /r?p ",
+    r"dscl": rf" -passwd {_WORD} ",
+    r"openssl passwd": rf"^openssl passwd(?: -salt {_WORD}| -(?!in |salt )\S+)* (?!-)",
     r"xfreerdp": r" /p:",
     r"wandb login": rf"login{_OPTIONS} (?!-)",
     r"ssh-keygen": r" -[NP] ",
@@ -48,7 +53,6 @@ _LOGIN_AFTER = {
     r"smbclient|rpcclient": (r" -U ?", "%"),
     r"lftp": (r" -u ", ","),
 }
-_COMMAND = Pattern(r"""(?:\\\r?\n|"[^"\n]*"|'[^'\n]*'|\\[^n]|[^\n;|&\\]|[;|&](?=[^\s;|&]))*""")
 _ECHOED = Pattern(rf"""(?:echo(?: -[ne])?|printf(?: ["']%s(?:\\n)?["'])?) (?={_WORD} ?\|[^|]*\Z)""")
 _HERE_STRING = Pattern(r"[^\n|;&<]*<<< ?")
 _OPTION_READS_INPUT = r"--password-stdin|--with-token|--passphrase-fd"
@@ -63,7 +67,7 @@ def _argument(text: str, position: int, option: Pattern) -> Value | None:
         return None  # the end of a longer word
     if text.endswith(("--name ", "logs ", "log "), 0, position):
         return None  # a container or a folder that is named after the program
-    command = _COMMAND.match(text, position)
+    command = COMMAND.match(text, position)
     found = option.search(command[0].replace("\t", " ").replace("\n", " ")) if command else None
     return word_at(text, position + found.end()) if found else None
 
@@ -82,7 +86,7 @@ def _password(option: Pattern, text: str, position: int) -> Iterator[Span]:
 
 
 def _is_secure_parameter(text: str, position: int) -> bool:
-    command = _COMMAND.match(text, position)
+    command = COMMAND.match(text, position)
     words = command[0].split() if command else []
     return any(word == "SecureString" or names.strength(word) for word in words)
 

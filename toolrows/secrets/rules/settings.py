@@ -32,6 +32,9 @@ _AMONG_SETTINGS = Pattern(
     r"|host(?:: | = )(?:localhost|[\d.]+)|port: \d+))\r?$"
 )
 _HYPHENATED = Pattern(r"[a-z]+(?:-[a-z]+)+")
+_NAMING_WORDS = frozenset(
+    "auth background bg border color colour font key keyword primary secondary size space spacing text".split()
+)
 _CODE_END = (",", ";", "(", "{", "[")
 _VARIABLE_WORDS = frozenset("value val input data result arg args self other plain raw hash param secret pass".split())
 
@@ -57,7 +60,9 @@ def read_line(text: str, name: Name, joint: str, start: int) -> list[Span]:
     value = rest_of_line(text, start)
     if joint.strip() == ":" and _BLOCK_MARK.fullmatch(value.text):
         return list(_block(text, name, start + len(value.text), marked=bool(value.text)))
-    if joint == "=" and name.text.isupper():
+    if name.strength == Strength.PASSWORD and values.is_generated(value.text):
+        secret = True
+    elif joint == "=" and name.text.isupper():
         secret = values.is_setting(value.text, name.strength) and not _is_keyword_argument(value.text, name)
     elif joint == "=" and not line_before(text, name.start).endswith(("  ", "\t\t")):  # too far left to be an argument
         secret = values.is_literal(value.text, name.text, name.strength) and not _is_keyword_argument(value.text, name)
@@ -78,7 +83,7 @@ def _is_secret_here(text: str, name: Name, joint: str, value: str) -> bool:
         return False
     if value.endswith(_CODE_END) and (" " in value or not values.is_scrambled(value.rstrip(",;)}"))):
         return False
-    if name.text.isupper() and _HYPHENATED.fullmatch(value):  # no variable is written like this
+    if _HYPHENATED.fullmatch(value) and (name.text.isupper() or _is_chosen_token(name, value)):  # unlike any variable
         return values.is_setting(value, name.strength)
     if not values.is_literal(value, name.text, name.strength):
         return False
@@ -98,6 +103,13 @@ def _is_secret_here(text: str, name: Name, joint: str, value: str) -> bool:
     if "=" in joint and joint != "=" and not name.text.isupper():
         return "-" in value  # `password = word` copies a variable
     return value.islower() or (value.istitle() and len(value) >= 7)
+
+
+def _is_chosen_token(name: Name, words: str) -> bool:
+    """Words that someone chose as a token, rather than those that name a stored one or a colour in a design."""
+    if name.strength != Strength.TOKEN or len(words) < 10:
+        return False
+    return names.strength(words) < Strength.TOKEN and _NAMING_WORDS.isdisjoint(words.split("-"))
 
 
 def _block(text: str, name: Name, position: int, *, marked: bool) -> Iterator[Span]:

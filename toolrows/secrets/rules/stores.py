@@ -1,0 +1,61 @@
+"""Commands that put values into a store of secrets, where any entry may be one, whatever it is called."""
+
+from collections.abc import Iterator
+
+from toolrows.secrets import names, values
+from toolrows.secrets.names import Strength
+from toolrows.secrets.patterns import Pattern
+from toolrows.secrets.rule import COMMAND, Rule, Value, string_at, word_at
+from toolrows.secrets.spans import Span
+
+_OPEN_WORDS = frozenset("user username host hostname port database dbname crt namespace url type region".split())
+_ENTRY = Pattern(r"""(?<=[ \t])(?=["']?\w[\w.-]*=)""")
+_REDIS_USER = r"(?:(?i:acl setuser) \S+|user \S+ o(?:n|ff)) "
+_REDIS_PASSWORD = Pattern(r"""(?<= )(?:(?P<quote>["'])[<>](?P<quoted>[^\n]+?)(?P=quote)|\\?>(?P<value>[^\s"'`\\]+))""")
+_LINE = Pattern(r"[^\n]*")
+
+
+def is_open(name: str, value: str) -> bool:
+    """Such an entry is stored beside the secrets, and says what they are for."""
+    return len(value) < 24 and not _OPEN_WORDS.isdisjoint(names.words(name)[-1:])
+
+
+def _entry(text: str, position: int) -> Iterator[Span]:
+    """`NAME=value`, with quotes around the whole, the value or neither."""
+    entry = word_at(text, position)
+    if not entry:
+        return
+    name, _, rest = entry.text.partition("=")
+    value = Value(rest, entry.start + len(name) + 1)
+    if not rest:
+        value = string_at(text, value.start) or value
+    is_file = value.text.startswith("@")
+    if not is_file and not is_open(name, value.text) and values.is_setting(value.text, Strength.HINT):
+        yield value.span
+
+
+def _from_literal(text: str, position: int) -> Iterator[Span]:
+    if "create secret" in text[max(position - 500, 0) : position]:
+        yield from _entry(text, position + len("--from-literal="))
+
+
+def _entries(text: str, position: int) -> Iterator[Span]:
+    if command := COMMAND.match(text, position):
+        for entry in _ENTRY.finditer(text, *command.span()):
+            yield from _entry(text, entry.start())
+
+
+def _redis_user(text: str, position: int) -> Iterator[Span]:
+    """Among a user's rules, in a command or an ACL file, `>` starts a password."""
+    line = _LINE.match(text, position)
+    for found in _REDIS_PASSWORD.finditer(text, *line.span()) if line else ():
+        part = "quoted" if found["quoted"] else "value"
+        if values.is_setting(found[part], Strength.PASSWORD):
+            yield Span(*found.span(part))
+
+
+RULES = (
+    Rule("--from-literal[= ]", _from_literal),
+    Rule(r"(?:secrets set|kv (?:put|patch)) ", _entries, starts_word=True),
+    Rule(_REDIS_USER, _redis_user, starts_word=True),
+)

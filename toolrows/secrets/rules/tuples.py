@@ -1,0 +1,33 @@
+"""Several names that are assigned at once, as in `user, password = "a", "b"`."""
+
+from collections.abc import Iterator
+
+from toolrows.secrets import values
+from toolrows.secrets.patterns import Pattern
+from toolrows.secrets.rule import ARGUMENT, GUTTER, Name, NameRule, line_before, string_at
+from toolrows.secrets.spans import Span
+
+_TARGET = r"[$@]?[\w.]+"
+_BEFORE = Pattern(rf"{GUTTER}[ \t]*(?:(?:const |let |var |val |my |list)?[(\[]|local )?(?:{_TARGET}, ?)*[$@]?")
+_AFTER = rf"(?:, ?{_TARGET})*[)\]]? :?= [(\[]?"
+_ASSIGNMENT = Pattern(rf"(?P<after>{_AFTER})(?P<items>{ARGUMENT}(?:, ?{ARGUMENT})+)[)\]]?;?[ \t]*(?:[\r\n#]|//|\Z)")
+_ITEM = Pattern(ARGUMENT)
+
+
+def value_start(text: str, name: Name) -> int | None:
+    """Where the name's own value is, if its line assigns a list of values to as many names."""
+    found, before = _ASSIGNMENT.match(text, name.end), line_before(text, name.start)
+    if not found or not _BEFORE.fullmatch(before):
+        return None
+    items, place = list(_ITEM.finditer(text, *found.span("items"))), before.count(",")
+    return items[place].start() if len(items) == place + 1 + found["after"].count(",") else None
+
+
+def _read(text: str, name: Name) -> Iterator[Span]:
+    start = value_start(text, name)
+    string = None if start is None else string_at(text, start)
+    if string and values.is_literal(string.text, name.text, name.strength):
+        yield string.span
+
+
+RULES = (NameRule(rf"""{_AFTER}(?:[\w.]+, ?)*["']""", _read),)
