@@ -20,7 +20,7 @@ def heading(snapshot: Snapshot | None, width: int) -> Line:
     """On a narrow screen the facts give way to the title, from their start."""
     if snapshot is None:
         return [Segment(" toolrows", theme.BOLD)]
-    title = snapshot.session.title or "Session"
+    title = captions.title(snapshot.session.title)
     facts = [] if snapshot.loading else captions.facts(snapshot.session, snapshot.calls)
     while facts and cells(" · ".join(facts)) > width - min(cells(title), _TITLE_CELLS) - 4:
         del facts[0]

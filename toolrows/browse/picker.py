@@ -50,7 +50,7 @@ class _Sessions(Document[Found]):
             facts += pad(clip([piece(captions.project(found.workspace), theme.CODE)], size), size + 2)
         age = words.ago(time.time() - found.modified)
         facts.append(piece(f"{found.harness:{self.harness_cells}} {age:>4}", theme.DIM))
-        return Drawn([beside([piece(found.title or "Session")], facts, width)])
+        return Drawn([beside([piece(captions.title(found.title))], facts, width)])
 
 
 class Picker(Screen[None]):

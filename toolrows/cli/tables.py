@@ -54,7 +54,7 @@ def hits(results: Iterable[tuple[Found, list["Hit"]]], writer: Writer, width: in
     for position, (found, found_hits) in enumerate(results):
         facts = " · ".join(filter(None, (found.id, found.harness, captions.project(found.workspace), _when(found))))
         yield from [[]] * bool(position)
-        yield clip([piece(found.title or "Session", theme.BOLD)], width)
+        yield clip([piece(captions.title(found.title), theme.BOLD)], width)
         yield clip([piece(facts, theme.DIM)], width)
         writer.digits = digits_for(hit.item for hit in found_hits if isinstance(hit.item, Row))
         yield from chain.from_iterable(_hit(hit, writer, width) for hit in found_hits)

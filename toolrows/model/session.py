@@ -212,8 +212,7 @@ class Session(Struct, Displayable, frozen=True, dict=True):
     masked: int = 0
     cost_usd: float | None = None  # as the harness recorded it
     path: str | None = None  # the file or store that it was loaded from
-    filtered: bool = False  # a filter has left something out
-    partial: bool = False  # a filter has taken calls out of the turns that are left
+    left_out: Literal["turns", "calls"] | None = None  # by a filter: whole turns, or calls of the turns that remain
     history: DeferredHistory = field(default_factory=DeferredHistory)  # what became of each file
 
     @cached_property
@@ -230,6 +229,16 @@ class Session(Struct, Displayable, frozen=True, dict=True):
         return summarise(self).to_dict()
 
     @property
+    def filtered(self) -> bool:
+        """Whether a filter has left something out."""
+        return self.left_out is not None
+
+    @property
+    def duration_ms(self) -> int | None:
+        """How long its turns took together, without the pauses between them."""
+        return sum(turn.duration_ms or 0 for turn in self.turns) or None
+
+    @property
     def models(self) -> dict[str, Tokens]:
         """What each model spent."""
         return by_model(spent for turn in self.turns for spent in turn.models.items())
@@ -238,8 +247,9 @@ class Session(Struct, Displayable, frozen=True, dict=True):
     def started(self) -> float | None:
         """The first time in the transcript, in epoch milliseconds."""
         for item in items_in(self.turns):
-            if moment := item.call.at if isinstance(item, Row) else item.at:
-                return moment
+            entry = item.call if isinstance(item, Row) else item
+            if entry.at:
+                return entry.at
         return None
 
     @property

@@ -7,6 +7,7 @@ from msgspec import Struct
 from toolrows.model.blocks import Tone
 from toolrows.review import wording
 from toolrows.review.findings import Result, Summary
+from toolrows.rows import captions
 from toolrows.text import words
 
 HEADINGS = ("State", "Checks", "Lines", "Time", "Tokens", "Cost")
@@ -48,7 +49,7 @@ def glance(summary: Summary, session_id: str, folder: str) -> Glance:
     tokens = sum(summary.usage or ())
     return Glance(
         id=session_id,
-        title=session.title or "Untitled",
+        title=captions.title(session.title),
         folder=folder,
         cells=(
             _STATES[summary.state],

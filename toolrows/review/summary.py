@@ -19,14 +19,15 @@ def summarise(session: Session) -> Summary:
     rows, workspace = session.rows, session.workspace
     in_order = _in_time_order(rows)
     ran = executions(in_order)
-    checked = [] if session.partial else checks(ran, in_order, workspace)  # a last run may be missing
+    checked = []
+    if session.left_out != "calls":  # or a check's last run may be missing
+        checked = checks(ran, in_order, workspace)
     _mark_stale(checked, in_order, ran, workspace)
     for check in checked:
         if check.result == "failed":
             check.cause = causes.telling_line(check.last.output)
     failed, unlisted = failures(in_order, ran, checked)
     waits = timing.waits(rows)
-    duration = sum(turn.duration_ms or 0 for turn in session.turns)
     return Summary(
         session=session,
         rows=rows,
@@ -37,8 +38,8 @@ def summarise(session: Session) -> Summary:
         failures=failed,
         unlisted=unlisted,
         effects=effects(in_order, ran, workspace),
-        duration_ms=duration or None,
-        waited_ms=min(round(sum(end - start for start, end in waits)), duration),
+        duration_ms=session.duration_ms,
+        waited_ms=min(round(sum(end - start for start, end in waits)), session.duration_ms or 0),
         slowest=timing.slowest(rows, waits),
     )
 

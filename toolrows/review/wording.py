@@ -76,7 +76,7 @@ class Section(Struct, kw_only=True):
 
 def headline(summary: Summary) -> tuple[str, Tone]:
     """The verdict in one line. It is good only if the session finished and every check passed on its last files."""
-    if summary.session.partial:
+    if summary.session.left_out == "calls":
         return "Only some calls are here, so there is no verdict", "plain"
     ending, checks = _ENDINGS[summary.state], summary.checks
     failed, unknown = (sum(check.result == result for check in checks) for result in ("failed", "unknown"))

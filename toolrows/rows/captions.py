@@ -6,11 +6,16 @@ from toolrows.model.usage import Tokens, Usage, by_model, in_all
 from toolrows.text import paths, words
 
 
+def title(recorded: str) -> str:
+    """What a session is called, even if nothing in it gives a name."""
+    return recorded or "Session"
+
+
 def facts(session: Session, calls: int) -> list[str]:
     """The line under a session's title."""
-    worked = sum(turn.duration_ms or 0 for turn in session.turns)
+    worked = session.duration_ms
     parts = [
-        registry.label(session.harness),
+        harness_label(session.harness),
         project(session.workspace),
         words.count(len(session.turns), "turn"),
         words.count(calls, "call"),
@@ -25,7 +30,17 @@ def harness_label(name: str) -> str:
 
 
 def project(workspace: str | None) -> str:
-    return paths.split(workspace or "")[1].rstrip("/\\")
+    """The workspace's name. A worktree's may be as bare as "1", so its project's name goes before it."""
+    folder, name = paths.split(workspace or "")
+    name = name.rstrip("/\\")
+    *above, holder = paths.from_home(folder).replace("\\", "/").rstrip("/").split("/")
+    if not holder.endswith("worktrees"):
+        return name
+    # The project is named as in `shop-worktrees`, or else is the nearest folder above that is not hidden.
+    for owner in (holder.removesuffix("worktrees").rstrip("-_."), *reversed(above)):
+        if owner and not owner.startswith((".", "~")):
+            return f"{owner}/{name}"
+    return f"{holder}/{name}"
 
 
 def remarks(session: Session) -> list[str]:
@@ -35,8 +50,9 @@ def remarks(session: Session) -> list[str]:
 
 
 def heading(turn: Turn) -> str:
-    text = turn.prompt.text if turn.prompt else ""
-    return words.one_line(text[:1000].replace("`", ""), 120) or ("Image" if turn.prompt else "No prompt recorded")
+    if turn.prompt is None:
+        return "No prompt recorded"
+    return words.one_line(turn.prompt.text[:1000].replace("`", ""), 120) or "Image"
 
 
 def spending(turns: tuple[Turn, ...]) -> str:

@@ -1,6 +1,6 @@
 """Narrows a session to the calls that someone asked for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import partial
 
@@ -75,21 +75,27 @@ class Filter(Struct, frozen=True, kw_only=True):
 
     def session(self, session: Session) -> Session:
         """Each turn that is left keeps its prompt, to say what the calls were for."""
-        turns = [turn for turn in session.turns if self.takes_turn(turn.number, last=session.turns[-1].number)]
-        numbers = {turn.number for turn in turns}
-        if self.picks_calls:
-            picked = ((turn, self.items(turn.items, session.workspace)) for turn in turns)
-            turns = [replace(t, items=(t.prompt, *items) if t.prompt else items) for t, items in picked if items]
         if not self.narrows:
             return session
-        narrowed = replace(
-            session,
-            turns=tuple(turns),
-            title=session.title if self.keeps_title else _title(session, turns),
-            filtered=session.filtered or self.picks_calls or len(turns) < len(session.turns),
-            partial=session.partial or self.picks_calls,
-        )
+        turns = [turn for turn in session.turns if self.takes_turn(turn.number, last=session.turns[-1].number)]
+        numbers = {turn.number for turn in turns}
+        left_out = session.left_out
+        if self.picks_calls:
+            turns = list(self._with_chosen_calls(turns, session.workspace))
+            left_out = "calls"
+        elif left_out is None and len(turns) < len(session.turns):
+            left_out = "turns"
+        title = session.title if self.keeps_title else _title(session, turns)
+        narrowed = replace(session, turns=tuple(turns), title=title, left_out=left_out)
         return replace(narrowed, history=DeferredHistory(partial(self._history, narrowed, numbers)))
+
+    def _with_chosen_calls(self, turns: list[Turn], workspace: str | None) -> Iterator[Turn]:
+        for turn in turns:
+            items = self.items(turn.items, workspace)
+            if items and turn.prompt:
+                yield replace(turn, items=(turn.prompt, *items))
+            elif items:
+                yield replace(turn, items=items)
 
     def _history(self, session: Session, turn_numbers: set[int]) -> History:
         history = narrowing.over_turns(session.history.get(), turn_numbers)
@@ -101,7 +107,8 @@ def _title(whole: Session, kept: list[Turn]) -> str:
     prompts = [turn.prompt.text for turn in kept if turn.prompt]
     if prompts and len(prompts) == sum(turn.prompt is not None for turn in whole.turns):
         return whole.title
-    return titles.of_session(next(filter(None, prompts), ""))
+    first_with_words = next((text for text in prompts if text), "")
+    return titles.of_session(first_with_words)
 
 
 def _touched(row: Row, workspace: str | None) -> list[str]:

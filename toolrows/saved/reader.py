@@ -1,6 +1,7 @@
 """Turns an export back into the session that was saved. No rule is applied to it again."""
 
 import re
+from typing import Literal
 
 import msgspec
 from msgspec import convert
@@ -49,8 +50,7 @@ def _session(saved: Json) -> Session:
         workspace=string(saved.get("workspace")) or None,
         warnings=convert(saved.get("warnings", ()), tuple[str, ...]),
         masked=integer(saved.get("masked")) or 0,
-        filtered=saved.get("filtered") is True,
-        partial=saved.get("partial") is True,
+        left_out=_left_out(saved),
         cost_usd=number(saved.get("cost_usd")),
     )
 
@@ -131,3 +131,11 @@ def _images(saved: Json) -> tuple[Image, ...]:
         content.image(string(one.get("media_type")), string(one.get("data"))) for one in objects(saved.get("images"))
     ]
     return tuple(filter(None, found))
+
+
+def _left_out(saved: Json) -> Literal["turns", "calls"] | None:
+    if saved.get("partial") is True:
+        return "calls"
+    if saved.get("filtered") is True:
+        return "turns"
+    return None

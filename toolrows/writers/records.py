@@ -36,7 +36,7 @@ def document(session: Session) -> bytes:
         "warnings": session.warnings,
         "masked": session.masked,
         "filtered": session.filtered,
-        "partial": session.partial,
+        "partial": session.left_out == "calls",
         "cost_usd": session.cost_usd,
         "turns": [_turn(turn, session.harness) for turn in session.turns],
         "history": session.history.get(),

@@ -45,7 +45,7 @@ def to_markdown(what: Showable | NetChange | FileChange) -> str:
 
 def _session(session: Session) -> Iterator[str]:
     found = summarise(session)
-    yield f"# {inline(session.title or 'Session')}"
+    yield f"# {inline(captions.title(session.title))}"
     yield inline(" · ".join(captions.facts(session, len(found.rows))))
     yield "\n".join(f"- {inline(remark)}" for remark in captions.remarks(session))
     yield from whole(found)

@@ -58,7 +58,7 @@ class Writer(Struct):
             yield from lines
 
     def header(self, session: Session, width: int) -> Iterator[Line]:
-        yield clip([piece(session.title or "Session", theme.BOLD)], width)
+        yield clip([piece(captions.title(session.title), theme.BOLD)], width)
         yield from paragraph(" · ".join(captions.facts(session, len(session.rows))), width, theme.DIM)
 
     def turn(self, turn: Turn, width: int) -> Iterator[Line]:

@@ -53,7 +53,7 @@ def _head(summary: Summary, width: int, *, whole: bool) -> list[Line]:
     verdict, tone = wording.headline(summary)
     style = theme.BOLD if tone == "plain" else theme.BOLD + theme.TONES[tone]
     head = [
-        [piece(session.title or "Session", theme.BOLD)],
+        [piece(captions.title(session.title), theme.BOLD)],
         [piece(" · ".join(captions.facts(session, len(summary.rows))), theme.DIM)],
         [],
         [icon(_MARKS[tone], style), Segment(verdict, style)],
