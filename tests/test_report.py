@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from support import ROOT, jsonl, prompt, reply, session_of
 
 from toolrows import limits
-from toolrows.review.glance import glance
 from toolrows.review.summary import summarise
+from toolrows.review.summary_line import summary_line
 from toolrows.writers.markdown.report import report, table
 
 
@@ -53,7 +53,7 @@ def test_transcript_text_mentions_nobody_and_links_nothing(text):
         bash(f"./a {text}", f"{text}\n" * 5, 1),
     )
     summary = summarise(session_of(prompt(f"a {text}"), *records, bash(f"rm '{text}'"), reply("Done.")))
-    for markdown in (report(summary), table([glance(summary, "id", text)])):
+    for markdown in (report(summary), table([summary_line(summary, "id", text)])):
         seen = _Linkable(markdown)
         assert not re.search(r"@|#\d|GH-|http", seen.text)
         assert not seen.tags & {"a", "img"}
@@ -82,7 +82,7 @@ def test_it_fits_however_much_there_is(size):
         for record in (write(f"/repo/{'d' * 80}{n}", "😀" * size), bash(f"pytest {'t' * size}{n}", "`" * size, 1), bash(f"rm {n}"))
     ]  # fmt: skip
     summary = summarise(session_of(*run_of(*records)))
-    for text in (report(summary), table([glance(summary, "id", "folder")] * 2000)):
+    for text in (report(summary), table([summary_line(summary, "id", "folder")] * 2000)):
         assert len(text.encode()) <= limits.REPORT_BYTES
         assert "Left out to fit" in text
 

@@ -46,7 +46,7 @@ class Browser(App[str]):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
             for prompt in self.screen.query(Prompt):
-                prompt.say("")
+                prompt.show_message("")
         await super().on_event(event)
 
 

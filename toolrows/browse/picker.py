@@ -170,7 +170,7 @@ class Picker(Screen[None]):
         if (found, room.width, room.height) == self._judged or not self.is_current:
             return
         self._judged = found, room.width, room.height
-        self._say(self.verdict, "Reading…" if found else "")
+        self._show_message(self.verdict, "Reading…" if found else "")
         work = partial(self._judge, *self._judged)
         background.start(self, "verdict", work, each=self._show_verdict, failed=partial(self._say, self.verdict))
 
@@ -198,7 +198,7 @@ class Picker(Screen[None]):
     def _show_verdict(self, summary: Summary) -> None:
         self.verdict.show(Viewport(summary))
 
-    def _say(self, pane: Pane, text: str) -> None:
+    def _show_message(self, pane: Pane, text: str) -> None:
         if pane is self.verdict:
             pane.show(Viewport(Document()))
         pane.viewport.document.empty = text

@@ -44,7 +44,7 @@ class Prompt(Horizontal):
             return [Segment(f" {self.question.label}", theme.ACCENT + theme.BOLD)]
         return self._message or self._hints(width)
 
-    def say(self, text: str, style: Style | None = None) -> None:
+    def show_message(self, text: str, style: Style | None = None) -> None:
         """In place of the hints, until the next key."""
         self._message = [Segment(" "), label(text, style)] if text else []
         self._bar.refresh()

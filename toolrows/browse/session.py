@@ -87,7 +87,7 @@ class SessionScreen(Screen[None]):
         self.pane.redraw()
 
     def _complain(self, problem: str) -> None:
-        self.prompt.say(words.capitalised(problem), theme.BAD)
+        self.prompt.show_message(words.capitalised(problem), theme.BAD)
 
     def on_pane_moved(self) -> None:
         self.tabs.review()  # the width may be another
@@ -159,7 +159,7 @@ class SessionScreen(Screen[None]):
         if self.finder.search:
             self.finder.step(direction)
         elif not self.tabs.go_to_failure(direction):
-            self.prompt.say("No call failed.")
+            self.prompt.show_message("No call failed.")
 
     def action_search(self) -> None:
         self.finder.begin()
@@ -184,17 +184,17 @@ class SessionScreen(Screen[None]):
 
     def _copy(self, what: str, text: str | None) -> None:
         if not text:
-            self.prompt.say(f"There is no {what} here.")
+            self.prompt.show_message(f"There is no {what} here.")
             return
         # It may be pasted into a terminal, where an escape could end the paste and run the rest.
         self.app.copy_to_clipboard(escapes.visible(escapes.strip(text)))
-        self.prompt.say(f"Copied the {what} ({words.count(len(text.splitlines()), 'line')}).", theme.GOOD)
+        self.prompt.show_message(f"Copied the {what} ({words.count(len(text.splitlines()), 'line')}).", theme.GOOD)
 
     def action_edit(self) -> None:
         entry = self.pane.viewport.entry
         place = self.pane.viewport.document.place(entry) if entry else None
         if place is None:
-            self.prompt.say("There is no file here.")
+            self.prompt.show_message("There is no file here.")
             return
         try:
             command = editor.command(place, self.tabs.writer.workspace)
@@ -210,7 +210,7 @@ class SessionScreen(Screen[None]):
     def action_export(self) -> None:
         snapshot = self.tabs.snapshot
         if snapshot is None or snapshot.loading:
-            self.prompt.say("The session is still being read.")
+            self.prompt.show_message("The session is still being read.")
         else:
             self.prompt.ask(Question("Export to (.html, .md or .json): ", self._export), "session.html")
 
@@ -227,8 +227,10 @@ class SessionScreen(Screen[None]):
                 self._settings.export(snapshot.session, target)
             yield f"Wrote {target.resolve()}"
 
-        self.prompt.say(f"Writing {target}…")
-        background.start(self, "export", work, each=partial(self.prompt.say, style=theme.GOOD), failed=self._complain)
+        self.prompt.show_message(f"Writing {target}…")
+        background.start(
+            self, "export", work, each=partial(self.prompt.show_message, style=theme.GOOD), failed=self._complain
+        )
 
     def action_tab(self, tab: int) -> None:
         self.finder.end()

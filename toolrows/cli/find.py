@@ -60,8 +60,8 @@ def _changing(options: Namespace, sessions: Iterable[Found]) -> Iterator[Found]:
     from toolrows.finding import changed
 
     wanted = Filter(files=tuple(os.path.abspath(path) if path.startswith("..") else path for path in options.file))
-    sifted = _sift(options, sessions, changed.clue(wanted), lambda session: changed.changes(session, wanted))
-    return (found for found, _ in sifted)
+    matches = _matching(options, sessions, changed.clue(wanted), lambda session: changed.changes(session, wanted))
+    return (found for found, _ in matches)
 
 
 def search(options: Namespace) -> None:
@@ -89,7 +89,7 @@ def _results(options: Namespace, query: str) -> Iterable[tuple[Found, list["Hit"
     from toolrows.finding.search import hits
 
     if not sources.is_one(options):
-        return _sift(options, _sessions(options, options.source), query, lambda session: list(hits(session, query)))
+        return _matching(options, _sessions(options, options.source), query, lambda session: list(hits(session, query)))
     source = sources.source_of(options)
     session = api.read_all(source, options.redact)
     if found_hits := list(hits(session, query)):
@@ -110,7 +110,7 @@ def _described(session: Session, name: str) -> Found:
     )
 
 
-def _sift(
+def _matching(
     options: Namespace, sessions: Iterable[Found], clue: str, examine: Callable[[Session], T]
 ) -> Iterator[tuple[Found, T]]:
     """The sessions in which `examine` finds something. Only those whose bytes hold the clue are read."""

@@ -9,8 +9,8 @@ from toolrows import api
 from toolrows.cli import batch, documents, output, sources
 from toolrows.errors import Error
 from toolrows.finding.catalogue import Found
-from toolrows.review.glance import glance
 from toolrows.review.summary import summarise
+from toolrows.review.summary_line import summary_line
 from toolrows.rows import captions
 from toolrows.text import words
 from toolrows.writers.html import site
@@ -53,7 +53,7 @@ def _export(options: Namespace, kind: str, found: Found, target: Path) -> tuple[
     output.save(target, documents.render(session, kind, options.editor, home=_INDEX))
     entry = site.Entry(
         href=target.name,
-        glance=glance(summarise(session), found.id, batch.folder_of(found, options)),
+        summary=summary_line(summarise(session), found.id, batch.folder_of(found, options)),
         about=[captions.harness_label(session.harness), captions.project(session.workspace)],
         started=session.started or found.modified * 1000,
     )

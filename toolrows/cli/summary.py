@@ -16,7 +16,7 @@ from toolrows.review.summary import summarise
 
 if TYPE_CHECKING:
     from toolrows.finding.catalogue import Found
-    from toolrows.review.glance import Glance
+    from toolrows.review.summary_line import SummaryLine
 
 _CHECK_FAILED = 3
 _HINT = "--full shows all of this; toolrows show --call N opens a call"
@@ -63,24 +63,24 @@ def _of_many(options: Namespace) -> int:
     if not read:
         raise Error(f"{options.source} holds no session that could be read")
     with suppress(BrokenPipeError):
-        _write_many([glance for glance, _ in read], [record for _, record in read], options)
-    if options.check and any(glance.fails_gate for glance, _ in read):
+        _write_many([session for session, _ in read], [record for _, record in read], options)
+    if options.check and any(session.fails_gate for session, _ in read):
         return _CHECK_FAILED
     if options.check and len(read) < len(results):
         raise Error("not every session could be checked")
     return 0
 
 
-def _read(options: Namespace, found: "Found") -> "tuple[Glance, Json]":
+def _read(options: Namespace, found: "Found") -> "tuple[SummaryLine, Json]":
     from toolrows.cli import batch
-    from toolrows.review.glance import glance
+    from toolrows.review.summary_line import summary_line
 
     summed = summarise(api.read_all(sources.opened(options, found.path, found.session), options.redact))
     record = summed.to_dict() if options.format == "json" else {}
-    return glance(summed, found.id, batch.folder_of(found, options)), record
+    return summary_line(summed, found.id, batch.folder_of(found, options)), record
 
 
-def _write_many(glances: "list[Glance]", records: list[Json], options: Namespace) -> None:
+def _write_many(sessions: "list[SummaryLine]", records: list[Json], options: Namespace) -> None:
     if options.format == "json":
         from toolrows.writers.records import lines
 
@@ -88,12 +88,12 @@ def _write_many(glances: "list[Glance]", records: list[Json], options: Namespace
     elif options.format == "text":
         from toolrows.cli import tables
         from toolrows.cli.terminal import Terminal
-        from toolrows.writers.terminal.glances import table
+        from toolrows.writers.terminal.summary_table import table
 
         terminal = Terminal(options)
         width = terminal.size.columns if terminal.interactive and not options.full else None
-        terminal.page(table(glances, tables.short_ids([glance.id for glance in glances]), width))
+        terminal.page(table(sessions, tables.short_ids([session.id for session in sessions]), width))
     else:
         from toolrows.writers.markdown.report import table as markdown_table
 
-        output.stream([markdown_table(glances).encode()])
+        output.stream([markdown_table(sessions).encode()])

@@ -86,9 +86,9 @@ class AgentsReader(Reader):
         elif kind not in ("message_output_item", "reasoning_item"):
             history.read(self.transcript, item)
         elif self._model.reply is None:
-            self._say(kind, item)
+            self._add_text(kind, item)
 
-    def _say(self, kind: str, item: Json) -> None:
+    def _add_text(self, kind: str, item: Json) -> None:
         if kind == "reasoning_item":
             self.transcript.add_message("reasoning", items.reasoning_of(item))
         else:

@@ -8,7 +8,7 @@ from toolrows import limits
 from toolrows.model.net import FileChange
 from toolrows.review import wording
 from toolrows.review.findings import Summary
-from toolrows.review.glance import HEADINGS, Glance
+from toolrows.review.summary_line import HEADINGS, SummaryLine
 from toolrows.rows import captions, views
 from toolrows.text import escapes, words
 from toolrows.writers.markdown import changes
@@ -62,17 +62,17 @@ def report(summary: Summary) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def table(glances: Sequence[Glance]) -> str:
+def table(sessions: Sequence[SummaryLine]) -> str:
     """Those that fail come first, so that they are the last to be left out."""
     lines = ["| " + " | ".join(("Session", *HEADINGS)) + " |", "|:--|:--|:--|--:|--:|--:|--:|"]
     room = limits.REPORT_BYTES - _KEPT_FOR_THE_END - _size(lines)
-    for glance in sorted(glances, key=lambda glance: not glance.fails_gate):
-        names = " ".join(html_code(name, in_table=True) for name in (glance.folder, glance.title) if name)
-        cells = [f"**{cell.text}**" if cell.tone == "bad" else cell.text for cell in glance.cells]
+    for session in sorted(sessions, key=lambda session: not session.fails_gate):
+        names = " ".join(html_code(name, in_table=True) for name in (session.folder, session.title) if name)
+        cells = [f"**{cell.text}**" if cell.tone == "bad" else cell.text for cell in session.cells]
         lines.append("| " + " | ".join((names, *cells)).replace("<$", "&lt;$") + " |")
         room -= _size(lines[-1:])
         if room < 0:
-            lines[-1] = f"\n*Left out to fit: {words.count(len(glances) - len(lines) + 3, 'session')}.*"
+            lines[-1] = f"\n*Left out to fit: {words.count(len(sessions) - len(lines) + 3, 'session')}.*"
             break
     return "\n".join(lines) + "\n"
 

@@ -34,7 +34,7 @@ _WORST_FIRST: tuple[tuple[Result, int, Tone], ...] = (
 )
 
 
-class Glance(Struct, frozen=True, kw_only=True):
+class SummaryLine(Struct, frozen=True, kw_only=True):
     """Small enough to send from the process that read the session."""
 
     id: str
@@ -44,10 +44,10 @@ class Glance(Struct, frozen=True, kw_only=True):
     fails_gate: bool
 
 
-def glance(summary: Summary, session_id: str, folder: str) -> Glance:
+def summary_line(summary: Summary, session_id: str, folder: str) -> SummaryLine:
     session = summary.session
     tokens = sum(summary.usage or ())
-    return Glance(
+    return SummaryLine(
         id=session_id,
         title=captions.title(session.title),
         folder=folder,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.segment import Segment
 
-from toolrows.review.glance import HEADINGS, Glance
+from toolrows.review.summary_line import HEADINGS, SummaryLine
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.lines import Line, cells, clip, clip_start, pad, piece
 
@@ -12,15 +12,15 @@ _LEFT_ALIGNED = 2  # the other columns are numbers
 _SHORTEST_NAME = 20
 
 
-def table(glances: Sequence[Glance], ids: dict[str, str], width: int | None) -> Iterator[Line]:
+def table(sessions: Sequence[SummaryLine], ids: dict[str, str], width: int | None) -> Iterator[Line]:
     """`ids` shortens each id. With a `width`, columns give way from the right, to leave room for the names."""
     sizes = {
-        column: max(len(heading), *(len(glance.cells[column].text) for glance in glances))
+        column: max(len(heading), *(len(session.cells[column].text) for session in sessions))
         for column, heading in enumerate(HEADINGS)
-        if any(glance.cells[column].text for glance in glances)
+        if any(session.cells[column].text for session in sessions)
     }
-    id_cells = max(2, *(cells(piece(ids[glance.id]).text) for glance in glances))
-    folder_cells = max(cells(piece(glance.folder).text) for glance in glances)
+    id_cells = max(2, *(cells(piece(ids[session.id]).text) for session in sessions))
+    folder_cells = max(cells(piece(session.folder).text) for session in sessions)
     if width:
         id_cells, folder_cells = min(id_cells, width // 5), min(folder_cells, width // 5)
         while (
@@ -31,18 +31,18 @@ def table(glances: Sequence[Glance], ids: dict[str, str], width: int | None) -> 
     heading = "".join(_aligned(HEADINGS[column], column, size) for column, size in sizes.items())
     heading += "Id".ljust(id_cells + 2) + ("Folder".ljust(folder_cells + 2) if folder_cells else "") + "Title"
     lines = [[Segment(heading, theme.BOLD)]]
-    for glance in glances:
+    for session in sessions:
         line = []
         for column, size in sizes.items():
-            cell = glance.cells[column]
+            cell = session.cells[column]
             line.append(
                 Segment(_aligned(cell.text, column, size), None if cell.tone == "plain" else theme.TONES[cell.tone])
             )
-        line += pad(clip([piece(ids[glance.id], theme.DIM)], id_cells), id_cells + 2)
+        line += pad(clip([piece(ids[session.id], theme.DIM)], id_cells), id_cells + 2)
         if folder_cells:
-            folder = clip_start(piece(glance.folder.replace("\n", " ")).text, folder_cells)
+            folder = clip_start(piece(session.folder.replace("\n", " ")).text, folder_cells)
             line += pad([Segment(folder, theme.CODE)], folder_cells + 2)
-        lines.append([*line, piece(glance.title)])
+        lines.append([*line, piece(session.title)])
     return (clip(line, width) if width else line for line in lines)
 
 
