@@ -38,6 +38,9 @@ EDITED = {"src/a.py": "modified +1 -1"}
         "docker exec box rm src/b.py",
         "cat > try.py <<'EOF'\nprint(1)\nEOF\npython try.py; rm try.py",
         "mkdir scratch && rm -r scratch",
+        'd=$(mktemp -d); echo x > "$d/a.py"; rm -rf "$d"',
+        "find . -name '*.pyc' -delete; find . -name __pycache__ | xargs rm -rf",
+        "gzip -k src/a.py -c | sort -o /tmp/sorted; curl -o /tmp/a.py localhost; cp -r src /tmp/copy; cp -r src lib",
         "cp src/a.py src/a.bak && sed -i s/1/2/ src/a.bak && rm src/a.bak",
     ],
 )
@@ -50,6 +53,9 @@ def test_lines_that_leave_the_change_as_it_was(line):
     [
         ("rm src/b.py", {"src/b.py": "deleted +0 -3"}),
         ("cd src && rm -f -- ./b.py; echo done", {"src/b.py": "deleted +0 -3"}),
+        ("cd docs && cd - && rm src/b.py", {"src/b.py": "deleted +0 -3"}),
+        ("eval 'rm src/b.py'", {"src/b.py": "deleted +0 -3"}),
+        ("for f in b c; do sed -i 1d src/$f.py; done", {f"src/{f}.py": "modified (also changed by sed)" for f in "bc"}),
         ("git -C src rm -q /repo/src/b.py", {"src/b.py": "deleted +0 -3"}),
         ("rm other.py", {"other.py": "deleted (deleted, and not all of its text was recorded)"}),
         ("git mv src/b.py 'c d.py'", {"src/b.py > c d.py": "renamed +0 -0"}),
@@ -88,6 +94,41 @@ def test_lines_that_change_another_file(line, expected):
 )
 def test_lines_that_make_an_edited_file_inexact(line, why):
     assert after(line) == {"src/a.py": f"modified ({why})"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "F=src/a.py; echo x > $F",
+        'for f in src/a.py; do echo x >> "$f"; done',
+        "rm src/{a,z}.py",
+        "mv src/a.py{,.bak}",
+        'rm "$PWD/src/a.py"',
+        'cd "$(git rev-parse --show-toplevel)" && rm src/a.py',
+        "pushd docs && ls && popd && rm src/a.py",
+        "git ls-files | xargs rm",
+        "find . -name 'a.*' -delete",
+        "find src -name '*.py' -exec sed -i s/a/b/ {} +",
+        "truncate -s 0 src/a.py",
+        "sort -o src/a.py src/a.py",
+        "dd if=/dev/null of=src/a.py",
+        "curl -sSLo src/a.py localhost",
+        "ln -sf b.py src/a.py",
+        "cp -r templates/. src/",
+        "mv src/a.py absent/a.py 2>/dev/null; true",
+        "echo ~ > src/a.py",
+        "echo x > src/a.py > other.txt",
+        "git revert --no-edit HEAD",
+        "python3 -c \"(Path('src') / 'a.py').write_text('')\"",
+    ],
+)
+def test_a_file_that_a_line_reaches_in_a_roundabout_way_is_not_exact(line):
+    found = after(line)
+    assert "(" in found["src/a.py"]
+
+
+def test_a_failed_cd_leaves_the_next_command_where_it_was():
+    assert "may have" in after("cd absent; rm src/a.py", "bash: cd: absent: No such file or directory")["src/a.py"]
 
 
 def test_a_folder_takes_its_known_files_along():

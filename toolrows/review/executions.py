@@ -1,6 +1,5 @@
 """Each command line that a session ran, joined to the later calls that saw more of it."""
 
-import re
 from collections.abc import Iterable
 
 from msgspec import Struct, field
@@ -17,7 +16,6 @@ _SOME_FAILURE = 1  # stands for the exit code of a call that is only flagged as 
 # A harness that only flags failures may let these exit with 1, and so hide the failure of a command before them.
 _ANSWER_BY_EXIT_CODE = frozenset("diff egrep fgrep find grep rg test".split())
 _COMMON = frozenset("OK ok PASS PASSED done Done".split())
-_FAILED_CD = re.compile(r"\bcd:(?:\d+:)? .{0,500}(?:[Nn]o such file|can't cd|[Nn]ot a directory)")
 
 
 class Execution(Struct, kw_only=True):
@@ -136,7 +134,7 @@ def progress(execution: Execution, output: str, *, seen: Iterable[int] = ()) -> 
     shown = {*seen, *echoes_seen(parsed, output)}
     succeeded = parsed.succeeded(exited_zero=exited_zero, seen=shown)
     started = shown | succeeded
-    failed_cd = cd_failed(output)
+    failed_cd = lines.cd_failed(output)
     if execution.finished and not failed_cd:
         started = parsed.started(exited_zero=exited_zero, seen=shown)
     if not execution.exit_code:
@@ -147,10 +145,6 @@ def progress(execution: Execution, output: str, *, seen: Iterable[int] = ()) -> 
         if command.decides and command.index not in succeeded and _can_fail(command, failed_cd=failed_cd)
     ]
     return Progress(started, succeeded, suspects)
-
-
-def cd_failed(output: str) -> bool:
-    return "cd:" in output and bool(_FAILED_CD.search(output))
 
 
 def _can_fail(command: SimpleCommand, *, failed_cd: bool) -> bool:

@@ -43,6 +43,7 @@ class SimpleCommand(Struct, frozen=True, kw_only=True):
     words: tuple[Word, ...]  # from the program on, without wrappers
     wrappers: tuple[Word, ...] = ()  # the words before the program, such as `uv run`
     assignments: tuple[tuple[str, Word], ...] = ()
+    variables: tuple[tuple[str, Word], ...] = ()  # each value that the line may have given to a name by now
     redirects: tuple[Redirect, ...] = ()
     stdin: Word | None = None  # a here-document or here-string
     text: str = ""  # as written, from the first wrapper to the last argument

@@ -11,6 +11,8 @@ from toolrows.shell.commands import DEPENDABLE, CommandLine, Redirect, SimpleCom
 from toolrows.shell.syntax import Chain, Pipeline, Stage
 from toolrows.text import paths
 
+_VALUES = 64  # of variables; one with more is taken as unknown
+
 
 class _Status(NamedTuple):
     """What the exit code of a part of the script says about its commands."""
@@ -24,10 +26,17 @@ class _Shell(Struct):
     """What a subshell gets a copy of."""
 
     folder: str | None = ""
+    last_folder: str | None = None  # where `cd -` leads
+    variables: tuple[tuple[str, Word], ...] = ()
     exits_on_error: bool = False
     pipefail: bool = False
     may_have_stopped: bool = False  # by an `exit`, or by a failure that `needs` cannot express
     may_have_passed: bool = False  # by an `exit` whose code can be 0
+
+    def assign(self, assignments: list[tuple[str, Word]], *, surely: bool) -> None:
+        names = {name for name, _ in assignments} if surely else set()
+        values = (*(pair for pair in self.variables if pair[0] not in names), *assignments)
+        self.variables = values if len(values) <= _VALUES else ()
 
     def set_options(self, options: tuple[str, ...] | list[str]) -> None:
         turns_on = True
@@ -128,7 +137,7 @@ class _Walk:
                 folder_is_sure = False
             dependable = dependable and all(command.program in DEPENDABLE for command in self.commands[first:])
         if not folder_is_sure:
-            shell.folder = None
+            shell.folder = shell.last_folder = None
         return _Status(status.proves, tuple(blames), status.exact)
 
     def pipeline(self, pipeline: Pipeline, shell: _Shell, place: _Place) -> _Status:
@@ -170,6 +179,7 @@ class _Walk:
         if stage.kind == "subshell":
             return self.block(stage.body, replace(shell), place)
         inner_shell, place = replace(shell), replace(place, repeated=place.repeated or stage.repeats)
+        inner_shell.assign(stage.assignments, surely=True)
         if stage.kind == "branch":
             self.block(stage.body[:1], inner_shell, replace(place, tested=True))
         body = stage.body[1:] if stage.kind == "branch" else stage.body
@@ -179,8 +189,9 @@ class _Walk:
             place = replace(place, conditional=True, tested=True)
         self.block(body, inner_shell, place)
         shell.may_have_stopped, shell.may_have_passed = inner_shell.may_have_stopped, inner_shell.may_have_passed
+        shell.variables = inner_shell.variables
         if inner_shell.folder != shell.folder:
-            shell.folder = None
+            shell.folder = shell.last_folder = None
         return _Status(blames=tuple(range(first, len(self.commands))))
 
     def simple(self, stage: Stage, shell: _Shell, place: _Place) -> _Status:
@@ -189,13 +200,15 @@ class _Walk:
         folder = _moved(shell.folder, found.folder) if found.folder else shell.folder
         if found.elsewhere:
             place = replace(place, elsewhere=True)
+        if found.detached:
+            place = replace(place, background=True)
         if found.fed or shell.may_have_stopped:
             place = replace(place, conditional=True)
         if script := wrappers.inner_script(words, stage.stdin):
-            inner_shell = _Shell(folder)
+            inner_shell = _Shell(folder, variables=shell.variables)
             inner_shell.set_options(script[1])
             status = self.script(script[0].text, inner_shell, replace(_inside(stage, place), tested=False))
-            return _Status() if found.fed else status
+            return _Status() if found.fed or found.detached else status
         if found.fed:
             words = [*(Word(word.text, word.literal and "{}" not in word.text) for word in words), Word("…", False)]
         command = SimpleCommand(
@@ -204,6 +217,7 @@ class _Walk:
             words=tuple(words),
             wrappers=tuple(stage.words[: found.start]),
             assignments=tuple(stage.assignments),
+            variables=shell.variables,
             redirects=(*place.redirects, *stage.redirects),
             stdin=stage.stdin,
             text=" ".join(stage.written),
@@ -217,6 +231,8 @@ class _Walk:
         )
         self.commands.append(command)
         _change_shell(command, shell)
+        if found.detached:
+            return _Status()
         return _Status((command.index,), (command.index,), exact=True)
 
 
@@ -243,9 +259,13 @@ def _ends_in_failing_exit(chain: Chain) -> bool:
 def _change_shell(command: SimpleCommand, shell: _Shell) -> None:
     if command.program in ("cd", "pushd"):
         targets = [word for word in command.words[1:] if word.text not in ("--", "-P", "-L")]
-        shell.folder = _moved(shell.folder, targets[0] if targets else Word("~"))
+        target = targets[0] if targets else Word("~")
+        folder = shell.last_folder if target.text == "-" else _moved(shell.folder, target)
+        shell.folder, shell.last_folder = folder, shell.folder
     elif command.program == "popd":
         shell.folder = None
+    elif not command.words:
+        shell.assign(list(command.assignments), surely=not command.conditional)
     elif command.program == "set":
         shell.set_options(command.arguments)
     elif command.program in ("exit", "return"):

@@ -8,10 +8,11 @@ from toolrows import limits
 from toolrows.shell.commands import CommandLine
 
 _REMEMBERED_LINES = 16_384  # several rules each go through all the lines of a session
-_SEPARATORS = str.maketrans(dict.fromkeys("/\\;&|()`'\"<>", " "))
+_SEPARATORS = str.maketrans(dict.fromkeys("/\\;&|()`'\"<>@", " "))
 _CD = re.compile(
     r"""\s*cd +(?:/d +)?(?:'([^'\n]+)'|"([^"$`\n]+)"|((?:\\ |[^\s'"$`;&|<>()*?])++))[ \t]*(?:&&|;|\n)[\s\\]*+(?=\S)"""
 )
+_FAILED_CD = re.compile(r"\bcd:(?:\d+:)? .{0,500}(?:[Nn]o such file|can't cd|[Nn]ot a directory)")
 _SETTINGS = re.compile(r"""(?:[A-Za-z_]\w*+=(?:"[^"]*+"|'[^']*+'|[^\s"'(`]++)*+ ++)+(?=\S)""")
 
 
@@ -33,6 +34,10 @@ def mentions(line: str, programs: Set[str]) -> bool:
 def words_in(line: str) -> tuple[str, ...]:
     """What `mentions` looks among, in no order."""
     return tuple(set(line.translate(_SEPARATORS).split()))
+
+
+def cd_failed(output: str) -> bool:
+    return "cd:" in output and bool(_FAILED_CD.search(output))
 
 
 def leading_cd(line: str) -> tuple[str, str]:

@@ -155,7 +155,13 @@ class _Reader:
         if kind == "for_statement":
             values = [self.text(value) for value in node.children_by_field_name("value")]
             has_turns = any("$" not in value and "`" not in value for value in values)
-            return Stage(kind="loop" if has_turns else "maybe", body=self.block(node.children, depth + 1), repeats=True)
+            names = [self.text(name) for name in node.children_by_field_name("variable")]
+            return Stage(
+                kind="loop" if has_turns else "maybe",
+                body=self.block(node.children, depth + 1),
+                repeats=True,
+                assignments=[(name, quoting.word(value)) for name in names for value in values],
+            )
         if kind in _BRANCHING:
             tests_first = kind in ("if_statement", "while_statement")
             body, repeats = self.block(node.children, depth + 1), kind not in ("if_statement", "case_statement")

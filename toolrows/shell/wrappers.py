@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from toolrows.shell.commands import Word
+from toolrows.shell.options import has
 
 _SHELLS = frozenset("ash bash dash ksh sh zsh".split())
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py")
@@ -19,15 +20,16 @@ class _Wrapper(Struct, frozen=True):
     until: str = ""  # the command follows one of these words, and nothing else
     moves: str = ""  # the options whose value is the folder to run in
     inert: str = ""  # with one of these it runs nothing
+    detaches: str = ""  # with one of these it returns at once, so its exit code is not the command's
     elsewhere: bool = False
 
 
 _UV = "--with --with-requirements --with-editable --python -p --project --package --extra --group --env-file --from"
 _CONTAINER = "-e --env -w --workdir -u --user -v --volume --name --network -p --env-file --platform --entrypoint"
-_IN_CONTAINER = _Wrapper(valued=_CONTAINER, operands=1, elsewhere=True)
+_IN_CONTAINER = _Wrapper(valued=_CONTAINER, operands=1, detaches="-d --detach", elsewhere=True)
 _NODE = _Wrapper(valued="-p --package -w --workspace --filter")
 _WRAPPERS = {
-    **dict.fromkeys("builtin exec nohup setsid unbuffer chronic caffeinate winpty corepack".split(), _Wrapper()),
+    **dict.fromkeys("builtin exec nohup unbuffer chronic caffeinate winpty corepack".split(), _Wrapper()),
     **dict.fromkeys(("npx", "bunx", "pnpx", "npm exec", "pnpm exec", "pnpm dlx", "yarn dlx", "yarn exec"), _NODE),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "rye run", "pipx run", "bundle exec"), _Wrapper()),
     **dict.fromkeys(("bun x", "composer exec", "cross-env", "xcrun", "fvm"), _Wrapper()),
@@ -46,6 +48,7 @@ _WRAPPERS = {
     "env": _Wrapper(valued="-u --unset", moves="-C --chdir"),
     "nice": _Wrapper(valued="-n"),
     "rustup run": _Wrapper(operands=1),
+    "setsid": _Wrapper(detaches="-f --fork"),
     "stdbuf": _Wrapper(valued="-i -o -e"),
     "sudo": _Wrapper(valued="-u -g -p", moves="-D --chdir", inert="-l -v"),
     "time": _Wrapper(valued="-f -o"),
@@ -59,6 +62,7 @@ class Unwrapped(Struct):
     start: int = 0  # where the real program is among the words
     folder: Word | None = None
     elsewhere: bool = False
+    detached: bool = False
     fed: bool = False  # `xargs` adds arguments, and may not run it at all
 
 
@@ -66,7 +70,7 @@ def program_name(word: Word) -> str:
     name = word.text.rpartition("/")[2].rpartition("\\")[2]
     if not word.literal and (name == word.text or not name.replace("-", "").replace(".", "").isalnum()):
         return ""
-    return name.removesuffix(".exe").removesuffix(".cmd")
+    return name.partition("@")[0].removesuffix(".exe").removesuffix(".cmd")
 
 
 def unwrap(words: Sequence[Word]) -> Unwrapped:
@@ -92,6 +96,7 @@ def _step(words: Sequence[Word], found: Unwrapped) -> bool:
             start, folder = _command_after(wrapper, words, found.start + 1 + length)
             if start >= len(words):
                 return False
+            found.detached |= has([word.text for word in words[found.start : start]], wrapper.detaches)
             found.start, found.folder = start, folder or found.folder
             found.elsewhere |= wrapper.elsewhere
             found.fed |= program == "xargs"
@@ -128,6 +133,8 @@ def inner_script(words: Sequence[Word], stdin: Word | None) -> tuple[Word, list[
     """The script that a shell is given by `-c` or on its input, and the shell's options."""
     if len(words) > 2 and program_name(words[0]) in ("powershell", "pwsh") and words[-2].text in ("-Command", "-c"):
         return words[-1], []  # a plain command reads the same there, and anything else is not understood
+    if len(words) == 2 and words[0].text == "eval" and words[1].literal:
+        return words[1], []
     if not words or program_name(words[0]) not in _SHELLS:
         return None
     options: list[str] = []

@@ -10,6 +10,7 @@ from toolrows.review.checks import runners, signs, visibility
 from toolrows.review.checks.runners import Runner
 from toolrows.review.executions import Execution, Progress
 from toolrows.review.findings import Result
+from toolrows.shell import lines
 from toolrows.shell.commands import SimpleCommand
 
 _ALWAYS_EXITS_ZERO = ("--exit-zero", "--issues-exit-code=0", "--fail-never", "-Dmaven.test.failure.ignore=true")
@@ -79,7 +80,7 @@ class _Line:
     def judged(self) -> list[Found]:
         seen = [check.command.index for check in self.checks if self.shows_start(check)]
         progress = executions.progress(self.execution, self.output, seen=seen)
-        if executions.cd_failed(self.output):
+        if lines.cd_failed(self.output):
             self.checks = [check for check in self.checks if not check.command.needs or check.command.index in seen]
         unannounced = self.unannounced(seen)
         progress.suspects = [index for index in progress.suspects if index not in unannounced]
@@ -211,6 +212,8 @@ class _Line:
         ends = signs.passes(runner.family, runner.kind, self.text)
         rivals = self.families[runner.family] if runner.family else self.kinds[runner.kind]
         if seen == "nothing" or len(ends) < rivals or check.command.repeated:
+            return False
+        if signs.lacks_counts_above(self.text) and visibility.lost_start(check.command, self.parsed, self.output):
             return False
         if runner.family and signs.FAMILIES[runner.family].final:
             return True

@@ -103,7 +103,11 @@ FAMILIES = {
     ),
     "cargo": Signs("build", r"Finished .{1,80} target\(s\) in ", r"error(?:\[E\d+\])?: ", final=True),
     "maven": Signs(
-        None, r"\[INFO\] BUILD SUCCESS", r"\[INFO\] BUILD FAILURE|\[ERROR\] Failed to execute goal", final=True
+        None,
+        r"\[INFO\] BUILD SUCCESS",
+        r"\[INFO\] BUILD FAILURE|\[ERROR\] (?:Failed to execute goal|There are test failures)"
+        rf"|(?:\[ERROR\] )?Tests run: \d+, Failures: (?:{_SOME}|0, Errors: {_SOME})",
+        final=True,
     ),
     "gradle": Signs(None, r"BUILD SUCCESSFUL", r"BUILD FAILED|FAILURE: Build", final=True),
     "dotnet": Signs("build", r"Build succeeded", r"Build (?:FAILED|failed)|.{1,300}: error [A-Z]+\d+", final=True),
@@ -202,6 +206,11 @@ def failure(family: str, text: str) -> bool:
 def failure_of_kind(kind: CheckKind, text: str) -> bool:
     fitting = [name for name, signs in FAMILIES.items() if signs.kind == kind and name not in _TOO_COMMON]
     return bool(_compiled("|".join(FAMILIES[name].failed for name in fitting)).search(text))
+
+
+def lacks_counts_above(text: str) -> bool:
+    """Jest, Vitest and Playwright count what failed above the line that counts the tests that passed."""
+    return bool(re.match(r"Tests:? +\d.{0,80}(?:total|\(\d+\))$|\d+ passed \(", text, re.MULTILINE))
 
 
 def gave_up(text: str) -> bool:

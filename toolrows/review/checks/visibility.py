@@ -30,6 +30,15 @@ def seen_of(command: SimpleCommand, parsed: CommandLine, output: str) -> Seen:
     return seen
 
 
+def lost_start(command: SimpleCommand, parsed: CommandLine, output: str) -> bool:
+    """Whether a `tail` had to drop lines. A harness may trim the blank one at the end."""
+    for later in parsed.commands[command.index + 1 :]:
+        count = _LINE_COUNT.match(" ".join(later.arguments))
+        if later.program == "tail" and count and output.count("\n") + 2 >= int(count[1]):
+            return True
+    return False
+
+
 def log_of(command: SimpleCommand) -> str | None:
     """The file that takes the command's output."""
     targets = [redirect.target for redirect in command.redirects if redirect.takes_output and redirect.writes]
