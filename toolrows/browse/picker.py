@@ -123,7 +123,7 @@ class Picker(Screen[None]):
         self._listed, self._listing, self._sessions.projects = [], True, set()
         self._narrow(from_start=True)
         work = partial(self._batches, self._scopes[self._scope])
-        background.start(self, "list", work, each=self._take, failed=partial(self._say, self.sessions))
+        background.start(self, "list", work, each=self._take, failed=partial(self._show_message, self.sessions))
 
     def _batches(self, scope: Scope) -> Iterator[tuple[list[Found], bool]]:
         """Sessions as they are found, and whether more are to come."""
@@ -172,7 +172,9 @@ class Picker(Screen[None]):
         self._judged = found, room.width, room.height
         self._show_message(self.verdict, "Reading…" if found else "")
         work = partial(self._judge, *self._judged)
-        background.start(self, "verdict", work, each=self._show_verdict, failed=partial(self._say, self.verdict))
+        background.start(
+            self, "verdict", work, each=self._show_verdict, failed=partial(self._show_message, self.verdict)
+        )
 
     def on_screen_suspend(self) -> None:
         """A verdict that is still being worked out would slow the session that was opened."""
