@@ -52,6 +52,15 @@ def test_only_its_own_folder_and_the_registry_name_a_harness():
     assert [f"{path.name}: {found[0]}" for path, text in texts.items() if (found := naming.search(text))] == []
 
 
+@pytest.mark.parametrize("harness", HARNESSES, ids=lambda harness: harness.name)
+def test_all_that_a_harness_defers_is_its_own(harness):
+    readers = [known.reader() for known in harness.formats]
+    if harness.sdk:
+        readers.append(harness.sdk().reader)
+    assert {reader.harness for reader in readers} == {harness.name}
+    assert all(map(callable, harness.tools().rules.values()))
+
+
 def test_a_known_harness_does_not_borrow_anothers_tool():
     session = session_of(prompt("p"), call("1", "webfetch", {"url": "a"}), call("2", "WebFetch", {"url": "a"}))
     assert [row.title for row in session.rows] == ["Webfetch a", "Web fetch: a"]

@@ -16,8 +16,9 @@ def reader_for(record: Json) -> type[Reader] | None:
     if reader := saved.reader_for(record):
         return reader
     for harness in HARNESSES:
-        if reader := harness.reader_for(record):
-            return reader
+        for known in harness.formats:
+            if known.recognises(record):
+                return known.reader()
     return None
 
 

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +20,18 @@ if TYPE_CHECKING:  # `toolrows.row` reads nothing, and should not pay for these
 Tell = Callable[[str], None]
 
 
+def deferred(module: str, name: str) -> Callable[[], Any]:
+    """A function that imports a module of `harnesses/`, and returns what it has under that name."""
+    return cache(lambda: getattr(import_module(f"toolrows.harnesses.{module}"), name))
+
+
+class Format(Struct, frozen=True, kw_only=True):
+    """One of the ways in which a harness writes records."""
+
+    recognises: Callable[[Json], bool]
+    reader: "Callable[[], type[Reader]]"
+
+
 class Sdk(Struct, frozen=True, kw_only=True):
     """How a Python package's own objects are read. The package itself is never imported."""
 
@@ -26,11 +40,11 @@ class Sdk(Struct, frozen=True, kw_only=True):
 
 
 class Harness(Struct, frozen=True, kw_only=True, eq=False):
-    """Every record is imported at start-up, so its functions import what they need only when they are called."""
+    """Every record is imported at start-up, so it names the rest of its folder with `deferred`, or imports late."""
 
     name: str
     label: str
-    reader_for: "Callable[[Json], type[Reader] | None]" = lambda record: None  # None: not its record
+    formats: tuple[Format, ...] = ()
     tools: Callable[[], ToolTable] = lambda: ToolTable(rules={})
     borrows_tools: bool = False  # it records other harnesses' calls as they are
     own_server: str = ""  # an MCP server whose tools read as built-in ones, and which may carry another's

@@ -22,6 +22,12 @@ class Tokens(Struct, frozen=True, kw_only=True):
     cached: int = 0
     cache_writes: int = 0
 
+    @classmethod
+    def of_parts(cls, *, fresh: int | None, written: int | None, read: int | None, output: int | None) -> "Tokens":
+        """From a format that counts what was written to a cache, and read from it, beside the other input."""
+        written = written or 0
+        return cls(input=(fresh or 0) + written, output=output or 0, cached=read or 0, cache_writes=written)
+
     def __add__(self, other: "Tokens") -> "Tokens":
         return Tokens(
             input=self.input + other.input,

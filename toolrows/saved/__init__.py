@@ -2,9 +2,7 @@
 
 from toolrows.model.calls import Json
 from toolrows.reading.reader import Reader
-
-FORMAT = "toolrows.session"
-VERSION = 2
+from toolrows.saved.signature import FORMAT
 
 
 def reader_for(record: Json) -> type[Reader] | None:

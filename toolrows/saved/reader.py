@@ -16,7 +16,8 @@ from toolrows.model.changes import Counts
 from toolrows.model.session import Item, Row, Session, TitlePart, Turn, TurnState
 from toolrows.model.usage import Tokens
 from toolrows.reading.reader import Reader
-from toolrows.saved import VERSION, history, version1
+from toolrows.saved import history, version1
+from toolrows.saved.signature import VERSION
 
 _KEY = re.compile(r"[\w-]{1,100}", re.ASCII)
 

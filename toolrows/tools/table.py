@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from msgspec import Struct
 
@@ -17,6 +17,8 @@ Rule = Callable[[Call], Action | None]  # None declines, and the next table or t
 _TOOL_MENTION = re.compile(r"""\btools(?:\.(\w+)|\["([^"\n]{1,80})"\](?:\["([^"\n]{1,80})"\]|\.(\w+))?)\(""")
 
 
+Endings = tuple[tuple[Outcome, re.Pattern[str]], ...]
+
 _NEVER = re.compile("(?!)")
 
 
@@ -26,7 +28,7 @@ class ToolTable(Struct, frozen=True, kw_only=True, eq=False):
     rules: dict[str, Rule]
     # Tools whose names an application could well give its own, and the arguments that show them to be the harness's.
     everyday_names: dict[str, tuple[str, ...]] = {}
-    endings: tuple[tuple[Outcome, re.Pattern[str]], ...] = ()
+    endings: Endings = ()
     says_applied: re.Pattern[str] = _NEVER
     says_created: re.Pattern[str] = _NEVER
     says_never_started: re.Pattern[str] = _NEVER  # there is no such tool, or its arguments were refused
@@ -40,6 +42,11 @@ class ToolTable(Struct, frozen=True, kw_only=True, eq=False):
     def lends(self, name: str, arguments: Any) -> bool:
         """Whether a call that is not known to be this harness's may be read by its rule."""
         return all(key in obj(arguments) for key in self.everyday_names.get(name, ()))
+
+
+def endings(**phrases: str) -> Endings:
+    """For each outcome, the pattern of a result that means it. They are tried in the order given."""
+    return tuple((cast(Outcome, outcome), re.compile(pattern)) for outcome, pattern in phrases.items())
 
 
 def argument(call: Call, *keys: str) -> str:
@@ -123,7 +130,7 @@ def _progress(steps: tuple[Step, ...]) -> str:
 
 def script(source: str, **traits: Any) -> Action:
     """Until its inner calls are known, a script is titled by the tools that its source names."""
-    names = dict.fromkeys(next(filter(None, reversed(found))) for found in _TOOL_MENTION.findall(source))
+    names = dict.fromkeys(found[found.lastindex or 0] for found in _TOOL_MENTION.finditer(source))
     subject = ", ".join(words.label(name.rpartition("__")[2]) for name in names)
     style: Literal["text", "command"] = "text" if subject else "command"
     return Action(

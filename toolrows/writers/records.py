@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from toolrows.model.actions import Changes
 from toolrows.model.calls import Json, Message
 from toolrows.model.session import Item, Row, Session, Turn
-from toolrows.saved import FORMAT, VERSION
+from toolrows.saved.signature import FORMAT, VERSION
 from toolrows.text.escapes import visible_json
 
 _BATCH = 256

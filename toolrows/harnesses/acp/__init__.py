@@ -1,14 +1,9 @@
 """The Agent Client Protocol, which editors speak with agents: logs of it, and its Python SDK's objects."""
 
-from typing import TYPE_CHECKING
-
 from toolrows.data.values import dig, integer, obj, string
 from toolrows.errors import Error
-from toolrows.harnesses.harness import Harness, Sdk
+from toolrows.harnesses.harness import Format, Harness, deferred
 from toolrows.model.calls import Json
-
-if TYPE_CHECKING:
-    from toolrows.reading.reader import Reader
 
 
 def _is_message(record: Json) -> bool:
@@ -35,20 +30,16 @@ def _own_format(record: Json) -> str | None:
     return None
 
 
-def _reader_for(record: Json) -> "type[Reader] | None":
+def _is_record(record: Json) -> bool:
     if agent := _own_format(record):
         raise Error(f"is in {agent}'s own format; toolrows reads {agent} only through the Agent Client Protocol")
-    if not _is_message(record):
-        return None
-    from toolrows.harnesses.acp.reader import AcpReader
-
-    return AcpReader
+    return _is_message(record)
 
 
-def _sdk() -> Sdk:
-    from toolrows.harnesses.acp.sdk import SDK
-
-    return SDK
-
-
-HARNESS = Harness(name="acp", label="ACP agent", reader_for=_reader_for, packages=("acp",), sdk=_sdk)
+HARNESS = Harness(
+    name="acp",
+    label="ACP agent",
+    formats=(Format(recognises=_is_record, reader=deferred("acp.reader", "AcpReader")),),
+    packages=("acp",),
+    sdk=deferred("acp.sdk", "SDK"),
+)

@@ -1,14 +1,8 @@
 """The model APIs, streamed or as stored histories. A gateway sees any harness's calls in them."""
 
-from typing import TYPE_CHECKING
-
 from toolrows.data.values import obj, objects, string
-from toolrows.harnesses.harness import Harness
+from toolrows.harnesses.harness import Format, Harness, deferred
 from toolrows.model.calls import Json
-from toolrows.tools.table import ToolTable
-
-if TYPE_CHECKING:
-    from toolrows.reading.reader import Reader
 
 _ITEMS_TRIED = 3
 
@@ -35,18 +29,14 @@ def _is_history(record: Json) -> bool:
     return any(_is_item(item) for items in lists for item in items)
 
 
-def _reader_for(record: Json) -> "type[Reader] | None":
-    if not (_is_event(record) or _is_item(record) or _is_history(record)):
-        return None
-    from toolrows.harnesses.apis.reader import ApiReader
-
-    return ApiReader
+def _is_record(record: Json) -> bool:
+    return _is_event(record) or _is_item(record) or _is_history(record)
 
 
-def _tools() -> ToolTable:
-    from toolrows.harnesses.apis.tools import TABLE
-
-    return TABLE
-
-
-HARNESS = Harness(name="api", label="Model API", reader_for=_reader_for, tools=_tools, borrows_tools=True)
+HARNESS = Harness(
+    name="api",
+    label="Model API",
+    formats=(Format(recognises=_is_record, reader=deferred("apis.reader", "ApiReader")),),
+    tools=deferred("apis.tools", "TABLE"),
+    borrows_tools=True,
+)

@@ -2,15 +2,10 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from toolrows.data.values import string
-from toolrows.harnesses.harness import Harness, Sdk, folder_setting
+from toolrows.harnesses.harness import Format, Harness, deferred, folder_setting
 from toolrows.model.calls import Json
-from toolrows.tools.table import ToolTable
-
-if TYPE_CHECKING:
-    from toolrows.reading.reader import Reader
 
 
 def _is_record(record: Json) -> bool:
@@ -19,26 +14,6 @@ def _is_record(record: Json) -> bool:
         return True
     named = "sessionId" in record or "leafUuid" in record or ("session_id" in record and "subtype" in record)
     return bool(kind) and (named or kind.startswith("file-history"))
-
-
-def _reader_for(record: Json) -> "type[Reader] | None":
-    if not _is_record(record):
-        return None
-    from toolrows.harnesses.claude.reader import ClaudeReader
-
-    return ClaudeReader
-
-
-def _tools() -> ToolTable:
-    from toolrows.harnesses.claude.tools import TABLE
-
-    return TABLE
-
-
-def _sdk() -> Sdk:
-    from toolrows.harnesses.claude.sdk import SDK
-
-    return SDK
 
 
 def _places() -> list[Path]:
@@ -72,10 +47,10 @@ def _title_offsets(data: bytes) -> Iterable[int]:
 HARNESS = Harness(
     name="claude",
     label="Claude Code",
-    reader_for=_reader_for,
-    tools=_tools,
+    formats=(Format(recognises=_is_record, reader=deferred("claude.reader", "ClaudeReader")),),
+    tools=deferred("claude.tools", "TABLE"),
     packages=("claude_agent_sdk",),
-    sdk=_sdk,
+    sdk=deferred("claude.sdk", "SDK"),
     stream_command='claude -p "fix it" --output-format stream-json --verbose',
     places=_places,
     is_companion_folder=_is_companion_folder,

@@ -105,10 +105,9 @@ def _models_of(record: Json) -> dict[str, Tokens]:
 
 
 def _tokens(figures: Json) -> Tokens:
-    written = integer(figures.get("cacheCreationInputTokens")) or 0
-    return Tokens(
-        input=(integer(figures.get("inputTokens")) or 0) + written,
-        output=integer(figures.get("outputTokens")) or 0,
-        cached=integer(figures.get("cacheReadInputTokens")) or 0,
-        cache_writes=written,
+    return Tokens.of_parts(
+        fresh=integer(figures.get("inputTokens")),
+        written=integer(figures.get("cacheCreationInputTokens")),
+        read=integer(figures.get("cacheReadInputTokens")),
+        output=integer(figures.get("outputTokens")),
     )

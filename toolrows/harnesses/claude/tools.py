@@ -6,7 +6,7 @@ from toolrows.harnesses.claude import edits, evidence
 from toolrows.model.actions import Action, Brief, Command, ProcessNews, Script
 from toolrows.model.calls import Call
 from toolrows.tools.edits import reading
-from toolrows.tools.table import ToolTable, argument, between, command, filled, plan, questions, titled
+from toolrows.tools.table import ToolTable, argument, between, command, endings, filled, plan, questions, titled
 
 _EXIT = re.compile(r"Exit code (-?\d{1,9})(?:\n|$)")
 # The oldest releases put no exit code before a failed command's output, so a refusal is known only by its exact words.
@@ -187,24 +187,18 @@ TABLE = ToolTable(
         "ReadMcpResourceTool": titled("Read resource:", "{uri}", icon="plug"),
         "ReadMcpResourceDirTool": titled("List resources:", "{uri}", icon="plug"),
     },
-    endings=(
-        (
-            "cancelled",
-            re.compile(
-                r"\[Request interrupted by user|\[Tool call (?:skipped|interrupted)"
-                r"|The user doesn't want to take this action|<tool_use_error>(?:Sibling tool call errored|Cancelled: )"
-            ),
+    endings=endings(
+        cancelled=(
+            r"\[Request interrupted by user|\[Tool call (?:skipped|interrupted)"
+            r"|The user doesn't want to take this action|<tool_use_error>(?:Sibling tool call errored|Cancelled: )"
         ),
-        (
-            "declined",
-            re.compile(
-                r"The user doesn't want to proceed|Claude requested permissions to |<tool_use_error>Blocked: "
-                r"|(?:Answer questions|Exit plan mode)\?\Z"  # the question that nobody was there to answer
-                r"|Permission to use (?s:.{1,5000}?) (?:has been|was) (?:auto-)?denied"
-                r"|Permission for this (?:action|tool use) (?:has been|was) denied"
-                r"|\w+ operation blocked by hook|PreToolUse:\S+ hook error"
-                r"|(?:\S+ in|Output redirection to) '.{0,1000}' was blocked"
-            ),
+        declined=(
+            r"The user doesn't want to proceed|Claude requested permissions to |<tool_use_error>Blocked: "
+            r"|(?:Answer questions|Exit plan mode)\?\Z"  # the question that nobody was there to answer
+            r"|Permission to use (?s:.{1,5000}?) (?:has been|was) (?:auto-)?denied"
+            r"|Permission for this (?:action|tool use) (?:has been|was) denied"
+            r"|\w+ operation blocked by hook|PreToolUse:\S+ hook error"
+            r"|(?:\S+ in|Output redirection to) '.{0,1000}' was blocked"
         ),
     ),
     says_applied=re.compile(r"The file .{1,4096}? has been updated|Applied \d+ edits? to |Replaced \d+ occurrence"),

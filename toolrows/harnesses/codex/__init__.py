@@ -2,40 +2,27 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from toolrows.data.values import string
-from toolrows.harnesses.harness import Harness, folder_setting
+from toolrows.harnesses.harness import Format, Harness, deferred, folder_setting
 from toolrows.model.calls import Json
-from toolrows.tools.table import ToolTable
-
-if TYPE_CHECKING:
-    from toolrows.reading.reader import Reader
-
-SESSION_FOLDERS = ("sessions", "archived_sessions")
 
 
-def _reader_for(record: Json) -> "type[Reader] | None":
+def _is_rollout(record: Json) -> bool:
     kind = string(record.get("type"))
-    enveloped = kind in ("session_meta", "response_item", "event_msg", "turn_context") and "payload" in record
-    if enveloped or (not kind and record.keys() >= {"id", "timestamp", "instructions"}):
-        from toolrows.harnesses.codex.rollout import RolloutReader
-
-        return RolloutReader
-    if kind in ("thread.started", "turn.started") or (kind.startswith("item.") and "item" in record):
-        from toolrows.harnesses.codex.stream import StreamReader
-
-        return StreamReader
-    return None
+    if not kind:
+        return record.keys() >= {"id", "timestamp", "instructions"}
+    return kind in ("session_meta", "response_item", "event_msg", "turn_context") and "payload" in record
 
 
-def _tools() -> ToolTable:
-    from toolrows.harnesses.codex.tools import TABLE
-
-    return TABLE
+def _is_event(record: Json) -> bool:
+    kind = string(record.get("type"))
+    return kind in ("thread.started", "turn.started") or (kind.startswith("item.") and "item" in record)
 
 
 def _places() -> list[Path]:
+    from toolrows.harnesses.codex.threads import SESSION_FOLDERS
+
     home = folder_setting("CODEX_HOME", Path.home() / ".codex")
     return [home / name for name in SESSION_FOLDERS]
 
@@ -61,8 +48,11 @@ def _title_offsets(data: bytes) -> Iterable[int]:
 HARNESS = Harness(
     name="codex",
     label="Codex",
-    reader_for=_reader_for,
-    tools=_tools,
+    formats=(
+        Format(recognises=_is_rollout, reader=deferred("codex.rollout", "RolloutReader")),
+        Format(recognises=_is_event, reader=deferred("codex.stream", "StreamReader")),
+    ),
+    tools=deferred("codex.tools", "TABLE"),
     stream_command='codex exec --json "fix it"',
     places=_places,
     related_files=_related_files,

@@ -6,9 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from toolrows.data.values import dig, parsed, string
-from toolrows.harnesses.codex import SESSION_FOLDERS
 from toolrows.reading import files
 
+SESSION_FOLDERS = ("sessions", "archived_sessions")
 _THREAD = re.compile(r"[\w-]{1,100}")
 # How a rollout names a sub-agent's thread, or the one that it continues.
 _REFERENCE = rb'(?:"agent_thread_id|"agent_id\\|"history_base":\{"thread_id)": ?\\?"([\w-]+)'

@@ -7,7 +7,7 @@ from toolrows.harnesses.codex import commands, edits, evidence, scripts, wrapper
 from toolrows.model.actions import Action, Brief, Command
 from toolrows.model.calls import Call
 from toolrows.text import paths
-from toolrows.tools.table import ToolTable, argument, command, filled, plan, questions, script, titled
+from toolrows.tools.table import ToolTable, argument, command, endings, filled, plan, questions, script, titled
 
 _EXIT_LINE = re.compile(r"^\[exit code: (-?\d{1,9})\](?:\n\n(?:.++\n?)++)?\n*\Z", re.MULTILINE)
 _HEREDOC = re.compile(r"""\s*(?:cd +['"]?([^\n&'"]{1,1000}?)['"]? *&& *)?apply_?patch *<<-? *['"]?(\w+)['"]?\n""")
@@ -142,25 +142,19 @@ TABLE = ToolTable(
         "list_mcp_resources": titled("List resources:", "{server}", bare="List resources", icon="plug"),
         "read_mcp_resource": titled("Read resource:", "{uri}", icon="plug"),
     },
-    endings=(
-        ("cancelled", re.compile(r"(?:Wall time: .{0,40}\n)?aborted by user")),
-        (
-            "declined",
-            re.compile(
-                r"patch rejected|exec command rejected by user|approval policy is \w+; reject"
-                r"|This action was rejected due to unacceptable risk|`.{1,2000}` rejected: "
-                r"|(?:Wall time: .{0,40}\nOutput:\n+(?:\[\{.{0,40})?)?user (?:rejected|cancelled) MCP tool call"
-                r"|(?:\w+ failed|execution error)(?: for `(?s:.{1,2000}?)`)?: "
-                r"(?:CreateProcess \{ message: \")?Rejected\("
-            ),
+    endings=endings(
+        cancelled=r"(?:Wall time: .{0,40}\n)?aborted by user",
+        declined=(
+            r"patch rejected|exec command rejected by user|approval policy is \w+; reject"
+            r"|This action was rejected due to unacceptable risk|`.{1,2000}` rejected: "
+            r"|(?:Wall time: .{0,40}\nOutput:\n+(?:\[\{.{0,40})?)?user (?:rejected|cancelled) MCP tool call"
+            r"|(?:\w+ failed|execution error)(?: for `(?s:.{1,2000}?)`)?: "
+            r"(?:CreateProcess \{ message: \")?Rejected\("
         ),
-        (
-            "error",
-            re.compile(
-                r"failed to parse function arguments|unsupported (?:custom tool )?call:|failed in sandbox"
-                r"|(?:write_stdin|exec_command|unified_exec) failed|apply_patch verification failed|execution error:"
-                r"|(?:Wall time: .{0,40}\nOutput:\n+(?:\[\{.{0,40})?)?tool call error:|unable to locate image"
-            ),
+        error=(
+            r"failed to parse function arguments|unsupported (?:custom tool )?call:|failed in sandbox"
+            r"|(?:write_stdin|exec_command|unified_exec) failed|apply_patch verification failed|execution error:"
+            r"|(?:Wall time: .{0,40}\nOutput:\n+(?:\[\{.{0,40})?)?tool call error:|unable to locate image"
         ),
     ),
     says_applied=re.compile(r"Success\. Updated the following files|File change applied\.$", re.MULTILINE),

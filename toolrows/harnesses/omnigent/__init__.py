@@ -1,14 +1,8 @@
 """Omnigent: `omnigent session export`, and pages of a session's items. It records other harnesses' calls too."""
 
-from typing import TYPE_CHECKING
-
 from toolrows.data.values import first_object
-from toolrows.harnesses.harness import Harness
+from toolrows.harnesses.harness import Format, Harness, deferred
 from toolrows.model.calls import Json
-from toolrows.tools.table import ToolTable
-
-if TYPE_CHECKING:
-    from toolrows.reading.reader import Reader
 
 
 def _is_record(record: Json) -> bool:
@@ -16,20 +10,11 @@ def _is_record(record: Json) -> bool:
     return record.get("record_type") in ("session_meta", "item") or item.keys() >= {"response_id", "type", "created_at"}
 
 
-def _reader_for(record: Json) -> "type[Reader] | None":
-    if not _is_record(record):
-        return None
-    from toolrows.harnesses.omnigent.reader import OmnigentReader
-
-    return OmnigentReader
-
-
-def _tools() -> ToolTable:
-    from toolrows.harnesses.omnigent.tools import TABLE
-
-    return TABLE
-
-
 HARNESS = Harness(
-    name="omnigent", label="Omnigent", reader_for=_reader_for, tools=_tools, borrows_tools=True, own_server="omnigent"
+    name="omnigent",
+    label="Omnigent",
+    formats=(Format(recognises=_is_record, reader=deferred("omnigent.reader", "OmnigentReader")),),
+    tools=deferred("omnigent.tools", "TABLE"),
+    borrows_tools=True,
+    own_server="omnigent",
 )

@@ -8,14 +8,13 @@ from toolrows.data.values import obj, objects, string
 from toolrows.harnesses.apis import history, items
 from toolrows.harnesses.apis.responses import Responses
 from toolrows.harnesses.apis.usage import tokens_of
-from toolrows.harnesses.openai_agents import HARNESS
+from toolrows.harnesses.openai_agents.tools import TABLE
 from toolrows.model.actions import Action, Brief, Described
 from toolrows.model.calls import Call, Json, Result
 from toolrows.reading.collector import Collector
 from toolrows.reading.reader import Reader
 
 _QUIET = ("mcp_list_tools_item", "mcp_approval_request_item", "mcp_approval_response_item")
-_ENDINGS = HARNESS.tools().endings
 
 
 class AgentsReader(Reader):
@@ -118,5 +117,5 @@ class AgentsReader(Reader):
         # The SDK drops an MCP result's flag, so there only the words are left to judge by.
         has_signal = not (call and call.server)
         if result.is_error is None and has_signal:
-            result = replace(result, is_error=any(wording.match(result.text) for _, wording in _ENDINGS))
+            result = replace(result, is_error=any(wording.match(result.text) for _, wording in TABLE.endings))
         self.transcript.add_result(call_id, replace(result, evidence=evidence))

@@ -5,12 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolrows.data.values import first_object, obj, string
-from toolrows.harnesses.harness import Harness, Tell, folder_setting
+from toolrows.harnesses.harness import Format, Harness, Tell, deferred, folder_setting
 from toolrows.model.calls import Json
-from toolrows.tools.table import ToolTable
 
 if TYPE_CHECKING:
-    from toolrows.reading.reader import Reader
     from toolrows.reading.sources import Source
     from toolrows.reading.stores import Store
 
@@ -28,20 +26,6 @@ def _is_record(record: Json) -> bool:
         or "properties" in obj(record.get("payload"))
         or ("sessionID" in record and ("part" in record or kind == "error"))
     )
-
-
-def _reader_for(record: Json) -> "type[Reader] | None":
-    if not _is_record(record):
-        return None
-    from toolrows.harnesses.opencode.reader import OpenCodeReader
-
-    return OpenCodeReader
-
-
-def _tools() -> ToolTable:
-    from toolrows.harnesses.opencode.tools import TABLE
-
-    return TABLE
 
 
 def _places() -> list[Path]:
@@ -82,8 +66,8 @@ def _attach(url: str, session: str | None, tell: Tell) -> "Source":
 HARNESS = Harness(
     name="opencode",
     label="OpenCode",
-    reader_for=_reader_for,
-    tools=_tools,
+    formats=(Format(recognises=_is_record, reader=deferred("opencode.reader", "OpenCodeReader")),),
+    tools=deferred("opencode.tools", "TABLE"),
     stream_command='opencode run --format json "fix it"',
     places=_places,
     open_store=_open_store,

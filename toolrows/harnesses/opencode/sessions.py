@@ -176,10 +176,9 @@ def _spent(figures: Json) -> tuple[Tokens, float | None]:
 
 def _tokens(figures: Json) -> Tokens:
     """OpenCode counts reasoning apart from the output."""
-    written = integer(dig(figures, "cache", "write")) or 0
-    return Tokens(
-        input=(integer(figures.get("input")) or 0) + written,
+    return Tokens.of_parts(
+        fresh=integer(figures.get("input")),
+        written=integer(dig(figures, "cache", "write")),
+        read=integer(dig(figures, "cache", "read")),
         output=(integer(figures.get("output")) or 0) + (integer(figures.get("reasoning")) or 0),
-        cached=integer(dig(figures, "cache", "read")) or 0,
-        cache_writes=written,
     )

@@ -6,7 +6,7 @@ from toolrows.harnesses.opencode import edits, evidence, wrappers
 from toolrows.model.actions import Action, Brief
 from toolrows.model.calls import Call
 from toolrows.tools.edits import reading
-from toolrows.tools.table import ToolTable, argument, command, plan, questions, script, titled
+from toolrows.tools.table import ToolTable, argument, command, endings, plan, questions, script, titled
 
 _STATUS = re.compile(r"(?:Command e|E)xited with code -?\d+\.?|(?:Command t|T)imed out before completion\.?")
 
@@ -80,14 +80,11 @@ TABLE = ToolTable(
         r"(?:Error: )?(?:The \S+ tool was called with invalid arguments|Model tried to call unavailable tool"
         r"|The arguments provided to the tool are invalid)"
     ),
-    endings=(
-        ("cancelled", re.compile(r"(?:Error: )?Tool execution (?:aborted|interrupted)")),
-        (
-            "declined",
-            re.compile(
-                r"(?:Error: )?The user (?:rejected permission|declined this tool call|has specified a rule|dismissed)"
-                r"|This non-interactive run cannot ask the user for permission|Permission denied: \w+\Z"
-            ),
+    endings=endings(
+        cancelled=r"(?:Error: )?Tool execution (?:aborted|interrupted)",
+        declined=(
+            r"(?:Error: )?The user (?:rejected permission|declined this tool call|has specified a rule|dismissed)"
+            r"|This non-interactive run cannot ask the user for permission|Permission denied: \w+\Z"
         ),
     ),
     says_applied=re.compile(

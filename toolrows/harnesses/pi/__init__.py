@@ -3,15 +3,10 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from toolrows.data.values import dig, obj, parsed, string
-from toolrows.harnesses.harness import Harness, folder_setting
+from toolrows.harnesses.harness import Format, Harness, deferred, folder_setting
 from toolrows.model.calls import Json
-from toolrows.tools.table import ToolTable
-
-if TYPE_CHECKING:
-    from toolrows.reading.reader import Reader
 
 
 def _is_record(record: Json) -> bool:
@@ -19,20 +14,6 @@ def _is_record(record: Json) -> bool:
     if kind in ("message", "message_end"):
         return "role" in obj(record.get("message"))
     return (kind == "session" and "cwd" in record) or kind in ("agent_start", "model_change", "thinking_level_change")
-
-
-def _reader_for(record: Json) -> "type[Reader] | None":
-    if not _is_record(record):
-        return None
-    from toolrows.harnesses.pi.reader import PiReader
-
-    return PiReader
-
-
-def _tools() -> ToolTable:
-    from toolrows.harnesses.pi.tools import TABLE
-
-    return TABLE
 
 
 def _places() -> list[Path]:
@@ -55,8 +36,8 @@ def _title_offsets(data: bytes) -> Iterable[int]:
 HARNESS = Harness(
     name="pi",
     label="Pi",
-    reader_for=_reader_for,
-    tools=_tools,
+    formats=(Format(recognises=_is_record, reader=deferred("pi.reader", "PiReader")),),
+    tools=deferred("pi.tools", "TABLE"),
     stream_command='pi --mode json "fix it"',
     places=_places,
     title_offsets=_title_offsets,

@@ -163,10 +163,9 @@ def _script_call(inner: Json) -> Call:
 
 
 def _tokens(usage: Json) -> Tokens:
-    written = integer(usage.get("cacheWrite")) or 0
-    return Tokens(
-        input=(integer(usage.get("input")) or 0) + written,
-        output=integer(usage.get("output")) or 0,
-        cached=integer(usage.get("cacheRead")) or 0,
-        cache_writes=written,
+    return Tokens.of_parts(
+        fresh=integer(usage.get("input")),
+        written=integer(usage.get("cacheWrite")),
+        read=integer(usage.get("cacheRead")),
+        output=integer(usage.get("output")),
     )

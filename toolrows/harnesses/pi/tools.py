@@ -6,7 +6,7 @@ from toolrows.harnesses.pi import edits
 from toolrows.model.actions import Action, Brief, ProcessNews
 from toolrows.model.calls import Call
 from toolrows.tools.edits import reading
-from toolrows.tools.table import ToolTable, argument, command, script, titled
+from toolrows.tools.table import ToolTable, argument, command, endings, script, titled
 
 _LAST_LINE = re.compile(r"Command (?:exited with code (-?\d{1,9})|(timed out) after \S+ seconds|(aborted))")
 _NOT_EXECUTED = r'Tool call "[^"\n]{1,200}" was not executed: '
@@ -62,9 +62,9 @@ TABLE = ToolTable(
         ),
     },
     everyday_names={"todo": ("action",), "subagent": ("agent",)},
-    endings=(
-        ("cancelled", re.compile(r"Operation aborted|Skipped due to queued user message|" + _NOT_EXECUTED)),
-        ("declined", re.compile(r"Blocked by user|Tool execution was blocked")),
+    endings=endings(
+        cancelled=r"Operation aborted|Skipped due to queued user message|" + _NOT_EXECUTED,
+        declined=r"Blocked by user|Tool execution was blocked",
     ),
     says_applied=re.compile(r"Successfully replaced |Successfully wrote (?:\d+ bytes )?to "),
     closing_remark=re.compile(r"\[(?:Showing lines|\d+ more lines)"),

@@ -1,12 +1,7 @@
 """Pydantic AI: its messages, as objects or as JSON, and the events of a run."""
 
-from typing import TYPE_CHECKING
-
-from toolrows.harnesses.harness import Harness, Sdk
+from toolrows.harnesses.harness import Format, Harness, deferred
 from toolrows.model.calls import Json
-
-if TYPE_CHECKING:
-    from toolrows.reading.reader import Reader
 
 
 def _is_record(record: Json) -> bool:
@@ -15,21 +10,11 @@ def _is_record(record: Json) -> bool:
     return type(record.get("event_kind")) is str
 
 
-def _reader_for(record: Json) -> "type[Reader] | None":
-    return _sdk().reader if _is_record(record) else None
-
-
-def _sdk() -> Sdk:
-    from toolrows.harnesses.pydantic_ai.sdk import SDK
-
-    return SDK
-
-
 HARNESS = Harness(
     name="pydantic-ai",
     label="Pydantic AI",
     packages=("pydantic_ai", "pydantic_graph"),
-    reader_for=_reader_for,
+    formats=(Format(recognises=_is_record, reader=deferred("pydantic_ai.reader", "PydanticAiReader")),),
     borrows_tools=True,
-    sdk=_sdk,
+    sdk=deferred("pydantic_ai.sdk", "SDK"),
 )
