@@ -4,16 +4,11 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from heapq import nlargest
 
-from toolrows.model.actions import Command
 from toolrows.model.session import Row
-from toolrows.shell import lines
+from toolrows.rows import durations
 
 _SLOWEST = 3
 _SLOW_MS = 5_000
-# A call that took longer than this, by the clock alone, was waiting for a person.
-_INSTANT_MS = 30_000
-_COMMAND_MS = 30 * 60_000
-_INSTANT_PROGRAMS = frozenset("cat cd echo head ls mkdir nl pwd sed touch wc which".split())
 
 Span = tuple[float, float]
 
@@ -34,21 +29,12 @@ def slowest(rows: Sequence[Row], waited: list[Span]) -> list[Row]:
     was_asked = bool(waited) or any(row.outcome == "declined" for row in rows)
     slow = []
     for row in rows:
-        if (row.duration_ms or 0) < _SLOW_MS or row.call.by_user or _is_instant(row):
+        if (row.duration_ms or 0) < _SLOW_MS or row.call.by_user or durations.is_instant(row.action):
             continue
         holds_wait = row.action.kind == "agent" and _overlaps(_span(row), waited)
         if not holds_wait and not (was_asked and _clock_span(row)):
             slow.append(row)
     return nlargest(_SLOWEST, slow, key=lambda row: row.duration_ms or 0)
-
-
-def _is_instant(row: Row) -> bool:
-    """Looking at files or editing them, and questions and plans, which are no work at all."""
-    action = row.action
-    if action.kind == "shell" and isinstance(action.content, Command):
-        commands = lines.read(action.content.line).commands
-        return bool(commands) and all(command.program in _INSTANT_PROGRAMS for command in commands)
-    return action.kind in ("read", "edit", "listing") or action.icon in ("question", "checklist")
 
 
 def _span(row: Row) -> Span | None:
@@ -58,15 +44,11 @@ def _span(row: Row) -> Span | None:
 
 def _clock_span(row: Row) -> Span | None:
     """None if the tool measured itself, or if there are no timestamps."""
-    return _span(row) if row.call.duration_ms is None and row.action.duration_ms is None else None
+    return _span(row) if durations.measured(row.call, row.action) is None else None
 
 
 def _wait(row: Row) -> Span | None:
-    span = _clock_span(row)
-    if span is None or row.call.by_user or span[1] - span[0] <= _INSTANT_MS:
-        return None
-    outlasts_any_command = row.action.kind in ("shell", "search") and span[1] - span[0] > _COMMAND_MS
-    return span if outlasts_any_command or row.outcome == "declined" or _is_instant(row) else None
+    return _span(row) if durations.waited(row.call, row.action, row.outcome) else None
 
 
 def _overlaps(span: Span | None, waited: list[Span]) -> bool:

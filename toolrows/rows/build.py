@@ -15,7 +15,7 @@ from toolrows.model.actions import Action, Changes, Described
 from toolrows.model.calls import Call, Image
 from toolrows.model.changes import Counts, FileDiff
 from toolrows.model.session import Row
-from toolrows.rows import finished, masking, outcomes, places, titles
+from toolrows.rows import durations, finished, masking, outcomes, places, titles
 from toolrows.secrets import Masker
 from toolrows.text import paths
 
@@ -76,7 +76,7 @@ def build(
         server=server and names.tag(server),
         outcome=outcome,
         exit_code=exit_code if ran and outcome != "cancelled" else None,
-        duration_ms=_duration(call, action) if ran else None,
+        duration_ms=durations.of(call, action, outcome) if ran else None,
         counts=total(files),
         files=files,
         path=path if path and action.kind in ("read", "edit") else None,
@@ -119,13 +119,6 @@ def _describe(call: Call) -> tuple[Action, str | None]:
     if not action.verb and not action.subject:
         action.verb, action.subject = titles.generic_verb(name, server), titles.generic_subject(call.arguments)
     return action, server
-
-
-def _duration(call: Call, action: Action) -> int | None:
-    own = action.duration_ms if call.duration_ms is None else call.duration_ms
-    if own is None and call.at is not None and call.ended is not None and call.ended > call.at:
-        own = call.ended - call.at
-    return int(own + 0.5) if own is not None and own >= 0 else None
 
 
 def _placed_path(path: str, folder: str | None, workspace: str | None) -> str:

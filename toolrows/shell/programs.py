@@ -81,8 +81,8 @@ def _move_or_copy(command: SimpleCommand) -> Iterator[FileEvent]:
     if not named or options.has(command.arguments, "--dry-run"):
         return
     if len(named) == 1:  # as in `mv a.py{,.bak}`
-        for path in guesses.patterns(command, named[0]):
-            yield Touched(path, f"may have been changed by {command.program}", sure=False)
+        for place in guesses.patterns(command, named[0]):
+            yield Touched(place, f"may have been changed by {command.program}", sure=False)
         return
     *sources, last = named
     target = command.path(last)
