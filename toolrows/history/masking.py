@@ -15,7 +15,8 @@ def masked(history: History, mask: Mask) -> History:
     secret_lines: dict[FileLine, MaskedLine] = {}
     first_number = history.masked_lines  # a saved history is masked again, by rules that may be newer
     for file in history.files:
-        lines = list(chain.from_iterable(dict.fromkeys(map(tuple, _passages(file)))))
+        passages = dict.fromkeys(tuple(filter(None, passage)) for passage in _passages(file))  # unseen lines are None
+        lines = list(chain.from_iterable(passages))
         for line, shown in _masked_lines(lines, mask):
             secret_lines.setdefault(line, MaskedLine(shown, first_number + len(secret_lines)))
     files = tuple([_file(file, secret_lines, mask) for file in history.files])

@@ -1,5 +1,6 @@
 """Follows one file. Events wait until something asks about it, so a file that is only read costs nothing."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -269,9 +270,10 @@ def _see(state: _State, event: Seen, author: Author) -> None:
         return
     if event.reaches_end and event.first_line == 1 and state.stretch.is_surely(event.text):
         return  # the usual case, and quick to tell
-    lines: list[str | None] = list(with_ends(event.text))
-    if event.longest_line and len(event.text) >= event.longest_line:
-        lines = [line if line and len(line) <= event.longest_line else None for line in lines]
+    shown = with_ends(event.text)
+    lines: Sequence[str | None] = shown
+    if event.longest_line and max(map(len, shown), default=0) > event.longest_line:
+        lines = [line if len(line) <= event.longest_line else None for line in shown]
     at = max(event.first_line - 1, 0)
     state.stretch.see(at, lines, reaches_end=event.reaches_end, guesses_newline=event.guesses_newline)
 

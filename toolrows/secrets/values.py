@@ -1,5 +1,6 @@
 """Judges a value: is it the secret itself, or a stand-in, a label, a notation or code?"""
 
+from functools import lru_cache
 from string import ascii_uppercase
 
 from toolrows.secrets import names
@@ -200,6 +201,7 @@ def _is_odd_enough(value: str, strength: Strength) -> bool:
     return strength == Strength.PASSWORD or len(value) >= 6
 
 
+@lru_cache(maxsize=1024)  # a session shows the same lines of code again and again
 def is_literal(value: str, name: str, strength: Strength) -> bool:
     """For a string in code or in structured data, which may also be a label or the name of something."""
     value = value[:200]
