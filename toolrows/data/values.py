@@ -1,7 +1,6 @@
 """Decodes JSON, and reads decoded values without trusting their types."""
 
 import json
-import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,8 +8,9 @@ import msgspec
 
 from toolrows import limits
 from toolrows.model.calls import Json
+from toolrows.text.patterns import lazy
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = lazy("[\ud800-\udfff]")
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder().encode
 

@@ -4,17 +4,16 @@ unidiff reads whole, well-formed diffs. It rejects hunks without file headers, a
 a bare `@@` or a header whose counts are low, so those forms are read here.
 """
 
-import re
-
 from toolrows import limits
 from toolrows.diffs.compare import Comparer, counted, whole
 from toolrows.model.changes import Change, FileDiff, Hunk
+from toolrows.text.patterns import lazy
 
 BEGIN = "*** Begin Patch"
-_HEADER = re.compile(r"\n@@(?: -(\d{1,9})(?:,\d+)? \+(\d{1,9}))?[^\n]*")
-_FILE_HEADERS = re.compile(r"--- [^\n]*\n\+\+\+ [^\n]*\n?")
-_SECTION = re.compile(r"\n\*\*\* (Add|Delete|Update) File: ([^\n]*)")
-_MOVE = re.compile(r"\n\*\*\* Move to: ([^\n]*)")
+_HEADER = lazy(r"\n@@(?: -(\d{1,9})(?:,\d+)? \+(\d{1,9}))?[^\n]*")
+_FILE_HEADERS = lazy(r"--- [^\n]*\n\+\+\+ [^\n]*\n?")
+_SECTION = lazy(r"\n\*\*\* (Add|Delete|Update) File: ([^\n]*)")
+_MOVE = lazy(r"\n\*\*\* Move to: ([^\n]*)")
 
 
 def hunks(diff: str) -> list[Hunk]:

@@ -8,17 +8,16 @@ from typing import Any
 from msgspec import Struct
 
 from toolrows.data.values import arguments_of, decode, obj, objects, parsed, string
+from toolrows.text.patterns import lazy
 
 _PREFIX = r"\u200b?(?:[|｜]{1,2}DSML[|｜]{1,2})?"
 _NAMES = ("function_calls", "tool_calls", "tool_call", "invoke")
-_OPEN = re.compile(rf'<{_PREFIX}(?:(function_calls|tool_calls?)|(invoke) name="[^"\n]{{1,200}}")>')
-_CLOSE = re.compile(rf"</{_PREFIX}(function_calls|tool_calls?|invoke)>")
-_CALL = re.compile(rf'<{_PREFIX}invoke name="([^"\n]{{1,200}})">|<function=([^>\s]{{1,200}})>')
-_PARAMETER = re.compile(
-    rf'<{_PREFIX}parameter(?: name="([^"\n]{{1,200}})"( string="(?:true|false)")?|=([^>\s]{{1,200}}))>'
-)
-_PARAMETER_END = re.compile(rf"</{_PREFIX}parameter>")
-_CODE = re.compile(r"^ {0,8}(`{3,}|~{3,})|(`+)", re.MULTILINE)
+_OPEN = lazy(rf'<{_PREFIX}(?:(function_calls|tool_calls?)|(invoke) name="[^"\n]{{1,200}}")>')
+_CLOSE = lazy(rf"</{_PREFIX}(function_calls|tool_calls?|invoke)>")
+_CALL = lazy(rf'<{_PREFIX}invoke name="([^"\n]{{1,200}})">|<function=([^>\s]{{1,200}})>')
+_PARAMETER = lazy(rf'<{_PREFIX}parameter(?: name="([^"\n]{{1,200}})"( string="(?:true|false)")?|=([^>\s]{{1,200}}))>')
+_PARAMETER_END = lazy(rf"</{_PREFIX}parameter>")
+_CODE = lazy(r"^ {0,8}(`{3,}|~{3,})|(`+)", re.MULTILINE)
 _CLOSERS_TRIED = 8  # a closing tag may sit inside a JSON string
 _OPENERS_TRIED = 200
 

@@ -7,6 +7,7 @@ from toolrows.model.actions import Command
 from toolrows.model.session import Row
 from toolrows.rows import views
 from toolrows.text import escapes, words
+from toolrows.text.patterns import lazy
 
 _CAUSE_CHARS = 200
 _SKIMMED_CHARS = 6_000
@@ -25,14 +26,14 @@ _DIAGNOSES = (
     r"(?i:fatal|error)(?:\[[\w-]+\])?: (?!script \"|Recipe |command failed)\S|[\w.-]+: (?:error|fatal)\b",
     rf"{_PLACE}: (?!warning|note)\S|\d+:\d+ +error\b|\S+ (?:lint/\S+|format|organizeImports|assist/\S+) .{{0,12}}━",
 )
-_TRACEBACK_END = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)++(.+)", re.MULTILINE)
-_SIGNED = re.compile(r"[a-z][\w.-]*: ")  # as a program starts its complaint
-_PROBLEM = re.compile(
+_TRACEBACK_END = lazy(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)++(.+)", re.MULTILINE)
+_SIGNED = lazy(r"[a-z][\w.-]*: ")  # as a program starts its complaint
+_PROBLEM = lazy(
     r"(?i)\b(?:errors?|fatal|fail(?:ed|ures?)?|denied|not found|no such|cannot|can't|could not|invalid|unknown"
     r"|unrecogni[sz]ed|unmatched|no matches found)\b"
 )
 # Lines that only say that something failed, and lines that quote source code.
-_SAYS_NOTHING = re.compile(
+_SAYS_NOTHING = lazy(
     r"npm (?:error|ERR!|warn) (?!Missing script)|make(?:\[\d+\])?: \*\*\* \[|error: script \"|ELIFECYCLE|warning\b"
     r"|.*\b0 (?:errors?|fail)|\d+[:\t-]|\S+:\d+:\S|.*[{};(]$|[+*/#-]"
 )

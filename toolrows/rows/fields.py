@@ -9,6 +9,7 @@ from toolrows.data.values import compact, parsed, pruned
 from toolrows.model.blocks import Block, Chips, Field, Fields, Prose, Record, Records, Text, Tone, Value
 from toolrows.model.calls import Json
 from toolrows.text import words
+from toolrows.text.patterns import lazy
 
 _ENTRIES = 50
 _LEVELS = 3
@@ -31,9 +32,9 @@ _STATUSES: dict[Tone, str] = {
     "bad": "failed,failure,error,errored,cancelled,canceled,blocked,rejected",
 }
 _TONES = {status: tone for tone, statuses in _STATUSES.items() for status in statuses.split(",")}
-_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?")
-_URL = re.compile(r"https?://[^\s<>\"]+")
-_XML = re.compile(r"\s*(?:<\?xml|<([A-Za-z][\w:.-]*)[\s>])")
+_TIME = lazy(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?")
+_URL = lazy(r"https?://[^\s<>\"]+")
+_XML = lazy(r"\s*(?:<\?xml|<([A-Za-z][\w:.-]*)[\s>])")
 _HTML_IN_PROSE = frozenset(("details summary div p img a b br table h1 h2 h3 script").split())
 
 

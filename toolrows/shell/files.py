@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec.structs import replace
 
 from toolrows.model.file_events import Appended, Copied, FileEvent, FolderMade, Moved, Touched, Written
 from toolrows.shell import lines, options, programs
 from toolrows.shell.commands import CommandLine, SimpleCommand, Word
+from toolrows.text.patterns import lazy
 
-_REDIRECTS = re.compile(r">(?!&|\s*/dev/)")
-_COMPLAINT = re.compile(r"^(?:/\S*/)?([\w-]+):", re.MULTILINE)
+_REDIRECTS = lazy(r">(?!&|\s*/dev/)")
+_COMPLAINT = lazy(r"^(?:/\S*/)?([\w-]+):", re.MULTILINE)
 _COMPLAINS_AS = {"fatal": "git", "error": "git", "bash": "", "zsh": "", "sh": ""}  # "" is the shell itself
 _SKIMMED_CHARS = 4_000
 # These change no file but by redirection, or only as described here.
@@ -25,14 +27,10 @@ _GIT_LOOKS = frozenset("add blame branch diff grep log ls-files mv remote rev-pa
 
 def events(line: str, *, exited_zero: bool, finished: bool, output: str) -> list[FileEvent]:
     """Paths are from the folder where the line began. What may not have happened comes as `Touched`."""
-    if not lines.mentions(line, programs.TELLING_WORDS) and not _REDIRECTS.search(line):
+    found = _if_all_work(line, cd_failed=lines.cd_failed(output[:_SKIMMED_CHARS]))
+    if not found:
         return []
     parsed = lines.read(line)
-    if lines.cd_failed(output[:_SKIMMED_CHARS]):
-        parsed = replace(parsed, commands=tuple(replace(command, folder=None) for command in parsed.commands))
-    found = [(command, list(_of_command(command, parsed))) for command in parsed.commands if not command.elsewhere]
-    if not any(effects for _, effects in found):
-        return []
     complainers = {_COMPLAINS_AS.get(name, name) for name in _COMPLAINT.findall(output[:_SKIMMED_CHARS])}
     worked = _worked(parsed, exited_zero=exited_zero, complainers=complainers) if finished else set()
     started = parsed.started(exited_zero=exited_zero, seen=worked)
@@ -48,6 +46,18 @@ def events(line: str, *, exited_zero: bool, finished: bool, output: str) -> list
             else:
                 result += _doubted(event, command, sure=not complainers & {command.program, ""})
     return result
+
+
+@lru_cache(maxsize=lines.REMEMBERED)
+def _if_all_work(line: str, *, cd_failed: bool) -> tuple[tuple[SimpleCommand, tuple[FileEvent, ...]], ...]:
+    """The commands that change files, each with its events."""
+    if not lines.mentions(line, programs.TELLING_WORDS) and not _REDIRECTS.search(line):
+        return ()
+    parsed = lines.read(line)
+    if cd_failed:
+        parsed = replace(parsed, commands=tuple(replace(command, folder=None) for command in parsed.commands))
+    found = [(command, tuple(_of_command(command, parsed))) for command in parsed.commands if not command.elsewhere]
+    return tuple((command, effects) for command, effects in found if effects)
 
 
 def is_accounted_for(line: str) -> bool:

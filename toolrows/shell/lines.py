@@ -7,7 +7,7 @@ from functools import lru_cache
 from toolrows import limits
 from toolrows.shell.commands import CommandLine
 
-_REMEMBERED_LINES = 16_384  # several rules each go through all the lines of a session
+REMEMBERED = 16_384  # several rules each go through all the lines of a session
 _SEPARATORS = str.maketrans(dict.fromkeys("/\\;&|()`'\"<>@", " "))
 _CD = re.compile(
     r"""\s*cd +(?:/d +)?(?:'([^'\n]+)'|"([^"$`\n]+)"|((?:\\ |[^\s'"$`;&|<>()*?])++))[ \t]*(?:&&|;|\n)[\s\\]*+(?=\S)"""
@@ -16,7 +16,7 @@ _FAILED_CD = re.compile(r"\bcd:(?:\d+:)? .{0,500}(?:[Nn]o such file|can't cd|[Nn
 _SETTINGS = re.compile(r"""(?:[A-Za-z_]\w*+=(?:"[^"]*+"|'[^']*+'|[^\s"'(`]++)*+ ++)+(?=\S)""")
 
 
-@lru_cache(maxsize=_REMEMBERED_LINES)
+@lru_cache(maxsize=REMEMBERED)
 def read(line: str) -> CommandLine:
     if len(line) > limits.SHELL_CHARS:
         return CommandLine(understood=False)
@@ -30,7 +30,7 @@ def mentions(line: str, programs: Set[str]) -> bool:
     return not programs.isdisjoint(words_in(line))
 
 
-@lru_cache(maxsize=_REMEMBERED_LINES)
+@lru_cache(maxsize=REMEMBERED)
 def words_in(line: str) -> tuple[str, ...]:
     """What `mentions` looks among, in no order."""
     return tuple(set(line.translate(_SEPARATORS).split()))

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from toolrows.text.patterns import lazy
+
 Colour = int | tuple[int, int, int] | None  # an index into the 256-colour palette, or RGB
 
-_ESCAPE = re.compile(
+_ESCAPE = lazy(
     r"\x1b(?:\[([0-?]{0,100})[ -/]{0,4}([@-~])"  # CSI
     r"|[\]PX^_][^\x07\x1b\x9c\n]*(?:\x07|\x1b\\|\x9c)"  # OSC and other strings
     r"|[ -/]{0,4}[0-~])"
@@ -15,7 +17,7 @@ _CONTROLS = [*range(0x09), *range(0x0B, 0x20)]
 _UNSEEN = [*range(0x80, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
 _STAND_INS = {code: chr(0x2400 + code) for code in _CONTROLS} | {0x7F: "\u2421"}
 _STAND_INS |= {code: f"⟨U+{code:04X}⟩" for code in _UNSEEN}
-_HIDDEN = re.compile("[" + "".join(map(chr, _STAND_INS)) + "]")
+_HIDDEN = lazy("[" + "".join(map(chr, _STAND_INS)) + "]")
 _HIDDEN_IN_JSON = re.compile(rb"\x7f|\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]")
 _ORDINARY_BYTES = bytes(set(range(0x7F)) - set(_CONTROLS))
 

@@ -1,22 +1,23 @@
 """Claude Code writes much into the user's turn that the user did not type. It marks that with tags."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from toolrows.text.patterns import lazy
+
 _FOR_THE_MODEL = ("system-reminder", "local-command-caveat", "total_tokens")
 _CONTEXT = ("ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook", "session-start-hook")
-_LEADING = re.compile(rf"\s*<({'|'.join(_FOR_THE_MODEL + _CONTEXT)})>")
-_PASTE = re.compile(r'</?pasted_content id="[0-9a-f]{4}">\n?')
+_LEADING = lazy(rf"\s*<({'|'.join(_FOR_THE_MODEL + _CONTEXT)})>")
+_PASTE = lazy(r'</?pasted_content id="[0-9a-f]{4}">\n?')
 
 _SENDER_TAGS = (
     "teammate-message|cross-session-message|agent-message|coordinator-relay|remote-review|channel|slack-ping"
     "|slack-tag-message"
 )
-_MESSAGE = re.compile(rf"<({_SENDER_TAGS})(\s[^>]{{0,2000}})?>")
-_INTRODUCTION = re.compile(r"(?:Another Claude|A peer) session sent a message[^\n]{0,100}:\s*")
-_ATTRIBUTE = re.compile(r'\b(\w{1,30})="([^"]*)"')
+_MESSAGE = lazy(rf"<({_SENDER_TAGS})(\s[^>]{{0,2000}})?>")
+_INTRODUCTION = lazy(r"(?:Another Claude|A peer) session sent a message[^\n]{0,100}:\s*")
+_ATTRIBUTE = lazy(r'\b(\w{1,30})="([^"]*)"')
 
 
 class PeerMessage(Struct, frozen=True, kw_only=True):

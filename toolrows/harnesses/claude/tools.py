@@ -5,23 +5,24 @@ import re
 from toolrows.harnesses.claude import edits, evidence
 from toolrows.model.actions import Action, Brief, Command, ProcessNews, Script
 from toolrows.model.calls import Call
+from toolrows.text.patterns import lazy
 from toolrows.tools.edits import reading
 from toolrows.tools.table import ToolTable, argument, between, command, endings, filled, plan, questions, titled
 
-_EXIT = re.compile(r"Exit code (-?\d{1,9})(?:\n|$)")
+_EXIT = lazy(r"Exit code (-?\d{1,9})(?:\n|$)")
 # The oldest releases put no exit code before a failed command's output, so a refusal is known only by its exact words.
-_UNAPPROVED = re.compile(
+_UNAPPROVED = lazy(
     r"This (?:Bash |PowerShell )?command (?:requires approval|contains multiple operations|uses shell operators)"
     r"|\S+ in '.{0,1000}' needs approval\. |.{0,200} (?:requires?|needs) (?:explicit|manual) approval\Z"
 )
-_BACKGROUND = re.compile(r"Command running in background with ID: (\w+)")
-_LOG = re.compile(r"Output is being written to: (\S+?)\.?(?:\s|$)")
+_BACKGROUND = lazy(r"Command running in background with ID: (\w+)")
+_LOG = lazy(r"Output is being written to: (\S+?)\.?(?:\s|$)")
 _WENT_ON = ("moved to the background", "backgrounded by user", "running in background")
-_TASK_STATUS = re.compile(r"<status>(\w+)</status>(?:\s*<exit_code>(-?\d+))?")
-_NEW_TASK = re.compile(r"Task #(\w+) created")
-_HANDED_BACK = re.compile(r"^\[Subagent hand-back\].*+((?:\n(?:  .*+|$))++)", re.MULTILINE)  # the report is indented
-_WORKFLOW_NAME = re.compile(r"""\bmeta\s*=\s*\{[^{}]{0,2000}?\bname["']?\s*:\s*["'`]([^"'`\n]{1,200})""")
-_AGENT_FOOTER = re.compile(r"\n+agentId: \w+ \(")
+_TASK_STATUS = lazy(r"<status>(\w+)</status>(?:\s*<exit_code>(-?\d+))?")
+_NEW_TASK = lazy(r"Task #(\w+) created")
+_HANDED_BACK = lazy(r"^\[Subagent hand-back\].*+((?:\n(?:  .*+|$))++)", re.MULTILINE)  # the report is indented
+_WORKFLOW_NAME = lazy(r"""\bmeta\s*=\s*\{[^{}]{0,2000}?\bname["']?\s*:\s*["'`]([^"'`\n]{1,200})""")
+_AGENT_FOOTER = lazy(r"\n+agentId: \w+ \(")
 
 
 def _bash(call: Call) -> Action | None:
@@ -201,9 +202,9 @@ TABLE = ToolTable(
             r"|(?:\S+ in|Output redirection to) '.{0,1000}' was blocked"
         ),
     ),
-    says_applied=re.compile(r"The file .{1,4096}? has been updated|Applied \d+ edits? to |Replaced \d+ occurrence"),
-    says_created=re.compile(r"File created successfully at: |Created new file: "),
-    says_never_started=re.compile(
+    says_applied=lazy(r"The file .{1,4096}? has been updated|Applied \d+ edits? to |Replaced \d+ occurrence"),
+    says_created=lazy(r"File created successfully at: |Created new file: "),
+    says_never_started=lazy(
         r"<tool_use_error>(?:InputValidationError|Error: No such tool available|Sibling tool call|Cancelled: )"
         r"|\[Tool call skipped|The user doesn't want to take this action"
     ),

@@ -5,19 +5,18 @@ import shlex
 
 from toolrows.data.values import obj, string
 from toolrows.model.calls import Call
+from toolrows.text.patterns import lazy
 
-_WRAPPER = re.compile(
+_WRAPPER = lazy(
     r"(?:bash|zsh|sh|dash|fish)(?:\.exe)? -l?c"
     r"|(?:pwsh|powershell)(?:\.exe)?(?: -(?:NoProfile|NoLogo|NonInteractive|ExecutionPolicy \w+))* -(?:Command|c)"
     r"|cmd(?:\.exe)?(?: /[ds])* /c",
     re.IGNORECASE,
 )
-_WORD_PIECE = re.compile(r"""'([^']*)'|"((?:[^"\\]++|\\.)*+)"|\\(.)|([^\s'"\\;&|<>]+)|( +)""", re.DOTALL)
-_SHELL_NAME = re.compile(r"""(?:["'][^"'\n]*[/\\]|["']?\S*[/\\]|["'])?(?:\w*sh|powershell|cmd)\b""", re.IGNORECASE)
+_WORD_PIECE = lazy(r"""'([^']*)'|"((?:[^"\\]++|\\.)*+)"|\\(.)|([^\s'"\\;&|<>]+)|( +)""", re.DOTALL)
+_SHELL_NAME = lazy(r"""(?:["'][^"'\n]*[/\\]|["']?\S*[/\\]|["'])?(?:\w*sh|powershell|cmd)\b""", re.IGNORECASE)
 # Codex starts each PowerShell script with this.
-_ENCODING = re.compile(
-    r"(?:try \{ )?\[Console\]::OutputEncoding=\[System\.Text\.Encoding\]::UTF8(?:;| \} catch \{\})\s*"
-)
+_ENCODING = lazy(r"(?:try \{ )?\[Console\]::OutputEncoding=\[System\.Text\.Encoding\]::UTF8(?:;| \} catch \{\})\s*")
 
 
 def line_of(call: Call) -> str:

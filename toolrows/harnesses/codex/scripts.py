@@ -6,15 +6,16 @@ from toolrows.data.values import integer, obj, parsed, string
 from toolrows.harnesses.codex import literals, wrappers
 from toolrows.model.actions import Command, ProcessNews
 from toolrows.model.calls import Call
+from toolrows.text.patterns import lazy
 
 TOOL = "exec"
 WAIT_TOOL = "wait"
 INNER_ID = "exec-"  # the start of the id in an event about a script's call
 SHELL_TOOLS = ("shell", "shell_command", "exec_command", "local_shell", "command_execution", "container.exec")
 
-_CELL = re.compile(r"Script running with cell ID (\w+)")
-_TOOL_NAME = re.compile(r"""\btools(?:\.|\[["'])(\w+)""")
-_COMMAND = re.compile(
+_CELL = lazy(r"Script running with cell ID (\w+)")
+_TOOL_NAME = lazy(r"""\btools(?:\.|\[["'])(\w+)""")
+_COMMAND = lazy(
     rf"""\btools\.(?:exec_command|shell_command)\(\{{\s*["']?(?:cmd|command)["']?\s*:\s*({literals.STRING})"""
     rf"""(?:,\s*["']?workdir["']?\s*:\s*({literals.STRING}))?""",
     re.DOTALL,

@@ -2,13 +2,15 @@
 
 import re
 
-_REQUEST = re.compile(r"^#{1,2} My request(?: for (?:Codex|ChatGPT))?:[ \t]*\r?$", re.MULTILINE)
-_PLAN = re.compile(r"^[ \t]*<proposed_plan>[ \t]*$", re.MULTILINE)
+from toolrows.text.patterns import lazy
+
+_REQUEST = lazy(r"^#{1,2} My request(?: for (?:Codex|ChatGPT))?:[ \t]*\r?$", re.MULTILINE)
+_PLAN = lazy(r"^[ \t]*<proposed_plan>[ \t]*$", re.MULTILINE)
 _CITATION = "<oai-mem-citation>"
-_SOURCE_MARK = re.compile("\ue200[^\ue200\ue201\n]{0,500}\ue201")
+_SOURCE_MARK = lazy("\ue200[^\ue200\ue201\n]{0,500}\ue201")
 _DIRECTIVE = r'::{1,2}([a-z][\w-]{0,60})\{((?:[^"}\n]|"(?:[^"\\]|\\.)*+")*+)\}'
-_FENCE_OR_DIRECTIVES = re.compile(rf"^ {{0,3}}(```|~~~)|^[ \t]*(?:{_DIRECTIVE}[ \t]*)++$", re.MULTILINE)
-_ATTRIBUTE = re.compile(r'\b([\w-]{1,40})=(?:"((?:[^"\\]|\\.)*+)"|(\S+))')
+_FENCE_OR_DIRECTIVES = lazy(rf"^ {{0,3}}(```|~~~)|^[ \t]*(?:{_DIRECTIVE}[ \t]*)++$", re.MULTILINE)
+_ATTRIBUTE = lazy(r'\b([\w-]{1,40})=(?:"((?:[^"\\]|\\.)*+)"|(\S+))')
 
 
 def split_prompt(text: str) -> tuple[str, str]:
