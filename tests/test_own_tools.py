@@ -71,7 +71,9 @@ class Dumps:
         return self.record
 
 
-@pytest.mark.parametrize("value", [Tick(), Dumps(count=1), [Tick()], Tick, ValueError("x")], ids=repr)
+@pytest.mark.parametrize(
+    "value", [Tick(), Dumps(count=1), [Tick()], Tick, ValueError("x")], ids=lambda value: type(value).__name__
+)
 def test_an_unknown_object_is_refused_at_once_and_the_stream_goes_on(value):
     stream = toolrows.Stream()
     with pytest.raises(toolrows.Error, match=r"object of type (test_own_tools\.(Tick|Dumps)|type|ValueError),"):
