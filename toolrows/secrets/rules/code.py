@@ -34,7 +34,7 @@ _LOGIN_CALL = (
     rf"|\.login|\.authenticate|authentication)\({ARGUMENT}, ?"
 )
 _LIBRARY_CALL = (
-    rf"(?:jwt\.(?:sign|verify|encode|decode)|createHmac)\({ARGUMENT}, ?"
+    rf"(?:(?:py)?jwt\.(?:sign|verify|encode|decode)|createHmac)\({ARGUMENT}, ?"
     rf"|(?:getConnection|mysqli?_connect|new (?:mysqli|PDO|Sequelize))\({ARGUMENT}, ?{ARGUMENT}, ?"
 )
 _BEFORE_SECRET_HERE = Pattern(f"{_LOGIN_CALL}|{_LIBRARY_CALL}")

@@ -9,8 +9,10 @@ from toolrows.secrets.rule import COMMAND, Rule, Value, string_at, word_at
 from toolrows.secrets.spans import Span
 
 _OPEN_WORDS = frozenset("user username host hostname port database dbname crt namespace url type region".split())
+_SETS_ENTRIES = r"(?:secrets set|kv (?:put|patch)) "
 _ENTRY = Pattern(r"""(?<=[ \t])(?=["']?\w[\w.-]*=)""")
 _REDIS_USER = r"(?:(?i:acl setuser) \S+|user \S+ o(?:n|ff)) "
+_ANOTHER = Pattern(rf"\b(?:{_SETS_ENTRIES}|{_REDIS_USER})")
 _REDIS_PASSWORD = Pattern(r"""(?<= )(?:(?P<quote>["'])[<>](?P<quoted>[^\n]+?)(?P=quote)|\\?>(?P<value>[^\s"'`\\]+))""")
 _LINE = Pattern(r"[^\n]*")
 
@@ -39,16 +41,21 @@ def _from_literal(text: str, position: int) -> Iterator[Span]:
         yield from _entry(text, position + len("--from-literal="))
 
 
+def _own_stretch(extent: Pattern, text: str, position: int) -> tuple[int, int]:
+    """It stops at the next such command, so that no text is read twice."""
+    found, following = extent.match(text, position), _ANOTHER.search(text, position + 1)
+    end = found.end() if found else position
+    return position, min(end, following.start()) if following else end
+
+
 def _entries(text: str, position: int) -> Iterator[Span]:
-    if command := COMMAND.match(text, position):
-        for entry in _ENTRY.finditer(text, *command.span()):
-            yield from _entry(text, entry.start())
+    for entry in _ENTRY.finditer(text, *_own_stretch(COMMAND, text, position)):
+        yield from _entry(text, entry.start())
 
 
 def _redis_user(text: str, position: int) -> Iterator[Span]:
     """Among a user's rules, in a command or an ACL file, `>` starts a password."""
-    line = _LINE.match(text, position)
-    for found in _REDIS_PASSWORD.finditer(text, *line.span()) if line else ():
+    for found in _REDIS_PASSWORD.finditer(text, *_own_stretch(_LINE, text, position)):
         part = "quoted" if found["quoted"] else "value"
         if values.is_setting(found[part], Strength.PASSWORD):
             yield Span(*found.span(part))
@@ -56,6 +63,6 @@ def _redis_user(text: str, position: int) -> Iterator[Span]:
 
 RULES = (
     Rule("--from-literal[= ]", _from_literal),
-    Rule(r"(?:secrets set|kv (?:put|patch)) ", _entries, starts_word=True),
+    Rule(_SETS_ENTRIES, _entries, starts_word=True),
     Rule(_REDIS_USER, _redis_user, starts_word=True),
 )
