@@ -54,7 +54,7 @@ class Summary(Document[Passage]):
         return any(texts.pattern(query).search(text_of(line)) for line in entry.node.lines)
 
 
-def _entries(led: Iterable[summary.Led]) -> list[Entry[Passage]]:
+def _entries(led: Iterable[summary.LinkedLine]) -> list[Entry[Passage]]:
     """Adjacent lines that lead to the same call are one entry, and a blank line starts a section."""
     entries: list[Entry[Passage]] = []
     after_blank = False

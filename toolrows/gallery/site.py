@@ -50,10 +50,12 @@ class Screens:
     def _spans(self, line: Line, theme: str) -> Iterator[Markup]:
         for text, style, _ in line:
             if style:
-                rule = "color: var(--_muted)" if style.dim else style.get_html_style(_PALETTES[theme])
-                yield Markup('<span class="{}">{}</span>').format(
-                    self._classes.setdefault(rule, f"s{len(self._classes)}"), text
-                )
+                if style.dim:
+                    rule = "color: var(--_muted)"
+                else:
+                    rule = style.get_html_style(_PALETTES[theme])
+                name = self._classes.setdefault(rule, f"s{len(self._classes)}")
+                yield Markup('<span class="{}">{}</span>').format(name, text)
             else:
                 yield escape(text)
 
@@ -74,17 +76,24 @@ def terminal_lines(story: Story, width: int, theme: str = "dark") -> list[Line]:
 
 
 def _html(story: Story) -> Markup:
-    return to_html(story.session().changes if story.net else story.shown(), scope=story.name)
+    if story.net:
+        return to_html(story.session().changes, scope=story.name)
+    return to_html(story.shown(), scope=story.name)
 
 
 def pages() -> Iterator[tuple[str, str]]:
-    screens, options = Screens(), Options()
+    screens = Screens()
+    options = Options()
     groups = [
         (group, [(story, _html(story), screens.of(story)) for story in members])
         for group, members in groupby(stories(), key=lambda story: story.group)
     ]
-    body, styles = options.render("gallery.html", "gallery", groups), (*assets.PAGE_STYLES, "gallery.css")
+    body = options.render("gallery.html", "gallery", groups)
+    styles = (*assets.PAGE_STYLES, "gallery.css")
     scripts = (*assets.DOCUMENT_SCRIPTS, "gallery.js")
-    yield "index.html", page.document("toolrows gallery", body, options, scripts, styles, more_style=screens.css)
+    yield (
+        "index.html",
+        page.document("toolrows gallery", body, options, scripts=scripts, styles=styles, more_style=screens.css),
+    )
     demo = api.load(resources.folder("stories") / "demo.jsonl")
     yield "page.html", b"".join(page.pieces(demo, home="index.html")).decode()

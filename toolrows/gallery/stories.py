@@ -35,7 +35,9 @@ class Story(msgspec.Struct, forbid_unknown_fields=True):
 
     def session(self) -> Session:
         shown = self.shown()
-        return shown if isinstance(shown, Session) else Session((Turn(1, tuple(shown)),), title=self.title)
+        if isinstance(shown, Session):
+            return shown
+        return Session((Turn(1, tuple(shown)),), title=self.title)
 
 
 def _row(call: dict[str, Any], call_id: str) -> Row:
@@ -47,7 +49,8 @@ def stories() -> list[Story]:
     found = []
     for path in sorted(resources.folder("stories").glob("*/*.toml")):
         text = path.read_text(encoding="utf-8")
-        group, story = path.parent.name.partition("-")[2], msgspec.convert(tomllib.loads(text), Story)
+        group = path.parent.name.partition("-")[2]
+        story = msgspec.convert(tomllib.loads(text), Story)
         source = story.transcript or text[text.index("[[calls]]") :]
         found.append(
             replace(story, name=f"{group}-{path.stem}", group=group.replace("-", " ").capitalize(), source=source)

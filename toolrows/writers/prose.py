@@ -22,7 +22,11 @@ _LINK = re.compile(r"(?i)https?://|mailto:")
 
 def is_plain(text: str, typed: bool = False) -> bool:
     """Whether the parser can be skipped: there is no syntax in the text, or too much text."""
-    return len(text) > limits.MARKDOWN_CHARS or not ("`" in text if typed else _SYNTAX.search("\n" + text))
+    if len(text) > limits.MARKDOWN_CHARS:
+        return True
+    if typed:
+        return "`" not in text
+    return not _SYNTAX.search("\n" + text)
 
 
 def is_link(url: str) -> bool:

@@ -74,7 +74,9 @@ def _message(message: Message) -> Json:
 
 
 def _row(row: Row, harness: str) -> Json:
-    call, action, changes = row.call, row.action, None
+    call = row.call
+    action = row.action
+    changes = None
     if isinstance(action.content, Changes):
         changes = {"files": action.content.files, "confirmed": action.content.confirmed}
         action = replace(action, content=None)

@@ -46,7 +46,9 @@ def _aliases() -> dict[str, str]:
 
     known: dict[str, str] = {}
     for _, aliases, patterns, _ in get_all_lexers(plugins=False):
-        for pattern in patterns if aliases else ():
+        if not aliases:
+            continue
+        for pattern in patterns:
             known.setdefault(pattern.removeprefix("*.").lower(), aliases[0])
         known.update((alias, aliases[0]) for alias in aliases)
     return known | _PREFERRED
@@ -104,7 +106,8 @@ def _paint(text: str, alias: str) -> list[list[Span]]:
         name = _class(token)
         if name != current and not piece.isspace():
             runs.append((current, "".join(pieces)))
-            current, pieces = name, []
+            current = name
+            pieces = []
         pieces.append(piece)
     runs.append((current, "".join(pieces)))
     if "".join([piece for _, piece in runs]) != text:  # a lexer must never change what is shown
@@ -127,23 +130,37 @@ def diff(hunks: Iterable[Hunk], language: str, *, emphasis: bool = True, shown: 
         if emphasis and len(result) < limits.EMPHASIS_LINES:
             mark_words(lines[: limits.EMPHASIS_LINES])
         spans: dict[int, list[Span]] = {}
-        for signs in (" -", " +") if language and budget > 0 else ():
-            side = [index for index, line in enumerate(lines[: max(shown - len(result), 0)]) if line.sign in signs]
-            if signs == " +" or any(lines[index].sign == "-" for index in side):
-                spans.update(zip(side, colour([lines[index].text for index in side], language), strict=True))
+        if language and budget > 0:
+            spans = _colour_sides(lines[: max(shown - len(result), 0)], language)
         budget -= len(hunk.text)
-        result += [(None, [])] if result else []
+        if result:
+            result.append((None, []))
         for index, line in enumerate(lines):
             plain = spans.get(index) or [("", line.text)]
-            result.append((line, _with_marks(plain, line.marks) if line.marks else plain))
+            if line.marks:
+                plain = _with_marks(plain, line.marks)
+            result.append((line, plain))
     return result
+
+
+def _colour_sides(lines: list[Line], language: str) -> dict[int, list[Span]]:
+    """The old text and the new are coloured apart, as each makes sense only by itself. The keys are line indexes."""
+    spans: dict[int, list[Span]] = {}
+    for signs in (" -", " +"):
+        side = [index for index, line in enumerate(lines) if line.sign in signs]
+        if signs == " +" or any(lines[index].sign == "-" for index in side):
+            spans.update(zip(side, colour([lines[index].text for index in side], language), strict=True))
+    return spans
 
 
 def _with_marks(spans: list[Span], marks: Marks) -> list[Span]:
     edges = [edge for mark in reversed(marks) for edge in reversed(mark)]
-    result, position, inside = [], 0, False
+    result = []
+    position = 0
+    inside = False
     for name, text in spans:
-        start, position = position, position + len(text)
+        start = position
+        position = position + len(text)
         cursor = start
         while cursor < position:
             while edges and edges[-1] <= cursor:
@@ -164,11 +181,15 @@ def _wish(item: Item) -> _Wish | None:
     if not isinstance(item, Row):
         if "```" not in item.text:
             return None
-        rank, size = 1, sum(map(len, item.text.split("```")[1::2]))
+        rank = 1
+        size = sum(map(len, item.text.split("```")[1::2]))
     elif item.files:
-        rank, size = 0, sum(len(hunk.text) for file in item.files for hunk in file.hunks)
+        rank = 0
+        size = sum(len(hunk.text) for file in item.files for hunk in file.hunks)
     elif isinstance(content := item.action.content, Script | FileText):
-        rank, size = 2, len(content.source if isinstance(content, Script) else item.output or "")
+        code = content.source if isinstance(content, Script) else item.output
+        rank = 2
+        size = len(code or "")
     else:
         return None
     return _Wish(rank, min(size, limits.HIGHLIGHT_BLOCK_CHARS))
@@ -177,7 +198,8 @@ def _wish(item: Item) -> _Wish | None:
 def affordable(items: Iterable[Item]) -> set[str]:
     """The keys of the items that one document's budget can colour."""
     wishes = [(wish, item.key) for item in items if (wish := _wish(item))]
-    budget, keys = limits.HIGHLIGHT_PAGE_CHARS, set()
+    budget = limits.HIGHLIGHT_PAGE_CHARS
+    keys = set()
     for wish, key in sorted(wishes, key=lambda pair: pair[0].rank):
         if wish.cost <= budget:
             budget -= wish.cost

@@ -42,7 +42,8 @@ def weight(change: FileChange) -> int:
 
 def affordable(changes: Iterable[FileChange]) -> set[str]:
     """The anchors of the files that one document's budget can colour, smallest first."""
-    budget, anchors = limits.HIGHLIGHT_CHANGES_CHARS, set()
+    budget = limits.HIGHLIGHT_CHANGES_CHARS
+    anchors = set()
     for change in sorted(changes, key=weight):
         budget -= weight(change)
         if budget < 0:
@@ -67,12 +68,17 @@ def lines(part: NetHunk, change: FileChange, coloured: bool, linked: bool) -> Ma
             continue
         kind = {" ": "tr-same", "\\": run or "tr-same"}.get(line.sign, "tr-pair")
         if kind != run:
-            html.append(f'</section><section class="{kind}">' if run else f'<section class="{kind}">')
+            if run:
+                html.append("</section>")
+            html.append(f'<section class="{kind}">')
         origin = change.origins.get(key or "")
         attributes = f' data-by="{origin.row.number}"' if origin else ""
-        label = _label(origin, linked) if origin and has_several and (key, line.sign) != previous else ""
+        label = ""
+        if origin and has_several and (key, line.sign) != previous:
+            label = _label(origin, linked)
         html.append(spans.diff_line(line, line_spans, attributes=attributes, after=label))
-        run, previous = kind, (key, line.sign)
+        run = kind
+        previous = (key, line.sign)
     return Markup("".join(html) + "</section>")
 
 

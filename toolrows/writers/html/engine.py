@@ -107,4 +107,6 @@ def environment(overrides: str | None) -> jinja2.Environment:
     if overrides:
         return from_source(overrides)
     compiled = resources.folder(COMPILED)
-    return _environment(jinja2.ModuleLoader(compiled)) if compiled.is_dir() else from_source()
+    if compiled.is_dir():
+        return _environment(jinja2.ModuleLoader(compiled))
+    return from_source()

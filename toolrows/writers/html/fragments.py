@@ -1,6 +1,9 @@
 """HTML to put inside someone else's page."""
 
+from collections.abc import Sequence
+
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from toolrows import resources
 from toolrows.model.calls import Message
@@ -34,16 +37,31 @@ def to_html(
     file in the `templates` folder replaces the built-in one of the same name. `scope` tells apart copies of one call
     on the same page.
     """
-    if isinstance(what, NetChange | FileChange):
-        files = what if isinstance(what, NetChange) else [what]
-        options = Options(templates_folder(templates), file_link, coloured=changes.affordable(files))
-        return options.render("net.html", "fragment", files, what if isinstance(what, NetChange) else None)
-    turns = what.turns if isinstance(what, Session) else (what,) if isinstance(what, Turn) else ()
-    items = [what] if isinstance(what, Row | Message) else [] if isinstance(what, Session | Turn) else list(what)
-    items = _outermost(items)
-    coloured = syntax.affordable([*walk(items), *items_in(turns)])
-    options = Options(templates_folder(templates), file_link, coloured=coloured, scope=scope)
-    return options.render("turn.html", "fragment", turns, items, what if isinstance(what, Session) else None)
+    options = Options(templates=templates_folder(templates), file_link=file_link)
+    if isinstance(what, NetChange):
+        return _changes(what, options, whole=what)
+    if isinstance(what, FileChange):
+        return _changes([what], options)
+    options = replace(options, scope=scope)
+    if isinstance(what, Session):
+        return _conversation(options, turns=what.turns, session=what)
+    if isinstance(what, Turn):
+        return _conversation(options, turns=(what,))
+    if isinstance(what, Row | Message):
+        return _conversation(options, items=[what])
+    return _conversation(options, items=_outermost(list(what)))
+
+
+def _changes(files: list[FileChange], options: Options, whole: NetChange | None = None) -> Markup:
+    options = replace(options, coloured=changes.affordable(files))
+    return options.render("net.html", "fragment", files, whole)
+
+
+def _conversation(
+    options: Options, *, turns: Sequence[Turn] = (), items: Sequence[Item] = (), session: Session | None = None
+) -> Markup:
+    options = replace(options, coloured=syntax.affordable([*walk(items), *items_in(turns)]))
+    return options.render("turn.html", "fragment", turns, items, session)
 
 
 def _outermost(items: list[Item]) -> list[Item]:

@@ -48,7 +48,9 @@ class Options(Struct, frozen=True):
     def link(self, path: str) -> str | None:
         url = self.file_link(path) if self.file_link else None
         # A browser ignores blanks and controls in a scheme, and the path in it is the transcript's.
-        return None if not url or _RUNS_SCRIPT.match(re.sub(r"[\x00- ]", "", url)) else url
+        if not url or _RUNS_SCRIPT.match(re.sub(r"[\x00- ]", "", url)):
+            return None
+        return url
 
     def colours(self, key: str) -> bool:
         return self.coloured is None or key in self.coloured

@@ -26,7 +26,9 @@ def cards(keys: Iterable[str], htmls: Iterable[str], *, compress: bool) -> str:
     """Cards, to be looked up by key. Uncompressed, they stay readable to grep and to a scanner for secrets."""
     data = msgspec.json.encode([str(html) for html in htmls])
     if compress:
-        kind, text = "application/zlib", _compressed(data)
+        kind = "application/zlib"
+        text = _compressed(data)
     else:
-        kind, text = "application/json", data.decode().replace("</", "<\\/").replace("<!", "\\u003c!")
+        kind = "application/json"
+        text = data.decode().replace("</", "<\\/").replace("<!", "\\u003c!")
     return f'<script type="{kind}" data-cards="{" ".join(keys)}">{text}</script>\n'

@@ -66,14 +66,22 @@ def _link_close(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
 
 def _cell(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
     side = str(tokens[index].attrs.get("style", "")).partition(":")[2]
-    return f'<{tokens[index].tag} class="tr-{side}">' if side else f"<{tokens[index].tag}>"
+    if side:
+        return f'<{tokens[index].tag} class="tr-{side}">'
+    return f"<{tokens[index].tag}>"
 
 
 def _table(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
     """A wide table scrolls, by keyboard too."""
-    return '<div class="tr-table" tabindex="0"><table>' if tokens[index].nesting > 0 else "</table></div>"
+    if tokens[index].nesting > 0:
+        return '<div class="tr-table" tabindex="0"><table>'
+    return "</table></div>"
 
 
 def _heading(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
     """A transcript's headings rank below the page's own."""
-    return f"<{'/' * (tokens[index].nesting < 0)}h{min(int(tokens[index].tag[1]) + 1, 6)}>"
+    token = tokens[index]
+    level = min(int(token.tag[1]) + 1, 6)
+    if token.nesting < 0:
+        return f"</h{level}>"
+    return f"<h{level}>"

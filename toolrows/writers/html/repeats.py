@@ -55,17 +55,22 @@ def _original(view: View) -> str:
         if isinstance(block, Terminal):
             return block.output.rstrip("\n")
         if isinstance(block, Text):
-            return block.text if block.exact else block.text.rstrip("\n")
+            if block.exact:
+                return block.text
+            return block.text.rstrip("\n")
     return ""
 
 
 def _repeat(text: str, original: list[str]) -> Repeat | None:
-    lines, cut = text.split("\n"), previews.cut(text)
+    lines = text.split("\n")
+    cut = previews.cut(text)
     copy = _find(original, lines)
     if copy is None or text[cut : cut + 1] not in ("", "\n"):
         return None
     shown = text.count("\n", 0, cut) + 1
-    rest = "\n" + _pointing(lines, shown, len(lines), copy) if shown < len(lines) else ""
+    rest = ""
+    if shown < len(lines):
+        rest = "\n" + _pointing(lines, shown, len(lines), copy)
     return Repeat(Markup(_pointing(lines, 0, shown, copy)), Markup(rest), previews.extent(text, cut))
 
 
@@ -77,7 +82,9 @@ def _find(original: list[str], lines: list[str]) -> _Copy | None:
         if lines[start:end] == original:
             return _Copy(start, end)
         if margin := _MARGIN.fullmatch(line.removesuffix(original[0])):
-            first, width, mark = int(margin[1]), len(margin[1]), margin[2]
+            first = int(margin[1])
+            width = len(margin[1])
+            mark = margin[2]
             if lines[start:end] == [f"{str(n).rjust(width)}{mark}{text}" for n, text in enumerate(original, first)]:
                 attributes = Markup(' data-number="{}" data-width="{}" data-mark="{}"').format(first, width, mark)
                 return _Copy(start, end, attributes)

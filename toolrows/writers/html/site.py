@@ -16,9 +16,11 @@ class Entry(Struct, kw_only=True):
 
 def index(title: str, entries: list[Entry]) -> str:
     options = Options()
-    columns = {
-        n: heading for n, heading in enumerate(HEADINGS) if any(entry.summary.cells[n].text for entry in entries)
-    }
+    columns = {}
+    for position, heading in enumerate(HEADINGS):
+        if any(entry.summary.cells[position].text for entry in entries):
+            columns[position] = heading
     body = options.render("site.html", "index", title, entries, columns)
-    scripts, styles = (*assets.DOCUMENT_SCRIPTS, "page/sorting.js"), (*assets.PAGE_STYLES, "site.css")
-    return page.document(title, body, options, scripts, styles)
+    scripts = (*assets.DOCUMENT_SCRIPTS, "page/sorting.js")
+    styles = (*assets.PAGE_STYLES, "site.css")
+    return page.document(title, body, options, scripts=scripts, styles=styles)

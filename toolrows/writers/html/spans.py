@@ -35,34 +35,47 @@ def painted(spans: list[syntax.Span]) -> str:
 def text(value: str, exact: bool = False) -> tuple[Markup, Markup, str]:
     """The preview, the rest, and their sizes in words."""
     if exact or "\x1b" not in value:
-        value = value if exact else escapes.line_ends(value).rstrip("\n")
+        if not exact:
+            value = escapes.line_ends(value).rstrip("\n")
         end = previews.cut(value)
         if end == len(value):
             return Markup(escape(value)), _NOTHING, ""
         return Markup(escape(value[:end])), Markup(escape(value[end:])), previews.extent(value, end)
     runs = [(_look(look), run) for run, look in escapes.coloured(escapes.line_ends(value))]
     bare = "".join([run for _, run in runs]).rstrip("\n")
-    end, head, rest, position = previews.cut(bare), [], [], 0
+    end = previews.cut(bare)
+    head = []
+    rest = []
+    position = 0
     for name, run in runs:
-        run, cut = run[: max(len(bare) - position, 0)], max(end - position, 0)
-        head += [(name, run[:cut])] if run[:cut] else []
-        rest += [(name, run[cut:])] if run[cut:] else []
+        run = run[: max(len(bare) - position, 0)]
+        cut = max(end - position, 0)
+        if run[:cut]:
+            head.append((name, run[:cut]))
+        if run[cut:]:
+            rest.append((name, run[cut:]))
         position += len(run)
     return Markup(painted(head)), Markup(painted(rest)), previews.extent(bare, end)
 
 
 @cache
 def _look(look: escapes.Look) -> str:
-    names = [name for name in ("bold", "dim", "italic", "underline") if getattr(look, name)]
-    names += [_nearest(look.foreground)] if look.foreground is not None else []
-    return " ".join([*names, f"on-{_nearest(look.background)}"] if look.background is not None else names)
+    switches = {"bold": look.bold, "dim": look.dim, "italic": look.italic, "underline": look.underline}
+    names = [name for name, is_on in switches.items() if is_on]
+    if look.foreground is not None:
+        names.append(_nearest(look.foreground))
+    if look.background is not None:
+        names.append(f"on-{_nearest(look.background)}")
+    return " ".join(names)
 
 
 def _nearest(colour: int | tuple[int, int, int]) -> str:
     """Any colour as one of eight, since a strict content security policy allows classes but no inline styles."""
     if isinstance(colour, int):
-        if colour < 16 or colour > 231:
-            return _COLOURS[colour % 8 if colour < 16 else 0]
+        if colour < 16:
+            return _COLOURS[colour % 8]
+        if colour > 231:  # the greys
+            return _COLOURS[0]
         colour = (colour - 16) // 36, (colour - 16) // 6 % 6, (colour - 16) % 6
     middle = (max(colour) + min(colour)) / 2
     return _COLOURS[sum(1 << bit for bit, level in enumerate(colour) if level > middle)]
@@ -76,13 +89,22 @@ def code(block: Code, coloured: bool) -> tuple[Markup, Markup, str, int]:
         lines = list(map(painted, syntax.colour(source.split("\n"), block.language)))
     else:
         lines = escape(source).split("\n")
-    head, rest = (Markup(f"<li>{'<li>'.join(part)}" if part else "") for part in (lines[:shown], lines[shown:]))
-    return head, rest, previews.in_lines(shown, len(lines)), shown
+    return _list_items(lines[:shown]), _list_items(lines[shown:]), previews.in_lines(shown, len(lines)), shown
+
+
+def _list_items(lines: list[str]) -> Markup:
+    if lines:
+        return Markup("<li>" + "<li>".join(lines))
+    return _NOTHING
 
 
 def diff_line(line: Line, spans: list[syntax.Span], *, attributes: str = "", after: str = "") -> str:
     tag = _DIFF_TAGS[line.sign]
-    numbers = (f' data-o="{line.old}"' if line.old else "") + (f' data-n="{line.new}"' if line.new else "")
+    numbers = ""
+    if line.old:
+        numbers += f' data-o="{line.old}"'
+    if line.new:
+        numbers += f' data-n="{line.new}"'
     return f"<{tag}{numbers}{attributes}><code>{painted(spans)}</code>{after}</{tag}>"
 
 

@@ -9,7 +9,7 @@ from toolrows import limits
 from toolrows.model import blocks
 from toolrows.model.calls import Image, Message
 from toolrows.model.net import FileChange, NetChange
-from toolrows.model.session import Row, Session, Showable, Turn
+from toolrows.model.session import Row, Session, Showable, TitlePart, Turn
 from toolrows.review.summary import summarise
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import escapes, paths, words
@@ -36,10 +36,12 @@ def to_markdown(what: Showable | NetChange | FileChange) -> str:
         pieces = changes.every_file(what)
     elif isinstance(what, FileChange):
         pieces = changes.file(what)
+    elif isinstance(what, Turn):
+        pieces = _nodes(folding.layout(what))
+    elif isinstance(what, Row | Message):
+        pieces = _nodes([what])
     else:
-        pieces = _nodes(
-            folding.layout(what) if isinstance(what, Turn) else [what] if isinstance(what, Row | Message) else what
-        )
+        pieces = _nodes(what)
     return escapes.visible("\n\n".join(filter(None, pieces))) + "\n"
 
 
@@ -61,14 +63,23 @@ def _nodes(nodes: Iterable[folding.Node]) -> Iterator[str]:
         elif isinstance(node, Message):
             yield from _message(node)
         else:
-            # A page on GitHub cannot be opened all at once, so the summary line shares the Worked row's fold.
-            inner = (
-                n
-                for run in node.nodes
-                for n in (run.nodes if isinstance(run, folding.Fold) and run.kind == "run" else [run])
-            )
-            label = " · ".join(filter(None, (node.label, node.hint, counts(node.counts))))
-            yield from _details(html(label), ["<blockquote>", *_nodes(inner), "</blockquote>"])
+            yield from _fold(node)
+
+
+def _fold(fold: folding.Fold) -> Iterator[str]:
+    """A page on GitHub cannot be opened all at once, so a run of calls shares the fold that it is in."""
+    inner: list[folding.Node] = []
+    for node in fold.nodes:
+        if isinstance(node, folding.Fold) and node.kind == "run":
+            inner += node.nodes
+        else:
+            inner.append(node)
+    label = " · ".join(filter(None, (fold.label, fold.hint, counts(fold.counts))))
+    return _details(html(label), _indented(inner))
+
+
+def _indented(nodes: Iterable[folding.Node]) -> list[str]:
+    return ["<blockquote>", *_nodes(nodes), "</blockquote>"]
 
 
 def _details(summary: str, inside: Iterable[str]) -> Iterator[str]:
@@ -81,7 +92,8 @@ def _message(message: Message) -> Iterator[str]:
     if message.kind == "prompt":
         start, rest = previews.prompt_parts(message.text)
         yield _quoted(start)
-        yield from _details(previews.more(rest), [_quoted(rest)]) if rest else ()
+        if rest:
+            yield from _details(previews.more(rest), [_quoted(rest)])
     elif message.kind == "reply":
         yield _prose(message.text)
     elif message.kind == "reasoning":
@@ -96,19 +108,29 @@ def _message(message: Message) -> Iterator[str]:
 
 
 def _row(row: Row) -> Iterator[str]:
-    title = "".join(
-        f"<{tag}>{html(text)}</{tag}>" if (tag := _TITLE_TAGS.get(role)) else html(text)
-        for role, text in row.title_parts
-    )
-    duration = "" if row.duration_ms is None else words.duration(row.duration_ms)
+    title = "".join(map(_title_part, row.title_parts))
+    if row.duration_ms is None:
+        duration = ""
+    else:
+        duration = words.duration(row.duration_ms)
     extras = (counts(row.counts), *titles.tags(row), duration)
     if aside := titles.aside(row):
         title += f" <sub><code>{html(words.one_line(aside, _ASIDE_CHARS))}</code></sub>"
     summary = " · ".join([title, *(html(extra) for extra in extras if extra)])
-    beside = row.action.shows_inner_calls
-    nested = ["<blockquote>", *_nodes(row.items), "</blockquote>"] if row.items else []
-    yield from _details(summary, [*map(_block, views.card(row)[0].blocks), *([] if beside else nested)])
-    yield from nested if beside else ()
+    card = [_block(block) for block in views.card(row)[0].blocks]
+    nested = _indented(row.items) if row.items else []
+    if row.action.shows_inner_calls:
+        yield from _details(summary, card)
+        yield from nested
+    else:
+        yield from _details(summary, card + nested)
+
+
+def _title_part(part: TitlePart) -> str:
+    role, text = part
+    if tag := _TITLE_TAGS.get(role):
+        return f"<{tag}>{html(text)}</{tag}>"
+    return html(text)
 
 
 def _block(block: blocks.Block) -> str:
@@ -130,12 +152,10 @@ def _block(block: blocks.Block) -> str:
         case blocks.Diff():
             title = " ".join(filter(None, (f"**{inline(block.name)}**", inline(block.remark), counts(block.counts))))
             lines = "\n@@\n".join(hunk.text for hunk in block.hunks)
-            return f"{title}\n\n{fence(lines, 'diff') if lines else f'*{block.empty}*'}"
+            body = fence(lines, "diff") if lines else f"*{block.empty}*"
+            return f"{title}\n\n{body}"
         case blocks.Terminal():
-            typed = f"{block.prompt} {block.command}" if block.command else ""
-            return fence("\n".join(filter(None, (typed, escapes.strip(block.output)))), "console") + (
-                f"\n\n*{block.footer}*" if block.footer else ""
-            )
+            return _terminal(block)
         case blocks.Failure():
             return f"**{block.label}**\n\n{fence(escapes.strip(block.text))}"
         case blocks.Note():
@@ -143,8 +163,17 @@ def _block(block: blocks.Block) -> str:
     return _image(block)
 
 
+def _terminal(block: blocks.Terminal) -> str:
+    typed = f"{block.prompt} {block.command}" if block.command else ""
+    text = fence("\n".join(filter(None, (typed, escapes.strip(block.output)))), "console")
+    if block.footer:
+        text += f"\n\n*{block.footer}*"
+    return text
+
+
 def _field(field: blocks.Field) -> str:
-    label, value = f"**{inline(field.label)}:** " if field.label else "", field.value
+    label = f"**{inline(field.label)}:** " if field.label else ""
+    value = field.value
     if isinstance(value, blocks.Value):
         return f"- {label}{_value(value)}"
     if isinstance(value, blocks.Chips):
@@ -165,7 +194,11 @@ def _record(record: blocks.Record) -> str:
 
 def _value(value: blocks.Value) -> str:
     text = inline(value.instant or value.text)
-    return f"<kbd>{text}</kbd>" if value.style == "badge" else f"*{text}*" if value.style == "muted" else text
+    if value.style == "badge":
+        return f"<kbd>{text}</kbd>"
+    if value.style == "muted":
+        return f"*{text}*"
+    return text
 
 
 def _image(image: Image) -> str:
@@ -177,7 +210,9 @@ def _quoted(prompt: str) -> str:
 
 
 def _typed(text: str) -> str:
-    return fence(text) if "```" in text else _prose(text.replace("\n", "  \n"))
+    if "```" in text:
+        return fence(text)
+    return _prose(text.replace("\n", "  \n"))
 
 
 def _prose(text: str) -> str:

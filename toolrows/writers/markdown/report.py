@@ -28,8 +28,10 @@ class _Attachment(Struct):
 
 def report(summary: Summary) -> str:
     """Sizes are counted in bytes, which are never fewer than the characters that GitHub counts."""
-    session, sections = summary.session, wording.sections(summary)
-    outputs, files = _failing_outputs(summary), [file for file in summary.files if file.hunks]
+    session = summary.session
+    sections = wording.sections(summary)
+    outputs = _failing_outputs(summary)
+    files = [file for file in summary.files if file.hunks]
     parts = [
         f"## {layout.verdict(summary)}",
         " · ".join(filter(None, (code(session.title), code(" · ".join(captions.facts(session, len(summary.rows))))))),
@@ -95,7 +97,8 @@ def _lists(sections: list[wording.Section], room: int) -> tuple[list[str], int]:
     headings = [layout.heading(section) for section in sections]
     entries = [[layout.entry(entry) for entry in section.entries] for section in sections]
     room -= _size(headings) + _FRAME * len(sections)
-    parts, unlisted = [], 0
+    parts = []
+    unlisted = 0
     for heading, lines, share in zip(
         headings, entries, _shares([_size(lines) for lines in entries], room), strict=True
     ):
@@ -108,7 +111,9 @@ def _lists(sections: list[wording.Section], room: int) -> tuple[list[str], int]:
         if missing := len(lines) - len(kept):
             kept.append(f"- *and {missing:,} more*")
             unlisted += missing
-        parts += [heading, "\n".join(kept)] if kept else [heading]
+        parts.append(heading)
+        if kept:
+            parts.append("\n".join(kept))
     return parts, unlisted
 
 
@@ -136,12 +141,15 @@ def _outputs(outputs: list[_Attachment], room: int) -> tuple[list[str], int]:
     shares = _shares([_size([escapes.visible(fence(output.text))]) for output in outputs], room)
     fitted = [_fenced_within(output.text, share) for output, share in zip(outputs, shares, strict=True)]
     parts = [_folded(output.label, text) for output, (text, _) in zip(outputs, fitted, strict=True)]
-    return ["### Failing output", *parts] if parts else [], sum(is_cut for _, is_cut in fitted)
+    if not parts:
+        return [], 0
+    return ["### Failing output", *parts], sum(is_cut for _, is_cut in fitted)
 
 
 def _fenced_within(text: str, room: int) -> tuple[str, bool]:
     """A runner counts its failures at the end, so that gets the most room. Also returns whether it was cut."""
-    fenced, keep = escapes.visible(fence(text)), min(len(text), room)
+    fenced = escapes.visible(fence(text))
+    keep = min(len(text), room)
     is_cut = len(fenced.encode()) > room
     while len(fenced.encode()) > room and keep:
         keep = keep * 9 // 10
@@ -157,13 +165,17 @@ def _diffs(files: list[FileChange], room: int) -> list[str]:
     kept = {}
     room -= _FRAME
     for file in sorted(files, key=lambda file: sum(len(net.hunk.text) for net in file.hunks)):
-        label = " ".join(filter(None, (html_code(file.path), counts(file.counts), "" if file.exact else "(not exact)")))
+        label = " ".join(filter(None, (html_code(file.path), counts(file.counts))))
+        if not file.exact:
+            label += " (not exact)"
         part = _folded(label, escapes.visible(changes.diff(file)))
         room -= _size([part])
         if room < 0:
             break
         kept[file.path] = part
-    return ["### Diffs", *(kept[path] for path in sorted(kept))] if kept else []
+    if not kept:
+        return []
+    return ["### Diffs", *(kept[path] for path in sorted(kept))]
 
 
 def _folded(label: str, inside: str) -> str:

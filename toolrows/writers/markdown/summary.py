@@ -39,4 +39,6 @@ def entry(shown: Entry) -> str:
     text = " ".join(filter(None, (code(shown.text), counts(shown.counts), shown.place and f"in {code(shown.place)}")))
     parts = (f"{_MARKS[shown.tone]}{shown.label} {text}", shown.remark, shown.row and f"call {shown.row.number}")
     line = "- " + " · ".join(part for part in parts if part)
-    return f"{line}  \n  {code(shown.detail)}" if shown.detail else line
+    if shown.detail:
+        return f"{line}  \n  {code(shown.detail)}"
+    return line

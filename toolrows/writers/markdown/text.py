@@ -25,8 +25,12 @@ def inline(text: str) -> str:
 
 def fence(text: str, language: str = "") -> str:
     text = escapes.line_ends(text)
-    marks = "`" * (max(map(len, re.findall("`{3,}", text)), default=2) + 1 if "```" in text else 3)
-    return f"{marks}{language if language.isalnum() else ''}\n{text}\n{marks}"
+    marks = "```"
+    if marks in text:
+        marks = max(re.findall("`{3,}", text), key=len) + "`"
+    if not language.isalnum():
+        language = ""
+    return f"{marks}{language}\n{text}\n{marks}"
 
 
 def code(text: str) -> str:
@@ -35,11 +39,16 @@ def code(text: str) -> str:
     if not line:
         return ""
     marks = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
-    return f"{marks} {line} {marks}" if "`" in line else f"{marks}{line}{marks}"
+    if "`" in line:
+        return f"{marks} {line} {marks}"
+    return f"{marks}{line}{marks}"
 
 
 def html_code(text: str, *, in_table: bool = False) -> str:
     """The same within a line of HTML. In a table's cell Markdown is still read, so its marks become entities."""
     line = escapes.visible(" ".join(text.split()))
-    inside = re.sub(r"[^\w\s/,-]|_", lambda mark: f"&#{ord(mark[0])};", line) if in_table else html(line)
+    if in_table:
+        inside = re.sub(r"[^\w\s/,-]|_", lambda mark: f"&#{ord(mark[0])};", line)
+    else:
+        inside = html(line)
     return f"<code>{inside}</code>"

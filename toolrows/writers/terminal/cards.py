@@ -36,7 +36,12 @@ _LABEL_CELLS = 20
 
 def counts(changed: Counts | None) -> Line:
     added, removed = changed or (0, 0)
-    return [Segment(f" +{added}", theme.GOOD)] * bool(added) + [Segment(f" -{removed}", theme.BAD)] * bool(removed)
+    line = []
+    if added:
+        line.append(Segment(f" +{added}", theme.GOOD))
+    if removed:
+        line.append(Segment(f" -{removed}", theme.BAD))
+    return line
 
 
 class Painter(Struct):
@@ -98,11 +103,18 @@ class Painter(Struct):
     def _cut(self, text: str, width: int) -> tuple[str, list[Line]]:
         """The part to show, and the line that says what is left."""
         limit = limits.TERMINAL_PREVIEW_LINES
-        end = len(text) if self.full else previews.cut(text, limit, limit * 200)
-        return text[:end], self.hidden(previews.extent(text, end), width) if end < len(text) else []
+        if self.full:
+            end = len(text)
+        else:
+            end = previews.cut(text, limit, limit * 200)
+        if end >= len(text):
+            return text, []
+        return text[:end], self.hidden(previews.extent(text, end), width)
 
     def _text(self, text: str, width: int, style: Style | None = None, exact: bool = False) -> Iterator[Line]:
-        shown, more = self._cut((text if exact else escapes.line_ends(text)).rstrip("\n"), width)
+        if not exact:
+            text = escapes.line_ends(text)
+        shown, more = self._cut(text.rstrip("\n"), width)
         runs = [(shown, escapes.PLAIN)] if exact else escapes.coloured(shown)
         for line in split(piece(run, style if look is escapes.PLAIN else theme.recorded(look)) for run, look in runs):
             yield from wrap(line, width, at_words=not exact)
@@ -110,7 +122,8 @@ class Painter(Struct):
 
     def _code(self, block: blocks.Code, width: int, coloured: bool) -> Iterator[Line]:
         shown, more = self._cut(block.text.replace("\r\n", "\n"), width)
-        lines, first = syntax.colour(shown.split("\n"), block.language if coloured else ""), block.first_line
+        lines = syntax.colour(shown.split("\n"), block.language if coloured else "")
+        first = block.first_line
         digits = 0 if first is None else len(str(first + len(lines))) + 1
         for number, spans in enumerate(lines, first or 1):
             wrapped = wrap([piece(text, theme.code(name)) for name, text in spans], width - digits, at_words=False)
@@ -119,9 +132,8 @@ class Painter(Struct):
 
     def _terminal(self, block: blocks.Terminal, width: int) -> Iterator[Line]:
         if block.command:
-            yield from hang(
-                [Segment(block.prompt + " ", theme.DIM)], self._text(block.command, width - 2, theme.BOLD, True)
-            )
+            command = self._text(block.command, width - 2, theme.BOLD, exact=True)
+            yield from hang([Segment(block.prompt + " ", theme.DIM)], command)
         if block.output:
             yield from self._text(block.output, width)
         if block.footer:
@@ -140,27 +152,31 @@ class Painter(Struct):
 
     def diff_lines(self, lines: list[syntax.DiffLine], width: int, *, digits: int = 0) -> Iterator[Line]:
         """`digits` is the least width of a line number, which lines up hunks that are drawn apart."""
-        old, new = (max((getattr(line, side) or 0 for line, _ in lines if line), default=0) for side in ("old", "new"))
+        old = max((line.old or 0 for line, _ in lines if line), default=0)
+        new = max((line.new or 0 for line, _ in lines if line), default=0)
         sizes = [max(len(str(highest)), digits) if highest else 0 for highest in (old, new)]
-        tinted = self.colours in ("truecolor", "256")
+        tinted = self.colours in theme.TINTING_SYSTEMS
         for line, spans in lines:
             if line is None:
                 yield [Segment("⋮".rjust(sizes[0]), theme.DIM)]
                 continue
             gutter = "".join(f"{n or '':>{size}} " for n, size in zip((line.old, line.new), sizes, strict=True) if size)
-            ground, room = theme.diff("", line.sign, self.theme, self.colours), width - len(gutter) - 2
+            ground = theme.diff("", line.sign, self.theme, self.colours)
+            room = width - len(gutter) - 2
             code = [piece(text, theme.diff(name, line.sign, self.theme, self.colours)) for name, text in spans]
-            parts = [
-                pad(part, room, ground) if tinted and ground else part for part in wrap(code, room, at_words=False)
-            ]
+            parts = wrap(code, room, at_words=False)
+            if tinted and ground:
+                parts = [pad(part, room, ground) for part in parts]
             first = [Segment(gutter, theme.DIM), Segment(line.sign + " ", ground)]
             yield from hang(first, parts, [Segment(" " * len(gutter)), Segment("  ", ground)])
 
     def _fields(self, block: blocks.Fields, width: int, column: int | None) -> Iterator[Line]:
-        column = min(max((cells(f.label) for f in block.fields), default=0), width // 3) if column is None else column
+        if column is None:
+            column = min(max((cells(f.label) for f in block.fields), default=0), width // 3)
         room = width - column - 2
         for field in block.fields:
-            label, value = [piece(field.label.replace("\n", " "), theme.DIM)], field.value
+            label = [piece(field.label.replace("\n", " "), theme.DIM)]
+            value = field.value
             if isinstance(value, blocks.Value):
                 lines: Iterable[Line] = wrap([_value(value)], room)
             elif isinstance(value, blocks.Chips):
@@ -175,11 +191,17 @@ class Painter(Struct):
     def _record(self, record: blocks.Record, width: int) -> Iterator[Line]:
         marker = [piece(record.marker + " ", theme.DIM)] if record.marker else []
         room = width - len(record.marker) - 1
-        lines = wrap([piece(record.title), *([Segment(" "), _value(record.badge)] if record.badge else [])], room)
-        lines += paragraph(record.detail, room, theme.DIM) if record.detail else []
+        title = [piece(record.title)]
+        if record.badge:
+            title += [Segment(" "), _value(record.badge)]
+        lines = wrap(title, room)
+        if record.detail:
+            lines += paragraph(record.detail, room, theme.DIM)
         extras = [part for label, value in record.extras for part in (piece(f"  {label} ", theme.DIM), _value(value))]
-        lines += wrap([piece(extras[0].text[2:], theme.DIM), *extras[1:]], room) if extras else []
-        lines += self._fields(record.rest, room, None) if record.rest else []
+        if extras:
+            lines += wrap([piece(extras[0].text[2:], theme.DIM), *extras[1:]], room)
+        if record.rest:
+            lines += self._fields(record.rest, room, None)
         return hang(marker, lines)
 
 

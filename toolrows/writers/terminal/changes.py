@@ -103,7 +103,10 @@ def sizes(changes: Sequence[FileChange], width: int) -> list[Line]:
     scale = min(min(width - name_cells - number_cells - 1, _BAR_CELLS) / largest, 1)
     lines = []
     for change, name, number in zip(changes, names, numbers, strict=True):
-        last = [piece(f"not exact: {change.why}", theme.CAUTION)] if change.why else _bar(change.counts, scale)
+        if change.why:
+            last = [piece(f"not exact: {change.why}", theme.CAUTION)]
+        else:
+            last = _bar(change.counts, scale)
         named = pad([Segment(clip_start(name, name_cells))], name_cells + 1)
         lines.append(clip([*named, *pad(number, number_cells), *last], width))
     return lines

@@ -84,14 +84,16 @@ class Writer(Struct):
             after_speech = speech
             if isinstance(node, Row):
                 yield from self.row(node, width)
+            elif isinstance(node, Message):
+                yield from self.message(node, width)
             else:
-                yield from self.message(node, width) if isinstance(node, Message) else self._fold(node, width)
+                yield from self._fold(node, width)
 
     def _unfolded(self, nodes: Iterable[folding.Node]) -> Iterator[folding.Node]:
         for node in nodes:
             if isinstance(node, folding.Fold) and self._opens_fold(node):
                 yield from self._unfolded(node.nodes)
-            elif not (self.folds and not isinstance(node, Row) and node.kind in ("reasoning", "thoughts")):
+            elif not self.folds or isinstance(node, Row) or node.kind not in ("reasoning", "thoughts"):
                 yield node
 
     def _opens_fold(self, fold: folding.Fold) -> bool:
@@ -133,13 +135,22 @@ class Writer(Struct):
 
     def line(self, row: Row, width: int, spinner: str = "", elapsed_ms: int | None = None) -> Line:
         """Only the title is clipped, and a path loses its start rather than its file's name."""
-        name, duration = titles.icon(row), row.duration_ms if elapsed_ms is None else elapsed_ms
+        name = titles.icon(row)
+        duration = row.duration_ms if elapsed_ms is None else elapsed_ms
         after = cards.counts(row.counts)
         for tag in titles.tags(row):
             after += clip([piece(f" [{' '.join(tag.split())}]", theme.CODE)], width // 2)
-        time = [] if duration is None else [Segment(words.duration(duration), theme.DIM)]
-        number = [Segment(f"{row.number:>{self.digits}} ", theme.DIM)] if self.digits else []
-        room = width - width_of(number) - 2 - width_of(after) - (width_of(time) + 2 if time else 0)
+        if duration is None:
+            time = []
+        else:
+            time = [Segment(words.duration(duration), theme.DIM)]
+        if self.digits:
+            number = [Segment(f"{row.number:>{self.digits}} ", theme.DIM)]
+        else:
+            number = []
+        room = width - width_of(number) - 2 - width_of(after)
+        if time:
+            room -= width_of(time) + 2
         title = [piece(text, _ROLES.get(role)) for role, text in row.title_parts]
         if row.title_parts[-1][0] == "path":
             path = clip_start(title[-1].text, max(room - width_of(title[:-1]), 8))
@@ -151,18 +162,30 @@ class Writer(Struct):
         return beside([*number, lead, *clip(title, room), *after], time, width)
 
     def _link(self, path: str | None) -> Style | None:
-        absolute = paths.join(self.workspace, path).replace("\\", "/") if path and self.links else ""
-        return Style(link="file:///" + quote(absolute.lstrip("/"), safe="/:")) if paths.is_absolute(absolute) else None
+        if not (path and self.links):
+            return None
+        absolute = paths.join(self.workspace, path).replace("\\", "/")
+        if not paths.is_absolute(absolute):
+            return None
+        return Style(link="file:///" + quote(absolute.lstrip("/"), safe="/:"))
 
     def _colours(self, item: Item) -> bool:
         return self.painter.colours is not None and (self.coloured is None or item.key in self.coloured)
 
     def message(self, message: Message, width: int) -> Iterator[Line]:
-        text, room = message.text, min(width, _PROSE_CELLS)
+        text = message.text
+        room = min(width, _PROSE_CELLS)
         if message.kind == "prompt":
-            start, rest = (text, "") if self.opens == "all" else previews.prompt_parts(text)
-            lines = prose.render(start, room - 2, False, theme.BOLD, typed=True) if text else []
-            lines += self.painter.hidden(previews.more(rest), room - 2) if rest else []
+            if self.opens == "all":
+                start = text
+                rest = ""
+            else:
+                start, rest = previews.prompt_parts(text)
+            lines = []
+            if text:
+                lines = prose.render(start, room - 2, coloured=False, style=theme.BOLD, typed=True)
+            if rest:
+                lines += self.painter.hidden(previews.more(rest), room - 2)
             lines += [line for picture in message.images for line in cards.image(picture, room - 2)]
             yield from hang(_PROMPT, lines, _PROMPT)
         elif message.kind == "reply":
@@ -170,15 +193,17 @@ class Writer(Struct):
         elif message.kind == "error":
             yield from hang([icon("✗", theme.BAD)], paragraph(text, room - 2, theme.BAD))
         elif message.kind == "reasoning" and self.opens == "all":
-            yield from hang([Segment("∴ ", theme.DIM)], prose.render(text, room - 2, False, theme.DIM))
+            yield from hang([Segment("∴ ", theme.DIM)], prose.render(text, room - 2, coloured=False, style=theme.DIM))
         elif message.kind == "reasoning":
             yield clip([piece("∴ " + titles.gist(message), theme.DIM)], room)
         else:
             label = words.one_line(text, 400)
-            rule = " " + "─" * (room - cells(label) - 3) if message.kind == "compaction" else ""
+            rule = ""
+            if message.kind == "compaction":
+                rule = " " + "─" * (room - cells(label) - 3)
             yield clip([piece(f"─ {label}{rule}", theme.DIM)], room)
             if message.detail and self.opens == "all":
-                yield from hang(_CARD, self.painter.block(Prose(message.detail), room - 4, False), _CARD)
+                yield from hang(_CARD, self.painter.block(Prose(message.detail), room - 4, coloured=False), _CARD)
 
 
 def digits_for(rows: Iterable[Row]) -> int:

@@ -100,7 +100,10 @@ class Follower:
         # What a fold has swallowed is forgotten, so that it is printed again if a rewind is taken back.
         printed = {node.key: before[node.key] for node in self._with_inner(nodes) if node.key in before}
         self._printed[turn.number] = printed
-        first_held = self._first_held(nodes, printed) if turn.state == "live" else len(nodes)
+        if turn.state == "live":
+            first_held = self._first_held(nodes, printed)
+        else:
+            first_held = len(nodes)
         news: list[_News] = []
         for position, node in enumerate(nodes):
             news += self._news_of(_News(node=node, above=(), is_held=position >= first_held), printed)
@@ -113,7 +116,8 @@ class Follower:
                 yield from self._with_inner(self._writer.inner_nodes(node))
 
     def _news_of(self, news: _News, printed: dict[str, object]) -> list[_News]:
-        node, inside = news.node, []
+        node = news.node
+        inside = []
         if isinstance(node, Row) and node.items:
             for inner in self._writer.inner_nodes(node):
                 inside += self._news_of(replace(news, node=inner, above=(*news.above, node)), printed)
@@ -179,14 +183,18 @@ class Follower:
             yield from hang(indent, self._writer.row(node, width, nested=False), indent)
 
     def _moving(self, news: _News, width: int) -> list[Line]:
-        node, depth = news.node, len(news.above)
+        node = news.node
+        depth = len(news.above)
         if isinstance(node, Row) and node.outcome == "running":
-            now, indent = time.time(), _indent(depth)
+            now = time.time()
+            indent = _indent(depth)
             began = min((node.call.at or now * 1000) / 1000, self._first_seen[node.key])
             spinner = _SPINNER[int(now * 10) % len(_SPINNER)]
             return [[*indent, *self._writer.line(node, width - width_of(indent), spinner, int((now - began) * 1000))]]
         lines = list(self._still(node, depth, width))
-        return lines if _is_settled(node) else lines[-_GROWING_LINES:]
+        if _is_settled(node):
+            return lines
+        return lines[-_GROWING_LINES:]
 
 
 def _indent(depth: int) -> Line:

@@ -12,7 +12,9 @@ Line = list[Segment]
 
 
 def piece(text: str, style: Style | None = None) -> Segment:
-    return Segment(text if text.isprintable() else escapes.visible(text).replace("\t", "    "), style)
+    if not text.isprintable():
+        text = escapes.visible(text).replace("\t", "    ")
+    return Segment(text, style)
 
 
 class Icon(str):
@@ -24,7 +26,9 @@ def icon(mark: str, style: Style | None) -> Segment:
 
 
 def cells(text: str) -> int:
-    return len(text) if text.isascii() else cell_len(text)
+    if text.isascii():
+        return len(text)
+    return cell_len(text)
 
 
 def text_of(line: Line) -> str:
@@ -95,7 +99,8 @@ def wrap(line: Line, width: int, at_words: bool = True) -> list[Line]:
             part.append(Segment(segment.text[max(start - offset, 0) : end - offset], segment.style))
             if offset + len(segment.text) > end:
                 break
-            index, offset = index + 1, offset + len(segment.text)
+            index = index + 1
+            offset = offset + len(segment.text)
         wrapped.append(part)
     return wrapped
 
@@ -106,9 +111,16 @@ def _breaks(text: str, width: int, at_words: bool) -> Iterator[tuple[int, int]]:
         end = min(start + width, len(text))
         while (excess := cells(text[start:end]) - width) > 0:
             end -= (excess + 1) // 2
-        space = text.rfind(" ", start + width // 3, end + 1) if at_words and end < len(text) else -1
-        yield start, end if space < 0 else space
-        start = end if space < 0 else space + 1
+        if at_words and end < len(text):
+            space = text.rfind(" ", start + width // 3, end + 1)
+        else:
+            space = -1
+        if space < 0:
+            yield start, end
+            start = end
+        else:
+            yield start, space
+            start = space + 1
 
 
 def paragraph(text: str, width: int, style: Style | None = None) -> list[Line]:
@@ -117,7 +129,8 @@ def paragraph(text: str, width: int, style: Style | None = None) -> list[Line]:
 
 def hang(first: Line, lines: Iterable[Line], rest: Line | None = None) -> Iterator[Line]:
     """`first` before the first line, and `rest`, or as many blanks, before the others."""
-    rest = [Segment(" " * width_of(first))] if rest is None else rest
+    if rest is None:
+        rest = [Segment(" " * width_of(first))]
     for line in lines:
         yield [*first, *line]
         first = rest

@@ -62,22 +62,34 @@ def _blocks(
 
 
 def _inline(tokens: Sequence["Token"], base: Style | None) -> Line:
-    line, styles, address = [], [base], ""
+    line = []
+    styles = [base]
+    address = ""
     for token in (child for holder in tokens for child in holder.children or ()):
         kind, _, edge = token.type.rpartition("_")
         if edge == "open":
-            styles.append(_EMPHASIS[kind] if styles[-1] is None else styles[-1] + _EMPHASIS[kind])
-            address = "" if token.markup == "autolink" else str(token.attrs.get("href", address))
+            styles.append(_layered(styles[-1], _EMPHASIS[kind]))
+            if token.markup == "autolink":
+                address = ""
+            else:
+                address = str(token.attrs.get("href", address))
         elif edge == "close":
             styles.pop()
-            line += [piece(f" ({address})", theme.DIM)] if kind == "link" and prose.is_link(address) else []
+            if kind == "link" and prose.is_link(address):
+                line.append(piece(f" ({address})", theme.DIM))
         elif token.type == "code_inline":
-            line.append(piece(token.content, theme.CODE if styles[-1] is None else styles[-1] + theme.CODE))
+            line.append(piece(token.content, _layered(styles[-1], theme.CODE)))
         elif token.type == "image":
             line.append(piece(f"[image: {token.content or token.attrs['src']}]", theme.DIM))
+        elif token.type.endswith("break"):
+            line.append(Segment("\n"))
         else:
-            line.append(Segment("\n") if token.type.endswith("break") else piece(token.content, styles[-1]))
+            line.append(piece(token.content, styles[-1]))
     return line
+
+
+def _layered(below: Style | None, above: Style) -> Style:
+    return above if below is None else below + above
 
 
 def _table(tokens: Sequence["Token"], width: int, style: Style | None) -> Iterator[Line]:
@@ -87,7 +99,8 @@ def _table(tokens: Sequence["Token"], width: int, style: Style | None) -> Iterat
         for _, cells in _children(inside)
     ]
     widths = [max(map(width_of, column)) for column in zip(*rows, strict=False)]
-    room, limit = width - 2 * (len(widths) - 1), width
+    room = width - 2 * (len(widths) - 1)
+    limit = width
     while limit > 4 and sum(min(one, limit) for one in widths) > room:
         limit -= 1
     widths = [min(one, limit) for one in widths]

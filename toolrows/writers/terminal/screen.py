@@ -36,7 +36,9 @@ def renderable_segments(
         return segments(changes.file(what, writer.painter, width))
     if isinstance(what, Session):
         return segments(writer.session(what, width))
-    return segments(writer.turn(what, width) if isinstance(what, Turn) else writer.nodes([what], width, spaced=False))
+    if isinstance(what, Turn):
+        return segments(writer.turn(what, width))
+    return segments(writer.nodes([what], width, spaced=False))
 
 
 def limited_to(encoding: str, lines: Iterable[Line]) -> Iterator[Line]:

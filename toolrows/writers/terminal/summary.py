@@ -15,7 +15,7 @@ from toolrows.text import escapes
 from toolrows.writers.terminal import cards, theme
 from toolrows.writers.terminal.lines import Line, cells, clip, clip_start, hang, icon, paragraph, piece, width_of, wrap
 
-Led = tuple[Line, Row | None]  # a line, and the call that it leads to
+LinkedLine = tuple[Line, Row | None]  # a line, and the call that it leads to
 
 _MARKS: dict[Tone, str] = {"good": "✓", "bad": "✗", "busy": "◌", "plain": "•"}
 _ERROR_LINES = 3
@@ -23,7 +23,7 @@ _ROOMY_HEIGHT = 30  # below this, blank lines would crowd out entries
 _SHORTEST_TEXT = 28
 
 
-def lines(summary: Summary, width: int, height: int | None = None, *, hint: str = "") -> Iterator[Led]:
+def lines(summary: Summary, width: int, height: int | None = None, *, hint: str = "") -> Iterator[LinkedLine]:
     """With no `height`, nothing is left out or clipped. With one, `hint` says how to see the rest."""
     sections = wording.sections(summary)
     head = _head(summary, width, whole=height is None)
@@ -34,7 +34,7 @@ def lines(summary: Summary, width: int, height: int | None = None, *, hint: str 
             yield from ((line, None) for line in wrap(_heading(section, hidden=0), width))
             yield from _entries(summary, section.entries, width, whole=True)
         return
-    gap: list[Led] = [([], None)] if height >= _ROOMY_HEIGHT else []
+    gap: list[LinkedLine] = [([], None)] if height >= _ROOMY_HEIGHT else []
     room = height - len(head) - len(sections) * (1 + len(gap))
     if hint:  # it is the last line, and the shell's prompt after it needs one too
         room -= len(gap) + 2
@@ -51,20 +51,29 @@ def lines(summary: Summary, width: int, height: int | None = None, *, hint: str 
 def _head(summary: Summary, width: int, *, whole: bool) -> list[Line]:
     session = summary.session
     verdict, tone = wording.headline(summary)
-    style = theme.BOLD if tone == "plain" else theme.BOLD + theme.TONES[tone]
+    if tone == "plain":
+        style = theme.BOLD
+    else:
+        style = theme.BOLD + theme.TONES[tone]
     head = [
         [piece(captions.title(session.title), theme.BOLD)],
         [piece(" · ".join(captions.facts(session, len(summary.rows))), theme.DIM)],
         [],
         [icon(_MARKS[tone], style), Segment(verdict, style)],
     ]
-    head = [part for line in head for part in (wrap(line, width) if whole else [clip(line, width)])]
+    head = [part for line in head for part in _within(line, width, whole=whole)]
     if summary.error:
         error = paragraph(escapes.line_ends(escapes.strip(summary.error)).strip(), width - 2, theme.BAD)
         if not whole and len(error) > _ERROR_LINES:
             error[_ERROR_LINES - 1 :] = [clip([*error[_ERROR_LINES - 1], Segment(" …")], width - 2)]
         head += hang([Segment("  ")], error)
     return head
+
+
+def _within(line: Line, width: int, *, whole: bool) -> list[Line]:
+    if whole:
+        return wrap(line, width)
+    return [clip(line, width)]
 
 
 def _shares(sections: list[Section], room: int) -> list[int]:
@@ -76,7 +85,8 @@ def _shares(sections: list[Section], room: int) -> list[int]:
                 size = 2 if _has_second_line(section.entries[depth]) else 1
                 # Of what was spent, the heading has the sum, so its entries come last.
                 if size <= room and section.name != "spending":
-                    shares[position], room = depth + 1, room - size
+                    shares[position] = depth + 1
+                    room = room - size
     if sections and sections[-1].name == "spending":
         shares[-1] = min(len(sections[-1].entries), max(room, 0))
     return shares
@@ -90,14 +100,16 @@ def _heading(section: Section, *, hidden: int) -> Line:
         line.append(Segment(f" · {section.tally}"))
     line += cards.counts(section.counts)
     aside = section.note or (section.place and f"in {section.place}")
-    return [*line, piece(f" · {aside}".replace("\n", " "), theme.DIM)] if aside else line
+    if aside:
+        return [*line, piece(f" · {aside}".replace("\n", " "), theme.DIM)]
+    return line
 
 
 def _has_second_line(entry: Entry) -> bool:
     return bool(entry.detail) and entry.tone == "bad"
 
 
-def _entries(summary: Summary, entries: list[Entry], width: int, *, whole: bool) -> Iterator[Led]:
+def _entries(summary: Summary, entries: list[Entry], width: int, *, whole: bool) -> Iterator[LinkedLine]:
     digits = len(str(summary.rows[-1].number)) + 1 if summary.rows else 0
     labels = max((len(entry.label) for entry in entries), default=0)
     for entry in entries:
@@ -107,10 +119,13 @@ def _entries(summary: Summary, entries: list[Entry], width: int, *, whole: bool)
         if width - width_of(lead) < _SHORTEST_TEXT:
             lead = [Segment(f"{number} " if number else "", theme.DIM), Segment(f"{entry.label} ", tone)]
         room = max(width - width_of(lead), 4)
-        drawn = wrap([_text(entry), *_remarks(entry)], room) if whole else [_fitted(entry, room)]
+        if whole:
+            drawn = wrap([_text(entry), *_remarks(entry)], room)
+        else:
+            drawn = [_fitted(entry, room)]
         if _has_second_line(entry):
             cause = [piece(entry.detail, theme.DIM)]
-            drawn += wrap(cause, room) if whole else [clip(cause, room)]
+            drawn += _within(cause, room, whole=whole)
         yield from ((clip(line, width), entry.row) for line in hang(lead, drawn))
 
 
@@ -123,13 +138,19 @@ def _remarks(entry: Entry) -> Line:
     remark = entry.remark
     if entry.detail and not _has_second_line(entry):
         remark = f"{remark}: {entry.detail}"
-    said = " · ".join(filter(None, (remark, place))).replace("\n", " ")
-    return [*cards.counts(entry.counts), *([piece(f"  {said}", theme.DIM)] if said else [])]
+    line = cards.counts(entry.counts)
+    if text := " · ".join(filter(None, (remark, place))):
+        line.append(piece("  " + text.replace("\n", " "), theme.DIM))
+    return line
 
 
 def _fitted(entry: Entry, width: int) -> Line:
     """A long command gives way to what is said about it, and a path loses its start."""
-    text, remarks = _text(entry), _remarks(entry)
+    text = _text(entry)
+    remarks = _remarks(entry)
     room = max(width - width_of(remarks), min(width // 2, cells(text.text)))
-    shown = [Segment(clip_start(text.text, room))] if entry.style == "path" else clip([text], room)
+    if entry.style == "path":
+        shown = [Segment(clip_start(text.text, room))]
+    else:
+        shown = clip([text], room)
     return clip([*shown, *remarks], width)

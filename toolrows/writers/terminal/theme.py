@@ -27,6 +27,7 @@ PLAIN_ICONS = str.maketrans("≡✎▸⌕◎✓◆→↓◷⊘λ§▣⇄⌁•�
 PLAIN_PUNCTUATION = dict(zip("…·│─┃›∴⋮•→", "~-|-|>::*>", strict=True))
 
 _SYNTAX = {"keyword": "magenta", "string": "green", "number": "yellow", "name": "blue", "comment": "dim"}
+TINTING_SYSTEMS = ("truecolor", "256")  # with fewer colours, a background would be too strong
 # Foregrounds and tints, as (true colour, the nearest that a 256-colour terminal shows well).
 _TINTED = {
     "dark": {
@@ -49,43 +50,65 @@ def background() -> str:
     if (chosen := os.environ.get("TOOLROWS_THEME", "")) in _TINTED:
         return chosen
     known = os.environ.get("COLORFGBG", "").rpartition(";")[2]
-    return ("light" if known in ("7", "15") else "dark") if known.isdigit() else ""
+    if not known.isdigit():
+        return ""
+    return "light" if known in ("7", "15") else "dark"
 
 
 @cache
 def code(classes: str) -> Style | None:
-    return Style.parse(_SYNTAX[classes]) if classes else None
+    if not classes:
+        return None
+    return Style.parse(_SYNTAX[classes])
 
 
 @cache
 def diff(classes: str, sign: str, theme: str, colours: str | None) -> Style | None:
     """A tinted line sets its own foreground too, so it is legible even if the theme was guessed wrong."""
-    name, marked = classes.removesuffix("mark").strip(), classes.endswith("mark")
-    if colours not in ("truecolor", "256"):
-        return {"+": GOOD, "-": BAD}[sign] + Style(reverse=marked or None) if sign in "+-" else code(name)
+    name = classes.removesuffix("mark").strip()
+    marked = classes.endswith("mark")
+    if colours not in TINTING_SYSTEMS:
+        if sign not in "+-":
+            return code(name)
+        return {"+": GOOD, "-": BAD}[sign] + Style(reverse=marked or None)
     if sign not in "+-":
-        return Style(color=_tint(name, theme, colours)) if name else None
-    return Style(color=_tint(name, theme, colours), bgcolor=_tint(sign + "mark" * marked, theme, colours))
+        if not name:
+            return None
+        return Style(color=_tint(name, theme, colours))
+    ground = f"{sign}mark" if marked else sign
+    return Style(color=_tint(name, theme, colours), bgcolor=_tint(ground, theme, colours))
 
 
 @cache
 def cursor(theme: str, colours: str | None) -> Style:
     """The line that keys act on."""
-    if colours not in ("truecolor", "256"):
+    if colours not in TINTING_SYSTEMS:
         return Style(reverse=True)
     return Style(color=_tint("", theme, colours), bgcolor=_tint("cursor", theme, colours))
 
 
 def _tint(name: str, theme: str, colours: str | None) -> str:
     exact, near = _TINTED[theme][name]
-    return exact if colours == "truecolor" else f"color({near})"
+    if colours == "truecolor":
+        return exact
+    return f"color({near})"
 
 
 def _colour(colour: Colour) -> Color | None:
-    return None if colour is None else Color.from_ansi(colour) if isinstance(colour, int) else Color.from_rgb(*colour)
+    if colour is None:
+        return None
+    if isinstance(colour, int):
+        return Color.from_ansi(colour)
+    return Color.from_rgb(*colour)
 
 
 @cache
 def recorded(look: Look) -> Style:
-    flags = {name: getattr(look, name) or None for name in ("bold", "dim", "italic", "underline")}
-    return Style(color=_colour(look.foreground), bgcolor=_colour(look.background), **flags)
+    return Style(
+        color=_colour(look.foreground),
+        bgcolor=_colour(look.background),
+        bold=look.bold or None,
+        dim=look.dim or None,
+        italic=look.italic or None,
+        underline=look.underline or None,
+    )
