@@ -19,7 +19,7 @@ from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.conversation import Writer, turn_line
 
 SIZE = {"width": 1120, "height": 840}
-OPEN = "document.querySelectorAll('#t1 .tr-fold, #t1 [data-failed] > *, #t1 [data-files=\"greet.py\"][data-kind=edit] > *').forEach(one => one.open = true)"
+OPENED = "#verdict-checks, #t1 .tr-fold, #t1 [data-failed] > *"
 
 
 def terminal(session):
@@ -61,9 +61,13 @@ if __name__ == "__main__":
         page = chromium.launch(playwright).new_page(viewport=SIZE, device_scale_factor=1.5)
         (Path(scratch) / "page.html").write_text(toolrows.to_page(demo), encoding="utf-8")
         page.goto((Path(scratch) / "page.html").as_uri())
-        page.evaluate(OPEN)
-        page.locator(".tr-lines").wait_for()
+        page.locator(OPENED).evaluate_all("all => all.forEach(one => one.open = true)")
+        page.locator("#t1").get_by_text("exit 1", exact=True).wait_for()
         page.screenshot(path=folder / "page.png")
+        page.locator("#tabs").get_by_text("Changes").click()
+        page.locator("#changes").get_by_text("test_empty_name").wait_for()
+        page.mouse.move(0, 0)
+        page.screenshot(path=folder / "changes.png", animations="disabled")
         page.goto("about:blank")
         for name, html in drawn.items():
             page.set_content(html)
