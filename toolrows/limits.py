@@ -8,6 +8,7 @@ DECOMPRESSED_BYTES = 2_000 * MB
 NESTING_LEVELS = 100
 SUB_AGENT_LEVELS = 16
 UNRECOGNISED_RECORDS = 1_000
+UNRECOGNISED_LINES = 100_000
 
 # Work past one of these degrades to something plainer. No text is dropped.
 ARGUMENT_DIFF_CELLS = 250_000

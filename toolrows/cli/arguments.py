@@ -20,6 +20,10 @@ examples:
 _SOURCE = (
     "a file, - for stdin, a session id or its start, or a store of sessions (default: this project's newest session)"
 )
+_SOURCE_OR_MANY = (
+    "a file, - for stdin, a session id or its start, or a folder or store for all of its sessions "
+    "(default: this project's newest session)"
+)
 # The word after one of these may also be a command's name.
 _TAKE_A_NAME = (
     "--tool",
@@ -53,8 +57,8 @@ def _path(parser: argparse.ArgumentParser, *names: str, **settings: Any) -> None
     parser.add_argument(*names, **settings).complete = _FILES  # type: ignore[attr-defined]
 
 
-def _reading(parser: argparse.ArgumentParser, filters: bool = True) -> None:
-    _path(parser, "source", nargs="?", metavar="SOURCE", help=_SOURCE)
+def _reading(parser: argparse.ArgumentParser, filters: bool = True, source: str = _SOURCE) -> None:
+    _path(parser, "source", nargs="?", metavar="SOURCE", help=source)
     parser.add_argument("--session", metavar="ID", help="the session to take from a store or server")
     if filters:
         group = parser.add_argument_group("filters (each may be repeated)")
@@ -98,7 +102,7 @@ def _show(parser: argparse.ArgumentParser) -> None:
     _reading(parser)
     _naming(parser)
     _cards(parser)
-    parser.add_argument("--fold", action="store_true", help="only the Worked and summary lines for calls")
+    parser.add_argument("--fold", action="store_true", help="a line for each run of calls, in place of the calls")
     parser.add_argument("--call", metavar="N", help="open one call whole, by its number or id")
     parser.add_argument("--print", choices=("command", "output"), help="with --call, write only that text")
     parser.add_argument("-f", "--follow", action="store_true", help="go on showing calls as they happen")
@@ -118,13 +122,13 @@ def _diff(parser: argparse.ArgumentParser) -> None:
     about = "the change over this turn, 2-5, or last"
     parser.add_argument("--turn", action="append", default=[], type=_turns, metavar="N", help=about)
     forms = parser.add_mutually_exclusive_group()
-    forms.add_argument("--stat", action="store_true", help="only each file's size")
+    forms.add_argument("--stat", action="store_true", help="only each file's added and removed lines")
     forms.add_argument("--json", action="store_true", help="one JSON record per file")
-    forms.add_argument("--patch", action="store_true", help="the exact files, for git apply")
+    forms.add_argument("--patch", action="store_true", help="a patch for git apply, of the files that are exact")
 
 
 def _summary(parser: argparse.ArgumentParser) -> None:
-    _reading(parser, filters=False)
+    _reading(parser, filters=False, source=_SOURCE_OR_MANY)
     _naming(parser)
     about = "md is a report for a pull request or a job summary (default: text)"
     parser.add_argument("--format", choices=("text", "md", "markdown", "json"), default="text", help=about)
@@ -135,11 +139,11 @@ def _summary(parser: argparse.ArgumentParser) -> None:
 
 
 def _export(parser: argparse.ArgumentParser) -> None:
-    _reading(parser)
+    _reading(parser, source=_SOURCE_OR_MANY)
     _naming(parser)
     _path(parser, "-o", "--output", required=True, metavar="FILE", help="a file, - for stdout, or a folder for a site")
     parser.add_argument("--format", choices=("html", "md", "markdown", "json"), help="default: by the file's ending")
-    parser.add_argument("--editor", help="link paths to an editor: vscode, cursor, zed, idea, or a URL with {path}")
+    parser.add_argument("--editor", help="link paths to an editor, such as vscode or zed, or to a URL with {path}")
     parser.add_argument("--open", action="store_true", help="open the result in a browser")
 
 

@@ -15,7 +15,6 @@ from toolrows.reading.transcript import Transcript
 Recogniser = Callable[[Json], type[Reader] | None]
 
 _NOT_A_TRANSCRIPT = "is not a transcript in any format that toolrows reads"
-_LINES_PER_RECORD = 100  # so many lines of other text count as one unrecognised record
 
 
 class Feed:
@@ -128,5 +127,5 @@ class Feed:
         """A build's log can be long before the agent starts."""
         if self.reader is None:
             self._stray_lines += 1
-            if self._stray_lines > limits.UNRECOGNISED_RECORDS * _LINES_PER_RECORD:
+            if self._stray_lines > limits.UNRECOGNISED_LINES:
                 raise Error(_NOT_A_TRANSCRIPT)
