@@ -44,16 +44,21 @@ def row(
     if state is not None and state not in get_args(Outcome):
         raise Error(f"unknown state {state!r}; choose from {', '.join(get_args(Outcome))}")
     call = Call("", values.encodable(name), values.given_arguments(arguments), harness or "")
-    call.is_error, call.duration_ms, call.state = is_error, duration_ms, state
+    call.is_error = is_error
+    call.duration_ms = duration_ms
+    call.state = state
     if output is not None:
         result = results.given(output)
-        call.output, call.images = result.text, result.images
+        call.output = result.text
+        call.images = result.images
         call.is_error = result.is_error if is_error is None else is_error
     made_up = crc32(values.compact([call.tool, values.pruned(call.arguments)]).encode())
     call.turn = 1
     call.id = call.key = f"call-{made_up:08x}" if id in (None, "") else values.encodable(str(id))
     folder = os.fspath(workspace) if workspace else None
-    return secrets.at_once(partial(build, call, folder))[0] if redact else build(call, folder, masker=None)
+    if redact:
+        return secrets.at_once(partial(build, call, folder))[0]
+    return build(call, folder, masker=None)
 
 
 def load(path: str | os.PathLike[str] | Iterable[Any], session: str | None = None, *, redact: bool = True) -> Session:
@@ -86,8 +91,11 @@ def read_all(source: "Source", redact: bool, offer: Callable[[list[Item]], None]
         skipped = "".join(f" ({warning})" for warning in source.transcript.warnings.lines()[:1])
         raise Error(f"{source.name} {'holds no conversation' if source.feed.reader else 'is empty'}{skipped}")
     assembly.refresh()
-    session, path = assembly.session(), source.feed.path
+    session = assembly.session()
+    path = source.feed.path
     # A saved session comes with its title, which only one that the user gives replaces.
     if source.transcript.given_title:
         session = replace(session, title=assembly.title())
-    return replace(session, path=values.encodable(str(path))) if path else session
+    if path:
+        return replace(session, path=values.encodable(str(path)))
+    return session

@@ -8,7 +8,9 @@ _PACKAGE = Path(__file__).parent
 
 def folder(name: str) -> Path:
     inside = _PACKAGE / name
-    return inside if inside.is_dir() else _PACKAGE.parent / name
+    if inside.is_dir():
+        return inside
+    return _PACKAGE.parent / name
 
 
 @cache

@@ -59,7 +59,8 @@ class Stream:
         told = Call(values.encodable(str(call_id)), values.encodable(name), values.given_arguments(arguments))
         waiting = transcript.find_call(told.id)
         if waiting and waiting.state == "running":
-            waiting.tool, waiting.arguments = told.tool, told.arguments
+            waiting.tool = told.tool
+            waiting.arguments = told.arguments
             transcript.mark_changed(waiting)
         else:
             transcript.add(told)

@@ -34,7 +34,8 @@ class Browser(App[str]):
     def __init__(self, start: Opener | Sequence[Scope], settings: Settings) -> None:
         super().__init__()
         self.theme = f"ansi-{settings.painter.theme}"  # the terminal's own colours, as in every other command
-        self._start, self._settings = start, settings
+        self._start = start
+        self._settings = settings
 
     def get_default_screen(self) -> Screen[None]:
         if isinstance(self._start, Sequence):

@@ -34,6 +34,9 @@ def divider(painter: Painter) -> Bar:
 
 def rule(left: Line, right: Line, width: int) -> Line:
     """A line across the screen, with some words set into each end."""
-    right = [Segment(" "), *clip(right, width - width_of(left) - 5), Segment(" ")] if right else []
+    if right:
+        right = [Segment(" "), *clip(right, width - width_of(left) - 5), Segment(" ")]
+    else:
+        right = []
     gap = max(width - width_of(left) - width_of(right) - 1, 1)
     return [*left, Segment("─" * gap, theme.DIM), *right, Segment("─", theme.DIM)]

@@ -38,7 +38,8 @@ class Changes(Document[Node]):
     def outline_of(self, session: Session, width: int) -> Outline[Node]:
         entries: list[Entry[Node]] = [Entry("total", session.changes, spaced=True)]
         for number, file in enumerate(session.changes, 1):
-            key, size = f"file {file.path}", 1 + len(file.hunks)
+            key = f"file {file.path}"
+            size = 1 + len(file.hunks)
             entries.append(Entry(key, Part(file), size=size, spaced=number == 1, section=number, starts_section=True))
             for back, hunk in enumerate(file.hunks, 1):
                 entries.append(Entry(f"{back} {key}", Part(file, hunk), back=back, section=number))
@@ -52,7 +53,9 @@ class Changes(Document[Node]):
         part = entry.node
         if not isinstance(part, Part) or self.opens(entry):
             return None
-        origins = (part.hunk and part.file.origins_of(part.hunk)) or list(part.file.origins.values())
+        origins = part.file.origins_of(part.hunk) if part.hunk else []
+        if not origins:
+            origins = list(part.file.origins.values())
         return origins[-1].row if origins else None
 
     def place(self, entry: Entry[Node]) -> Place | None:
@@ -83,7 +86,10 @@ class Changes(Document[Node]):
         text = part.hunk.text
         end = len(text) if whole else previews.cut(text, limits.PREVIEW_LINES)
         shown = replace(part, hunk=replace(part.hunk, text=text[:end]))
-        hidden = self.painter.hidden(previews.extent(text, end), width) if end < len(text) else []
+        if end < len(text):
+            hidden = self.painter.hidden(previews.extent(text, end), width)
+        else:
+            hidden = []
         return [*changes.hunk(file, shown, self.painter, width), *hidden]
 
 

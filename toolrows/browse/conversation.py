@@ -42,7 +42,8 @@ class Outliner:
 def _add(entries: list[Entry[Node]], nodes: Iterable[Node], *, turn: int, depth: int, holder: int | None) -> None:
     after_speech = True
     for node in nodes:
-        position, speech = len(entries), is_speech(node)
+        position = len(entries)
+        speech = is_speech(node)
         entry = Entry(node.key, node, depth=depth, section=turn, starts_section=not entries)
         entry.back = 0 if holder is None else position - holder
         entry.spaced = holder is None and not depth and (speech or after_speech)
@@ -104,10 +105,14 @@ class Conversation(Document[Node]):
         self.raw.discard(key)
 
     def call(self, entry: Entry[Node]) -> Row | None:
-        return entry.node if isinstance(entry.node, Row) else None
+        if not isinstance(entry.node, Row):
+            return None
+        return entry.node
 
     def place(self, entry: Entry[Node]) -> Place | None:
-        return excerpts.place(entry.node, self.writer.workspace) if isinstance(entry.node, Row) else None
+        if not isinstance(entry.node, Row):
+            return None
+        return excerpts.place(entry.node, self.writer.workspace)
 
     def holds(self, entry: Entry[Node], query: str) -> bool:
         return not isinstance(entry.node, Fold) and texts.find(entry.node, query) is not None
@@ -123,7 +128,8 @@ class Conversation(Document[Node]):
 
     def rehearse(self, outline: Outline[Node]) -> Iterator[None]:
         """Draws one card of each sort, unseen. Loading a language's colours takes longer than a key may."""
-        writer, sorts = replace(self.writer, opens="all"), set()
+        writer = replace(self.writer, opens="all")
+        sorts = set()
         for entry in outline.entries:
             node = entry.node
             if not isinstance(node, Fold) and (sort := _sort(node)) not in sorts:
@@ -132,7 +138,8 @@ class Conversation(Document[Node]):
                 yield
 
     def _lines(self, entry: Entry[Node], width: int, row_cells: int) -> Iterable[Line]:
-        node, opened = entry.node, self.is_open(entry)
+        node = entry.node
+        opened = self.is_open(entry)
         if isinstance(node, Fold):
             hinted = not opened or node.kind == "rewound"
             return [fold_line(node, min(width, row_cells), hinted=hinted, marker=marker(opened))]

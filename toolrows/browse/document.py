@@ -105,7 +105,9 @@ class Document(Generic[T]):
 
     def is_open(self, entry: Entry[T]) -> bool:
         chosen = self.opened.get(entry.key)
-        return self.starts_open(entry) if chosen is None else chosen
+        if chosen is None:
+            return self.starts_open(entry)
+        return chosen
 
     def set_open(self, position: int, opened: bool) -> None:
         self.opened[self.outline[position].key] = opened
@@ -144,10 +146,14 @@ class Document(Generic[T]):
     def after(self, position: int) -> int | None:
         entry = self.outline[position]
         following = position + (1 if self.is_open(entry) else entry.size)
-        return following if following < len(self.outline) else None
+        if following < len(self.outline):
+            return following
+        return None
 
     def before(self, position: int) -> int | None:
-        return self.shown(position - 1) if position else None
+        if not position:
+            return None
+        return self.shown(position - 1)
 
     @property
     def last(self) -> int:

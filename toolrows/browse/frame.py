@@ -21,7 +21,10 @@ def heading(snapshot: Snapshot | None, width: int) -> Line:
     if snapshot is None:
         return [Segment(" toolrows", theme.BOLD)]
     title = captions.title(snapshot.session.title)
-    facts = [] if snapshot.loading else captions.facts(snapshot.session, snapshot.calls)
+    if snapshot.loading:
+        facts = []
+    else:
+        facts = captions.facts(snapshot.session, snapshot.calls)
     while facts and cells(" · ".join(facts)) > width - min(cells(title), _TITLE_CELLS) - 4:
         del facts[0]
     return beside([piece(" " + title, theme.BOLD)], [piece(" · ".join(facts) + " ", theme.DIM)], width)
@@ -35,7 +38,8 @@ def status(tabs: Tabs, finder: Finder) -> Line:
 
 
 def _status(tabs: Tabs, finder: Finder) -> Iterator[Segment]:
-    snapshot, entry = tabs.snapshot, tabs.viewport.entry
+    snapshot = tabs.snapshot
+    entry = tabs.viewport.entry
     if finder.search:
         yield Segment(finder.search.status, theme.MATCH)
     if snapshot is None or snapshot.loading:
@@ -52,7 +56,8 @@ def _status(tabs: Tabs, finder: Finder) -> Iterator[Segment]:
 
 def hints(tabs: Tabs, finder: Finder) -> Iterator[Hint]:
     """The keys that do something here, the most useful first."""
-    document, entry = tabs.viewport.document, tabs.viewport.entry
+    document = tabs.viewport.document
+    entry = tabs.viewport.entry
     row = entry and document.call(entry)
     if finder.search:
         yield from (("n", "next"), ("N", "previous"), ("escape", "end search"))

@@ -30,7 +30,10 @@ def tab_line(tabs: Iterable[tuple[str, str]], current: int) -> Line:
     """Each tab is a name, and the key that a click on it presses."""
     line: Line = []
     for position, (name, pressed) in enumerate(tabs):
-        style = _KEY + theme.LINK if position == current else theme.DIM + pressing(pressed)
+        if position == current:
+            style = _KEY + theme.LINK
+        else:
+            style = theme.DIM + pressing(pressed)
         line += [Segment("─ ", theme.DIM), piece(name, style), Segment(" ")]
     return line
 

@@ -137,7 +137,8 @@ class Pane(Widget, can_focus=True):
         self.moved()
 
     def action_close(self) -> None:
-        viewport, entry = self.viewport, self.viewport.entry
+        viewport = self.viewport
+        entry = self.viewport.entry
         if entry and viewport.document.opens(entry) and viewport.document.is_open(entry):
             viewport.set_open(False)
         elif entry and entry.back:
@@ -153,7 +154,8 @@ class Pane(Widget, can_focus=True):
         self.moved()
 
     def on_click(self, event: events.Click) -> None:
-        viewport, spots = self.viewport, self.viewport.spots()
+        viewport = self.viewport
+        spots = self.viewport.spots()
         if not self.has_cursor or not spots:
             return
         if event.x == self.size.width - 1 and self._thumb(spots):
@@ -161,7 +163,8 @@ class Pane(Widget, can_focus=True):
             viewport.go(viewport.document.shown(position))
         elif event.y < len(spots):
             position, line = spots[event.y]
-            drawn, again = viewport.drawn(position), position == viewport.cursor
+            drawn = viewport.drawn(position)
+            again = position == viewport.cursor
             if line >= drawn.head:
                 viewport.cursor = position
             if line == drawn.head or (drawn.pinned and not event.y):
@@ -170,20 +173,27 @@ class Pane(Widget, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         self._strips = self._strips or [strip(line, self.size.width, self.painter) for line in self._lines()]
-        return self._strips[y] if y < len(self._strips) else strip([], self.size.width, self.painter)
+        if y < len(self._strips):
+            return self._strips[y]
+        return strip([], self.size.width, self.painter)
 
     def _lines(self) -> Iterator[Line]:
-        viewport, spots = self.viewport, self.viewport.spots()
+        viewport = self.viewport
+        spots = self.viewport.spots()
         if not spots:
             yield []
             yield from hang([Segment("  ")], paragraph(viewport.document.empty, viewport.width, theme.DIM))
         thumb = self._thumb(spots)
         for y, spot in enumerate(spots):
             line = self._line(spot, is_first=not y)
-            yield [*line, Segment("▕", theme.DIM)] if y in thumb else line
+            if y in thumb:
+                yield [*line, Segment("▕", theme.DIM)]
+            else:
+                yield line
 
     def _line(self, spot: Spot, *, is_first: bool) -> Line:
-        drawn, width = self.viewport.drawn(spot.position), self.viewport.width
+        drawn = self.viewport.drawn(spot.position)
+        width = self.viewport.width
         pinned = drawn.pinned if is_first and spot.line > drawn.head else None
         line = clip(pinned or drawn.lines[spot.line], width)
         line = pad(_with_marks(line, self.marked) if self.marked else line, width + 1)
@@ -196,10 +206,12 @@ class Pane(Widget, can_focus=True):
 
     def _thumb(self, spots: list[Spot]) -> range:
         """The lines of the scroll bar that are filled. It measures entries, since lines are never counted."""
-        document, height = self.viewport.document, self.viewport.height
+        document = self.viewport.document
+        height = self.viewport.height
         if len(spots) < height:
             return range(0)
-        first, beyond = spots[0].position, document.after(spots[-1].position) or len(document.outline)
+        first = spots[0].position
+        beyond = document.after(spots[-1].position) or len(document.outline)
         unseen = len(document.outline) - (beyond - first)
         if not unseen:
             return range(0)

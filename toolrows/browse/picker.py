@@ -44,7 +44,8 @@ class _Sessions(Document[Found]):
         return len(self.projects), self.harness_cells
 
     def draw(self, entry: Entry[Found], width: int) -> Drawn:
-        found, facts = entry.node, []
+        found = entry.node
+        facts = []
         if len(self.projects) > 1:
             size = min(max(map(cells, self.projects)), width // 5)
             facts += pad(clip([piece(captions.project(found.workspace), theme.CODE)], size), size + 2)
@@ -79,7 +80,8 @@ class Picker(Screen[None]):
         super().__init__()
         self._settings = settings
         self._sessions = _Sessions()
-        self._scopes, self._scope = scopes, 0
+        self._scopes = scopes
+        self._scope = 0
         self._listed: list[tuple[str, Entry[Found]]] = []  # each with the text that the filter looks at
         self._listing = True
         self._judged: tuple[Found | None, int, int] = (None, 0, 0)  # the session, and the room for its verdict
@@ -101,7 +103,8 @@ class Picker(Screen[None]):
         yield Bar(self._hints, self._settings.painter)
 
     def _scope_line(self, width: int) -> Line:
-        shown, total = len(self._sessions.outline), words.count(len(self._listed), "session")
+        shown = len(self._sessions.outline)
+        total = words.count(len(self._listed), "session")
         count = f"{shown:,} of {total}" if self._filter.value else total
         tabs = keys.tab_line([(scope.name, "tab") for scope in self._scopes], self._scope)
         return rule(tabs, [Segment(count + "…" * self._listing, theme.DIM)], width)
@@ -120,19 +123,23 @@ class Picker(Screen[None]):
         self.call_after_refresh(self._list)
 
     def _list(self) -> None:
-        self._listed, self._listing, self._sessions.projects = [], True, set()
+        self._listed = []
+        self._listing = True
+        self._sessions.projects = set()
         self._narrow(from_start=True)
         work = partial(self._batches, self._scopes[self._scope])
         background.start(self, "list", work, each=self._take, failed=partial(self._show_message, self.sessions))
 
     def _batches(self, scope: Scope) -> Iterator[tuple[list[Found], bool]]:
         """Sessions as they are found, and whether more are to come."""
-        batch, due = [], 0.0
+        batch = []
+        due = 0.0
         for found in scope.catalogue().sessions():
             batch.append(found)
             if time.monotonic() > due:
                 yield batch, True
-                batch, due = [], time.monotonic() + _BATCH_SECONDS
+                batch = []
+                due = time.monotonic() + _BATCH_SECONDS
         yield batch, False
 
     def _take(self, news: tuple[list[Found], bool]) -> None:
@@ -159,13 +166,16 @@ class Picker(Screen[None]):
     def _nothing(self) -> str:
         if self._listing:
             return "Looking…"
-        return "No session matches." if self._listed else "No session was found here."
+        if self._listed:
+            return "No session matches."
+        return "No session was found here."
 
     def on_input_changed(self) -> None:
         self._narrow(from_start=True)
 
     def on_pane_moved(self) -> None:
-        entry, room = self.sessions.viewport.entry, self.verdict.viewport
+        entry = self.sessions.viewport.entry
+        room = self.verdict.viewport
         found = entry.node if entry else None
         if (found, room.width, room.height) == self._judged or not self.is_current:
             return

@@ -67,7 +67,8 @@ class Prompt(Horizontal):
             question.dropped()
 
     def _close(self) -> Question | None:
-        question, self.question = self.question, None
+        question = self.question
+        self.question = None
         self._bar.styles.width = None
         self._input.display = False
         self.screen.set_focus(self.screen.query_one("Pane"), scroll_visible=False)

@@ -33,7 +33,9 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
 def snapshots(open_source: Opener, redact: bool) -> Iterator[Snapshot | None]:
     """One now and then while loading, and one for each later change. None only lets the caller stop."""
-    watch, outliner, still = Watch(open_source, redact), Outliner(), Lock()
+    watch = Watch(open_source, redact)
+    outliner = Outliner()
+    still = Lock()
     snapshot = partial(_snapshot, watch, outliner, still)
     due = 0.0
     watch.poll(in_slices=True)
@@ -49,7 +51,9 @@ def snapshots(open_source: Opener, redact: bool) -> Iterator[Snapshot | None]:
         time.sleep(POLL_SECONDS)
         with still:
             trouble = watch.trouble
-            news = snapshot(loading=False) if watch.poll() or watch.trouble != trouble else None
+            news = None
+            if watch.poll() or watch.trouble != trouble:
+                news = snapshot(loading=False)
         yield news
 
 

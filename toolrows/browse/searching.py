@@ -42,19 +42,24 @@ class Search:
         seen = [spot.line for spot in viewport.spots() if spot.position == viewport.cursor]
         if seen and viewport.entry and viewport.entry.key in self.found:
             length = len(viewport.drawn(viewport.cursor).lines)
-            unseen = range(seen[-1] + 1, length) if direction > 0 else range(seen[0] - 1, -1, -1)
+            if direction > 0:
+                unseen = range(seen[-1] + 1, length)
+            else:
+                unseen = range(seen[0] - 1, -1, -1)
             if (line := self._first_line(viewport.cursor, unseen)) is not None:
                 viewport.go(viewport.cursor, line)
                 return
         self.show_from(viewport.cursor, direction)
 
     def show_from(self, start: int, direction: int = 1) -> None:
-        viewport, document = self.viewport, self.viewport.document
+        viewport = self.viewport
+        document = self.viewport.document
         position = document.outline.find(lambda entry: entry.key in self.found, start, direction)
         if position is None:
             return
         self.put_back()
-        entry, line = document.outline[position], None
+        entry = document.outline[position]
+        line = None
         self._opened = document.uncover(position) + ([] if document.is_open(entry) else [entry.key])
         for _ in document.ever_more(entry):
             drawn = viewport.drawn(position)
@@ -86,7 +91,9 @@ class Search:
             return "searching…"
         if self.ordinal:
             return f"match {self.ordinal:,} of {len(self.found):,}"
-        return words.count(len(self.found), "match", "matches") if self.found else "no match"
+        if self.found:
+            return words.count(len(self.found), "match", "matches")
+        return "no match"
 
 
 class Finder:
@@ -112,17 +119,23 @@ class Finder:
 
     def look_again(self) -> None:
         """Once the whole document has been scanned, a new match is counted but does not move the view."""
-        search, document = self.search, self.pane.viewport.document
+        search = self.search
+        document = self.pane.viewport.document
         if search is None or search.outline is document.outline:
             return
-        outline, start, is_whole = document.outline, search.viewport.cursor, document.is_whole
+        outline = document.outline
+        start = search.viewport.cursor
+        is_whole = document.is_whole
         search.outline, may_move = outline, not search.finished
 
         def work() -> Iterator[bool | None]:
             """True for the first match, and again at the end."""
             waiting = True
             for found in search.scan(outline, start):
-                yield True if found and waiting else None
+                if found and waiting:
+                    yield True
+                else:
+                    yield None
                 waiting = waiting and not found
             search.finished = is_whole
             yield True

@@ -58,7 +58,8 @@ class SessionScreen(Screen[None]):
 
     def __init__(self, open_source: Opener, settings: Settings, *, listed: bool) -> None:
         super().__init__()
-        self._open_source, self._settings = open_source, settings
+        self._open_source = open_source
+        self._settings = settings
         self._listed = listed  # it was chosen from the list, which is underneath
         self._problem = ""
         self.tabs = Tabs(settings.painter)
@@ -101,7 +102,10 @@ class SessionScreen(Screen[None]):
             self.action_choose()
 
     def _tab_line(self, width: int) -> Line:
-        status = [Segment("cannot be read", theme.BAD)] if self._problem else frame.status(self.tabs, self.finder)
+        if self._problem:
+            status = [Segment("cannot be read", theme.BAD)]
+        else:
+            status = frame.status(self.tabs, self.finder)
         return rule(self.tabs.line(), status, width)
 
     def _hints(self, width: int) -> Line:
@@ -117,7 +121,9 @@ class SessionScreen(Screen[None]):
     @property
     def _row(self) -> Row | None:
         entry = self.pane.viewport.entry
-        return self.pane.viewport.document.call(entry) if entry else None
+        if not entry:
+            return None
+        return self.pane.viewport.document.call(entry)
 
     def action_choose(self) -> None:
         viewport = self.pane.viewport
@@ -136,7 +142,8 @@ class SessionScreen(Screen[None]):
         self._switch(self.pane.viewport.document.whole)
 
     def _switch(self, chosen: set[str]) -> None:
-        viewport, entry = self.pane.viewport, self.pane.viewport.entry
+        viewport = self.pane.viewport
+        entry = self.pane.viewport.entry
         if entry:
             y = viewport.cursor_line()
             if entry.key in chosen and viewport.document.is_open(entry):
@@ -215,7 +222,8 @@ class SessionScreen(Screen[None]):
             self.prompt.ask(Question("Export to (.html, .md or .json): ", self._export), "session.html")
 
     def _export(self, answer: str) -> None:
-        target, snapshot = Path(os.path.expanduser(answer.strip())), self.tabs.snapshot
+        target = Path(os.path.expanduser(answer.strip()))
+        snapshot = self.tabs.snapshot
         if snapshot is None or not answer.strip():
             return
         if os.path.lexists(target):

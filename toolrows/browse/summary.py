@@ -48,7 +48,9 @@ class Summary(Document[Passage]):
 
     def place(self, entry: Entry[Passage]) -> Place | None:
         row = entry.node.row
-        return excerpts.place(row, self._summary.session.workspace) if row and self._summary else None
+        if row and self._summary:
+            return excerpts.place(row, self._summary.session.workspace)
+        return None
 
     def holds(self, entry: Entry[Passage], query: str) -> bool:
         return any(texts.pattern(query).search(text_of(line)) for line in entry.node.lines)

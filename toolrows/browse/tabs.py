@@ -44,7 +44,8 @@ class Tabs:
         return self.pane.viewport
 
     def select(self, tab: int) -> None:
-        self.current, self.pane.follows = tab % len(NAMES), False
+        self.current = tab % len(NAMES)
+        self.pane.follows = False
         self.pane.show(self._viewports[self.current])
         self.review()
 
@@ -65,12 +66,15 @@ class Tabs:
 
     def review(self) -> None:
         """Brings the tab on screen up to date. A part of a session has no verdict, so this waits for the whole."""
-        tab, snapshot, width = self.current, self.snapshot, self.viewport.width
+        tab = self.current
+        snapshot = self.snapshot
+        width = self.viewport.width
         if not tab or snapshot is None or snapshot.loading or self._reviewing:
             return
         if (known := self._reviewed.get(tab)) and known[0] is snapshot and known[1] == width:
             return
-        self._reviewing, self._reviewed[tab] = True, (snapshot, width)
+        self._reviewing = True
+        self._reviewed[tab] = (snapshot, width)
 
         def work() -> Iterator[Outline[Any]]:
             with snapshot.still:
@@ -78,7 +82,8 @@ class Tabs:
             yield outline
 
         def done(outline: Outline[Any]) -> None:
-            self._reviewing, self._reviews[tab].is_whole = False, True
+            self._reviewing = False
+            self._reviews[tab].is_whole = True
             self._viewports[tab].replace(outline, keep_open=False)
             self.pane.redraw()
             self.review()

@@ -4,7 +4,7 @@ It knows its place by an entry and a line of that entry, never by a count of the
 than a screenful, however long the document is.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from toolrows.browse.document import Document, Drawn, Entry, Outline
@@ -34,7 +34,9 @@ class Viewport(Generic[T]):
     @property
     def entry(self) -> Entry[T] | None:
         """The one under the cursor."""
-        return self.document.outline[self.cursor] if self.document.outline else None
+        if not self.document.outline:
+            return None
+        return self.document.outline[self.cursor]
 
     def drawn(self, position: int) -> Drawn:
         entry = self.document.outline[position]
@@ -50,7 +52,9 @@ class Viewport(Generic[T]):
     def _draw(self, entry: Entry[T]) -> Drawn:
         drawn = self.document.draw(entry, self.width)
         lines = drawn.lines or [[]]
-        return Drawn([[]] * entry.spaced + lines, head=drawn.head + entry.spaced, pinned=drawn.pinned)
+        if entry.spaced:
+            return Drawn([[], *lines], head=drawn.head + 1, pinned=drawn.pinned)
+        return Drawn(lines, head=drawn.head, pinned=drawn.pinned)
 
     def _length(self, position: int) -> int:
         return len(self.drawn(position).lines)
@@ -62,14 +66,17 @@ class Viewport(Generic[T]):
         while position is not None and len(spots) < self.height:
             end = min(self._length(position), first + self.height - len(spots))
             spots += [Spot(position, line) for line in range(first, end)]
-            position, first = self.document.after(position), 0
+            position = self.document.after(position)
+            first = 0
         return spots
 
     def _moved(self, spot: Spot, lines: int) -> Spot:
         """The spot that many lines further down, or the document's first or last."""
-        position, line = spot.position, spot.line + lines
+        position = spot.position
+        line = spot.line + lines
         while line < 0 and (previous := self.document.before(position)) is not None:
-            position, line = previous, line + self._length(previous)
+            position = previous
+            line = line + self._length(previous)
         while line >= self._length(position) and (following := self.document.after(position)) is not None:
             position, line = following, line - self._length(position)
         return Spot(position, max(min(line, self._length(position) - 1), 0))
@@ -88,7 +95,8 @@ class Viewport(Generic[T]):
         """The cursor comes along only as far as it has to. At either end it goes all the way."""
         if not self.document.outline:
             return
-        before, self.top = self.top, self._moved(self.top, lines)
+        before = self.top
+        self.top = self._moved(self.top, lines)
         if lines > 0:
             self._fill()
             self.top = max(self.top, before)
@@ -104,9 +112,11 @@ class Viewport(Generic[T]):
             return
         spots = self.spots()
         if direction > 0:
-            unseen, neighbour = self._foot(self.cursor) > spots[-1], self.document.after(self.cursor)
+            unseen = self._foot(self.cursor) > spots[-1]
+            neighbour = self.document.after(self.cursor)
         else:
-            unseen, neighbour = self._head(self.cursor) < spots[0], self.document.before(self.cursor)
+            unseen = self._head(self.cursor) < spots[0]
+            neighbour = self.document.before(self.cursor)
         if unseen:
             self.scroll(direction * _LINES_PER_STEP)
         elif neighbour is not None:
@@ -116,8 +126,12 @@ class Viewport(Generic[T]):
     def skip(self, direction: int) -> None:
         """Straight to the first line of the next entry."""
         if self.document.outline:
-            neighbour = self.document.after(self.cursor) if direction > 0 else self.document.before(self.cursor)
-            self.cursor = self.cursor if neighbour is None else neighbour
+            if direction > 0:
+                neighbour = self.document.after(self.cursor)
+            else:
+                neighbour = self.document.before(self.cursor)
+            if neighbour is not None:
+                self.cursor = neighbour
             self._keep_in_sight(self._head(self.cursor))
 
     def _keep_in_sight(self, spot: Spot) -> None:
@@ -150,7 +164,8 @@ class Viewport(Generic[T]):
 
     def set_open(self, opened: bool) -> None:
         """Opens or closes the entry under the cursor, in place."""
-        document, entry = self.document, self.entry
+        document = self.document
+        entry = self.entry
         if entry is None or not document.opens(entry):
             return
         y = max(self.cursor_line(), 0)
@@ -159,7 +174,8 @@ class Viewport(Generic[T]):
         self.show_whole(document.shown(self.cursor + entry.size - 1))
 
     def go_to_start(self) -> None:
-        self.top, self.cursor = Spot(0), 0
+        self.top = Spot(0)
+        self.cursor = 0
 
     def go_to_end(self) -> None:
         if self.document.outline:
@@ -177,7 +193,9 @@ class Viewport(Generic[T]):
             return 0
         spots = self.spots()
         y = next((y for y, spot in enumerate(spots) if spot.position == self.cursor), None)
-        return 0 if y is None else y - spots[y].line + self._head(self.cursor).line
+        if y is None:
+            return 0
+        return y - spots[y].line + self._head(self.cursor).line
 
     def hold(self, y: int) -> None:
         """After entries have opened, closed or changed, puts the cursor back on that line of the screen."""
@@ -197,10 +215,16 @@ class Viewport(Generic[T]):
 
     def replace(self, outline: Outline[T], *, keep_open: bool) -> None:
         """The cursor keeps its entry and its line. With `keep_open`, no new fold hides anything that is on screen."""
-        old, y = self.document.outline, self.cursor_line()
-        on_screen = {old[spot.position].key for spot in self.spots()} if keep_open else set()
+        old = self.document.outline
+        y = self.cursor_line()
+        if keep_open:
+            on_screen = {old[spot.position].key for spot in self.spots()}
+        else:
+            on_screen = set()
         self.document.outline = outline
-        nearest = (old[position].key for position in range(self.cursor, -1, -1)) if old else ()
+        nearest: Iterable[str] = ()
+        if old:
+            nearest = (old[position].key for position in range(self.cursor, -1, -1))
         self.cursor = next((outline.positions[key] for key in nearest if key in outline.positions), 0)
         for key in on_screen & outline.positions.keys():
             self.document.uncover(outline.positions[key])

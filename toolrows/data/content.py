@@ -16,12 +16,20 @@ BLOCK_TYPES = ("text", "input_text", "output_text", "resource_link", *_MEDIA)
 def flatten(content: Any, separator: str = "\n\n") -> tuple[str, tuple[Image, ...]]:
     if type(content) is str:
         return content, ()
+    if content is None:
+        return "", ()
     if type(content) is not list:
-        return "" if content is None else compact(content), ()
+        return compact(content), ()
     texts: list[str] = []
     images: list[Image] = []
     for block in content:
-        piece = block if type(block) is str else _read(block) if type(block) is dict else compact(block)
+        piece: str | Image | None
+        if type(block) is str:
+            piece = block
+        elif type(block) is dict:
+            piece = _read(block)
+        else:
+            piece = compact(block)
         if isinstance(piece, Image):
             images.append(piece)
         elif piece:
@@ -55,7 +63,8 @@ def _media(block: Json) -> str | Image:
     data = _first(holder, "data", "blob", "url", "uri", "image_url", "file_data")
     media_type = _first(holder, "media_type", "mimeType", "mime_type", "mime")
     if url := _DATA_URL.match(data):
-        media_type, data = url[1], data[url.end() :]
+        media_type = url[1]
+        data = data[url.end() :]
     elif not _first(holder, "data", "blob"):
         return f"[{block['type']}: {_first(block, 'filename', 'name') or data}]"
     return image(media_type, data) or f"[{media_type or block['type']} not shown]"
@@ -65,7 +74,9 @@ def image(media_type: str, data: str) -> Image | None:
     """Only raster types in sound base64 become images: an SVG could carry script."""
     data = data.replace("\n", "")
     sound = media_type in _RASTER and data.isascii() and not data.encode().translate(None, _BASE64)
-    return Image(media_type, data) if sound and data else None
+    if sound and data:
+        return Image(media_type, data)
+    return None
 
 
 def _first(block: Json, *keys: str) -> str:

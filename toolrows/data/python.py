@@ -53,5 +53,9 @@ def _mapping(value: Any) -> Mapping[Any, Any] | None:
         return None
     if hasattr(value, "model_dump"):
         dumped = value.model_dump(exclude_none=True)
-        return dumped if isinstance(dumped, Mapping) else {"value": dumped}
-    return dict(value) if callable(getattr(value, "keys", None)) else fields_of(value)
+        if isinstance(dumped, Mapping):
+            return dumped
+        return {"value": dumped}
+    if callable(getattr(value, "keys", None)):
+        return dict(value)
+    return fields_of(value)

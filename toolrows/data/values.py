@@ -33,11 +33,15 @@ def plain(value: Any) -> Any:
 def _stand_in(value: Any) -> Any:
     if hasattr(value, "model_dump"):  # an SDK's event object
         return value.model_dump(exclude_none=True)
-    return dict(value) if hasattr(value, "keys") else str(value)
+    if hasattr(value, "keys"):
+        return dict(value)
+    return str(value)
 
 
 def encodable(text: str) -> str:
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    if text.isascii():
+        return text
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def parsed(text: str) -> Any:
@@ -55,7 +59,9 @@ def arguments_of(value: Any) -> Any:
     if not isinstance(value, str):
         return {} if value is None else value
     data = parsed(value)
-    return data if data is not None else value if value.strip() else {}
+    if data is not None:
+        return data
+    return value if value.strip() else {}
 
 
 def given_arguments(value: Any) -> Any:
@@ -75,7 +81,9 @@ def indented(text: str) -> str:
     """JSON text laid out, with its numbers and repeated keys as they were. Other text stays as it is."""
     try:
         data = parsed(text)
-        return text if data is None or too_deep(data) else msgspec.json.format(text, indent=2)
+        if data is None or too_deep(data):
+            return text
+        return msgspec.json.format(text, indent=2)
     except ValueError:
         return text
 
@@ -84,20 +92,34 @@ def string(value: Any) -> str:
     return value if type(value) is str else ""
 
 
+def first_string(*values: Any) -> str:
+    """The first that is text and not empty."""
+    for value in values:
+        if type(value) is str and value:
+            return value
+    return ""
+
+
 def obj(value: Any) -> Json:
     return value if type(value) is dict else {}
 
 
 def objects(value: Any) -> list[Json]:
-    return [item for item in value if type(item) is dict] if type(value) is list else []
+    if type(value) is not list:
+        return []
+    return [item for item in value if type(item) is dict]
 
 
 def first_object(value: Any) -> Json:
-    return obj(value[0]) if type(value) is list and value else {}
+    if type(value) is list and value:
+        return obj(value[0])
+    return {}
 
 
 def integer(value: Any) -> int | None:
-    return value if type(value) is int and abs(value) < 1 << 63 else None
+    if type(value) is int and abs(value) < 1 << 63:
+        return value
+    return None
 
 
 def number(value: Any) -> float | None:

@@ -20,7 +20,9 @@ Span = tuple[int, int, int, int]  # the start and end of some old lines, then th
 
 def lines_of(text: str) -> list[str]:
     """A final newline ends the last line and adds none. Only LF splits: U+2028 is content."""
-    return text.removesuffix("\n").split("\n") if text else []
+    if not text:
+        return []
+    return text.removesuffix("\n").split("\n")
 
 
 def with_ends(text: str) -> list[str]:
@@ -29,7 +31,10 @@ def with_ends(text: str) -> list[str]:
     if len(lines) == text.count("\n") + (text[-1:] not in "\n"):  # nothing but LF has split it
         return lines
     *ended, last = text.split("\n")
-    return [line + "\n" for line in ended] + [last] * bool(last)
+    lines = [line + "\n" for line in ended]
+    if last:
+        lines.append(last)
+    return lines
 
 
 def with_basis(file: FileDiff, **facts: Any) -> RecordedDiff:
@@ -53,23 +58,35 @@ def count(hunks: Iterable[Hunk]) -> Counts:
 
 def counted(path: str, change: Change, hunks: Iterable[Hunk], source: str | None = None) -> FileDiff:
     kept = tuple(hunks)
-    return FileDiff(path, change, kept, *count(kept), source)
+    added, removed = count(kept)
+    return FileDiff(path, change, hunks=kept, added=added, removed=removed, source=source)
 
 
 def whole(path: str, change: Change, content: str) -> FileDiff:
     """A file that was added, deleted, or written over unknown content."""
     sign = {"added": "+", "deleted": "-"}.get(change, " ")
     text = sign + content.removesuffix("\n").replace("\n", "\n" + sign)
-    hunks = (Hunk(text, 1 if sign == "-" else None, None if sign == "-" else 1),) if content else ()
-    file = FileDiff(path, change, hunks) if change == "written" else counted(path, change, hunks)
-    return with_basis(file, before=content) if change == "deleted" else with_basis(file, after=content)
+    if change == "deleted":
+        hunk = Hunk(text, old_start=1)
+    else:
+        hunk = Hunk(text, new_start=1)
+    hunks = (hunk,) if content else ()
+    if change == "written":
+        file = FileDiff(path, change, hunks)
+    else:
+        file = counted(path, change, hunks)
+    if change == "deleted":
+        return with_basis(file, before=content)
+    return with_basis(file, after=content)
 
 
 def as_added(written: FileDiff) -> FileDiff:
     """A whole file that was written, now known to be new."""
     hunks = [Hunk("+" + hunk.text[1:].replace("\n ", "\n+"), None, 1) for hunk in written.hunks]
     file = counted(written.path, "added", hunks)
-    return with_basis(file, after=written.basis.after, creates=True) if isinstance(written, RecordedDiff) else file
+    if isinstance(written, RecordedDiff):
+        return with_basis(file, after=written.basis.after, creates=True)
+    return file
 
 
 class Comparer:
@@ -89,7 +106,8 @@ class Comparer:
             lines += ["-" + line for line in before[i:a]]
             lines += ["+" + line for line in after[j:b]]
             lines += [" " + line for line in before[a : a + size]]
-            i, j = a + size, b + size
+            i = a + size
+            j = b + size
         return lines + [" " + line for line in old[len(old) - tail :]]
 
     def _shared(self, old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:
@@ -102,17 +120,17 @@ class Comparer:
 
     def file(self, path: str, change: Change, hunks: Iterable[Hunk], source: str | None = None) -> FileDiff:
         kept = tuple(hunks)
-        return (
-            counted(path, change, kept, source)
-            if self.exact
-            else FileDiff(path, change, kept, source=source, exact=False)
-        )
+        if self.exact:
+            return counted(path, change, kept, source)
+        return FileDiff(path, change, kept, source=source, exact=False)
 
 
 def changed_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Span]:
     """The fewest changed lines, or one block if they are too many to compare."""
     blocks = fewest_blocks(old, new)
-    return [(0, len(old), 0, len(new))] if blocks is None else blocks
+    if blocks is None:
+        return [(0, len(old), 0, len(new))]
+    return blocks
 
 
 def fewest_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Span] | None:
@@ -121,7 +139,9 @@ def fewest_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Span
     # As in git, lines that only one side has stay out of the comparison, which often leaves nothing to compare.
     shared = set(old[head:old_end]).intersection(new[head:new_end])
     if not shared:
-        return [(head, old_end, head, new_end)] if old_end > head or new_end > head else []
+        if old_end > head or new_end > head:
+            return [(head, old_end, head, new_end)]
+        return []
     old_places = [index for index in range(head, old_end) if old[index] in shared]
     new_places = [index for index in range(head, new_end) if new[index] in shared]
     before, after = [old[index] for index in old_places], [new[index] for index in new_places]
@@ -132,7 +152,9 @@ def fewest_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Span
     else:
         runs = shared_runs(before, after)
     matches = [(old_places[a + step], new_places[b + step]) for a, b, size in runs for step in range(size)]
-    blocks, old_start, new_start = [], head, head
+    blocks = []
+    old_start = head
+    new_start = head
     for old_index, new_index in [*matches, (old_end, new_end)]:
         if old_index > old_start or new_index > new_start:
             blocks.append((old_start, old_index, new_start, new_index))
@@ -154,7 +176,8 @@ def shared_runs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[
         return []
     # Given text, rapidfuzz would compare hashes.
     ids: dict[Hashable, int] = {}
-    a, b = [ids.setdefault(item, len(ids)) for item in old], [ids.setdefault(item, len(ids)) for item in new]
+    a = [ids.setdefault(item, len(ids)) for item in old]
+    b = [ids.setdefault(item, len(ids)) for item in new]
     return [(run.a, run.b, run.size) for run in _lcs().editops(a, b).as_matching_blocks() if run.size]
 
 
@@ -201,7 +224,10 @@ def _hunks(lines: list[str], numbered: bool) -> list[Hunk]:
                 spans[-1][1] = index + 1
             else:
                 spans.append([index, index + 1])
-    hunks, old, new, position = [], 1, 1, 0
+    hunks = []
+    old = 1
+    new = 1
+    position = 0
     for first, last in spans:
         start = max(first - _CONTEXT, 0)
         old += sum(line[0] != "+" for line in lines[position:start])

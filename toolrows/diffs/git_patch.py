@@ -24,7 +24,9 @@ def text(path: str, change: Change, hunks: Sequence[Hunk], *, source: str | None
         lines += [f"rename from {_quoted(old_path)}", f"rename to {_quoted(new_path)}"]
     if hunks:
         # As in git's own patches, a tab ends a name that has spaces.
-        lines += [f"{sign} {name}" + "\t" * (" " in name) for sign, name in (("---", old), ("+++", new))]
+        for sign, name in (("---", old), ("+++", new)):
+            ending = "\t" if " " in name else ""
+            lines.append(f"{sign} {name}{ending}")
     for hunk in hunks:
         lines += [header(hunk), hunk.text]
     return "\n".join(lines) + "\n"

@@ -26,7 +26,9 @@ class Line(Struct):
 
 
 def numbered(hunk: Hunk) -> list[Line]:
-    lines, old, new = [], hunk.old_start, hunk.new_start
+    lines = []
+    old = hunk.old_start
+    new = hunk.new_start
     for text in hunk.text.replace("\r\n", "\n").removesuffix("\r").split("\n"):
         sign = text[:1]
         if sign == "+":
@@ -47,7 +49,8 @@ def mark_words(lines: Iterable[Line]) -> None:
     """Pairs each removed line with a similar added one nearby, and marks what differs."""
     removed: list[Line] = []
     for sign, group in groupby((line for line in lines if line.sign != "\\"), key=lambda line: line.sign):
-        run, position = list(group), 0
+        run = list(group)
+        position = 0
         for old in removed if sign == "+" else ():
             for offset, new in enumerate(run[position : position + _LOOK_AHEAD]):
                 if _pair(old, new):
@@ -60,7 +63,8 @@ def _pair(old: Line, new: Line) -> bool:
     sizes = len(old.text.strip()), len(new.text.strip())
     if max(len(old.text), len(new.text)) > limits.EMPHASIS_LINE_CHARS or min(sizes) * 4 <= max(sizes):
         return False
-    a, b = _TOKEN.findall(old.text), _TOKEN.findall(new.text)
+    a = _TOKEN.findall(old.text)
+    b = _TOKEN.findall(new.text)
     if sum([len(word) for word in a if word in b and not word.isspace()]) * 2 < _SIMILAR * sum(sizes):
         return False  # too little is shared even in any order
     # Shared blanks alone would cut a changed phrase into confetti.
@@ -73,7 +77,9 @@ def _pair(old: Line, new: Line) -> bool:
 
 
 def _between(tokens: list[str], runs: list[tuple[int, int]]) -> Marks:
-    offsets, marks, position = [0, *accumulate(map(len, tokens))], [], 0
+    offsets = [0, *accumulate(map(len, tokens))]
+    marks = []
+    position = 0
     for start, size in [*runs, (len(tokens), 0)]:
         if start > position:
             marks.append((offsets[position], offsets[start]))

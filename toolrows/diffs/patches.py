@@ -6,7 +6,7 @@ a bare `@@` or a header whose counts are low, so those forms are read here.
 
 from toolrows import limits
 from toolrows.diffs.compare import Comparer, counted, whole
-from toolrows.model.changes import Change, FileDiff, Hunk
+from toolrows.model.changes import FileDiff, Hunk
 from toolrows.text.patterns import lazy
 
 BEGIN = "*** Begin Patch"
@@ -22,7 +22,9 @@ def hunks(diff: str) -> list[Hunk]:
     if not rest:
         headers = _FILE_HEADERS.match(diff)
         body = lead[1 + (headers.end() if headers else 0) :]
-        return [Hunk(body)] if body and not diff.startswith(("Index: ", "diff --git ")) else []
+        if body and not diff.startswith(("Index: ", "diff --git ")):
+            return [Hunk(body)]
+        return []
     return [
         Hunk(body[1:], int(old) if old else None, int(new) if new else None)
         for old, new, body in zip(rest[::3], rest[1::3], rest[2::3], strict=True)
@@ -73,8 +75,13 @@ def unified(diff: str) -> list[FileDiff]:
     files = []
     for file in patched:
         old, new = file.source_file.removeprefix("a/"), file.target_file.removeprefix("b/")
-        change: Change = "added" if old == "/dev/null" else "deleted" if new == "/dev/null" else "modified"
-        moved = change == "modified" and file.is_rename
         parts = hunks("".join(map(str, file)))
-        files.append(counted(file.path, "renamed" if moved else change, parts, old if moved else None))
+        if old == "/dev/null":
+            files.append(counted(file.path, "added", parts))
+        elif new == "/dev/null":
+            files.append(counted(file.path, "deleted", parts))
+        elif file.is_rename:
+            files.append(counted(file.path, "renamed", parts, source=old))
+        else:
+            files.append(counted(file.path, "modified", parts))
     return files

@@ -183,7 +183,9 @@ def _identity(found: Found) -> object:
     harness = BY_NAME.get(found.harness)
     # A copy under another name, such as a saved stream, is listed for itself.
     continues = found.in_store or (harness and harness.newer_file and found.id in found.path.name)
-    return (found.harness, found.id) if continues else found.path
+    if continues:
+        return (found.harness, found.id)
+    return found.path
 
 
 def _has_opening(feed: Feed) -> bool:

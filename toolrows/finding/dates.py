@@ -19,7 +19,9 @@ _LATEST_MOMENT = 1e14  # beyond this, a time cannot be written as a date
 def last_activity(path: Path) -> float:
     """In epoch seconds. Only a session that records no time at all is dated by its file."""
     moment = _last_timestamp(path) or _latest_entry(path)
-    return moment / 1000 if moment and 0 < moment < _LATEST_MOMENT else path.stat().st_mtime
+    if moment and 0 < moment < _LATEST_MOMENT:
+        return moment / 1000
+    return path.stat().st_mtime
 
 
 def _last_timestamp(path: Path) -> float | None:
@@ -34,12 +36,15 @@ def _lines_backwards(path: Path) -> Iterator[bytes]:
         yield from reversed(files.whole(path).rsplit(b"\n", _LINES_TRIED))
         return
     with path.open("rb", buffering=0) as file:
-        end, size, rest = os.fstat(file.fileno()).st_size, _TAIL_BYTES, b""
+        end = os.fstat(file.fileno()).st_size
+        size = _TAIL_BYTES
+        rest = b""
         while end:
             start = file.seek(max(end - size, 0))
             rest, *lines = (file.read(end - start) + rest).split(b"\n")
             yield from reversed(lines)
-            end, size = start, size * 4
+            end = start
+            size = size * 4
         yield rest
 
 

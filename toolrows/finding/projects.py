@@ -30,7 +30,8 @@ def _comparable(folder: Path | str) -> str:
 
 def _worktrees(repository: Path) -> list[Path]:
     """The main worktree and the linked ones, from git's own files."""
-    git, found = repository / ".git", []
+    git = repository / ".git"
+    found = []
     with suppress(OSError, ValueError):
         if git.is_file():
             git = _named_in(_named_in(git) / "commondir").resolve()

@@ -32,7 +32,9 @@ class Hit(Struct):
 
     @property
     def label(self) -> str:
-        return self.item.title if isinstance(self.item, Row) else words.capitalised(self.item.kind)
+        if isinstance(self.item, Row):
+            return self.item.title
+        return words.capitalised(self.item.kind)
 
 
 def hits(session: Session, query: str) -> Iterator[Hit]:
@@ -56,7 +58,9 @@ def _spelling(character: str) -> str:
         spellings.append("".join(rf"\\+u{units[at : at + 4]}" for at in range(0, len(units), 4)))
     if character in '"/\n\t\r':
         spellings.append(r"\\+" + json.dumps(character)[-2])
-    return r"(?:\\+|\\+u005c)" if character == "\\" else f"(?:{'|'.join(spellings)})"
+    if character == "\\":
+        return r"(?:\\+|\\+u005c)"
+    return f"(?:{'|'.join(spellings)})"
 
 
 def _raw_pattern(query: str) -> Any:

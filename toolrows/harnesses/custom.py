@@ -61,8 +61,10 @@ class Tool(Struct, frozen=True, kw_only=True):
             return
         subject = title[len(verb) :].strip()
         if title and subject != action.subject:
-            action.subject, action.style = subject, "text"
-        action.verb = verb if title else action.verb
+            action.subject = subject
+            action.style = "text"
+        if title:
+            action.verb = verb
 
     def _show(self, action: Action, call: Call) -> None:
         if self.view and (value := self.view(call.arguments, call.output)) is not None:

@@ -69,4 +69,6 @@ class Harness(Struct, frozen=True, kw_only=True, eq=False):
 def folder_setting(variable: str, default: Path) -> Path:
     """The folder that an environment variable names."""
     value = os.environ.get(variable)
-    return Path(value).expanduser() if value else default
+    if value:
+        return Path(value).expanduser()
+    return default

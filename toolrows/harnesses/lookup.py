@@ -102,13 +102,17 @@ def result_text(call: Call, action: Action) -> str:
     """The result without wrappers."""
     if call.full_output:
         return call.full_output
-    return unwrapped(call, call.output or "") if action.text is None else action.text
+    if action.text is None:
+        return unwrapped(call, call.output or "")
+    return action.text
 
 
 def observed(call: Call, action: Action) -> Iterable[FileEvent]:
     """Only a harness's own table is asked, as a host that mirrors its tools may cut what they show."""
     own = BY_NAME.get(call.harness)
-    return own.tools().observed(call, action, result_text(call, action)) if own else ()
+    if not own:
+        return ()
+    return own.tools().observed(call, action, result_text(call, action))
 
 
 def rewind_restores_files(call: Call) -> bool:

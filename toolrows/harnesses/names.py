@@ -17,7 +17,9 @@ def identify(call: Call) -> tuple[str | None, str]:
     if not call.server:
         return _split(call.tool)
     name = call.name or call.tool
-    return _split(name) if call.server in _HOSTS else (call.server, name)
+    if call.server in _HOSTS:
+        return _split(name)
+    return (call.server, name)
 
 
 def owner(call: Call) -> str:
@@ -30,8 +32,12 @@ def _split(tool: str) -> tuple[str | None, str]:
     found = _QUALIFIED.fullmatch(tool.removeprefix("mcp__"))
     if found and found[1] in _HOSTS:
         inner = _QUALIFIED.fullmatch(found[2])
-        return (inner[1], inner[2]) if inner else (None, found[2])
-    return (found[1], found[2]) if found else (None, tool)
+        if inner:
+            return (inner[1], inner[2])
+        return (None, found[2])
+    if found:
+        return (found[1], found[2])
+    return (None, tool)
 
 
 def tag(server: str) -> str:

@@ -22,4 +22,6 @@ BY_NAME = {harness.name: harness for harness in HARNESSES}
 
 
 def label(name: str) -> str:
-    return BY_NAME[name].label if name in BY_NAME else name
+    if name in BY_NAME:
+        return BY_NAME[name].label
+    return name

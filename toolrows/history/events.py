@@ -60,7 +60,8 @@ class Witness(Struct, frozen=True):
 
 def of(witness: Witness, workspace: str | None) -> list[FileEvent]:
     """The call's events, with paths from the workspace."""
-    call, action = witness.call, witness.action
+    call = witness.call
+    action = witness.action
     folder = call.cwd if workspace and call.cwd != workspace else None
     found: list[FileEvent] = []
     if action.kind == "edit":
@@ -92,7 +93,8 @@ def _placed(event: FileEvent, folder: str | None, workspace: str | None) -> File
 
 
 def _commanded(witness: Witness) -> list[FileEvent]:
-    action, exit_code = witness.action, witness.exit_code
+    action = witness.action
+    exit_code = witness.exit_code
     timed_out = isinstance(action.content, Command) and action.content.timed_out
     # With no exit code, a failure may be a refusal to start, and a command with a handle is still running.
     has_ended = exit_code is not None or (witness.outcome == "ok" and not action.defines)
@@ -108,7 +110,8 @@ def _commanded(witness: Witness) -> list[FileEvent]:
 
 
 def _edited(witness: Witness) -> Iterator[FileEvent]:
-    action, outcome = witness.action, witness.outcome
+    action = witness.action
+    outcome = witness.outcome
     if not isinstance(action.content, Changes):
         if outcome == "ok" and action.style == "path":
             yield Touched(action.subject, "edited by a tool whose changes are not recorded")
@@ -123,11 +126,14 @@ def _edited(witness: Witness) -> Iterator[FileEvent]:
 
 
 def basis_of(file: FileDiff) -> Basis:
-    return file.basis if isinstance(file, RecordedDiff) else _NO_BASIS
+    if isinstance(file, RecordedDiff):
+        return file.basis
+    return _NO_BASIS
 
 
 def _applied(file: FileDiff) -> Iterator[FileEvent]:
-    basis, path = basis_of(file), file.source or file.path
+    basis = basis_of(file)
+    path = file.source or file.path
     if basis.before is not None:
         yield Recorded(path, basis.before)
     if file.change in ("added", "written"):
@@ -169,4 +175,6 @@ def _as_replacement(hunk: Hunk, every: bool) -> Replacement:
 def _new_side(hunks: tuple[Hunk, ...]) -> str:
     text = "".join([Replacement.of_hunk(hunk).new for hunk in hunks])
     lacks_newline = bool(hunks) and hunks[-1].text.rpartition("\n")[2].startswith("\\")
-    return text.removesuffix("\n") if lacks_newline else text
+    if lacks_newline:
+        return text.removesuffix("\n")
+    return text

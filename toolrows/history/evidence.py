@@ -47,11 +47,13 @@ class FileEvidence:
 
     def add(self, witness: Witness) -> Changes | None:
         """Returns the call's changes anew, if earlier calls show what it overwrote."""
-        call, content = witness.call, witness.action.content
+        call = witness.call
+        content = witness.action.content
         if witness.outcome == "running":
             return None
         is_new = call.key not in self._witnesses
-        self._witnesses[call.key], self._history = witness, None
+        self._witnesses[call.key] = witness
+        self._history = None
         self._events.pop(call.key, None)
         if is_new:
             if isinstance(content, Changes) and content.confirmed and witness.outcome == "ok":
@@ -59,7 +61,9 @@ class FileEvidence:
             self._unread[call.key] = None
             self._latest = max(self._latest, call.at or 0)
         recorded, corrected = self._corrected.get(call.key, (None, None))
-        return corrected if recorded is not None and recorded == content else None
+        if recorded is not None and recorded == content:
+            return corrected
+        return None
 
     def _correct(self, call: Call, changes: Changes) -> None:
         names = [paths.split(file.path)[1] for file in changes.files if _hides_earlier_text(file)]
@@ -70,7 +74,9 @@ class FileEvidence:
             self._events[key] = _events(self._witnesses[key], self._workspace)
             _enter(self._witnesses[key], self._events[key], self._so_far)
         self._unread.clear()
-        folder = call.cwd if self._workspace and call.cwd != self._workspace else None
+        folder = None
+        if self._workspace and call.cwd != self._workspace:
+            folder = call.cwd
         corrected = [self._with_earlier_text(file, folder) for file in changes.files]
         if tuple(corrected) != changes.files:
             self._corrected[call.key] = (changes, replace(changes, files=tuple(corrected)))
@@ -87,14 +93,16 @@ class FileEvidence:
         exists, before = self._so_far.current(events.placed_path(file.path, folder, self._workspace))
         after = events.basis_of(file).after
         if file.change == "deleted":
-            return compare.whole(file.path, "deleted", before) if exists and before is not None else file
+            if exists and before is not None:
+                return compare.whole(file.path, "deleted", before)
+            return file
         if exists is None or after is None:
             return file
         if not exists:
             return compare.whole(file.path, "added", after)
-        return (
-            compare.whole(file.path, "written", after) if before is None else compare.versions(file.path, before, after)
-        )
+        if before is None:
+            return compare.whole(file.path, "written", after)
+        return compare.versions(file.path, before, after)
 
 
 def _hides_earlier_text(file: FileDiff) -> bool:
@@ -106,7 +114,9 @@ def _hides_earlier_text(file: FileDiff) -> bool:
 
 def _events(witness: Witness, workspace: str | None) -> list[FileEvent]:
     was_undone = witness.call.rewound and lookup.rewind_restores_files(witness.call)
-    return [] if was_undone else events.of(witness, workspace)
+    if was_undone:
+        return []
+    return events.of(witness, workspace)
 
 
 def _enter(witness: Witness, found: list[FileEvent], ledger: Ledger) -> None:
@@ -130,7 +140,9 @@ def _history(
         if witness.call.turn not in command_turns and witness.command and not files.is_accounted_for(witness.command):
             command_turns.add(witness.call.turn)
     history = History(files=tuple(ledger.files()), command_turns=tuple(sorted(command_turns)))
-    return masking.masked(history, mask) if mask else history
+    if mask:
+        return masking.masked(history, mask)
+    return history
 
 
 def _in_time_order(witnesses: Iterable[Witness]) -> list[Witness]:

@@ -20,7 +20,8 @@ class Reading(NamedTuple):
 
 
 def read(edit: Patched, known: Sequence[str | None]) -> Reading:
-    blocks, shift = [], 0
+    blocks = []
+    shift = 0
     for hunk in edit.hunks:
         block = _block(hunk, shift)
         blocks.append(block)

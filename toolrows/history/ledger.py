@@ -39,7 +39,9 @@ class Ledger:
     def current(self, path: str) -> tuple[bool | None, str | None]:
         """Whether the file exists now, and its text if all of that is known."""
         tracker = self._by_path.get(path)
-        return tracker.current() if tracker else (None, None)
+        if tracker:
+            return tracker.current()
+        return (None, None)
 
     def add(self, event: FileEvent, author: Author, *, by_command: bool) -> None:
         if self._workspace is None:
@@ -136,7 +138,9 @@ class Ledger:
     def _destination(self, event: Moved | Copied) -> str:
         if event.target in self._folders:
             return posixpath.normpath(posixpath.join(event.target, posixpath.basename(event.path)))
-        return self._known_as(event.target) if self._workspace is None else event.target
+        if self._workspace is None:
+            return self._known_as(event.target)
+        return event.target
 
     def _copy(self, event: Copied, author: Author) -> None:
         target = self._destination(event)
@@ -149,7 +153,8 @@ class Ledger:
             self._touch(Touched(target, "copied from a file whose text was not recorded", may_create=True), author)
 
     def _move_by_command(self, event: Moved, author: Author) -> None:
-        source, target = event.path, self._destination(event)
+        source = event.path
+        target = self._destination(event)
         if source in self._folders:
             for path in self._present_in(source):
                 self._move(path, target + path.removeprefix(source), author)

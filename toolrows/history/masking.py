@@ -33,7 +33,8 @@ def _passages(file: FileHistory) -> Iterator[Sequence[FileLine]]:
             if added:
                 yield from (added, lines)
             yield step.text.lines
-            lines, added = list(step.text.lines), []
+            lines = list(step.text.lines)
+            added = []
         for splice in step.splices:
             lines[splice.at : splice.at + splice.removed] = splice.added
             added += lines[max(splice.at - 1, 0) : splice.at + len(splice.added)]

@@ -27,13 +27,15 @@ def of_calls(history: History, keys: Container[str | None]) -> History:
 
 class _Replay:
     def __init__(self, file: FileHistory) -> None:
-        self.path, self.exists = file.path, file.existed
+        self.path = file.path
+        self.exists = file.existed
         self._text = file.text
         self._lines: list[FileLine] = list(file.text.lines)
 
     def apply(self, step: FileStep) -> None:
         if step.text is not None:
-            self._text, self._lines = step.text, list(step.text.lines)
+            self._text = step.text
+            self._lines = list(step.text.lines)
         for splice in step.splices:
             self._lines[splice.at : splice.at + splice.removed] = splice.added
         self.path = step.moves_to or self.path

@@ -1,7 +1,7 @@
 """What is known of a file's lines during a stretch of time in which every change to it is accounted for."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from toolrows.diffs.compare import changed_blocks, with_ends
 from toolrows.model.changes import Replacement
@@ -44,7 +44,9 @@ class Stretch:
     def copy(self) -> "Stretch":
         twin = Stretch()
         vars(twin).update(vars(self))
-        twin.lines, twin._start, twin._origins = self.lines[:], self._start[:], self._origins[:]
+        twin.lines = self.lines[:]
+        twin._start = self._start[:]
+        twin._origins = self._origins[:]
         return twin
 
     def start(self) -> KnownText:
@@ -53,7 +55,7 @@ class Stretch:
     def whole_text(self) -> str | None:
         if not self.ends or not all(self.lines):
             return None
-        return "".join(self.lines)  # type: ignore[arg-type]
+        return "".join(cast("list[str]", self.lines))
 
     def is_surely(self, text: str) -> bool:
         return not self._newline_is_guessed and self.whole_text() == text
@@ -108,7 +110,8 @@ class Stretch:
         changed = text[first : found[0]] + between
         if not old.endswith("\n") or (changed and not changed.endswith("\n")):  # the rest of the line is involved
             line_end = text.find("\n", last) + 1 or len(text)
-            changed, last = changed + text[last:line_end], line_end
+            changed = changed + text[last:line_end]
+            last = line_end
         if _UNSEEN in changed or (last == len(text) and self.placed and not self.ends and changed[-1:] not in "\n"):
             raise Unplaced
         splices = self._splice(self._index_at(first, text), with_ends(text[first:last]), with_ends(changed))
@@ -161,7 +164,8 @@ class Stretch:
     def _settle_last_line(self, line: str | None) -> None:
         if line is not None and self._origins[-1] != _WRITTEN:
             self.lines[-1] = self._start[self._origins[-1]] = line
-        self._newline_is_guessed, self._joined = False, None
+        self._newline_is_guessed = False
+        self._joined = None
 
     def _with_true_last_line(self, block: Block) -> Block:
         """A read may not show that the final newline is missing, and some kinds of diff do not either."""
@@ -177,7 +181,8 @@ class Stretch:
         return block._replace(old=[*block.old[:-1], last.rstrip("\r\n")], new=new)
 
     def _splice(self, at: int, old: Sequence[str], new: Sequence[str]) -> list[Splice]:
-        splices, self._joined = [], None
+        splices = []
+        self._joined = None
         for old_start, old_end, new_start, new_end in reversed(changed_blocks(old, new)):
             added = tuple(new[new_start:new_end])
             self.lines[at + old_start : at + old_end] = added
@@ -190,7 +195,8 @@ class Stretch:
     def _notice_line_ends(self, at: int, lines: Sequence[str | None]) -> None:
         if self._crlf or not any(line and line.endswith("\r\n") for line in lines[:2]):
             return
-        self._crlf, self._joined = True, None
+        self._crlf = True
+        self._joined = None
         pairs = zip(self.lines[at : at + len(lines)], lines, strict=False)
         if any(ours and ours != theirs and ours.replace("\n", "\r\n") == theirs for ours, theirs in pairs):
             self._start = _with_carriage_returns(self._start)

@@ -123,7 +123,8 @@ class Tracker:
         return FileHistory(path=path, existed=state.existed, text=text, steps=tuple(steps))
 
     def _catch_up(self) -> None:
-        waiting, self._waiting = self._waiting, []
+        waiting = self._waiting
+        self._waiting = []
         for event, author in waiting:
             if isinstance(event, Recorded):
                 event = Seen(event.path, self._text_of(event), reaches_end=True)
@@ -209,7 +210,8 @@ def _expect_file(state: _State, *, even_if_deleted: bool = False) -> None:
 
 def _expect_no_file(state: _State) -> None:
     if state.exists is None and not state.steps:
-        state.existed, state.stretch = False, Stretch("")
+        state.existed = False
+        state.stretch = Stretch("")
 
 
 def _write(state: _State, event: Written, author: Author) -> None:
@@ -248,7 +250,10 @@ def _replace(state: _State, event: Replaced, author: Author) -> None:
     try:
         state.add(_step(author, splices=state.stretch.replace(asked)))
     except Unplaced:
-        doubt = "an edit replaced an unknown number of matches" if asked.every else UNPLACED
+        if asked.every:
+            doubt = "an edit replaced an unknown number of matches"
+        else:
+            doubt = UNPLACED
         _add_unplaced(state, asked.old, asked.new, _step(author, doubt=doubt))
 
 

@@ -16,7 +16,9 @@ async def updates(served: ServedSession, position: Position, *, waits: bool) -> 
     """Unless it `waits`, it ends with `pause` once the viewer is up to date, so that the connection is free again."""
     told = None
     while True:
-        changed, status, surroundings = served.changed, served.status, served.surroundings
+        changed = served.changed
+        status = served.status
+        surroundings = served.surroundings
         is_behind = served.version.is_ahead_of(position) and not served.is_stopped
         if is_behind:
             html, position = await served.update(position)

@@ -34,7 +34,10 @@ class Listing:
 
     def page(self, query: str) -> str:
         sessions = list(self._sessions())
-        entries = self._matching(sessions, query) if query else (self._entry(found, [], "") for found in sessions)
+        if query:
+            entries = self._matching(sessions, query)
+        else:
+            entries = (self._entry(found, [], "") for found in sessions)
         return index.render(list(entries), token=self._token, query=query)
 
     def _name_of(self, found: Found) -> str:
@@ -56,7 +59,10 @@ class Listing:
                 yield self._entry(found, hits, query)
 
     def _entry(self, found: Found, hits: list[search.Hit], query: str) -> index.Entry:
-        parameters = {"token": self._token, "q": query} if hits else {"token": self._token}
+        if hits:
+            parameters = {"token": self._token, "q": query}
+        else:
+            parameters = {"token": self._token}
         return index.Entry(
             href=f"{address_of(self._name_of(found))}?{urlencode(parameters)}",
             title=found.title,

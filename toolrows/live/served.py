@@ -115,7 +115,8 @@ class ServedSession:
             if searched is not turn:
                 keys = [hit.item.key for hit in search.hits(replace(session, turns=(turn,)), query)]
             matches[turn.number] = turn, keys
-        self._query, self._matches = query, matches
+        self._query = query
+        self._matches = matches
         return [key for _, keys in matches.values() for key in keys]
 
     # Keeping up
@@ -130,7 +131,8 @@ class ServedSession:
         async with self._reading:
             version, status = await asyncio.to_thread(self._read)
             if not self.is_stopped and (version is not self.version or status != self.status):
-                self.version, self.status = version, status
+                self.version = version
+                self.status = status
                 self._wake()
 
     def _read(self) -> tuple[Version, Status]:
@@ -140,7 +142,8 @@ class ServedSession:
         while watch.behind and time.monotonic() < ends:
             has_changed |= watch.poll(in_slices=True)
         if watch.loss:
-            self._notice, self._notice_ends = watch.loss.notice, time.monotonic() + _NOTICE_SECONDS
+            self._notice = watch.loss.notice
+            self._notice_ends = time.monotonic() + _NOTICE_SECONDS
         return self.version.next(watch.session) if has_changed else self.version, self._status_of(watch)
 
     def _status_of(self, watch: Watch) -> Status:
@@ -158,7 +161,8 @@ class ServedSession:
 
     async def _keep_surroundings(self) -> None:
         """They cover the whole session, so they follow the rows, and less often the longer they take."""
-        pace, drawn = Pace(share=0.2), 0
+        pace = Pace(share=0.2)
+        drawn = 0
 
         def draw(version: Version) -> str:
             with pace.timed():

@@ -111,7 +111,8 @@ class Site:
         served = self._served.get(name)
         if served is None or served.is_stopped:
             served = ServedSession(partial(open_source, found.path, found.session), redact=self._redact)
-            self._served[name], refreshed = served, True
+            self._served[name] = served
+            refreshed = True
         self._users[name] += 1
         if timer := self._timers.pop(name, None):
             timer.cancel()

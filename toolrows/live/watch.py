@@ -69,13 +69,15 @@ class Watch:
 
     def poll(self, in_slices: bool = False) -> bool:
         """Whether the session has changed. With `in_slices` it returns soon, and may still be `behind`."""
-        assembly, self.loss = self._assembly, None
+        assembly = self._assembly
+        self.loss = None
         try:
             self._update(in_slices)
         except Error as error:
             if self.source.path is None or not self._has_caught_up:
                 raise
-            self.behind, self.trouble = False, str(error)
+            self.behind = False
+            self.trouble = str(error)
         self._has_caught_up = self._has_caught_up or not self.behind
         has_changed = self._assemble()
         if self._assembly is not assembly:
@@ -127,10 +129,12 @@ class Watch:
         source.transcript.given_title = self.source.transcript.given_title
         source.pump()
         self._take(source)
-        self.behind, self.trouble = False, ""
+        self.behind = False
+        self.trouble = ""
 
     def _newer_file(self) -> Path | None:
-        path, transcript = self.source.path, self.source.transcript
+        path = self.source.path
+        transcript = self.source.transcript
         harness = BY_NAME.get(transcript.harness)
         if path is None or harness is None or harness.newer_file is None:
             return None
@@ -152,7 +156,8 @@ class Watch:
         if not transcript.changed and not transcript.changed_turns and facts == self._facts:
             return False
         self._assembly.refresh()
-        self._facts, self._session = facts, None
+        self._facts = facts
+        self._session = None
         return True
 
 

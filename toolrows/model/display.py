@@ -31,4 +31,6 @@ class Items(list[T]):
 
     def __getitem__(self, index: Any) -> Any:
         found = super().__getitem__(index)
-        return Items(found) if isinstance(index, slice) else found
+        if isinstance(index, slice):
+            return Items(found)
+        return found

@@ -83,7 +83,9 @@ class Row(Struct, Displayable, frozen=True):
     @property
     def kind(self) -> CallKind:
         """What sort of call it is, in the same words for every harness."""
-        return "mcp" if self.server else _CALL_KINDS.get(self.action.kind, "other")
+        if self.server:
+            return "mcp"
+        return _CALL_KINDS.get(self.action.kind, "other")
 
     @property
     def tool(self) -> str:
@@ -122,7 +124,8 @@ class Row(Struct, Displayable, frozen=True):
 
     def to_dict(self) -> Json:
         """The call record, as `toolrows calls --json` prints it."""
-        call, counts = self.call, self.counts
+        call = self.call
+        counts = self.counts
         return {
             "id": call.id,
             "parent_id": self.parent_id,
@@ -184,7 +187,9 @@ class Turn(Struct, Displayable, frozen=True):
     def prompt(self) -> Message | None:
         """What the user asked."""
         first = self.items[0] if self.items else None
-        return first if isinstance(first, Message) and first.kind == "prompt" else None
+        if isinstance(first, Message) and first.kind == "prompt":
+            return first
+        return None
 
     @property
     def rows(self) -> list[Row]:

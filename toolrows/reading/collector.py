@@ -37,7 +37,9 @@ class Part:
         if len(self.pieces) != 1:
             self.pieces = ["".join(self.pieces)]
         self.added = 0
-        return self.before if self.before.startswith(self.pieces[0]) else self.pieces[0]
+        if self.before.startswith(self.pieces[0]):
+            return self.before
+        return self.pieces[0]
 
     @property
     def has_hardly_grown(self) -> bool:
@@ -68,7 +70,8 @@ class Reply:
     def announce(self, key: Hashable, kind: TextKind, at: float | None = None) -> Part:
         part = self.part(key)
         if part.entry is None:
-            part.kind, part.entry = kind, self.transcript.add_message(kind, "", at=at, into=self.place)
+            part.kind = kind
+            part.entry = self.transcript.add_message(kind, "", at=at, into=self.place)
             if kind == "reply" and self._thought:
                 self._collector.thought_before[part] = self._thought
             self._thought = part if kind == "reasoning" else None
@@ -85,7 +88,8 @@ class Reply:
         """Replaces what deltas built, unless it is empty or lags behind them."""
         part = self.part(key)
         if text and (not part.text.startswith(text) or (part.kind == "call" and parsed(text))):
-            part.pieces, part.before = [text], ""
+            part.pieces = [text]
+            part.before = ""
         part.closed = part.closed or closed
 
     def whole_text(
@@ -105,7 +109,9 @@ class Reply:
         if not isinstance(part.entry, Call):
             if call.id:
                 self._calls[call.id] = part
-            part.kind, part.free_text, part.entry = "call", free_text, self.transcript.add(call, into=self.place)
+            part.kind = "call"
+            part.free_text = free_text
+            part.entry = self.transcript.add(call, into=self.place)
         part.entry.tool = part.entry.tool or call.tool
         return part.entry
 
@@ -115,16 +121,21 @@ class Reply:
         if type(value) is str:
             self.snapshot(key, value)
         elif value and (closed or not part.text):
-            part.whole, part.pieces, part.before = value, [], ""
+            part.whole = value
+            part.pieces = []
+            part.before = ""
         part.closed = part.closed or closed
 
     def restart(self) -> None:
         """The same reply is coming again from its first byte."""
-        self.open, self.failed = True, False
+        self.open = True
+        self.failed = False
         for key, part in self.parts.items():
-            part.before, part.pieces = self.part(key).text, []
+            part.before = self.part(key).text
+            part.pieces = []
             if isinstance(call := part.entry, Call) and CUT_NOTE in call.notes:
-                call.state, call.notes = "running", ()
+                call.state = "running"
+                call.notes = ()
 
     def end(self, normally: bool) -> None:
         self.open = False
@@ -160,17 +171,20 @@ class Collector:
 
     def flush(self) -> None:
         """Visible text and arguments are derived here, once, from the reconciled source."""
-        stale, self.stale = self.stale, {}
+        stale = self.stale
+        self.stale = {}
         for part, reply in list(stale.items()):
             if self.transcript.may_postpone and reply.open and part.has_hardly_grown:
                 self.stale[part] = stale.pop(part)
             part.has_new_delta = False
         for part, reply in stale.items():
-            entry, text = part.entry, part.text
+            entry = part.entry
+            text = part.text
             if isinstance(entry, Call):
                 entry.arguments = _arguments(part, text)
             elif entry:
-                entry.text, entry.growing = text, reply.open and not part.closed
+                entry.text = text
+                entry.growing = reply.open and not part.closed
             if entry:
                 self.transcript.mark_changed(entry)
         for part in stale:

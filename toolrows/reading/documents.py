@@ -90,5 +90,9 @@ class Document:
             self._emit(text, False)
 
     def _taken(self) -> bytes:
-        text, self._lines, self._size = b"\n".join(self._lines), [], 0
-        return text.lstrip(b", \t") if self.in_list else text
+        text = b"\n".join(self._lines)
+        self._lines = []
+        self._size = 0
+        if self.in_list:
+            return text.lstrip(b", \t")
+        return text

@@ -48,7 +48,9 @@ def chunks(path: Path, size: int = CHUNK) -> Iterator[bytes]:
 
 
 def whole(path: Path) -> bytes:
-    return b"".join(chunks(path)) if path.suffix in PACKED_ENDINGS else path.read_bytes()
+    if path.suffix in PACKED_ENDINGS:
+        return b"".join(chunks(path))
+    return path.read_bytes()
 
 
 def offsets(data: bytes, mark: bytes) -> Iterator[int]:
@@ -135,7 +137,8 @@ class Tail:
 
     def read_into(self, framer: Framer) -> Iterator[None]:
         """Hands over what is new, yielding after each chunk."""
-        before, self._seen = self._seen, signature(self.path)
+        before = self._seen
+        self._seen = signature(self.path)
         if before is None:
             new = _small_at_first(chunks(self.path))
         elif before == self._seen:
@@ -171,7 +174,9 @@ def _small_at_first(pieces: Iterator[bytes]) -> Iterator[bytes]:
 def inside(root: Path, path: Path) -> Path | None:
     """The path, if it is an ordinary file that really lies in `root`, with links and `..` followed."""
     try:
-        return path if path.is_file() and path.resolve().is_relative_to(root.resolve()) else None
+        if path.is_file() and path.resolve().is_relative_to(root.resolve()):
+            return path
+        return None
     except (OSError, ValueError, RuntimeError):
         return None
 
@@ -180,7 +185,9 @@ def spilled(root: Path, path: Path) -> str | None:
     """The text of an output that the harness saved in a file of its own."""
     try:
         usable = inside(root, path) and path.stat().st_size <= limits.RECORD_BYTES
-        return path.read_bytes().decode(errors="replace") if usable else None
+        if not usable:
+            return None
+        return path.read_bytes().decode(errors="replace")
     except OSError:
         return None
 
@@ -212,7 +219,8 @@ class Companion:
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         warnings = self._feed.transcript.warnings
-        place, warnings.file = (warnings.file, warnings.line), self._tail.path.name
+        place = (warnings.file, warnings.line)
+        warnings.file = self._tail.path.name
         try:
             yield
         except Replaced:

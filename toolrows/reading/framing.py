@@ -74,7 +74,8 @@ class Framer:
 
     def close(self) -> None:
         self._take(self._lines.close())
-        last, self._lines = self._lines.unended, Lines()
+        last = self._lines.unended
+        self._lines = Lines()
         if last.startswith(b'{"') and not self.unfinished and self._events is None:
             self.line += 1
             self.record(last, "skipped the last line, which is cut off")
@@ -115,7 +116,11 @@ class Framer:
     def _other_line(self, line: bytes) -> None:
         if not line.startswith(b"{") and self.record(line):
             return
-        prefix, text = (b"", line) if documents.is_unfinished(line) else logs.split_prefix(line)
+        if documents.is_unfinished(line):
+            prefix = b""
+            text = line
+        else:
+            prefix, text = logs.split_prefix(line)
         if text is not line and self.record(text):
             return
         if text.lstrip().startswith((b"{", b"[")) and documents.is_unfinished(text):
@@ -156,7 +161,8 @@ class Framer:
 
     def _continue_document(self, document: documents.Document, lines: list[bytes], start: int) -> int:
         """Returns how many lines it took. They are offered in growing batches, as a log may hold many documents."""
-        position, size = start, 32
+        position = start
+        size = 32
         while position < len(lines):
             batch = lines[position : position + size]
             used = document.feed(self._bare(batch))
@@ -229,7 +235,10 @@ class Framer:
         if data.strip() == b"[DONE]":
             return [DONE]
         data = data.removeprefix(codecs.BOM_UTF8)  # where files were joined, each may have had one
-        records = _joined_records(data) if b"}{" in data else [values.decode(data)]
+        if b"}{" in data:
+            records = _joined_records(data)
+        else:
+            records = [values.decode(data)]
         if data.decode(errors="replace").encode() != data:
             self._skip("replaced bytes that are not UTF-8")
         return records
@@ -241,8 +250,10 @@ class Framer:
 
 def _joined_records(data: bytes) -> list[Any]:
     """Records with no line end between them, as where a file that lacks its last one was joined to the next."""
-    text, decoder = data.decode(errors="replace").strip(), json.JSONDecoder(strict=False)
-    records, position = [], 0
+    text = data.decode(errors="replace").strip()
+    decoder = json.JSONDecoder(strict=False)
+    records = []
+    position = 0
     while position < len(text):
         record, position = decoder.raw_decode(text, position)
         records.append(values.plain(record))

@@ -35,7 +35,9 @@ class Lines:
 
     def close(self) -> list[bytes]:
         """The lines of an input that was too short to have started. `partial` then holds any last one."""
-        return [] if self._head is None else self._split(self._start(self._head))
+        if self._head is None:
+            return []
+        return self._split(self._start(self._head))
 
     def _start(self, head: bytes) -> bytes:
         self._head = None
@@ -51,7 +53,8 @@ class Lines:
             chunk = self._decoder.decode(chunk).encode()
         if not chunk:
             return []
-        after_cr, self._after_cr = self._after_cr, chunk.endswith(b"\r")
+        after_cr = self._after_cr
+        self._after_cr = chunk.endswith(b"\r")
         if after_cr:
             chunk = chunk.removeprefix(b"\n")
         if b"\r" in chunk:  # JSON escapes its own, so any raw one ends a line
@@ -59,13 +62,17 @@ class Lines:
         *lines, rest = chunk.split(b"\n")
         if lines and (self.partial or self._skipping):
             lines[0] = TOO_LONG if self._skipping else bytes(self.partial + lines[0])
-            self.partial, self._skipping = bytearray(), False
+            self.partial = bytearray()
+            self._skipping = False
         if not self._skipping:
             self.partial += rest
             if len(self.partial) > limits.RECORD_BYTES:
-                self.partial, self._skipping = bytearray(), True
+                self.partial = bytearray()
+                self._skipping = True
         return lines
 
     @property
     def unended(self) -> bytes:
-        return TOO_LONG if self._skipping else bytes(self.partial)
+        if self._skipping:
+            return TOO_LONG
+        return bytes(self.partial)

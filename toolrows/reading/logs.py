@@ -12,7 +12,9 @@ def split_prefix(line: bytes) -> tuple[bytes, bytes]:
     """What comes before the JSON, and the JSON. The prefix is empty if the line does not seem to have both."""
     line = _without_colours(line)
     prefix = _RECORD.match(line)
-    return (prefix[0], line[prefix.end() :]) if prefix else (b"", line)
+    if prefix:
+        return (prefix[0], line[prefix.end() :])
+    return (b"", line)
 
 
 def prefix_pattern(prefix: bytes) -> re.Pattern[bytes]:
@@ -27,4 +29,6 @@ def without_prefix(line: bytes, pattern: re.Pattern[bytes]) -> bytes:
 
 
 def _without_colours(line: bytes) -> bytes:
-    return escapes.strip(line.decode(errors="replace")).encode() if b"\x1b" in line else line
+    if b"\x1b" in line:
+        return escapes.strip(line.decode(errors="replace")).encode()
+    return line

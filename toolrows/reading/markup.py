@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_right
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from toolrows.data.values import arguments_of, decode, obj, objects, parsed, string
+from toolrows.data.values import arguments_of, decode, first_string, obj, objects, parsed, string
 from toolrows.text.patterns import lazy
 
 _PREFIX = r"\u200b?(?:[|｜]{1,2}DSML[|｜]{1,2})?"
@@ -20,19 +20,27 @@ _PARAMETER_END = lazy(rf"</{_PREFIX}parameter>")
 _CODE = lazy(r"^ {0,8}(`{3,}|~{3,})|(`+)", re.MULTILINE)
 _CLOSERS_TRIED = 8  # a closing tag may sit inside a JSON string
 _OPENERS_TRIED = 200
+_LONGEST_TAG = 240
+_LONGEST_CODE_SPAN = 2000
 
 
-class Written(Struct):
+class WrittenCall(Struct):
     name: str
     arguments: Any
     id: str = ""
 
 
-def split(text: str, growing: bool = False) -> list[str | Written]:
+class _Block(NamedTuple):
+    start: int
+    end: int | None  # None if the text does not close it
+    calls: list[WrittenCall]
+
+
+def split(text: str, growing: bool = False) -> list[str | WrittenCall]:
     """The text as prose and calls. While it is `growing`, markup that has not closed yet is held back."""
     if "<" not in text:
         return [text]
-    pieces: list[str | Written] = []
+    pieces: list[str | WrittenCall] = []
     position = 0
     for start, end, calls in _blocks(text):
         if calls or (growing and end is None):
@@ -41,8 +49,10 @@ def split(text: str, growing: bool = False) -> list[str | Written]:
             if end is None:
                 return pieces
     rest = text[position:]
-    if growing and (cut := rest.rfind("<", max(len(rest) - 240, 0))) >= 0 and _may_open(rest[cut + 1 :]):
-        rest = rest[:cut]
+    if growing:
+        last_tag = rest.rfind("<", max(len(rest) - _LONGEST_TAG, 0))
+        if last_tag >= 0 and _may_open(rest[last_tag + 1 :]):
+            rest = rest[:last_tag]
     return [*pieces, rest]
 
 
@@ -54,7 +64,9 @@ def may_hold_calls(text: str) -> bool:
 @lru_cache(maxsize=1)  # one piece of reasoning is asked about at each delta of the answer that follows it
 def unclosed(text: str) -> int | None:
     """Where a block opens that the text does not close."""
-    return next((start for start, end, _ in _blocks(text) if end is None), None) if "<" in text else None
+    if "<" not in text:
+        return None
+    return next((start for start, end, _ in _blocks(text) if end is None), None)
 
 
 def _may_open(tail: str) -> bool:
@@ -62,27 +74,29 @@ def _may_open(tail: str) -> bool:
     return ">" not in tail and any(known.startswith(name) or name.startswith("invoke ") for known in _NAMES)
 
 
-def _blocks(text: str) -> list[tuple[int, int | None, list[Written]]]:
+def _blocks(text: str) -> list[_Block]:
     if not _OPEN.search(text):
         return []
     closers: dict[str, list[tuple[int, int]]] = {name: [] for name in _NAMES}
     for closer in _CLOSE.finditer(text):
         closers[closer[1]].append(closer.span())
-    blocks: list[tuple[int, int | None, list[Written]]] = []
+    blocks: list[_Block] = []
     position = misses = 0
     while misses < _OPENERS_TRIED and (opener := _next_opener(text, position)):
-        spans = closers[opener[1] or opener[2]]
+        wrapper, invoke = opener.groups()
+        spans = closers[wrapper or invoke]
+        body_start = opener.start() if invoke else opener.end()  # a bare `invoke` tag is itself the call
         first = bisect_right(spans, (opener.end(), 0))
         position = opener.end()
         for start, end in spans[first : first + _CLOSERS_TRIED]:
-            if calls := _calls(text[opener.start() if opener[2] else opener.end() : start]):
-                blocks.append((opener.start(), end, calls))
+            if calls := _calls(text[body_start:start]):
+                blocks.append(_Block(opener.start(), end, calls))
                 position = end
                 break
         else:
             misses += 1
             if first == len(spans):
-                blocks.append((opener.start(), None, []))
+                blocks.append(_Block(opener.start(), end=None, calls=[]))
     return blocks
 
 
@@ -90,33 +104,45 @@ def _next_opener(text: str, position: int) -> re.Match[str] | None:
     """Skips fenced examples and inline code."""
     opener = _OPEN.search(text, position)
     while opener and (code := _CODE.search(text, position, opener.start())):
-        if code[1]:
-            end = re.compile(rf"^ {{0,8}}{code[1][:50]}{code[1][0]}*[ \t]*$", re.MULTILINE).search(text, code.end())
-            position = end.end() if end else len(text)
-        else:
-            line_end = text.find("\n", code.end(), code.end() + 2000)
-            close = text.find(code[2], code.end(), line_end if line_end >= 0 else code.end() + 2000)
-            position = close + len(code[2]) if close >= 0 else code.end()
+        position = _after_code(text, code)
         if position > opener.start():
             opener = _OPEN.search(text, position)
     return opener
 
 
-def _calls(body: str) -> list[Written]:
+def _after_code(text: str, opening: re.Match[str]) -> int:
+    """A fence that is not closed runs to the end of the text, and backticks that are not closed are no code."""
+    fence, backticks = opening.groups()
+    start = opening.end()
+    if fence:
+        closing = re.compile(rf"^ {{0,8}}{fence[:50]}{fence[0]}*[ \t]*$", re.MULTILINE).search(text, start)
+        return closing.end() if closing else len(text)
+    limit = text.find("\n", start, start + _LONGEST_CODE_SPAN)
+    if limit < 0:
+        limit = start + _LONGEST_CODE_SPAN
+    close = text.find(backticks, start, limit)
+    if close < 0:
+        return start
+    return close + len(backticks)
+
+
+def _calls(body: str) -> list[WrittenCall]:
     data = parsed(body.strip())
     if data is None:
-        return _tagged_calls(body) if body.lstrip().startswith("<") else []
+        if not body.lstrip().startswith("<"):
+            return []
+        return _tagged_calls(body)
     calls = []
     for item in objects(data) or objects(obj(data).get("tool_calls")) or [obj(data)]:
         fields = item | obj(item.get("function"))
-        name = next(filter(None, (string(fields.get(key)) for key in ("name", "tool_name", "tool"))), "")
+        name = first_string(fields.get("name"), fields.get("tool_name"), fields.get("tool"))
         arguments = next((fields[key] for key in ("arguments", "parameters", "args") if key in fields), None)
         if name:
-            calls.append(Written(name, arguments_of(arguments), string(item.get("id"))))
+            calls.append(WrittenCall(name, arguments_of(arguments), string(item.get("id"))))
     return calls
 
 
-def _tagged_calls(body: str) -> list[Written]:
+def _tagged_calls(body: str) -> list[WrittenCall]:
     _, *parts = _CALL.split(body)
     calls = []
     for invoked, function, inside in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
@@ -125,7 +151,7 @@ def _tagged_calls(body: str) -> list[Written]:
             named or keyed: _value(_PARAMETER_END.split(rest)[0], as_text == ' string="true"')
             for named, as_text, keyed, rest in zip(found[::4], found[1::4], found[2::4], found[3::4], strict=True)
         }
-        calls.append(Written(invoked or function, arguments))
+        calls.append(WrittenCall(invoked or function, arguments))
     return calls
 
 

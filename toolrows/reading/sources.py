@@ -64,7 +64,8 @@ class Source:
         return False
 
     def _step(self) -> bool:
-        steps, self._steps = self._steps or self._read(), None
+        steps = self._steps or self._read()
+        self._steps = None
         with errors_named(self.name):
             for _ in steps:
                 self._steps = steps
@@ -100,7 +101,8 @@ class FileSource(Source):
     def _read(self) -> Iterator[None]:
         yield from self._tail.read_into(self.feed.framer)
         self.feed.refuse_if_unrecognised()
-        wanted, found = self.session, self.transcript.id
+        wanted = self.session
+        found = self.transcript.id
         if wanted and found and not found.startswith(wanted) and wanted not in self.name:
             raise Error(f"is one session, and not {wanted!r}")
 

@@ -77,10 +77,15 @@ class Transcript:
             return self.turns[place.turn - 1]
         if place is not None:
             return place
-        return self.turns[-1] if self.turns else self.start_turn()
+        if self.turns:
+            return self.turns[-1]
+        return self.start_turn()
 
     def last_entry(self, place: Place = None) -> Call | Message | None:
-        entries = self.children.get(place.key) if isinstance(place, Call) else self.turn_of(place).entries
+        if isinstance(place, Call):
+            entries = self.children.get(place.key)
+        else:
+            entries = self.turn_of(place).entries
         return entries[-1] if entries else None
 
     def entries_since(self, count: int) -> list[Call | Message]:
@@ -181,7 +186,8 @@ class Transcript:
         turn = self.turn_of(into)
         entry.turn = turn.number
         if isinstance(into, Call):
-            entry.parent, entry.rewound = self._within_depth(into).key, into.rewound
+            entry.parent = self._within_depth(into).key
+            entry.rewound = into.rewound
             siblings = self.children.setdefault(entry.parent, [])
             siblings.insert(0 if _is_late_task(entry, siblings) else len(siblings), entry)
         else:
@@ -303,4 +309,6 @@ def _is_late_task(entry: Call | Message, siblings: list[Call | Message]) -> bool
 
 
 def _is_work(entry: Call | Message) -> bool:
-    return not entry.by_user if isinstance(entry, Call) else entry.kind in ("reply", "reasoning")
+    if isinstance(entry, Call):
+        return not entry.by_user
+    return entry.kind in ("reply", "reasoning")

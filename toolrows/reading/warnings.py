@@ -11,13 +11,16 @@ class Warnings:
         self._found: dict[str, tuple[list[str], int]] = {}
 
     def here(self) -> str:
-        return f"{self.file} line {self.line}".lstrip() if self.line else self.file
+        if self.line:
+            return f"{self.file} line {self.line}".lstrip()
+        return self.file
 
     def add(self, problem: str, where: str | None = None) -> None:
         if problem not in self._found and len(self._found) >= _PROBLEMS:
             problem = "skipped other input"
         places, count = self._found.get(problem, ([], 0))
-        where = self.here() if where is None else where
+        if where is None:
+            where = self.here()
         if where not in places:
             self._found[problem] = [*places, where][:_PLACES], count + 1
 

@@ -123,14 +123,17 @@ def _hear(execution: Execution, row: Row, news: ProcessNews) -> None:
     if code is None and is_own_result and row.outcome == "error":
         code = _SOME_FAILURE
     if code is not None:
-        execution.last, execution.exit_code, execution.finished = row, code, True
+        execution.last = row
+        execution.exit_code = code
+        execution.finished = True
     elif is_own_result:
         execution.finished = not row.action.defines and not news.running_as
 
 
 def progress(execution: Execution, output: str, *, seen: Iterable[int] = ()) -> Progress:
     """`seen` are the commands whose own words are in the output."""
-    parsed, exited_zero = execution.parsed, execution.exited_zero
+    parsed = execution.parsed
+    exited_zero = execution.exited_zero
     shown = {*seen, *echoes_seen(parsed, output)}
     succeeded = parsed.succeeded(exited_zero=exited_zero, seen=shown)
     started = shown | succeeded

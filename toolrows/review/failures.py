@@ -65,7 +65,9 @@ def failures(
 
 def _only_passes_on(row: Row) -> bool:
     """Whether a script ended on the error that its last call threw. That call is the one to list."""
-    last = row.children[-1] if row.action.kind == "script" and row.children else None
+    last = None
+    if row.action.kind == "script" and row.children:
+        last = row.children[-1]
     return bool(last and last.failed and last.output and (row.output or "").endswith(last.output))
 
 
@@ -94,7 +96,8 @@ def _excuse(row: Row, execution: Execution | None) -> str:
 def _only_searched(execution: Execution) -> bool:
     if not lines.mentions(execution.command.line, _SEARCHES):
         return False
-    output, commands = execution.output, execution.parsed.commands
+    output = execution.output
+    commands = execution.parsed.commands
     suspects = [commands[index] for index in executions.progress(execution, output).suspects]
     if not suspects or _COMPLAINT.search(output):
         return False
@@ -112,8 +115,12 @@ def _only_looks(command: SimpleCommand) -> bool:
 
 def _culprit(execution: Execution) -> SimpleCommand | None:
     suspects = executions.progress(execution, execution.output).suspects
-    culprit = execution.parsed.commands[suspects[0]] if len(suspects) == 1 else None
-    return culprit if culprit and culprit.program and culprit.piped_from is None else None
+    culprit = None
+    if len(suspects) == 1:
+        culprit = execution.parsed.commands[suspects[0]]
+    if culprit and culprit.program and culprit.piped_from is None:
+        return culprit
+    return None
 
 
 def _clue(command: SimpleCommand) -> str:

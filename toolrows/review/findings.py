@@ -43,7 +43,9 @@ class Check(Struct, kw_only=True):
 
     @property
     def command(self) -> str:
-        return f"cd {self.folder} && {self.text}" if self.folder else self.text
+        if self.folder:
+            return f"cd {self.folder} && {self.text}"
+        return self.text
 
 
 class Failure(Struct, kw_only=True):

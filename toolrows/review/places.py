@@ -36,7 +36,8 @@ def is_outside(place: str, workspace: str | None) -> bool:
 
 def written_by(execution: Execution) -> list[str]:
     """The files that a command line surely wrote."""
-    written, failed = [], bool(execution.exit_code)
+    written = []
+    failed = bool(execution.exit_code)
     for event in _events(execution.command.line, execution):
         if isinstance(event, Moved | Copied):
             written.append(event.target)

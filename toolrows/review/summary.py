@@ -16,7 +16,8 @@ _RESULT_ORDER = ("failed", "unknown", "passed")
 
 
 def summarise(session: Session) -> Summary:
-    rows, workspace = session.rows, session.workspace
+    rows = session.rows
+    workspace = session.workspace
     in_order = _in_time_order(rows)
     ran = executions(in_order)
     checked = []
@@ -48,7 +49,8 @@ def _in_time_order(rows: list[Row]) -> list[Row]:
     """A sub-agent's calls are listed under it, but it may have worked on beside the calls that follow."""
     if not any(row.action.kind == "agent" and row.items for row in rows):
         return rows
-    moments, latest = [], 0.0
+    moments = []
+    latest = 0.0
     for row in rows:
         latest = row.call.at or latest
         moments.append(latest)

@@ -65,7 +65,8 @@ def summary_line(summary: Summary, session_id: str, folder: str) -> SummaryLine:
 
 def _checks(summary: Summary) -> Cell:
     """The worst of them, which is what a reader scans for."""
-    results, total = Counter(check.result for check in summary.checks), len(summary.checks)
+    results = Counter(check.result for check in summary.checks)
+    total = len(summary.checks)
     for result, order, tone in _WORST_FIRST:
         if n := results[result]:
             share = f"{n:,}" if n == total else f"{n:,} of {total:,}"
@@ -80,5 +81,8 @@ def _lines(summary: Summary) -> Cell:
     if not files:
         return _BLANK
     counts = files.counts
-    text = f"+{counts.added} -{counts.removed}" if any(counts) else words.count(len(files), "file")
+    if any(counts):
+        text = f"+{counts.added} -{counts.removed}"
+    else:
+        text = words.count(len(files), "file")
     return Cell(f"{text}*" if files.inexact and any(counts) else text, sum(counts))

@@ -39,16 +39,22 @@ def slowest(rows: Sequence[Row], waited: list[Span]) -> list[Row]:
 
 def _span(row: Row) -> Span | None:
     call = row.call
-    return None if call.at is None or call.ended is None else (call.at, call.ended)
+    if call.at is None or call.ended is None:
+        return None
+    return (call.at, call.ended)
 
 
 def _clock_span(row: Row) -> Span | None:
     """None if the tool measured itself, or if there are no timestamps."""
-    return _span(row) if durations.measured(row.call, row.action) is None else None
+    if durations.measured(row.call, row.action) is not None:
+        return None
+    return _span(row)
 
 
 def _wait(row: Row) -> Span | None:
-    return _span(row) if durations.waited(row.call, row.action, row.outcome) else None
+    if not durations.waited(row.call, row.action, row.outcome):
+        return None
+    return _span(row)
 
 
 def _overlaps(span: Span | None, waited: list[Span]) -> bool:

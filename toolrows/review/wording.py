@@ -78,7 +78,8 @@ def headline(summary: Summary) -> tuple[str, Tone]:
     """The verdict in one line. It is good only if the session finished and every check passed on its last files."""
     if summary.session.left_out == "calls":
         return "Only some calls are here, so there is no verdict", "plain"
-    ending, checks = _ENDINGS[summary.state], summary.checks
+    ending = _ENDINGS[summary.state]
+    checks = summary.checks
     failed, unknown = (sum(check.result == result for check in checks) for result in ("failed", "unknown"))
     stale = sum(check.stale for check in checks)
     tone: Tone = "plain"
@@ -113,7 +114,9 @@ def cost(usd: float) -> str:
 
 def _checks(summary: Summary) -> Section:
     folders = {paths.from_home(check.folder or "") for check in summary.checks}
-    shared = folders.pop() if len(folders) == 1 and len(summary.checks) > 1 else ""
+    shared = ""
+    if len(folders) == 1 and len(summary.checks) > 1:
+        shared = folders.pop()
     entries = [
         Entry(
             label=check.result,
@@ -133,7 +136,9 @@ def _checks(summary: Summary) -> Section:
 def _history(check: Check) -> str:
     results = [run.result for run in check.runs]
     if len(set(results)) == 1:
-        return words.count(len(results), "run") if len(results) > 1 else ""
+        if len(results) > 1:
+            return words.count(len(results), "run")
+        return ""
     if len(results) <= _RECENT_RUNS:
         return ", ".join(results)
     stretches = [(result, len(list(runs))) for result, runs in groupby(results)]
@@ -189,7 +194,8 @@ def _failures(summary: Summary) -> Section:
         )
         for group in groups
     ]
-    listed, resolved = sum(map(len, groups)), sum(failure.resolved for failure in summary.failures)
+    listed = sum(map(len, groups))
+    resolved = sum(failure.resolved for failure in summary.failures)
     numbers = [
         (listed, ("unresolved", "unresolved")),
         (len(summary.failures) - listed - resolved, ("in a failing check", "in failing checks")),
@@ -218,9 +224,12 @@ def _effect(effect: Effect) -> Entry:
 
 
 def _spending(summary: Summary) -> Section:
-    session, parts = summary.session, []
+    session = summary.session
+    parts = []
     if summary.duration_ms:
-        waited = f" ({words.elapsed(summary.waited_ms)} of it waiting for the user)" if summary.waited_ms else ""
+        waited = ""
+        if summary.waited_ms:
+            waited = f" ({words.elapsed(summary.waited_ms)} of it waiting for the user)"
         parts.append(words.elapsed(summary.duration_ms) + waited)
     if summary.usage:
         parts.append(f"{words.amount(sum(summary.usage))} tokens")
@@ -242,4 +251,6 @@ def _spending(summary: Summary) -> Section:
 
 def _tally(label: str, uses: Counter[str]) -> list[Entry]:
     listing = " · ".join(f"{words.one_line(name, 40)} {n:,}" for name, n in uses.most_common())
-    return [Entry(label=label, text=words.one_line(listing, _TEXT_CHARS), style="text")] if uses else []
+    if not uses:
+        return []
+    return [Entry(label=label, text=words.one_line(listing, _TEXT_CHARS), style="text")]

@@ -49,7 +49,8 @@ class Assembly:
         if saved := transcript.finished:
             return self._take_saved(saved)
         self._catch_up()
-        before, self._before = self._before, {}
+        before = self._before
+        self._before = {}
         changed: list[Item] = []
         for key in self._in_order(before):
             earlier = before[key]
@@ -62,7 +63,8 @@ class Assembly:
             return self._saved
         self._catch_up()
         transcript = self.transcript
-        turns, number = [], 1
+        turns = []
+        number = 1
         for draft in transcript.turns:
             built = self._turn(draft, number)
             turns.append(built.turn)
@@ -87,9 +89,11 @@ class Assembly:
 
     def _stale(self) -> dict[str, Call | Message]:
         transcript = self.transcript
-        stale, transcript.changed = transcript.changed, {}
+        stale = transcript.changed
+        transcript.changed = {}
         if transcript.workspace != self._workspace:
-            stale, self._workspace = dict(transcript.entries), transcript.workspace
+            stale = dict(transcript.entries)
+            self._workspace = transcript.workspace
             self._files = self._file_evidence()
         return stale
 
@@ -109,7 +113,8 @@ class Assembly:
             if entry.parent is None:
                 continue
             self._inner[entry.parent].forget_from(entry.key)
-            parent, siblings = transcript.entries[entry.parent], transcript.children[entry.parent]
+            parent = transcript.entries[entry.parent]
+            siblings = transcript.children[entry.parent]
             if parent.key not in stale and not (may_postpone and self._busy.postpones(parent, len(siblings))):
                 stale[parent.key] = parent
                 entries.append(parent)
@@ -125,7 +130,8 @@ class Assembly:
             self._built(stale[key])
 
     def _in_order(self, keys: Iterable[str]) -> list[str]:
-        entries, arrival = self.transcript.entries, self.transcript.arrival
+        entries = self.transcript.entries
+        arrival = self.transcript.arrival
         return sorted(keys, key=lambda key: (entries[key].turn, arrival[key]))
 
     def title(self) -> str:
@@ -139,10 +145,14 @@ class Assembly:
         return FileEvidence(self._workspace, self._secrets.mask if self._secrets else None)
 
     def _masker(self) -> secrets.Masker | None:
-        return self._secrets.masker() if self._secrets else None
+        if not self._secrets:
+            return None
+        return self._secrets.masker()
 
     def _masked(self, text: str) -> str:
-        return self._secrets.mask(text) if self._secrets else text
+        if self._secrets:
+            return self._secrets.mask(text)
+        return text
 
     def _turn(self, draft: Draft, first_number: int) -> _BuiltTurn:
         built = self._turns.get(draft.number)
@@ -165,7 +175,10 @@ class Assembly:
         items = self._items.get(entry.key)
         if items is None:
             masker = self._masker()
-            items = [self._row(entry, masker)] if isinstance(entry, Call) else self._pieces(entry, masker)
+            if isinstance(entry, Call):
+                items = [self._row(entry, masker)]
+            else:
+                items = self._pieces(entry, masker)
             self._items[entry.key] = items
             if self._secrets and masker:
                 self._secrets.note(entry.key, masker)
@@ -203,20 +216,26 @@ class Assembly:
 
     def _pieces(self, message: Message, masker: secrets.Masker | None) -> list[Item]:
         own_words = message.kind in ("reply", "reasoning")
-        pieces = markup.split(message.text, message.growing) if own_words else [message.text]
+        if own_words:
+            pieces = markup.split(message.text, message.growing)
+        else:
+            pieces = [message.text]
         items: list[Item] = []
         for index, piece in enumerate(pieces):
             key = f"{message.key}p{index}" if index else message.key
-            if isinstance(piece, markup.Written):
+            if isinstance(piece, markup.WrittenCall):
                 items.append(self._unrun(piece, key, message, masker))
             elif piece.strip() or message.images:
                 part = replace(message, key=key, text=piece.strip("\n"))
                 items.append(masking.message(part, masker) if masker else part)
         return items
 
-    def _unrun(self, written: markup.Written, key: str, message: Message, masker: secrets.Masker | None) -> Row:
+    def _unrun(self, written: markup.WrittenCall, key: str, message: Message, masker: secrets.Masker | None) -> Row:
         call = Call(written.id or f"text-{key}", written.name.removeprefix("external__"), written.arguments)
-        call.key, call.turn, call.parent, call.rewound = key, message.turn, message.parent, message.rewound
+        call.key = key
+        call.turn = message.turn
+        call.parent = message.parent
+        call.rewound = message.rewound
         call.notes = ("The model wrote this call into its text. It did not run.",)
         return self._row(call, masker, ran=False)
 
@@ -229,4 +248,6 @@ def _length(draft: Draft) -> int | None:
         for moment in (entry.at, entry.ended if isinstance(entry, Call) else None)
         if moment
     ]
-    return round(max(times) - min(times)) if len(times) > 1 else None
+    if len(times) > 1:
+        return round(max(times) - min(times))
+    return None

@@ -55,12 +55,17 @@ def build(
         call, action, server = _masked(call, action, server, masker, corrected=corrected is not None)
     call.evidence = None
     folder = call.cwd if workspace and call.cwd != workspace else None
-    path = _placed_path(action.subject, folder, workspace) if action.style == "path" else None
-    shown_path, place = None, ""
+    if action.style == "path":
+        path = _placed_path(action.subject, folder, workspace)
+    else:
+        path = None
+    shown_path = None
+    place = ""
     if path:
         place, shown_path = places.in_checkout(path, workspace, worktrees)
         if call.worktree and not paths.is_outside(moved := paths.relative(paths.join(workspace, path), call.worktree)):
-            place, shown_path = "", moved
+            place = ""
+            shown_path = moved
     elif action.style == "command":
         action.subject, place = places.without_cd(action.subject, call.worktree or workspace, worktrees)
     files: tuple[FileDiff, ...] = ()
@@ -86,7 +91,8 @@ def build(
 def _masked(
     original: Call, action: Action, server: str | None, masker: Masker, *, corrected: bool
 ) -> tuple[Call, Action, str | None]:
-    content, at_start = action.content, masker.count
+    content = action.content
+    at_start = masker.count
     call = masking.call(original, action, masker)
     after_call = masker.count
     if call is not original:
@@ -106,7 +112,9 @@ def total(files: tuple[FileDiff, ...]) -> Counts | None:
         if file.added is None or file.removed is None:
             return None
         added, removed = added + file.added, removed + file.removed
-    return Counts(added, removed) if added or removed else None
+    if added or removed:
+        return Counts(added, removed)
+    return None
 
 
 def _describe(call: Call) -> tuple[Action, str | None]:
@@ -117,7 +125,8 @@ def _describe(call: Call) -> tuple[Action, str | None]:
         action = Action(note="This call could not be interpreted. Raw has all of it.")
     action = action or Action(icon="plug" if server else "wrench")
     if not action.verb and not action.subject:
-        action.verb, action.subject = titles.generic_verb(name, server), titles.generic_subject(call.arguments)
+        action.verb = titles.generic_verb(name, server)
+        action.subject = titles.generic_subject(call.arguments)
     return action, server
 
 

@@ -45,7 +45,10 @@ def project(workspace: str | None) -> str:
 
 def remarks(session: Session) -> list[str]:
     """What a reader should know about how the session was read."""
-    masked = [f"{words.count(session.masked, 'secret')} masked"] if session.masked else []
+    if session.masked:
+        masked = [f"{words.count(session.masked, 'secret')} masked"]
+    else:
+        masked = []
     return [*session.warnings, *masked]
 
 
@@ -65,4 +68,6 @@ def spending(turns: tuple[Turn, ...]) -> str:
 
 def tokens(spent: Usage | Tokens) -> str:
     text = f"{words.amount(spent.input)} tokens in, {words.amount(spent.output)} out"
-    return f"{text}, {words.amount(spent.cached)} cached" if spent.cached else text
+    if spent.cached:
+        return f"{text}, {words.amount(spent.cached)} cached"
+    return text

@@ -61,7 +61,9 @@ def telling_line(output: str) -> str:
         found = next((line for line in reversed(lines) if _PROBLEM.search(line) and not _SAYS_NOTHING.match(line)), "")
     if not found and 0 < len(lines) <= _SHORT_OUTPUT_LINES:
         worded = [line for line in reversed(lines) if any(map(str.isalpha, line))]
-        found = next(filter(_SIGNED.match, worded), worded[0] if worded else "")
+        signed = [line for line in worded if _SIGNED.match(line)]
+        if worded:
+            found = (signed or worded)[0]
     return words.one_line(found, _CAUSE_CHARS)
 
 

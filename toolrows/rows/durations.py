@@ -15,12 +15,16 @@ def of(call: Call, action: Action, outcome: Outcome) -> int | None:
     taken = measured(call, action)
     if taken is None and not waited(call, action, outcome):
         taken = _gap(call) or None
-    return int(taken + 0.5) if taken is not None and taken >= 0 else None
+    if taken is not None and taken >= 0:
+        return int(taken + 0.5)
+    return None
 
 
 def measured(call: Call, action: Action) -> float | None:
     """The tool's own measure."""
-    return action.duration_ms if call.duration_ms is None else call.duration_ms
+    if call.duration_ms is None:
+        return action.duration_ms
+    return call.duration_ms
 
 
 def waited(call: Call, action: Action, outcome: Outcome) -> bool:
@@ -40,4 +44,6 @@ def is_instant(action: Action) -> bool:
 
 
 def _gap(call: Call) -> float:
-    return 0 if call.at is None or call.ended is None else call.ended - call.at
+    if call.at is None or call.ended is None:
+        return 0
+    return call.ended - call.at

@@ -22,7 +22,9 @@ def command(row: Row) -> str | None:
     content = row.action.content
     if isinstance(content, Script):
         return content.source
-    return content.line if isinstance(content, Command) and content.line else None
+    if isinstance(content, Command) and content.line:
+        return content.line
+    return None
 
 
 def output(row: Row) -> str | None:
@@ -40,7 +42,9 @@ def printed_files(row: Row, workspace: str | None) -> list[str]:
     content = row.action.content
     if row.action.kind != "shell" or not isinstance(content, Command):
         return []
-    folder = paths.join(row.call.cwd, content.cwd) if content.cwd else row.call.cwd
+    folder = row.call.cwd
+    if content.cwd:
+        folder = paths.join(folder, content.cwd)
     return [paths.relative(paths.join(folder, path), workspace) for path in reads.files_read(content.line)]
 
 
@@ -57,4 +61,6 @@ def place(row: Row, workspace: str | None) -> Place | None:
 def first_change(hunk: Hunk) -> int:
     """The line of the new file at which a hunk's context ends."""
     context = next((count for count, line in enumerate(numbered(hunk)) if line.sign != " "), 0)
-    return max(hunk.new_start + context, 1) if hunk.new_start is not None else 1
+    if hunk.new_start is not None:
+        return max(hunk.new_start + context, 1)
+    return 1

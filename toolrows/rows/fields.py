@@ -43,7 +43,9 @@ def block(data: Any, prose_keys: tuple[str, ...] = ()) -> Block:
     if type(data) is dict:
         return _fields(data, 1, prose_keys)
     shown = _value("", data, 1)
-    return Fields((Field("", shown),)) if isinstance(shown, Value | Chips) else shown
+    if isinstance(shown, Value | Chips):
+        return Fields((Field("", shown),))
+    return shown
 
 
 def badge(status: str) -> Value:
@@ -60,16 +62,22 @@ def _fields(data: Json, level: int, prose_keys: tuple[str, ...] = ()) -> Fields:
 
 
 def _label(key: str) -> str:
-    return words.label(key) if re.fullmatch(r"[A-Za-z][\w -]{0,60}", key) else key
+    if re.fullmatch(r"[A-Za-z][\w -]{0,60}", key):
+        return words.label(key)
+    return key
 
 
 def _more(size: int) -> list[Value]:
-    return [Value(f"and {size - _ENTRIES:,} more", "muted")] if size > _ENTRIES else []
+    if size > _ENTRIES:
+        return [Value(f"and {size - _ENTRIES:,} more", "muted")]
+    return []
 
 
 def _value(key: str, value: Any, level: int) -> Value | Chips | Block:
     if type(value) is str and ("\n" in value.strip() or len(value) > _LINE_CHARS):
-        return Prose(value) if _is_prose(key, value) else Text(value)
+        if _is_prose(key, value):
+            return Prose(value)
+        return Text(value)
     if not value or type(value) not in (dict, list):
         return _scalar(key, value)
     if type(value) is list and len(value) <= 20 and all(map(_is_chip, value)):

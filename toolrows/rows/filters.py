@@ -99,7 +99,9 @@ class Filter(Struct, frozen=True, kw_only=True):
 
     def _history(self, session: Session, turn_numbers: set[int]) -> History:
         history = narrowing.over_turns(session.history.get(), turn_numbers)
-        return narrowing.of_calls(history, {row.key for row in session.rows}) if self.picks_calls else history
+        if self.picks_calls:
+            return narrowing.of_calls(history, {row.key for row in session.rows})
+        return history
 
 
 def _title(whole: Session, kept: list[Turn]) -> str:

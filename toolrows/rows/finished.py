@@ -18,7 +18,9 @@ def masked_action(action: Action, masker: Masker) -> Action:
         return replace(masked_action(replace(action, content=None), masker), content=changes)
     count = masker.count
     data = masker.value(msgspec.json.decode(msgspec.json.encode(action)))
-    return msgspec.convert(data, Action) if masker.count > count else action
+    if masker.count > count:
+        return msgspec.convert(data, Action)
+    return action
 
 
 def masked_session(session: Session) -> Session:

@@ -44,7 +44,9 @@ def tally(rows: Iterable[Row]) -> str:
     """What the calls did, such as "read 3 files, ran 1 search". Files and folders count once each."""
     things: dict[str, set[str]] = {}
     for outer in rows:
-        inner = [row for row in outer.children if row.origin != outer.key] if outer.action.kind == "script" else []
+        inner = []
+        if outer.action.kind == "script":
+            inner = [row for row in outer.children if row.origin != outer.key]
         for row in inner or [outer]:
             kind, names = _things(row)
             things.setdefault(kind, set()).update(names)
@@ -58,7 +60,9 @@ def tally(rows: Iterable[Row]) -> str:
 
 
 def _things(row: Row) -> tuple[str, list[str]]:
-    action, itself = row.action, [f"\0{id(row)}"]
+    """Which of `_PHRASES` tells of the call, and the names of what it counts."""
+    action = row.action
+    itself = [f"\0{id(row)}"]  # a name that no file and no other call has
     if row.outcome == "declined":
         return "declined", itself
     if action.kind == "edit" and row.outcome not in ("ok", "running"):
@@ -67,14 +71,20 @@ def _things(row: Row) -> tuple[str, list[str]]:
         return look.kind, look.names
     if action.kind == "listing":
         return "listing", [action.subject or "."]
-    if action.kind in ("read", "edit"):
-        return action.kind, [file.path for file in row.files] or ([row.path] if row.path else itself)
-    return ("other" if action.kind == "agent" else action.kind), itself
+    if action.kind in ("read", "edit") and row.files:
+        return action.kind, [file.path for file in row.files]
+    if action.kind in ("read", "edit") and row.path:
+        return action.kind, [row.path]
+    if action.kind == "agent":
+        return "other", itself
+    return action.kind, itself
 
 
 def changed(items: Iterable[Item]) -> Counts | None:
     counts = [row.counts for row in rows_in(items) if row.counts]
-    return Counts(sum(c.added for c in counts), sum(c.removed for c in counts)) if counts else None
+    if not counts:
+        return None
+    return Counts(sum(c.added for c in counts), sum(c.removed for c in counts))
 
 
 def layout(turn: Turn) -> list[Node]:
@@ -84,8 +94,12 @@ def layout(turn: Turn) -> list[Node]:
         items = list(group)
         arranged = _arrange(items, turn, whole=len(items) == len(everything))
         if rewound:
-            first = items[0].text if isinstance(items[0], Message) else items[0].title
-            arranged = [Fold("rewound", f"b{items[0].key}", "Rewound", arranged, words.one_line(first, 120))]
+            if isinstance(items[0], Message):
+                first = items[0].text
+            else:
+                first = items[0].title
+            hint = words.one_line(first, 120)
+            arranged = [Fold("rewound", key=f"b{items[0].key}", label="Rewound", nodes=arranged, hint=hint)]
         nodes += arranged
     return nodes
 
@@ -107,12 +121,17 @@ def _arrange(items: list[Item], turn: Turn, whole: bool) -> list[Node]:
     # Reasoning on its own is a fold already.
     stretches = [group for group in stretches if any(isinstance(item, Row) for item in group)]
     timed = whole and len(stretches) == 1 and turn.duration_ms is not None
-    label = f"Worked for {words.elapsed(turn.duration_ms or 0)}" if timed else "Worked"
+    if timed:
+        label = f"Worked for {words.elapsed(turn.duration_ms or 0)}"
+    else:
+        label = "Worked"
     nodes: list[Node] = []
     for work, group in pieces:
         if work and (rows := [item for item in group if isinstance(item, Row)]):
             hint = words.capitalised(tally(rows))
-            nodes.append(Fold("worked", f"w{group[0].key}", label, _runs(group), hint, changed(rows)))
+            nodes.append(
+                Fold("worked", key=f"w{group[0].key}", label=label, nodes=_runs(group), hint=hint, counts=changed(rows))
+            )
         else:
             nodes += _with_thoughts(group)
     return nodes
@@ -123,7 +142,9 @@ def _folds(item: Item) -> bool:
 
 
 def _is_work(item: Item) -> bool:
-    return _folds(item) if isinstance(item, Row) else item.kind == "reasoning"
+    if isinstance(item, Row):
+        return _folds(item)
+    return item.kind == "reasoning"
 
 
 def _is_afterthought(item: Item) -> bool:
@@ -138,7 +159,7 @@ def _runs(items: Sequence[Item], live: bool = False) -> list[Node]:
     for folds, group in groupby(items[:folded], key=_folds):
         if folds:
             rows = [row for row in group if isinstance(row, Row)]
-            nodes.append(Fold("run", f"r{rows[0].key}", words.capitalised(tally(rows)), [*rows]))
+            nodes.append(Fold("run", key=f"r{rows[0].key}", label=words.capitalised(tally(rows)), nodes=[*rows]))
         else:
             nodes += _with_thoughts(group)
     return [*nodes, *items[folded:]]
@@ -150,9 +171,8 @@ def _with_thoughts(items: Iterable[Item]) -> list[Node]:
     for reasons, group in groupby(items, key=_is_reasoning):
         first, *others = group
         if reasons and others and isinstance(first, Message):
-            nodes.append(
-                Fold("thoughts", f"h{first.key}", f"{titles.gist(first)} (+{len(others)} more)", [first, *others])
-            )
+            label = f"{titles.gist(first)} (+{len(others)} more)"
+            nodes.append(Fold("thoughts", key=f"h{first.key}", label=label, nodes=[first, *others]))
         else:
             nodes += (first, *others)
     return nodes

@@ -45,7 +45,10 @@ class GrowingTexts:
         if not old_end or not new_end or old_end <= start or not last.text.endswith(message.text[start:old_end]):
             return None
         now.end = new_end
-        text = last.text + message.text[old_end:new_end] if new_end >= old_end else last.text[: new_end - old_end]
+        if new_end >= old_end:
+            text = last.text + message.text[old_end:new_end]
+        else:
+            text = last.text[: new_end - old_end]
         return [*items[:-1], replace(last, text=text)]
 
     def _end_of(self, message: Message, start: int) -> int | None:
@@ -72,7 +75,8 @@ class InnerItems:
 
     def of(self, entries: Sequence[Call | Message], build: Callable[..., list[Item]]) -> tuple[Item, ...]:
         if entries[0].key not in self._starts:  # one has been put in front
-            self._items, self._starts = [], {}
+            self._items = []
+            self._starts = {}
         for entry in entries[len(self._starts) :]:
             self._starts[entry.key] = len(self._items)
             self._items += build(entry)
@@ -95,5 +99,6 @@ class BusyParents:
         return False
 
     def release(self) -> dict[str, Call | Message]:
-        postponed, self._postponed = self._postponed, {}
+        postponed = self._postponed
+        self._postponed = {}
         return postponed

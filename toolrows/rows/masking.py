@@ -15,29 +15,41 @@ def call(original: Call, action: Action, masker: Masker) -> Call:
     if secrets := _bare_secrets(original, action):
         masker.expect(secrets)
     count = masker.count
-    settled = _settled(original, masker) if original.state == "running" else original
+    if original.state == "running":
+        settled = _settled(original, masker)
+    else:
+        settled = original
     arguments = masker.value(settled.arguments)
     texts = {name: masker.text(text) for name in _TEXTS if (text := getattr(settled, name))}
     fuller = settled.full_output
     if fuller and (masker.count > count or fuller not in (settled.output or "")):  # it often only repeats the output
         texts["full_output"] = masker.text(fuller)
-    return replace(settled, arguments=arguments, **texts) if masker.count > count else settled
+    if masker.count > count:
+        return replace(settled, arguments=arguments, **texts)
+    return settled
 
 
 def _bare_secrets(call: Call, action: Action) -> list[str]:
     """Values with no name beside them, which only the command or the file's name gives away."""
     output = action.text or call.full_output or call.output
     if isinstance(action.content, Command):
-        return printed.by_command(action.content.line, output) if output else []
+        if not output:
+            return []
+        return printed.by_command(action.content.line, output)
     if isinstance(action.content, Changes):
         hunks = ((file.path, hunk.text) for file in action.content.files for hunk in file.hunks)
         return [secret for path, text in hunks for secret in printed.by_path(path, text)]
-    return printed.by_path(action.subject, output) if output and action.kind == "read" else []
+    if output and action.kind == "read":
+        return printed.by_path(action.subject, output)
+    return []
 
 
 def _settled(call: Call, masker: Masker) -> Call:
     """Arguments that are still text, and the output so far, may stop in the middle of a secret."""
-    arguments = masker.settled(call.arguments) if type(call.arguments) is str else call.arguments
+    if type(call.arguments) is str:
+        arguments = masker.settled(call.arguments)
+    else:
+        arguments = call.arguments
     return replace(call, arguments=arguments, full_output=call.full_output and masker.settled(call.full_output))
 
 
@@ -50,7 +62,8 @@ def file(diff: FileDiff, masker: Masker) -> FileDiff:
     count = masker.count
     # Hunks are masked together, as a private key may begin in one and go on in the next.
     text = masker.text("\n".join([hunk.text for hunk in diff.hunks]))
-    path, source = masker.text(diff.path), diff.source and masker.text(diff.source)
+    path = masker.text(diff.path)
+    source = diff.source and masker.text(diff.source)
     if masker.count == count:
         return diff
     lines = iter(text.split("\n"))
@@ -59,5 +72,8 @@ def file(diff: FileDiff, masker: Masker) -> FileDiff:
 
 
 def message(original: Message, masker: Masker) -> Message:
-    text = masker.settled(original.text) if original.growing else original.text
+    if original.growing:
+        text = masker.settled(original.text)
+    else:
+        text = original.text
     return replace(original, text=masker.text(text), detail=original.detail and masker.text(original.detail))

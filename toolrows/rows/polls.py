@@ -22,7 +22,8 @@ def gathered(items: Sequence[Item]) -> Sequence[Item]:
     for item in items:
         if isinstance(item, Row):
             if item.items and (inner := gathered(item.items)) is not item.items:
-                item, changed = replace(item, items=tuple(inner)), True
+                item = replace(item, items=tuple(inner))
+                changed = True
             if item.action.defines:
                 waiting[item.key] = len(kept)
             if item.origin in waiting:

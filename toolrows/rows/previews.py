@@ -21,7 +21,9 @@ def cut(text: str, lines: int = limits.PREVIEW_LINES, characters: int = limits.P
     else:
         return end
     line_end = text.rfind("\n", 0, characters + 1)
-    return line_end if line_end > characters // 2 else characters
+    if line_end > characters // 2:
+        return line_end
+    return characters
 
 
 def fits(text: str) -> bool:
@@ -38,7 +40,9 @@ def extent(text: str, end: int) -> str:
 
 
 def in_lines(shown: int, total: int) -> str:
-    return f"{shown:,} lines shown, {total - shown:,} hidden" if total > shown else ""
+    if total > shown:
+        return f"{shown:,} lines shown, {total - shown:,} hidden"
+    return ""
 
 
 def prompt_parts(text: str) -> tuple[str, str]:
@@ -48,16 +52,20 @@ def prompt_parts(text: str) -> tuple[str, str]:
     end = cut(text, limits.PROMPT_LINES, limits.PROMPT_CHARS)
     if text[end] != "\n":
         end = max(text.rfind(" ", end // 2, end), 0) or end
-    start, rest = text[:end], text[end:].lstrip("\n").removeprefix(" ")
+    start = text[:end]
+    rest = text[end:].lstrip("\n").removeprefix(" ")
     if len(fences := _FENCE.findall(start)) % 2:  # each part has to be whole Markdown
-        start, rest = f"{start}\n{fences[-1][0]}", f"{''.join(fences[-1])}\n{rest}"
+        start = f"{start}\n{fences[-1][0]}"
+        rest = f"{''.join(fences[-1])}\n{rest}"
     return start.rstrip(), rest
 
 
 def more(rest: str) -> str:
     """How much of a prompt is folded."""
     lines = rest.count("\n") + 1
-    return words.count(lines, "more line") if lines > 2 else words.count(len(rest), "more character")
+    if lines > 2:
+        return words.count(lines, "more line")
+    return words.count(len(rest), "more character")
 
 
 def has_more(message: Message) -> bool:

@@ -48,11 +48,14 @@ def parts(action: Action, path: str | None, *, place: str = "") -> tuple[TitlePa
     if not action.verb:
         return tuple(subject) or (("verb", "Tool call"),)
     verb: TitlePart = ("verb", words.one_line(action.verb, limits.TITLE_CHARS))
-    return (verb, ("text", " "), *subject) if subject else (verb,)
+    if subject:
+        return (verb, ("text", " "), *subject)
+    return (verb,)
 
 
 def _command(script: str, folder: str) -> list[TitlePart]:
-    line, others = script, 0
+    line = script
+    others = 0
     if "\n" in script:
         lines = [line for line in map(str.strip, script.split("\n")) if line] or [""]
         line = next((line for line in lines if not line.startswith(("#", "//"))), lines[0]).removesuffix("\\")
@@ -107,12 +110,16 @@ def _is_secret(key_words: tuple[str, ...]) -> bool:
 def _usable(value: Any, identifies: bool) -> str:
     if type(value) is str:
         text = value.strip()
-        return text if len(text) <= 200 and "\n" not in text and "\r" not in text else ""
+        if len(text) <= 200 and "\n" not in text and "\r" not in text:
+            return text
+        return ""
     if type(value) in (int, float):
         return str(value) if identifies else ""
     if type(value) is list and value:
         short = len(value) <= 3 and all(type(item) is str and len(item) <= 40 for item in value)
-        return ", ".join(value) if short else words.count(len(value), "item")
+        if short:
+            return ", ".join(value)
+        return words.count(len(value), "item")
     return ""
 
 

@@ -1,6 +1,7 @@
 """What a row opens into: its main view, then Raw. Built only when a writer asks."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from toolrows.data import results
 from toolrows.data.values import indented, obj, pretty, pruned
@@ -30,14 +31,20 @@ from toolrows.model.session import Row
 from toolrows.rows import fields, previews
 from toolrows.text import escapes, paths
 
-# What a card says in place of a result, and what a shell panel's footer says.
-_STATES: dict[Outcome, tuple[str, str, Tone]] = {
-    "running": ("Waiting for output", "running", "busy"),
-    "cancelled": ("Cancelled before any output came.", "cancelled", "plain"),
-    "turn_failed": ("The response failed before any output came.", "failed", "bad"),
-    "no_output": ("No output was recorded.", "no output recorded", "plain"),
-    "declined": ("Declined.", "declined", "bad"),
-    "error": ("The call failed without a message.", "failed", "bad"),
+
+class _State(NamedTuple):
+    note: str  # what a card says in place of a result
+    footer: str  # of a shell panel
+    tone: Tone = "plain"
+
+
+_STATES: dict[Outcome, _State] = {
+    "running": _State(note="Waiting for output", footer="running", tone="busy"),
+    "cancelled": _State(note="Cancelled before any output came.", footer="cancelled"),
+    "turn_failed": _State(note="The response failed before any output came.", footer="failed", tone="bad"),
+    "no_output": _State(note="No output was recorded.", footer="no output recorded"),
+    "declined": _State(note="Declined.", footer="declined", tone="bad"),
+    "error": _State(note="The call failed without a message.", footer="failed", tone="bad"),
 }
 _REMARKS = {"added": "(new file)", "deleted": "(deleted)", "written": "(whole file written)"}
 _STOPPED = {"error": "Error", "declined": "Declined", "cancelled": "Cancelled"}
@@ -51,39 +58,43 @@ def card(row: Row) -> tuple[View, ...]:
 
 
 def main(row: Row) -> View:
-    content, notes = row.action.content, [Note(text) for text in (row.action.note, *row.call.notes) if text]
+    content = row.action.content
+    notes = [Note(text) for text in (row.action.note, *row.call.notes) if text]
     match content:
         case actions.Command():
-            return View(
-                "",
-                (_terminal(row, content), *row.call.images, *notes),
-                paths.from_home(content.cwd or row.call.cwd or ""),
-            )
+            folder = paths.from_home(content.cwd or row.call.cwd or "")
+            return View("", (_terminal(row, content), *row.call.images, *notes), caption=folder)
         case actions.Changes():
             return View("Diff", (*_changes(row, content), *notes))
         case actions.UnifiedDiff() if files := patches.unified(result_text(row)):
             return View("Diff", (*map(_panel, files), *notes))
         case actions.FileText() if row.outcome == "ok":
-            return View("Fields", (*_file(row, content), *notes), row.path or "", row.path)
+            return View("Fields", (*_file(row, content), *notes), caption=row.path or "", path=row.path)
         case actions.Routing():
-            return View("Fields", (*_routing(row, content), *notes), content.caption)
+            return View("Fields", (*_routing(row, content), *notes), caption=content.caption)
         case actions.Plan():
             return View("Fields", (*_plan(row, content), *notes))
         case actions.Script():
             return View("Fields", (Code(content.source.strip("\n"), content.language), *_result(row), *notes))
         case actions.Shown():
-            shown = Prose(content.value) if type(content.value) is str else fields.block(content.value)
+            if type(content.value) is str:
+                shown: Block = Prose(content.value)
+            else:
+                shown = fields.block(content.value)
             covered = content.covers_result and row.outcome == "ok"
             return View("Fields", (shown, *(row.call.images if covered else _result(row)), *notes))
-    return View("Fields", (*_input(row), *_result(row), *notes), row.path or "", row.path)
+    return View("Fields", (*_input(row), *_result(row), *notes), caption=row.path or "", path=row.path)
 
 
 def raw(row: Row) -> View:
     call = row.call
-    arguments = call.arguments if type(call.arguments) is str else pretty(call.arguments)
+    if type(call.arguments) is str:
+        arguments = call.arguments
+    else:
+        arguments = pretty(call.arguments)
     blocks: list[Block] = [Heading("Input"), Text(arguments, exact=True), Heading("Result")]
     if call.output is None:
-        blocks.append(Note(_STATES.get(row.outcome, _STATES["no_output"])[0]))
+        blocks.append(_no_result(row))
     else:
         text = indented(call.output)
         blocks.append(Text(text, exact=True) if text else Note("No output"))
@@ -92,17 +103,25 @@ def raw(row: Row) -> View:
     return View("Raw", tuple(blocks))
 
 
+def _no_result(row: Row) -> Note:
+    return Note(_STATES.get(row.outcome, _STATES["no_output"]).note)
+
+
 def result_text(row: Row) -> str:
     """The result without wrappers."""
     return lookup.result_text(row.call, row.action)
 
 
 def _input(row: Row) -> Iterator[Block]:
-    arguments, content = row.arguments, row.action.content
+    arguments = row.arguments
+    content = row.action.content
     if arguments not in ({}, None, ""):
         yield Heading("Input")
         prose_keys = content.keys if isinstance(content, actions.Brief) else ()
-        yield Text(arguments) if type(arguments) is str else fields.block(arguments, prose_keys)
+        if type(arguments) is str:
+            yield Text(arguments)
+        else:
+            yield fields.block(arguments, prose_keys)
 
 
 def _result(row: Row, headed: bool = True) -> Iterator[Block]:
@@ -110,18 +129,24 @@ def _result(row: Row, headed: bool = True) -> Iterator[Block]:
         yield Heading("Result")
     data, text = results.opened(result_text(row))
     if row.outcome in _STOPPED and (text.strip() or row.outcome != "cancelled"):
-        yield Failure(results.record_failure(data) or text.strip() or _STATES[row.outcome][0], _STOPPED[row.outcome])
+        yield Failure(results.record_failure(data) or text.strip() or _STATES[row.outcome].note, _STOPPED[row.outcome])
         if rest := _beside_failure(data):
             yield fields.block(rest)
     elif data is not None:
         written = pretty(pruned(data))
-        yield fields.block(data) if data and previews.fits(written) else Text(written)
+        if data and previews.fits(written):
+            yield fields.block(data)
+        else:
+            yield Text(written)
     elif text.strip():
-        yield Prose(text) if isinstance(row.action.content, actions.Brief) else Text(text)
+        if isinstance(row.action.content, actions.Brief):
+            yield Prose(text)
+        else:
+            yield Text(text)
     elif not row.call.images:
-        yield Note("No output" if row.outcome == "ok" else _STATES[row.outcome][0])
+        yield Note("No output" if row.outcome == "ok" else _STATES[row.outcome].note)
     if row.call.output is None and text.strip():
-        yield Note(_STATES.get(row.outcome, _STATES["no_output"])[0])
+        yield _no_result(row)
     yield from row.call.images
 
 
@@ -149,7 +174,7 @@ def _terminal(row: Row, command: actions.Command) -> Terminal:
     output = escapes.line_ends(result_text(row)).strip("\n")
     if not output and row.call.output is not None and not row.call.images:
         output = "(no output)"
-    return Terminal(command.prompt, command.line.strip("\n"), output, footer, tone)
+    return Terminal(prompt=command.prompt, command=command.line.strip("\n"), output=output, footer=footer, tone=tone)
 
 
 def _changes(row: Row, changes: actions.Changes) -> Iterator[Block]:
@@ -165,16 +190,18 @@ def _changes(row: Row, changes: actions.Changes) -> Iterator[Block]:
 
 
 def _panel(file: FileDiff) -> Diff:
-    remark = (
-        f"renamed to {file.path}"
-        if file.source
-        else "(each match)"
-        if file.each_match
-        else _REMARKS.get(file.change, "")
-    )
+    if file.source:
+        remark = f"renamed to {file.path}"
+    elif file.each_match:
+        remark = "(each match)"
+    else:
+        remark = _REMARKS.get(file.change, "")
     counts = compare.count(file.hunks)
     if file.added is not None and file.removed is not None:
-        empty = "empty file" if file.change in ("added", "written") else "no line changes"
+        if file.change in ("added", "written"):
+            empty = "empty file"
+        else:
+            empty = "no line changes"
     else:
         empty = {"written": "empty file", "renamed": "no line changes"}.get(file.change, "the lines were not recorded")
     return Diff(
@@ -193,7 +220,10 @@ def _file(row: Row, content: actions.FileText) -> Iterator[Block]:
         yield from row.call.images
         return
     text, first_line, remark = lookup.file_text(row.call, result_text(row), content)
-    yield Code(text.removesuffix("\n"), row.path or "", first_line) if text else Note("No output")
+    if text:
+        yield Code(text.removesuffix("\n"), row.path or "", first_line)
+    else:
+        yield Note("No output")
     if remark:
         yield Note(remark)
 
@@ -207,10 +237,14 @@ def _plan(row: Row, plan: actions.Plan) -> Iterator[Block]:
 
 
 def _routing(row: Row, routing: actions.Routing) -> Iterator[Block]:
-    records = (
-        Record(
-            "", f"{item.task} → {item.agent}" if item.agent else item.task, Value(item.model, "badge"), item.rationale
-        )
-        for item in routing.advice
-    )
-    yield from [Records(tuple(records))] if routing.advice else _result(row, headed=False)
+    if routing.advice:
+        yield Records(tuple(map(_advice, routing.advice)))
+    else:
+        yield from _result(row, headed=False)
+
+
+def _advice(advice: actions.Advice) -> Record:
+    title = advice.task
+    if advice.agent:
+        title += f" → {advice.agent}"
+    return Record(marker="", title=title, badge=Value(advice.model, "badge"), detail=advice.rationale)

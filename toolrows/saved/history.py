@@ -27,7 +27,8 @@ def of(session: Session, saved: Any) -> DeferredHistory:
 def _adds_up(file: FileHistory) -> bool:
     length = len(file.text.lines)
     for step in file.steps:
-        length = len(step.text.lines) if step.text else length
+        if step.text:
+            length = len(step.text.lines)
         for splice in step.splices:
             if not 0 <= splice.at <= splice.at + splice.removed <= length:
                 return False

@@ -26,7 +26,8 @@ class SavedReader(Reader):
     harness = ""
 
     def read(self, record: Json) -> None:
-        transcript, version = self.transcript, integer(record.get("version")) or 0
+        transcript = self.transcript
+        version = integer(record.get("version")) or 0
         if version > VERSION:
             raise Error(f"is version {version} of the JSON export, which needs a newer toolrows")
         if transcript.finished:
@@ -37,8 +38,10 @@ class SavedReader(Reader):
         except (msgspec.ValidationError, KeyError, TypeError) as problem:
             raise Error(f"is a JSON export that is damaged ({problem})") from None
         transcript.finished = session
-        transcript.id, transcript.harness = session.id, session.harness
-        transcript.title, transcript.workspace = session.title, session.workspace
+        transcript.id = session.id
+        transcript.harness = session.harness
+        transcript.title = session.title
+        transcript.workspace = session.workspace
 
 
 def _session(saved: Json) -> Session:
@@ -71,11 +74,18 @@ def _turn(saved: Json, harness: str) -> Turn:
 def _items(holder: Json, harness: str, turn: int, parent: str | None) -> tuple[Item, ...]:
     items: list[Item] = []
     for saved in objects(holder.get("items")):
-        entry = _call(saved, harness) if saved["type"] == "call" else _message(saved)
+        if saved["type"] == "call":
+            entry: Call | Message = _call(saved, harness)
+        else:
+            entry = _message(saved)
         if not _KEY.fullmatch(saved["key"]):
             raise KeyError("key")
-        entry.key, entry.turn, entry.parent = saved["key"], turn, parent
-        entry.at, entry.rewound, entry.images = number(saved.get("at")), saved.get("rewound") is True, _images(saved)
+        entry.key = saved["key"]
+        entry.turn = turn
+        entry.parent = parent
+        entry.at = number(saved.get("at"))
+        entry.rewound = saved.get("rewound") is True
+        entry.images = _images(saved)
         items.append(_row(saved, entry) if isinstance(entry, Call) else entry)
     return tuple(items)
 
@@ -106,7 +116,8 @@ def _call(saved: Json, harness: str) -> Call:
 
 
 def _row(saved: Json, call: Call) -> Row:
-    action, changes = convert(saved["action"], Action), convert(saved.get("changes"), Changes | None)
+    action = convert(saved["action"], Action)
+    changes = convert(saved.get("changes"), Changes | None)
     counts = convert(saved.get("counts"), dict[str, int] | None)
     action.content = changes or action.content
     return Row(

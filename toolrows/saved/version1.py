@@ -14,14 +14,20 @@ from toolrows.rows.build import build
 
 
 def upgraded(document: Json, call_of: Callable[[Json, str], Call]) -> Json:
-    harness, workspace = string(document.get("harness")), string(document.get("workspace")) or None
-    keys, numbers = Keys(), count(1)
+    harness = string(document.get("harness"))
+    workspace = string(document.get("workspace")) or None
+    keys = Keys()
+    numbers = count(1)
 
     def upgrade_items(holder: Json, turn: int, parent: str | None) -> list[Json]:
         items = []
         for saved in objects(holder.get("items")):
-            entry = call_of(saved, harness) if saved["type"] == "call" else Message("notice", "")
-            entry.turn, entry.parent = turn, parent
+            if saved["type"] == "call":
+                entry: Call | Message = call_of(saved, harness)
+            else:
+                entry = Message("notice", "")
+            entry.turn = turn
+            entry.parent = parent
             item = saved | {"key": keys.new(entry)}
             if isinstance(entry, Call):
                 item |= _how_it_showed(saved, build(entry, workspace, masker=None)) | {"number": next(numbers)}
@@ -31,19 +37,23 @@ def upgraded(document: Json, call_of: Callable[[Json, str], Call]) -> Json:
 
     turns = []
     for turn in objects(document.get("turns")):
-        models = {string(turn.get("model")): turn["usage"]} if turn.get("usage") else {}
+        models = {}
+        if turn.get("usage"):
+            models = {string(turn.get("model")): turn["usage"]}
         turns.append(turn | {"models": models, "items": upgrade_items(turn, turn["number"], None)})
     return document | {"turns": turns}
 
 
 def _how_it_showed(saved: Json, row: Row) -> Json:
     """Version 1 has the title as plain text and no card, so the rules say how to style one and what the other is."""
-    title, action = string(saved.get("title")), row.action
+    title = string(saved.get("title"))
+    action = row.action
     parts = row.title_parts if row.title == title else _restyled(title, row)
     path = row.path
     if saved.get("changes"):
         files = objects(obj(saved["changes"]).get("files"))
-        path = files[0]["path"] if len(files) == 1 else path
+        if len(files) == 1:
+            path = files[0]["path"]
         action = replace(action, kind="edit", icon="edit", content=None)
     return {"title_parts": parts, "path": path, "action": msgspec.to_builtins(action)}
 

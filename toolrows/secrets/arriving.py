@@ -31,5 +31,7 @@ def _of_known(line: str, copies: Copies) -> int:
 def _of_unknown(tail: str) -> int:
     """How many of the last characters a rule would mask, given a suitable ending."""
     possible = {span for ending in _ENDINGS for span in scanner.find(tail + ending)}
-    starts = [span.start for span in possible.difference(scanner.find(tail))] if possible else []
+    starts = []
+    if possible:
+        starts = [span.start for span in possible.difference(scanner.find(tail))]
     return len(tail) - min([*starts, len(tail)])

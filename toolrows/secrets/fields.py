@@ -42,7 +42,9 @@ def labelled_items(items: list[Any], name: str) -> Iterator[tuple[Any, str]]:
     option = ""
     for item in items:
         yield item, option or name
-        option = item if type(item) is str and item.startswith("--") and "=" not in item else ""
+        option = ""
+        if type(item) is str and item.startswith("--") and "=" not in item:
+            option = item
 
 
 @lru_cache(maxsize=4096)
@@ -62,4 +64,6 @@ def secrets_in(value: str, name: str) -> list[str]:
         header = f"{name}: {value}"
         return [header[span.start : span.end] for span in scanner.find(header)]
     value = value.rstrip("\n")
-    return [value] if "\n" not in value and values.is_literal(value, name, _strength(name)) else []
+    if "\n" not in value and values.is_literal(value, name, _strength(name)):
+        return [value]
+    return []

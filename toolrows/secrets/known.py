@@ -43,7 +43,8 @@ class Known:
             return
         self._counts[key] = masker.count
         found = copies.to_look_for(masker.found)
-        before, self._found[key] = self._found.get(key, set()), found
+        before = self._found.get(key, set())
+        self._found[key] = found
         for value in before ^ found:
             self._was_known.setdefault(value, self._parts[value] > 0)
             self._parts[value] += 1 if value in found else -1

@@ -41,7 +41,9 @@ class Masker:
         if "\x1b" in text:
             return self._coloured(text, secrets)
         spans = scanner.find(text)
-        return self._hide(text, spans, secrets) if spans or secrets or self._copies else text
+        if spans or secrets or self._copies:
+            return self._hide(text, spans, secrets)
+        return text
 
     def settled(self, text: str) -> str:
         """A text that is still arriving, without an end that may turn out to be the start of a secret."""
@@ -84,10 +86,12 @@ class Masker:
 
     def _coloured(self, text: str, secrets: Collection[str]) -> str:
         """Colour codes can split a secret from its name, or in two, as grep's do. Then the colours have to go."""
-        at_start, bare = self.count, escapes.strip(text)
+        at_start = self.count
+        bare = escapes.strip(text)
         self.read.append(bare)
         without = self._hide(bare, scanner.find(bare), secrets)
-        counted, self.count = self.count, at_start
+        counted = self.count
+        self.count = at_start
         coloured = self._hide(text, scanner.find(text), secrets)
         if counted == at_start or escapes.strip(coloured) == without:
             return coloured

@@ -33,7 +33,8 @@ class Mentions:
             if key not in self._unsearched:
                 self._index(key)
         self._searched |= self._unsearched
-        self._unindexed, self._unsearched = list(self._unsearched), {}
+        self._unindexed = list(self._unsearched)
+        self._unsearched = {}
         candidates = set(self._unindexed)
         for value in values:
             candidates.update(self._with_word(max(_words(value), key=len, default=b"")))
@@ -52,7 +53,8 @@ class Mentions:
         if len(part) < _SHORTEST_WORD:
             yield from self._searched
             return
-        vocabulary, end = self._vocabulary, 0
+        vocabulary = self._vocabulary
+        end = 0
         while (found := vocabulary.find(part, end)) >= 0:
             start, end = vocabulary.rfind(b"\n", 0, found) + 1, vocabulary.find(b"\n", found)
             yield from self._keys[bytes(vocabulary[start:end])]

@@ -96,7 +96,9 @@ def strength(name: str) -> Strength:
 
 def _in_place(parts: list[str], index: int, name: str) -> Strength:
     """The strength of one word, given those around it."""
-    before, word, after = parts[:index], parts[index], parts[index + 1 :]
+    before = parts[:index]
+    word = parts[index]
+    after = parts[index + 1 :]
     if [word, *after] == ["secret", "id"]:  # Vault's is a credential, and others' are names
         return Strength.KEY
     found = _of_word(_PLURALS.get(word, word), before[-1] if before else "")
@@ -109,27 +111,39 @@ def _in_place(parts: list[str], index: int, name: str) -> Strength:
     if word in _PLURALS:
         return min(found, Strength.HINT if name.isupper() else Strength.KEY)
     if _VARIANTS.issuperset(after):
-        return min(found, Strength.HINT) if not _ACTIONS.isdisjoint(before[-1:]) else found
+        if not _ACTIONS.isdisjoint(before[-1:]):
+            return min(found, Strength.HINT)
+        return found
     # `SECRET_ACME` is a secret, and `tokenBucket` seldom.
     if (name.isupper() and found >= Strength.TOKEN and word not in ("pass", "pin")) or word == "password":
         return Strength.HINT
-    return Strength.KEY if found >= Strength.TOKEN else Strength.NONE
+    if found >= Strength.TOKEN:
+        return Strength.KEY
+    return Strength.NONE
 
 
 def _of_word(word: str, previous: str) -> Strength:
     if word == "pin" and previous not in ("", "card", "user", "admin", "sim", "atm", "security", "account", "device"):
         return Strength.NONE
     if _PASSWORD.fullmatch(word):
-        return Strength.NONE if word == "pass" and previous in _OTHER_PASSES else Strength.PASSWORD
+        if word == "pass" and previous in _OTHER_PASSES:
+            return Strength.NONE
+        return Strength.PASSWORD
     if word.endswith(("secret", "secretkey")) or (word, previous) == ("key", "secret"):
         return Strength.SECRET
     if word.endswith("token"):
-        return Strength.NONE if previous in _OTHER_TOKENS else Strength.TOKEN
+        if previous in _OTHER_TOKENS:
+            return Strength.NONE
+        return Strength.TOKEN
     if word in ("credential", "credentials", "cred", "creds", "bearer"):
         return Strength.TOKEN
     if word.endswith("key"):
         owner = word.removesuffix("key") or previous
         if owner in _KEY_OWNERS or owner.endswith("api"):
             return Strength.TOKEN
-        return Strength.NONE if owner in _OTHER_KEYS else Strength.KEY
-    return Strength.KEY if word in _WEAK_WORDS else Strength.NONE
+        if owner in _OTHER_KEYS:
+            return Strength.NONE
+        return Strength.KEY
+    if word in _WEAK_WORDS:
+        return Strength.KEY
+    return Strength.NONE

@@ -47,21 +47,28 @@ def by_command(command: str, output: str) -> list[str]:
         strength = max(map(names.strength, _names_asked_for(command)), default=Strength.NONE)
     if _DIGESTS.search(command):
         return []
-    return _bare_values(output, strength) if strength else _from_unknown_program(command, output.strip())
+    if strength:
+        return _bare_values(output, strength)
+    return _from_unknown_program(command, output.strip())
 
 
 def _from_unknown_program(command: str, word: str) -> list[str]:
     """Any command that names a secret, and prints one random word that is no commit or file."""
     if not _ISSUED.fullmatch(word) or not values.is_setting(word, Strength.KEY):
         return []
-    return [word] if any(names.strength(name) >= Strength.TOKEN for name in _NAME.findall(command)) else []
+    if not any(names.strength(name) >= Strength.TOKEN for name in _NAME.findall(command)):
+        return []
+    return [word]
 
 
 def by_path(path: str, content: str) -> list[str]:
     """A file such as `.vault-token` or `/run/secrets/db`, whose only line is the secret, numbered or in a diff."""
     if len(content) > _LONGEST_OUTPUT or content.count("\n") > 3:
         return []
-    strength = Strength.PASSWORD if "/run/secrets/" in path else names.strength(_file_name(path))
+    if "/run/secrets/" in path:
+        strength = Strength.PASSWORD
+    else:
+        strength = names.strength(_file_name(path))
     if not strength:
         return []
     lines = [found["line"] for line in content.split("\n") if (found := _FILE_LINE.fullmatch(line))]

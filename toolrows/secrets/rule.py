@@ -94,7 +94,9 @@ def group(found: re.Match[str], name: str | int = "value") -> Value:
 def string_at(text: str, position: int) -> Value | None:
     """What is between the quotes that open here."""
     found = _STRING.match(text, position)
-    return group(found, found.lastgroup or 0) if found else None
+    if not found:
+        return None
+    return group(found, found.lastgroup or 0)
 
 
 def word_at(text: str, position: int) -> Value | None:

@@ -50,7 +50,9 @@ def _followers() -> Any:
 
 def find(text: str) -> Sequence[Span]:
     """The secrets that their context gives away, in no order. They may overlap."""
-    return _find_in_short(text) if len(text) < _SHORT else _find_in_any(text)
+    if len(text) < _SHORT:
+        return _find_in_short(text)
+    return _find_in_any(text)
 
 
 @lru_cache(maxsize=4096)
@@ -73,11 +75,14 @@ def _with_line_ends(json: str) -> str:
 def _within_string(json: str, span: Span) -> Span:
     """The last of those lines ends with its string."""
     found = _IN_STRING.match(json, span.start, span.end)
-    return span._replace(end=found.end()) if found else span
+    if found:
+        return span._replace(end=found.end())
+    return span
 
 
 def _find(text: str) -> list[Span]:
-    data, search = patterns.narrow(text), _any_cue().search
+    data = patterns.narrow(text)
+    search = _any_cue().search
     spans: list[Span] = []
     position = 0
     while position < len(data):
@@ -110,4 +115,6 @@ def _read(text: str, data: bytes, start: int) -> Iterator[Span]:
 def _whole(text: str, span: Span) -> Span:
     """A rule sees only so far. A value that filled its view runs on to the end of the word."""
     rest = _REST_OF_VALUE.match(text, span.end)
-    return span._replace(end=rest.end()) if rest else span
+    if rest:
+        return span._replace(end=rest.end())
+    return span

@@ -104,7 +104,8 @@ def _is_jumble(run: str) -> bool:
     if len(run) < 12:
         return False
     # Words have about two vowels in five letters, and few of the rare ones.
-    vowels, rare = len(_VOWEL.findall(run)) / len(run), len(_RARE_LETTER.findall(run)) / len(run)
+    vowels = len(_VOWEL.findall(run)) / len(run)
+    rare = len(_RARE_LETTER.findall(run)) / len(run)
     choppy = len(run) < 3.4 * len(pieces)
     return (vowels < 0.3 and (rare > 0.16 or choppy)) or (choppy and rare > 0.16) or vowels < 0.15
 

@@ -18,7 +18,8 @@ def printed(line: str, output: str) -> list[Seen]:
     if len(commands) != 1 or len(commands[0].words) < 2 or commands[0].redirects or commands[0].stdin:
         return []
     command = commands[0]
-    path, given = command.path(command.words[-1]), " ".join(command.arguments[:-1])
+    path = command.path(command.words[-1])
+    given = " ".join(command.arguments[:-1])
     if path is None or not output:
         return []
     if command.program == "cat" and not given:
@@ -31,5 +32,8 @@ def printed(line: str, output: str) -> list[Seen]:
         return []
     if last == "$":
         return [Seen(path, output, int(first), reaches_end=True)]
-    wanted, count = int(last) - int(first) + 1, output.count("\n")
-    return [Seen(path, output, int(first), reaches_end=count < wanted)] if count <= wanted else []
+    wanted = int(last) - int(first) + 1
+    count = output.count("\n")
+    if count <= wanted:
+        return [Seen(path, output, int(first), reaches_end=count < wanted)]
+    return []

@@ -32,7 +32,10 @@ def events(line: str, *, exited_zero: bool, finished: bool, output: str) -> list
         return []
     parsed = lines.read(line)
     complainers = {_COMPLAINS_AS.get(name, name) for name in _COMPLAINT.findall(output[:_SKIMMED_CHARS])}
-    worked = _worked(parsed, exited_zero=exited_zero, complainers=complainers) if finished else set()
+    if finished:
+        worked = _worked(parsed, exited_zero=exited_zero, complainers=complainers)
+    else:
+        worked = set()
     started = parsed.started(exited_zero=exited_zero, seen=worked)
     started |= {command.index for command in parsed.commands if command.conditional}  # for all that we know
     result: list[FileEvent] = []
@@ -103,11 +106,16 @@ def _doubted(event: FileEvent, command: SimpleCommand, *, sure: bool) -> Iterato
 
 
 def _name(command: SimpleCommand, event: FileEvent) -> str:
-    return "a redirection" if isinstance(event, Written | Appended) else command.program
+    if isinstance(event, Written | Appended):
+        return "a redirection"
+    return command.program
 
 
 def _of_command(command: SimpleCommand, parsed: CommandLine) -> Iterator[FileEvent]:
-    feeder = None if command.piped_from is None else parsed.commands[command.piped_from]
+    if command.piped_from is None:
+        feeder = None
+    else:
+        feeder = parsed.commands[command.piped_from]
     if feeder and feeder.program == "find" and command.arguments[-1:] == ("…",):
         command = programs.run_on_matches(command, command.words[:-1], feeder)
     yield from programs.events(command)
@@ -141,11 +149,15 @@ def _output(command: SimpleCommand, target: Word, text: str | None, *, appends: 
 
 def _input(command: SimpleCommand, parsed: CommandLine) -> str | None:
     if command.stdin:
-        return command.stdin.text if command.stdin.literal else None
+        if not command.stdin.literal:
+            return None
+        return command.stdin.text
     if command.piped_from is None or sum(other.piped_to == command.index for other in parsed.commands) != 1:
         return None
     writer = parsed.commands[command.piped_from]
-    return _printed(writer, parsed) if writer.piped_from is None and not writer.redirects else None
+    if writer.piped_from is None and not writer.redirects:
+        return _printed(writer, parsed)
+    return None
 
 
 def _printed(command: SimpleCommand, parsed: CommandLine) -> str | None:

@@ -97,7 +97,8 @@ class _Walk:
     def block(self, chains: list[Chain], shell: _Shell, place: _Place) -> _Status:
         if place.depth > limits.SHELL_LEVELS:
             raise syntax.TooDeep
-        status, blames = _Status(), list[int]()
+        status = _Status()
+        blames = list[int]()
         for chain in chains:
             if chain.background:
                 self.chain(chain.pipelines, replace(shell), replace(place, background=True))
@@ -120,15 +121,20 @@ class _Walk:
         return _Status(status.proves or place.needs, (*blames, *status.blames), status.exact)
 
     def chain(self, pipelines: list[Pipeline], shell: _Shell, outer: _Place) -> _Status:
-        status, blames, place = _Status(), list[int](), outer
-        folder_is_sure, dependable = True, True
+        status = _Status()
+        blames = list[int]()
+        place = outer
+        folder_is_sure = True
+        dependable = True
         for pipeline in pipelines:
             if pipeline.after == "&&":
                 doubtful = place.conditional or not status.exact
                 place = replace(outer, needs=status.proves or outer.needs, conditional=doubtful)
             elif pipeline.after == "||":
-                place, blames = replace(outer, conditional=True), []
-            folder, first = shell.folder, len(self.commands)
+                place = replace(outer, conditional=True)
+                blames = []
+            folder = shell.folder
+            first = len(self.commands)
             status = self.pipeline(pipeline, shell, place if pipeline is pipelines[-1] else replace(place, tested=True))
             blames += status.blames
             if pipeline.after == "||":
@@ -178,7 +184,8 @@ class _Walk:
             return self.block(stage.body, shell, place)
         if stage.kind == "subshell":
             return self.block(stage.body, replace(shell), place)
-        inner_shell, place = replace(shell), replace(place, repeated=place.repeated or stage.repeats)
+        inner_shell = replace(shell)
+        place = replace(place, repeated=place.repeated or stage.repeats)
         inner_shell.assign(stage.assignments, surely=True)
         if stage.kind == "branch":
             self.block(stage.body[:1], inner_shell, replace(place, tested=True))
@@ -188,7 +195,8 @@ class _Walk:
             # Arms follow one another in the body, so none may be taken to need the one before it.
             place = replace(place, conditional=True, tested=True)
         self.block(body, inner_shell, place)
-        shell.may_have_stopped, shell.may_have_passed = inner_shell.may_have_stopped, inner_shell.may_have_passed
+        shell.may_have_stopped = inner_shell.may_have_stopped
+        shell.may_have_passed = inner_shell.may_have_passed
         shell.variables = inner_shell.variables
         if inner_shell.folder != shell.folder:
             shell.folder = shell.last_folder = None
@@ -197,7 +205,10 @@ class _Walk:
     def simple(self, stage: Stage, shell: _Shell, place: _Place) -> _Status:
         found = wrappers.unwrap(stage.words)
         words = stage.words[found.start :]
-        folder = _moved(shell.folder, found.folder) if found.folder else shell.folder
+        if found.folder:
+            folder = _moved(shell.folder, found.folder)
+        else:
+            folder = shell.folder
         if found.elsewhere:
             place = replace(place, elsewhere=True)
         if found.detached:
@@ -208,7 +219,9 @@ class _Walk:
             inner_shell = _Shell(folder, variables=shell.variables)
             inner_shell.set_options(script[1])
             status = self.script(script[0].text, inner_shell, replace(_inside(stage, place), tested=False))
-            return _Status() if found.fed or found.detached else status
+            if found.fed or found.detached:
+                return _Status()
+            return status
         if found.fed:
             words = [*(Word(word.text, word.literal and "{}" not in word.text) for word in words), Word("…", False)]
         command = SimpleCommand(
@@ -260,7 +273,10 @@ def _change_shell(command: SimpleCommand, shell: _Shell) -> None:
     if command.program in ("cd", "pushd"):
         targets = [word for word in command.words[1:] if word.text not in ("--", "-P", "-L")]
         target = targets[0] if targets else Word("~")
-        folder = shell.last_folder if target.text == "-" else _moved(shell.folder, target)
+        if target.text == "-":
+            folder = shell.last_folder
+        else:
+            folder = _moved(shell.folder, target)
         shell.folder, shell.last_folder = folder, shell.folder
     elif command.program == "popd":
         shell.folder = None

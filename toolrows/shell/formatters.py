@@ -76,7 +76,8 @@ def formatting(command: SimpleCommand) -> Formatting | None:
         return None
     name = command.program
     if name not in _FORMATTERS and named:
-        name, named = f"{name} {named[0].text}", named[1:]
+        name = f"{name} {named[0].text}"
+        named = named[1:]
     formatter = _FORMATTERS.get(name)
     if formatter is None or (formatter.writes_with and not options.has(command.arguments, formatter.writes_with)):
         return None

@@ -27,12 +27,15 @@ PROGRAMS = frozenset(_OVERWRITERS)
 
 
 def overwritten(command: SimpleCommand) -> list[Word]:
-    rule, words = _OVERWRITERS[command.program], command.words[1:]
+    rule = _OVERWRITERS[command.program]
+    words = command.words[1:]
     if options.has(command.arguments, rule.unless) or (rule.needs and not options.has(command.arguments, rule.needs)):
         return []
     if rule.operands != "none":
         named = options.operands(words)
-        return named if rule.operands == "all" else named[-1:]
+        if rule.operands == "all":
+            return named
+        return named[-1:]
     found = [value for option, value in pairwise(words) if options.has([option.text], rule.output)]
     for word in words:
         option, _, value = word.text.partition("=")

@@ -62,7 +62,10 @@ def run_on_matches(command: SimpleCommand, words: tuple[Word, ...], find: Simple
     given = [word for word in words if word.text != "{}"]
     matches = guesses.found_by(find)
     moves = words[0].text in ("mv", "cp")  # their last word is the target
-    arguments = [*given[:-1], *matches, *given[-1:]] if moves else [*given, *matches]
+    if moves:
+        arguments = [*given[:-1], *matches, *given[-1:]]
+    else:
+        arguments = [*given, *matches]
     return replace(command, program=posixpath.basename(words[0].text), words=tuple(arguments))
 
 
@@ -91,7 +94,10 @@ def _move_or_copy(command: SimpleCommand) -> Iterator[FileEvent]:
         path = command.path(word)
         if path and target and is_plain:
             into_folder = len(sources) > 1 or last.text.endswith(("/", "."))
-            place = posixpath.normpath(posixpath.join(target, posixpath.basename(path))) if into_folder else target
+            if into_folder:
+                place = posixpath.normpath(posixpath.join(target, posixpath.basename(path)))
+            else:
+                place = target
             if command.program != "cp":
                 yield Moved(path, place, by_command=True)
             elif options.has(command.arguments, "-r -R -a --recursive") and not posixpath.splitext(path)[1]:
@@ -101,7 +107,10 @@ def _move_or_copy(command: SimpleCommand) -> Iterator[FileEvent]:
             continue
         why = f"may have been changed by {command.program}"
         if command.program != "cp":
-            yield from [Touched(path, why)] if path else touched(command, word, command.program)
+            if path:
+                yield from [Touched(path, why)]
+            else:
+                yield from touched(command, word, command.program)
         if target and posixpath.splitext(target)[1]:
             yield Touched(target, why, may_create=True)
         else:
@@ -119,7 +128,8 @@ def _make_folder(command: SimpleCommand) -> Iterator[FileEvent]:
 def _edit_in_place(command: SimpleCommand) -> Iterator[FileEvent]:
     """sed and perl. On macOS an empty word follows `-i`."""
     if not any(_IN_PLACE.match(argument) for argument in command.arguments):
-        yield from _inline_script(command) if command.program == "perl" else ()
+        if command.program == "perl":
+            yield from _inline_script(command)
         return
     named = [word for word in options.operands(command.words[1:], valued=_SCRIPT_OPTIONS) if word.text]
     has_script = any(argument.partition("=")[0] in _SCRIPT_OPTIONS.split() for argument in command.arguments)
@@ -159,7 +169,8 @@ def _git(command: SimpleCommand) -> Iterator[FileEvent]:
         words = words[2:]
     if not words:
         return
-    verb, inner = words[0].text, replace(command, words=words)
+    verb = words[0].text
+    inner = replace(command, words=words)
     if verb == "mv":
         yield from _move_or_copy(inner)
     elif verb == "rm":
@@ -183,10 +194,14 @@ def _discarded(verb: str, command: SimpleCommand) -> list[Word]:
     if verb == "restore" and (not options.has(arguments, "-S --staged") or options.has(arguments, "-W --worktree")):
         return named
     if verb == "stash" and (not named or named[0].text in ("push", "save")):
-        return named[1:] if "--" in arguments else [Word(".")]
+        if "--" in arguments:
+            return named[1:]
+        return [Word(".")]
     if verb == "clean" and options.has(arguments, "-f --force") and not options.has(arguments, "-n --dry-run -X"):
         return named or [Word(".")]
-    return [Word(".")] if verb == "revert" or (verb == "reset" and "--hard" in arguments) else []
+    if verb == "revert" or (verb == "reset" and "--hard" in arguments):
+        return [Word(".")]
+    return []
 
 
 _RULES: dict[str, Callable[[SimpleCommand], Iterator[FileEvent]]] = {

@@ -16,7 +16,8 @@ _LEADING_TABS = re.compile(r"^\t+", re.M)
 def word(written: str) -> Word:
     if not _SPECIAL.search(written):
         return Word(written)
-    pieces, literal = [], True
+    pieces = []
+    literal = True
     for piece in _PIECE.finditer(written):
         if piece.lastgroup == "single":
             pieces.append(piece["single"])

@@ -53,7 +53,9 @@ def only_look(line: str) -> Look | None:
             found.setdefault("read", []).extend(_names(command, printed))
         elif command.program != "cd" and not (command.piped_from is not None and command.program in _FILTERS):
             return None
-    return Look(*found.popitem()) if parsed.understood and len(found) == 1 else None
+    if parsed.understood and len(found) == 1:
+        return Look(*found.popitem())
+    return None
 
 
 def _names(command: SimpleCommand, words: list[Word]) -> list[str]:

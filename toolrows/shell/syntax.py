@@ -111,7 +111,8 @@ class _Reader:
         if depth > limits.SHELL_LEVELS:
             raise TooDeep
         chains: list[Chain] = []
-        operator, negated = "", False
+        operator = ""
+        negated = False
         last: Stage | None = None
         pending = nodes[::-1]
         while pending:
@@ -133,7 +134,9 @@ class _Reader:
                 pending += self.redirect(node, last, depth)[::-1]
             elif stage := self.stage(node, depth):
                 _attach(chains, stage, operator=operator, negated=negated)
-                operator, negated, last = "", False, stage
+                operator = ""
+                negated = False
+                last = stage
                 if kind in _REDIRECTS:
                     pending.append(node)
         return chains
@@ -164,7 +167,8 @@ class _Reader:
             )
         if kind in _BRANCHING:
             tests_first = kind in ("if_statement", "while_statement")
-            body, repeats = self.block(node.children, depth + 1), kind not in ("if_statement", "case_statement")
+            body = self.block(node.children, depth + 1)
+            repeats = kind not in ("if_statement", "case_statement")
             return Stage(kind="branch" if tests_first else "maybe", body=body, repeats=repeats)
         return None
 
@@ -227,7 +231,8 @@ class _Reader:
             descriptor = int(number) if number.isdecimal() and len(number) < 4 else -1
         if len(parts) < 2:
             return []
-        operator, target = parts[0].type, quoting.word(self.text(parts[1]))
+        operator = parts[0].type
+        target = quoting.word(self.text(parts[1]))
         self.find_substitutions(parts[1], stage, depth)
         if operator == "<<<":
             stage.stdin = Word(target.text + "\n", target.literal)

@@ -105,7 +105,8 @@ def _step(words: Sequence[Word], found: Unwrapped) -> bool:
 
 
 def _command_after(wrapper: _Wrapper, words: Sequence[Word], position: int) -> tuple[int, Word | None]:
-    operands, folder = wrapper.operands, None
+    operands = wrapper.operands
+    folder = None
     while position < len(words):
         text = words[position].text
         position += 1
@@ -116,7 +117,10 @@ def _command_after(wrapper: _Wrapper, words: Sequence[Word], position: int) -> t
         elif text in wrapper.inert.split():
             return len(words), None
         elif option in wrapper.moves.split() and position < len(words):
-            folder = Word(value, words[position - 1].literal) if has_value else words[position]
+            if has_value:
+                folder = Word(value, words[position - 1].literal)
+            else:
+                folder = words[position]
             position += not has_value
         elif text in wrapper.valued.split():
             position += 1
@@ -145,4 +149,6 @@ def inner_script(words: Sequence[Word], stdin: Word | None) -> tuple[Word, list[
             return word, options
         else:
             return None
-    return (stdin, options) if stdin and "-n" not in options else None
+    if stdin and "-n" not in options:
+        return (stdin, options)
+    return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from toolrows.text.patterns import lazy
 
@@ -32,7 +32,7 @@ class Look(NamedTuple):
 
 
 PLAIN = Look()
-_SWITCHES: dict[int, dict[str, bool | None]] = {
+_SWITCHES: dict[int, dict[str, Any]] = {
     1: {"bold": True},
     2: {"dim": True},
     3: {"italic": True},
@@ -65,16 +65,21 @@ def visible_json(data: bytes) -> bytes:
 
 
 def strip(text: str) -> str:
-    return _ESCAPE.sub("", text) if "\x1b" in text else text
+    if "\x1b" in text:
+        return _ESCAPE.sub("", text)
+    return text
 
 
 def line_ends(text: str) -> str:
     """A lone carriage return redraws a line. Each drawing is kept, on a line of its own."""
-    return re.sub("\r+\n?", "\n", text) if "\r" in text else text
+    if "\r" in text:
+        return re.sub("\r+\n?", "\n", text)
+    return text
 
 
 def coloured(text: str) -> Iterator[tuple[str, Look]]:
-    look, position = PLAIN, 0
+    look = PLAIN
+    position = 0
     for escape in _ESCAPE.finditer(text):
         if escape.start() > position:
             yield text[position : escape.start()], look
@@ -92,7 +97,7 @@ def _restyle(look: Look, parameters: str) -> Look:
         if code == 0:
             look = PLAIN
         elif code in _SWITCHES:
-            look = look._replace(**_SWITCHES[code])  # type: ignore[arg-type]
+            look = look._replace(**_SWITCHES[code])
         elif 30 <= code <= 38 or 90 <= code <= 97:
             look = look._replace(foreground=_colour(code, codes))
         elif 40 <= code <= 48 or 100 <= code <= 107:
@@ -103,4 +108,6 @@ def _restyle(look: Look, parameters: str) -> Look:
 def _colour(code: int, rest: Iterator[int]) -> Colour:
     if code != 38:
         return code - 30 if code < 90 else code - 82
-    return next(rest, 0) if next(rest, 0) == 5 else (next(rest, 0), next(rest, 0), next(rest, 0))
+    if next(rest, 0) == 5:  # one of the 256, rather than red, green and blue
+        return next(rest, 0)
+    return next(rest, 0), next(rest, 0), next(rest, 0)

@@ -21,15 +21,19 @@ def relative(path: str, workspace: str | None) -> str:
     """The path below the workspace, compared by whole segments. Any other path stays as given."""
     if not workspace:
         return path
-    inner, root = path, workspace
+    inner = path
+    root = workspace
     if _WINDOWS.match(workspace):
-        inner, root = path.replace("\\", "/"), workspace.replace("\\", "/")
+        inner = path.replace("\\", "/")
+        root = workspace.replace("\\", "/")
         if inner[: len(root)].lower() == root.lower():
             root = inner[: len(root)]
     root = root.rstrip("/") + "/"
     if inner.startswith(root) and "/../" not in inner:
         return inner[len(root) :] or "."
-    return "." if inner + "/" == root else path.removeprefix("./") or path
+    if inner + "/" == root:
+        return "."
+    return path.removeprefix("./") or path
 
 
 def split(path: str) -> tuple[str, str]:

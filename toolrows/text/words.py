@@ -31,14 +31,18 @@ def capitalised(text: str) -> str:
 
 
 def count(n: int, noun: str, plural: str = "") -> str:
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+    if n != 1:
+        noun = plural or noun + "s"
+    return f"{n:,} {noun}"
 
 
 def one_line(text: str, limit: int) -> str:
     if len(text) <= limit and text.isprintable():
         return text.strip()
     line = " ".join(escapes.strip(text[: limit * 4]).split())
-    return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1].rstrip() + "…"
+    if len(line) <= limit and len(text) <= limit * 4:
+        return line
+    return line[: limit - 1].rstrip() + "…"
 
 
 def duration(ms: int) -> str:
@@ -57,7 +61,9 @@ def duration(ms: int) -> str:
 def elapsed(ms: int) -> str:
     """A turn's or session's length: whole seconds at the finest, and no unit that is zero."""
     seconds = max((ms + 500) // 1000, 1)
-    return f"{seconds}s" if seconds < 60 else duration(ms).removesuffix(" 0s").removesuffix(" 0m")
+    if seconds < 60:
+        return f"{seconds}s"
+    return duration(ms).removesuffix(" 0s").removesuffix(" 0m")
 
 
 def ago(seconds: float) -> str:
@@ -73,7 +79,8 @@ def amount(n: int) -> str:
     if n < 1000:
         return str(n)
     value, unit = (n / 1000, "k") if n < 999_500 else (n / 1_000_000, "M")
-    return f"{value:.{value < 100:d}f}".removesuffix(".0") + unit
+    decimals = 1 if value < 100 else 0
+    return f"{value:.{decimals}f}".removesuffix(".0") + unit
 
 
 def local_time(moment: datetime) -> str:

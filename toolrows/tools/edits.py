@@ -40,9 +40,11 @@ def patching(files: list[FileDiff], *, confirmed: bool, **traits: Any) -> Action
     if len(paths) == 1:
         action.subject = files[0].path
     elif paths:
-        action.subject, action.style = words.count(len(paths), "file"), "text"
+        action.subject = words.count(len(paths), "file")
+        action.style = "text"
     else:
-        action.verb, action.style = "Apply patch", "text"
+        action.verb = "Apply patch"
+        action.style = "text"
     return action
 
 

@@ -9,7 +9,8 @@ _NUMBER = re.compile(r"\n {0,8}(\d{1,9})(?:→|\t|: ?|\| ?)")
 
 def source(listing: str, read: FileText, remarks: list[re.Pattern[str]]) -> tuple[str, int | None, str]:
     """The text, the number of its first line if that is sure, and the tool's closing remark."""
-    text, remark = listing, ""
+    text = listing
+    remark = ""
     if (
         (start := text.rfind("\n\n")) >= 0
         and "\n" not in text[start + 2 :]
@@ -28,4 +29,6 @@ def numbered_lines(listing: str) -> tuple[str, int] | None:
     if not first:
         return None
     bare, count = _NUMBER.subn("\n", "\n" + listing.rstrip("\n"))
-    return (bare[1:], int(first[1])) if count == bare.count("\n") else None
+    if count != bare.count("\n"):
+        return None
+    return (bare[1:], int(first[1]))

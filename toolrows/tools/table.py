@@ -90,7 +90,9 @@ def titled(verb: str, *subjects: str, bare: str | None = None, refers: str = "",
     def rule(call: Call) -> Action | None:
         subject = filled(call, *subjects) if subjects else ""
         if subject is None:
-            return None if bare is None else Action(bare, **traits)
+            if bare is None:
+                return None
+            return Action(bare, **traits)
         return Action(verb, subject, refers=filled(call, refers) if refers else None, **traits)
 
     return rule
@@ -155,4 +157,6 @@ def questions(call: Call) -> Action | None:
 def between(text: str, opening: str, closing: str) -> str | None:
     """What lies between the first `opening` and the last `closing`."""
     start, end = text.find(opening), text.rfind(closing)
-    return text[start + len(opening) : end] if 0 <= start < end else None
+    if 0 <= start < end:
+        return text[start + len(opening) : end]
+    return None

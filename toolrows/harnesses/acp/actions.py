@@ -60,11 +60,13 @@ def _command(call: Call, told: ToolCall, agent: Agent) -> Action | None:
         return None  # some other tool that is not read-only
     action = command(line, argument(call, "cwd", "workdir", "directory"))
     if description := argument(call, "description") or ("" if line else told.title):
-        action.subject, action.style = description, "text"
+        action.subject = description
+        action.style = "text"
     if call.output is None:
         return action
     if status := agent.status_line.search(call.output, max(len(call.output) - _STATUS_CHARS, 0)):
-        action.exit_code, action.text = int(status[1]), call.output[: status.start()]
+        action.exit_code = int(status[1])
+        action.text = call.output[: status.start()]
     elif type(printed := told.find(*agent.printed)) is str:
         action.text = printed
     return action
@@ -78,7 +80,9 @@ def _command_line(call: Call, told: ToolCall, agent: Agent) -> str:
         return line
     if len(told.title) > 2 and told.title[0] == told.title[-1] == "`":
         return told.title.strip("`")
-    return told.title if agent.titles_are_commands and not told.replayed else ""
+    if agent.titles_are_commands and not told.replayed:
+        return told.title
+    return ""
 
 
 def _read(call: Call, path: str) -> Action:
@@ -95,14 +99,18 @@ def _titled(call: Call, told: ToolCall) -> Action:
     if told.kind == "search":
         action.kind = "search"
     elif told.kind in ("edit", "delete", "move"):
-        action.kind, action.icon = "edit", "edit"
+        action.kind = "edit"
+        action.icon = "edit"
     title = told.title.strip()
     if applied := _APPLICATION.fullmatch(title):
-        action.verb, action.subject = words.label(applied[1]), applied[2]
+        action.verb = words.label(applied[1])
+        action.subject = applied[2]
     elif lead := _LEADING_WORD.fullmatch(title):
-        action.verb, action.subject = lead[1], lead[2]
+        action.verb = lead[1]
+        action.subject = lead[2]
     elif name_in(title) and title != call.tool and not call.arguments:
         action.verb = words.label(title)
     elif title and not name_in(title) and not title.startswith("{"):
-        action.verb, action.subject = "Search:" if told.kind == "search" else "", title
+        action.verb = "Search:" if told.kind == "search" else ""
+        action.subject = title
     return action  # with neither verb nor subject, the generic title applies

@@ -72,7 +72,9 @@ def _codex_ending(call: ToolCall) -> Outcome | None:
     ending = obj(call.find("_meta.terminal_exit"))
     if call.failed and ending and ending.get("exit_code") is None and not call.printed:
         return "declined"
-    return "cancelled" if call.replayed and ending.get("exit_code") == -1 else None
+    if call.replayed and ending.get("exit_code") == -1:
+        return "cancelled"
+    return None
 
 
 def _copilot_tool(call: ToolCall) -> Tool | None:
@@ -87,7 +89,8 @@ def _gemini_tool(call: ToolCall) -> Tool | None:
         return Tool(string(mcp.get("tool_name")), string(mcp.get("server_name")))
     if replayed := re.fullmatch(r"(\S{1,200}) \((.{1,200}) MCP Server\)", call.title):
         return Tool(replayed[1], replayed[2])
-    qualified, name = call.id.rpartition("__")[0], call.title.partition("(")[0]
+    qualified = call.id.rpartition("__")[0]
+    name = call.title.partition("(")[0]
     if qualified.startswith("mcp_") and qualified.endswith(f"_{name}"):
         return Tool(name, qualified.removeprefix("mcp_").removesuffix(f"_{name}"))
     return Tool(qualified) if qualified else None

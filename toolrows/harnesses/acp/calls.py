@@ -22,7 +22,8 @@ _FENCED = re.compile(r"(`{3,})\w*\n(.*)\n\1\n?", re.DOTALL)
 
 def refresh(transcript: Transcript, call: Call, told: ToolCall, agent: Agent, servers: Iterable[str]) -> None:
     tool = _tool(told, agent, servers)
-    call.tool, call.server = tool.name, tool.server or None
+    call.tool = tool.name
+    call.server = tool.server or None
     call.arguments = arguments_of(told.fields.get("rawInput") if tool.arguments is None else tool.arguments)
     call.harness = agent.harness or transcript.harness
     call.at = told.started
@@ -63,7 +64,8 @@ def _output(told: ToolCall, agent: Agent) -> tuple[str, tuple[Image, ...]]:
         return printed, images
     if told.kind in ("execute", "read") and not told.failed and told.find("rawOutput") is None:
         fenced = _FENCED.fullmatch(text)  # for an editor that shows content as Markdown
-        text = fenced[2] if fenced else text
+        if fenced:
+            text = fenced[2]
     if text or images:
         return text, images
     found = told.find(*_TEXTS)
@@ -96,8 +98,12 @@ def _ending(told: ToolCall, agent: Agent, text: str) -> Outcome | None:
 
 def _evidence(call: Call, told: ToolCall, agent: Agent, snapshots: Snapshots) -> Evidence | None:
     if call.server or call.tool.startswith("mcp__"):
-        return None if call.arguments else Described(actions.mcp(call, told))
+        if call.arguments:
+            return None
+        return Described(actions.mcp(call, told))
     has_rule = agent.harness and call.tool in BY_NAME[agent.harness].tools().rules
     if has_rule and not edits.knows_more_than_table(call, told, agent):
-        return agent.evidence(told, snapshots) if told.finished else None
+        if not told.finished:
+            return None
+        return agent.evidence(told, snapshots)
     return Described(actions.describe(call, told, agent))

@@ -30,7 +30,8 @@ class Connection:
     def recognise(self, told: ToolCall) -> None:
         """An agent that has not named itself, or is a renamed copy of one that we know, shows in its calls."""
         if not self._is_introduced and (agent := agents.by_habits(told)):
-            self.agent, self._is_introduced = agent, True
+            self.agent = agent
+            self._is_introduced = True
             self._stale |= dict.fromkeys(self.calls)
 
     def mark_changed(self, told: ToolCall) -> None:
@@ -47,7 +48,8 @@ class Connection:
     def flush(self) -> None:
         """A call is described here, once, however many updates it had."""
         self.collector.flush()
-        stale, self._stale = self._stale, {}
+        stale = self._stale
+        self._stale = {}
         for told in stale:
             told.terminal = self.terminals.get(told.terminal_id)
             calls.refresh(self.transcript, self.calls[told], told, self.agent, self.servers)

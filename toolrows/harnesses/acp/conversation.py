@@ -58,7 +58,8 @@ class Conversation:
         self._open = []
 
     def stop(self, result: Json) -> None:
-        turn, reason = self.turn or self._place(), string(result.get("stopReason"))
+        turn = self.turn or self._place()
+        reason = string(result.get("stopReason"))
         self._pause()
         self._count(turn, result)
         was_refused = bool(self._open) and self._open[-1].stopped == "declined"
@@ -85,7 +86,8 @@ class Conversation:
             self.transcript.must_end = False  # another session's turn has not been cut
         self.turn = self.transcript.start_turn()
         self.transcript.must_end = self.connection.hears_results and not replayed
-        self.is_replaying, self._open = replayed, []
+        self.is_replaying = replayed
+        self._open = []
         return self.turn
 
     def _place(self) -> Draft:
@@ -155,11 +157,15 @@ class Conversation:
 
     def _parent(self, update: Json) -> Call | None:
         parent = self._calls.get(string(find(update, *self.connection.agent.parent)))
-        return self.connection.calls[parent] if parent else None
+        if not parent:
+            return None
+        return self.connection.calls[parent]
 
     def _user_chunk(self, update: Json) -> None:
-        block, agent = obj(update.get("content")), self.connection.agent
-        text, typed = string(block.get("text")), self._typed
+        block = obj(update.get("content"))
+        agent = self.connection.agent
+        text = string(block.get("text"))
+        typed = self._typed
         if self.turn and self.turn.state == "live" and self.connection.hears_prompts and not self.is_replaying:
             return  # an echo of the prompt
         if agent.interruption.match(text):

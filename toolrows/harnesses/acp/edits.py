@@ -16,7 +16,8 @@ from toolrows.tools.table import argument
 
 
 def describe(call: Call, told: ToolCall, agent: Agent) -> Action | None:
-    files, confirmed = _files(call, told, agent), flagged_ok(call)
+    files = _files(call, told, agent)
+    confirmed = flagged_ok(call)
     paths = [file.path for file in files] or told.paths or [argument(call, "file_path", "path")]
     if len(files) > 1:
         return patching(files, confirmed=confirmed)
@@ -37,7 +38,9 @@ def _verb(call: Call, files: list[FileDiff]) -> str:
     change = files[0].change if files else None
     if change == "deleted":
         return "Delete"
-    return "Write" if change == "added" or call.tool.startswith("write") else "Edit"
+    if change == "added" or call.tool.startswith("write"):
+        return "Write"
+    return "Edit"
 
 
 def _diffs(call: Call, told: ToolCall, agent: Agent) -> list[Json]:
@@ -58,7 +61,10 @@ def _repeats_arguments(call: Call, diff: Json) -> bool:
 
 
 def _requested_patch(call: Call) -> str:
-    texts = call.arguments.values() if type(call.arguments) is dict else [call.arguments]
+    if type(call.arguments) is dict:
+        texts = list(call.arguments.values())
+    else:
+        texts = [call.arguments]
     return next((text for text in texts if string(text).startswith(patches.BEGIN)), "")
 
 

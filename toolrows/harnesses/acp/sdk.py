@@ -19,7 +19,9 @@ def _records_of(body: Any) -> list[Json] | None:
         return [{"method": "session/cancel", "params": record}]
     if message := as_message(record):
         return [message]
-    return [] if name.endswith(("Request", "Response", "Notification")) else None
+    if name.endswith(("Request", "Response", "Notification")):
+        return []
+    return None
 
 
 SDK = Sdk(reader=AcpReader, records_of=_records_of)

@@ -20,7 +20,9 @@ def tokens_of(usage: Any, since: Any = None) -> Tokens:
 
 def model_of(result: Json) -> str:
     models = objects(dig(result, "_meta", "quota", "model_usage"))
-    return string(models[0].get("model")) if len(models) == 1 else ""
+    if len(models) != 1:
+        return ""
+    return string(models[0].get("model"))
 
 
 def _figure(usage: Any, key: str) -> int:

@@ -17,7 +17,8 @@ class Chat(Protocol):
 
     def read(self, event: Json, kind: str) -> None:
         """There is no opening event: a reply begins with a new id, or with its first chunk coming again."""
-        choices, chunk_id = objects(event.get("choices")), string(event.get("id"))
+        choices = objects(event.get("choices"))
+        chunk_id = string(event.get("id"))
         has_role = any(dig(choice, "delta", "role") for choice in choices)
         adds = any(value for choice in choices for key, value in obj(choice.get("delta")).items() if key != "role")
         ended = self.reply is None or not self.reply.open
@@ -40,7 +41,8 @@ class Chat(Protocol):
         reply.delta((choice, "text"), flatten(delta.get("content"), "")[0] or string(delta.get("refusal")), "reply")
         older_call = obj(delta.get("function_call"))
         for piece in [{"function": older_call}] if older_call else objects(delta.get("tool_calls")):
-            key, function = (choice, integer(piece.get("index"))), obj(piece.get("function") or piece.get("custom"))
+            key = (choice, integer(piece.get("index")))
+            function = obj(piece.get("function") or piece.get("custom"))
             if (
                 function.get("name")
                 and not piece.get("id")

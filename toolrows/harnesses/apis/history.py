@@ -3,7 +3,7 @@
 from typing import Any
 
 from toolrows.data.content import flatten
-from toolrows.data.values import dig, obj, objects, string
+from toolrows.data.values import dig, first_string, obj, objects, string
 from toolrows.harnesses.apis import items, usage
 from toolrows.harnesses.apis.repeats import Earlier
 from toolrows.model.calls import Call, Json, Message, MessageKind
@@ -34,7 +34,10 @@ def answer(transcript: Transcript, item: Json, known: dict[str, Call] | None = N
     tool = string(item.get("name") if item.get("role") == "function" else item.get("type")).removesuffix("_result")
     found = (known or {}).get(call_id) or transcript.find_call(call_id)
     # A built-in tool's result may name no call. It then answers all the calls of its kind that are waiting.
-    calls = [found] if found else [call for call in transcript.turn_of().waiting.values() if call.tool == tool]
+    if found:
+        calls = [found]
+    else:
+        calls = [call for call in transcript.turn_of().waiting.values() if call.tool == tool]
     for call in calls:
         if call.output is None:
             transcript.answer(call, result)
@@ -49,13 +52,17 @@ class History:
         self.transcript = transcript
         self.answered = False
         self._may_repeat = may_repeat or from_start
-        self._ahead = [turn for turn in reversed(transcript.turns) if _asked(turn) is not None] if from_start else []
+        if from_start:
+            self._ahead = [turn for turn in reversed(transcript.turns) if _asked(turn) is not None]
+        else:
+            self._ahead = []
         self._turn: Draft | None = None
         self._calls: dict[str, Call] = {}
         self._earlier: Earlier | None = None
 
     def item(self, item: Json) -> None:
-        kind, role = string(item.get("type")), item.get("role")
+        kind = string(item.get("type"))
+        role = item.get("role")
         self.answered = role in ("assistant", "model") or kind == "model_output"
         if call := items.whole_call(item):
             self._add_call(call, item)
@@ -103,7 +110,8 @@ class History:
         else:
             self.transcript.add_prompt(text, images=images)
             self.transcript.must_end = False
-            self._turn, self._ahead = self.transcript.turn_of(), []
+            self._turn = self.transcript.turn_of()
+            self._ahead = []
 
     def _seen_before(self) -> Earlier:
         if self._earlier is None:
@@ -126,14 +134,18 @@ class History:
 
     def _waiting_copy(self, call: Call) -> Call | None:
         """A request that goes on from an earlier reply may give that reply's calls again, beside their results."""
-        known = self.transcript.find_call(call.id) if call.id and call.id not in self._calls else None
+        known = None
+        if call.id and call.id not in self._calls:
+            known = self.transcript.find_call(call.id)
         is_same = known and known.output is None and (known.tool, known.arguments) == (call.tool, call.arguments)
         return known if is_same else None
 
 
 def _asked(turn: Draft) -> str | None:
     first = turn.entries[0] if turn.entries else None
-    return first.text if isinstance(first, Message) and first.kind == "prompt" else None
+    if isinstance(first, Message) and first.kind == "prompt":
+        return first.text
+    return None
 
 
 def _unfinished(transcript: Transcript, turn: Draft) -> bool:
@@ -143,7 +155,9 @@ def _unfinished(transcript: Transcript, turn: Draft) -> bool:
 def read(transcript: Transcript, record: Json, *, may_repeat: bool = False) -> None:
     """A record `may_repeat` a reply if it has that reply's id, or comes straight after its stream."""
     continues = record.get("previous_response_id") or record.get("previous_interaction_id")
-    given = record.get("messages", record.get("input")) if "type" not in record else None
+    given = None
+    if "type" not in record:
+        given = record.get("messages", record.get("input"))
     history = History(transcript, from_start=type(given) is list and not continues, may_repeat=may_repeat)
     listed = _items_in(record, given)
     for item in listed:
@@ -164,12 +178,14 @@ def read(transcript: Transcript, record: Json, *, may_repeat: bool = False) -> N
 def _items_in(record: Json, given: Any) -> list[Json]:
     if "type" in record or "role" in record:
         return [record]
-    asked = [{"role": "user", "content": given}] if type(given) is str else objects(given)
+    if type(given) is str:
+        asked = [{"role": "user", "content": given}]
+    else:
+        asked = objects(given)
     chosen = [obj(choice.get("message")) for choice in objects(record.get("choices"))]
     return [*asked, *chosen, *objects(record.get("output") or record.get("steps") or record.get("outputs"))]
 
 
 def _stop_reason(record: Json) -> str:
     finished = [choice.get("finish_reason") for choice in objects(record.get("choices"))]
-    reasons = (record.get("stop_reason"), dig(record, "incomplete_details", "reason"), *finished)
-    return next(filter(None, map(string, reasons)), "")
+    return first_string(record.get("stop_reason"), dig(record, "incomplete_details", "reason"), *finished)

@@ -23,13 +23,16 @@ class Interactions(Protocol):
         self._steps: dict[Any, Json] = {}
 
     def read(self, event: Json, kind: str) -> None:
-        interaction, index, event_id = obj(event.get("interaction")), event.get("index"), string(event.get("event_id"))
+        interaction = obj(event.get("interaction"))
+        index = event.get("index")
+        event_id = string(event.get("event_id"))
         if kind in ("interaction.created", "interaction.start"):
             self.begin(interaction.get("id"), interaction.get("model"))
         elif event_id and event_id in self._event_ids:
             return
         self._event_ids.add(event_id)
-        reply, stage = self.current(), kind.partition(".")[2]
+        reply = self.current()
+        stage = kind.partition(".")[2]
         if kind in ("interaction.completed", "interaction.complete"):
             self._completed(reply, interaction)
         elif type(event.get("delta")) is str:  # a gateway's dialect

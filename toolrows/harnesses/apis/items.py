@@ -64,7 +64,8 @@ def whole_call(item: Json) -> Call | None:
 
 def own_result(item: Json) -> Result | None:
     """The outcome that a call run by the provider carries in itself."""
-    status, error = item.get("status", "completed"), item.get("error")
+    status = item.get("status", "completed")
+    error = item.get("error")
     if item.get("type") not in _SERVER_RUN or (status not in ("completed", "failed") and not error):
         return None
     if picture := content.image("image/png", string(item.get("result"))):

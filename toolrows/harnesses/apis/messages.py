@@ -30,7 +30,8 @@ class Messages(Protocol):
 
 
 def content_event(reply: Reply, event: Json) -> None:
-    kind, index = event.get("type"), integer(event.get("index"))
+    kind = event.get("type")
+    index = integer(event.get("index"))
     if kind == "content_block_start":
         _block(reply, index, obj(event.get("content_block")))
     elif kind == "content_block_delta":

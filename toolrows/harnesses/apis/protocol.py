@@ -33,7 +33,9 @@ class Protocol:
         key = string(reply_id) or object()
         if self.reply and self.reply.open and key != self.key:
             self.reply.end(normally=False)  # a second attempt is never joined to the first
-        self.reply, self.key, self._usage = self.collector.begin(key), key, {}
+        self.reply = self.collector.begin(key)
+        self.key = key
+        self._usage = {}
         self.reset()
         self.transcript.resume_turn(self.reply.place)
         self.transcript.must_end = True
@@ -62,5 +64,6 @@ class Protocol:
         reply = self.current()
         if not reply.failed:
             reply.end(normally=False)
-            reply.failed, self.transcript.must_end = True, False
+            reply.failed = True
+            self.transcript.must_end = False
             self.transcript.fail_turn(results.error_message(error), into=reply.place)

@@ -34,7 +34,8 @@ class ApiReader(Reader):
             kind = "chat"
         protocol = next((protocol for starts, protocol in _PROTOCOLS.items() if kind.startswith(starts)), None)
         if protocol:
-            self._protocol = self._protocol if type(self._protocol) is protocol else protocol(self._collector)
+            if type(self._protocol) is not protocol:
+                self._protocol = protocol(self._collector)
             self._protocol.read(record, kind)
             self._follows_stream = True
         if kind == "error" or (kind in ("", "chat") and record.get("error")):

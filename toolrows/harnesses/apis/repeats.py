@@ -28,11 +28,14 @@ class Earlier:
 
     def take_text(self, kind: MessageKind, text: str) -> bool:
         """A history may join the parts that a stream kept apart, and leaves out an attempt that failed."""
-        texts, wanted = self._texts.get(kind, []), _squeezed(text)
+        texts = self._texts.get(kind, [])
+        wanted = _squeezed(text)
         for first in range(len(texts)):
-            position, end = 0, first
+            position = 0
+            end = first
             while end < len(texts) and position < len(wanted) and wanted.startswith(texts[end], position):
-                position, end = position + len(texts[end]), end + 1
+                position = position + len(texts[end])
+                end = end + 1
             if position == len(wanted):
                 del texts[:end]
                 return True

@@ -30,7 +30,8 @@ class Responses(Protocol):
         self._is_compacted = False
 
     def read(self, event: Json, kind: str) -> None:
-        response, position = obj(event.get("response")), integer(event.get("sequence_number"))
+        response = obj(event.get("response"))
+        position = integer(event.get("sequence_number"))
         _, what, stage = [*kind.split(".", 2), ""][:3]
         if what == "created":
             self.begin(response.get("id"), response.get("model"))
@@ -59,10 +60,12 @@ class Responses(Protocol):
 
     def _grow(self, reply: Reply, index: Any, event: Json) -> None:
         """These deltas build one value inside the arguments, rather than their JSON."""
-        part, piece = reply.part(index), string(event.get("delta"))
+        part = reply.part(index)
+        piece = string(event.get("delta"))
         arguments = part.whole = dict(obj(part.whole))
         if "command_index" in event:
-            commands, position = list(arguments.get("commands") or ()), integer(event["command_index"]) or 0
+            commands = list(arguments.get("commands") or ())
+            position = integer(event["command_index"]) or 0
             commands[position : position + 1] = ["".join(commands[position : position + 1]) + piece]
             arguments["commands"] = commands
         else:
@@ -71,7 +74,8 @@ class Responses(Protocol):
     def _item(self, reply: Reply, index: Any, item: Json, whole: bool) -> None:
         self._items[string(item.get("id"))] = index
         if told := items.call_of(item):
-            arguments, call = told.arguments, reply.call(index, told, items.is_free_text(item))
+            arguments = told.arguments
+            call = reply.call(index, told, items.is_free_text(item))
             if type(arguments) is str and not whole:  # the deltas may repeat these, so they must not be added to
                 reply.part(index).before = max(reply.part(index).before, arguments, key=len)
             else:
@@ -87,7 +91,7 @@ class Responses(Protocol):
         elif whole and item.get("type") not in (None, "message", "reasoning", *items.QUIET):
             self.transcript.warnings.unknown("block", item.get("type"))
         elif whole:
-            kind: TextKind = "reasoning" if item.get("type") == "reasoning" else "reply"
+            kind = _text_kind(item)
             for field in ("summary", "content"):
                 for position, block in enumerate(objects(item.get(field))):
                     reply.whole_text((index, field == "summary", position), kind, flatten([block])[0])
@@ -96,8 +100,23 @@ class Responses(Protocol):
         """Its order and ids may differ from the stream's: calls are found by call id, and texts by their rank."""
         ranks: Counter[str] = Counter()
         for position, item in enumerate(output):
-            kind = "call" if items.call_of(item) else "reasoning" if item.get("type") == "reasoning" else "reply"
-            streamed = list(dict.fromkeys(k[0] for k, p in reply.parts.items() if type(k) is tuple and p.kind == kind))
-            guess = streamed[ranks[kind]] if ranks[kind] < len(streamed) and kind != "call" else f"final {position}"
-            ranks[kind] += bool(item.get("summary") or item.get("content"))
+            kind = "call" if items.call_of(item) else _text_kind(item)
+            streamed = _streamed_indexes(reply, kind)
+            guess = f"final {position}"
+            if kind != "call" and ranks[kind] < len(streamed):
+                guess = streamed[ranks[kind]]
+            if item.get("summary") or item.get("content"):
+                ranks[kind] += 1
             self._item(reply, self._items.get(string(item.get("id")), guess), item, whole=True)
+
+
+def _text_kind(item: Json) -> TextKind:
+    if item.get("type") == "reasoning":
+        return "reasoning"
+    return "reply"
+
+
+def _streamed_indexes(reply: Reply, kind: str) -> list[Any]:
+    """The output index of each item that has text of this kind. A text's key is a tuple that starts with it."""
+    indexes = (key[0] for key, part in reply.parts.items() if type(key) is tuple and part.kind == kind)
+    return list(dict.fromkeys(indexes))

@@ -12,7 +12,8 @@ _OPERATIONS = {"create_file": "add", "delete_file": "delete", "update_file": "up
 
 
 def _apply_patch(call: Call) -> Action | None:
-    verb, path = _OPERATIONS.get(argument(call, "type")), argument(call, "path")
+    verb = _OPERATIONS.get(argument(call, "type"))
+    path = argument(call, "path")
     if not verb or not path:
         return None
     body = "\n" + string(call.arguments.get("diff")).removesuffix("\n")
@@ -22,7 +23,9 @@ def _apply_patch(call: Call) -> Action | None:
 
 
 def _shell(call: Call) -> Action | None:
-    return command("\n".join(call.arguments["commands"])) if filled(call, "{commands}") else None
+    if not filled(call, "{commands}"):
+        return None
+    return command("\n".join(call.arguments["commands"]))
 
 
 def _hosted_shell(call: Call) -> Action | None:
@@ -38,7 +41,9 @@ def _computer(call: Call) -> Action:
 
 def _advisor(call: Call) -> Action | None:
     """Anthropic's takes no arguments, unlike an application's tool of that name."""
-    return None if call.arguments else Action("Ask the advisor", icon="question", content=Brief())
+    if call.arguments:
+        return None
+    return Action("Ask the advisor", icon="question", content=Brief())
 
 
 def _program(call: Call) -> Action | None:
@@ -47,7 +52,8 @@ def _program(call: Call) -> Action | None:
 
 
 def _text_editor(call: Call) -> Action | None:
-    verb, path = argument(call, "command"), argument(call, "path")
+    verb = argument(call, "command")
+    path = argument(call, "path")
     if verb == "view":
         return reading("path")(call)
     if verb == "create" and path:

@@ -38,7 +38,8 @@ def tokens_of(usage: Any) -> Tokens:
         figures = details | figures
     counts = {_MEANINGS[key]: count for key in _MEANINGS if key in figures and (count := integer(figures[key]))}
     # Anthropic counts what the cache took or gave beside the input. The others count it inside.
-    written_beside, cached_inside = counts.get("written beside", 0), counts.get("cached inside", 0)
+    written_beside = counts.get("written beside", 0)
+    cached_inside = counts.get("cached inside", 0)
     return Tokens(
         input=counts.get("input", 0) + written_beside - cached_inside,
         output=counts.get("output", 0) + counts.get("thoughts", 0),  # Gemini alone counts thoughts apart

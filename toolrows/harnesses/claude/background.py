@@ -81,7 +81,9 @@ class Background:
                 call.full_output = news.report or news.summary or None
             if news.report:
                 self._reported.add(news.task)
-        return "" if news.report == call.full_output else news.report
+        if news.report == call.full_output:
+            return ""
+        return news.report
 
     def has_card_for(self, news: News) -> bool:
         """Whether a summary is on its call's card, or only repeats how a command ended."""

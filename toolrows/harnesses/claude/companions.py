@@ -109,10 +109,13 @@ class Companions:
         self._openings.update(self._folders.agent_openings(skipped=self._openings))
         unlinked = [(agent, opening) for agent, opening in self._openings.items() if agent not in self.links]
         for agent, opening in sorted(unlinked, key=lambda pair: pair[1].at):
-            calls = tasks.get(opening.task, []) if opening.session == self.transcript.id else []
+            calls = []
+            if opening.session == self.transcript.id:
+                calls = tasks.get(opening.task, [])
             for call in calls:
                 had_ended = call.ended is not None and call.ended < opening.at
                 if call.key not in linked and not had_ended:
-                    self.links[agent], self._guesses[call.key] = call, agent
+                    self.links[agent] = call
+                    self._guesses[call.key] = agent
                     linked.add(call.key)
                     break

@@ -26,7 +26,8 @@ def _took_effect(call: Call) -> bool:
 
 
 def edit(call: Call) -> Action | None:
-    path, facts = argument(call, "file_path"), evidence.of(call)
+    path = argument(call, "file_path")
+    facts = evidence.of(call)
     if not path:
         return None
     edits = objects(call.arguments.get("edits")) or [call.arguments]
@@ -34,7 +35,10 @@ def edit(call: Call) -> Action | None:
     creates = edits[0].get("old_string") == "" and flagged_ok(call)
     if creates and len(edits) == 1 and not compare.count(facts.hunks).removed:
         content = string(edits[0].get("new_string"))
-        shown = compare.counted(path, "added", facts.hunks) if facts.hunks else compare.whole(path, "added", content)
+        if facts.hunks:
+            shown = compare.counted(path, "added", facts.hunks)
+        else:
+            shown = compare.whole(path, "added", content)
         file = compare.with_basis(shown, after=content, creates=True)
     else:
         if facts.hunks:
@@ -49,10 +53,14 @@ def edit(call: Call) -> Action | None:
 
 
 def write(call: Call) -> Action | None:
-    path, facts = argument(call, "file_path"), evidence.of(call)
+    path = argument(call, "file_path")
+    facts = evidence.of(call)
     if not path:
         return None
-    content = call.arguments.get("content") if facts.users_text is None else facts.users_text
+    if facts.users_text is None:
+        content = call.arguments.get("content")
+    else:
+        content = facts.users_text
     after = content if type(content) is str else None
     if facts.hunks and not facts.created:
         shown = compare.counted(path, "modified", facts.hunks)

@@ -33,4 +33,6 @@ def read(facts: Json, snapshots: Snapshots) -> ClaudeEvidence:
 
 
 def of(call: Call) -> ClaudeEvidence:
-    return call.evidence if isinstance(call.evidence, ClaudeEvidence) else ClaudeEvidence()
+    if isinstance(call.evidence, ClaudeEvidence):
+        return call.evidence
+    return ClaudeEvidence()

@@ -84,6 +84,8 @@ class SessionFolders:
             for pattern in ("subagents/*.jsonl", "subagents/workflows/*/agent-*.jsonl", "tool-results/*"):
                 yield from (path for path in folder.glob(pattern) if files.inside(folder.parent, path))
         for agent, opening in self.agent_openings():
-            found = self.agent_file(agent) if opening.session == self._session else None
+            found = None
+            if opening.session == self._session:
+                found = self.agent_file(agent)
             if found and found.parent.name != "subagents":
                 yield found

@@ -17,4 +17,5 @@ class Naming:
     def read(self, record: Json) -> None:
         for rank, key in enumerate(_KEYS):
             if string(record.get(key)) and rank >= self._rank:
-                self.transcript.title, self._rank = record[key], rank
+                self.transcript.title = record[key]
+                self._rank = rank

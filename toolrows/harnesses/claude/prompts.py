@@ -48,7 +48,8 @@ class Prompts:
 
     def end_command(self, printed: str = "") -> None:
         """The slash command, if there is one, ran without the model."""
-        command, self._command = self._command, None
+        command = self._command
+        self._command = None
         if command is None:
             notices.add_text(self.transcript, printed)
             return
@@ -59,7 +60,8 @@ class Prompts:
 
     def model_spoke(self) -> None:
         """A slash command is a prompt only if the model goes on to answer it."""
-        command, self._command = self._command, None
+        command = self._command
+        self._command = None
         if command is None and self._setup:
             command = self._setup.pop()
         if command:
@@ -84,7 +86,8 @@ class Prompts:
 
     def _follow_branch(self, record: Json) -> None:
         """Of two prompts under one parent, the first was rewound, unless each is the start of its own session."""
-        transcript, parent = self.transcript, string(record["parentUuid"])
+        transcript = self.transcript
+        parent = string(record["parentUuid"])
         session = string(record.get("sessionId"))
         is_same_session = bool(parent) or (bool(session) and session == self._root_session)
         if not is_same_session:

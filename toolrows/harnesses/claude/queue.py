@@ -20,7 +20,8 @@ class Queue:
 
     def apply(self, record: Json) -> str:
         """Returns the message that this operation removed, if it is a removal."""
-        operation, text = record.get("operation"), flatten(record.get("content"))[0]
+        operation = record.get("operation")
+        text = flatten(record.get("content"))[0]
         if operation == "enqueue":
             self._waiting.append(text)
         elif operation == "dequeue":

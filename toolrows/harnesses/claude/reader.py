@@ -58,7 +58,8 @@ class ClaudeReader(Reader):
             if kind not in declared.QUIET_RECORDS and not kind.startswith(declared.QUIET_PREFIXES):
                 self.transcript.warnings.unknown("record", record.get("type"))
             return
-        transcript, uuid = self.transcript, string(record.get("uuid"))
+        transcript = self.transcript
+        uuid = string(record.get("uuid"))
         if uuid in self._seen and kind != "user" and kind != "assistant":
             return
         if transcript.workspace is None and (cwd := string(record.get("cwd"))):
@@ -109,8 +110,11 @@ class ClaudeReader(Reader):
         return not self.transcript.claim(f"{owner.key}/{uuid}") or self._is_repeat(record)
 
     def _read_assistant(self, record: Json, owner: Call | None) -> None:
-        transcript, message, at = self.transcript, obj(record.get("message")), instant(record.get("timestamp"))
-        model, is_repeat = string(message.get("model")), self._is_said_twice(record, owner)
+        transcript = self.transcript
+        message = obj(record.get("message"))
+        at = instant(record.get("timestamp"))
+        model = string(message.get("model"))
+        is_repeat = self._is_said_twice(record, owner)
         is_new = "uuid" in record and not is_repeat and owner is None  # a sub-agent's records come from two places
         self._has_replies = True
         if model == "<synthetic>" or record.get("isApiErrorMessage"):
@@ -142,13 +146,15 @@ class ClaudeReader(Reader):
             transcript.finish_turn()
 
     def _place_call(self, call: Call, record: Json) -> None:
-        call.cwd, call.worktree = string(record.get("cwd")) or None, self._moved_to
+        call.cwd = string(record.get("cwd")) or None
+        call.worktree = self._moved_to
         arguments = obj(call.arguments)
         if (prompt := string(arguments.get("prompt"))) and "url" not in arguments:  # a task, not a page's question
             self._by_prompt.setdefault(prompt, []).append(call)
 
     def _read_user(self, record: Json, owner: Call | None) -> None:
-        content, others = dig(record, "message", "content"), []
+        content = dig(record, "message", "content")
+        others = []
         for block in objects(content):
             if block.get("type") == "tool_result":
                 self._add_result(record, block, instant(record.get("timestamp")))
@@ -158,7 +164,8 @@ class ClaudeReader(Reader):
             self._user.read(record, others or content, owner)
 
     def _add_result(self, record: Json, block: Json, at: float | None) -> None:
-        call_id, facts = string(block.get("tool_use_id")), results.facts_of(record)
+        call_id = string(block.get("tool_use_id"))
+        facts = results.facts_of(record)
         known = self.transcript.find_call(call_id)
         if known and known.output is not None and (not facts or self._is_repeat(record)):
             return
@@ -167,7 +174,9 @@ class ClaudeReader(Reader):
             self._companions.follow_result(call, facts)
 
     def _read_system(self, record: Json, owner: Call | None) -> None:
-        transcript, subtype, content = self.transcript, string(record.get("subtype")), string(record.get("content"))
+        transcript = self.transcript
+        subtype = string(record.get("subtype"))
+        content = string(record.get("content"))
         if subtype == "compact_boundary":
             transcript.add_compaction("", at=instant(record.get("timestamp")), into=owner)
         elif subtype == "task_notification":
@@ -193,7 +202,9 @@ class ClaudeReader(Reader):
 
     def _read_ending(self, record: Json, _: Call | None) -> None:
         """The stream's last record says `success` even after a failure, so only its flag counts."""
-        transcript, subtype, text = self.transcript, string(record.get("subtype")), string(record.get("result"))
+        transcript = self.transcript
+        subtype = string(record.get("subtype"))
+        text = string(record.get("result"))
         is_whole_run = not self._has_replies and not transcript.must_end  # `--output-format json`
         if is_whole_run and not transcript.is_live:
             transcript.start_turn()

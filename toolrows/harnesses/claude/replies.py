@@ -29,7 +29,8 @@ class Replies:
         return self.collector.replies.get(string(message.get("id")))
 
     def read_event(self, record: Json, owner: Call | None) -> None:
-        event, thread = obj(record.get("event")), owner.key if owner else ""
+        event = obj(record.get("event"))
+        thread = owner.key if owner else ""
         if event.get("type") == "message_start":
             self._streaming[thread] = self.collector.begin(string(dig(event, "message", "id")), owner)
         elif event.get("type") == "message_stop" and thread in self._streaming:
@@ -48,7 +49,8 @@ class Replies:
             notices.add_text(self.transcript, text, at=at, into=owner)
 
     def add_text(self, message: Json, block: Json, *, at: float | None, owner: Call | None) -> None:
-        kind, text = TEXT_BLOCKS[block["type"]], string(block.get(block["type"]))
+        kind = TEXT_BLOCKS[block["type"]]
+        text = string(block.get(block["type"]))
         if streamed := self.streamed(message):
             rank = self._blocks_seen[message["id"], kind]
             self._blocks_seen[message["id"], kind] += 1

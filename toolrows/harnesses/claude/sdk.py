@@ -43,7 +43,8 @@ class SdkReader(ClaudeReader):
 
 
 def _records_of(message: Any) -> list[Json] | None:
-    fields, name = fields_of(message), type(message).__name__
+    fields = fields_of(message)
+    name = type(message).__name__
     if fields is None or not name.endswith(("Message", "Event")):
         return None
     if "SystemMessage" in class_names(message):

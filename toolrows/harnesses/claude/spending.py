@@ -32,7 +32,9 @@ class Spending:
 
     def read_reply(self, message: Json, *, at: float | None, owner: Call | None) -> None:
         """Each block of a reply is a record with the reply's figures."""
-        reply, figures, model = string(message.get("id")) or at, message.get("usage"), string(message.get("model"))
+        reply = string(message.get("id")) or at
+        figures = message.get("usage")
+        model = string(message.get("model"))
         if reply is None or (reply, figures) != self._last_reply:
             self._last_reply = reply, figures
             usage.record(self.transcript, reply, figures, model=model, into=owner)
@@ -43,14 +45,17 @@ class Spending:
         self._saved[began] = _models_of(record)
 
     def read_result(self, record: Json) -> None:
-        cost, models = number(record.get("total_cost_usd")), _models_of(record)
+        cost = number(record.get("total_cost_usd"))
+        models = _models_of(record)
         own = usage.tokens_of(record.get("usage"))
         if not (cost or models or own):  # a crash reports zeros
             return
         session = string(record.get("session_id"))
         if session != self._session or not self._goes_on(cost or 0, models, own):
             self._count += 1
-            self._session, self._models, self._main_agent = session, {}, Tokens()
+            self._session = session
+            self._models = {}
+            self._main_agent = Tokens()
         self.transcript.record_cost((_TOTALS, self._count), cost)
         if models:
             self._replace_replies(
@@ -58,7 +63,8 @@ class Spending:
             )
         elif own:
             self._replace_replies({"": own})
-        self._cost, self._models = cost or 0, models
+        self._cost = cost or 0
+        self._models = models
         self._main_agent += own
 
     def drop_covered(self) -> None:
@@ -85,11 +91,13 @@ class Spending:
             return False
         if not models:
             return True
-        total, earlier_total = sum(models.values(), _NONE), sum(self._models.values(), _NONE)
+        total = sum(models.values(), _NONE)
+        earlier_total = sum(self._models.values(), _NONE)
         return not earlier_total.beyond(total) and not (self._main_agent + own).beyond(total)
 
     def _replace_replies(self, spent: dict[str, Tokens]) -> None:
-        first, self._covered_turns = max(self._covered_turns, 1), self.transcript.turn_of().number
+        first = max(self._covered_turns, 1)
+        self._covered_turns = self.transcript.turn_of().number
         self.transcript.changed_turns.update(range(first, self._covered_turns + 1))
         self.drop_covered()
         for model, tokens in spent.items():

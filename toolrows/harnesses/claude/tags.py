@@ -63,7 +63,9 @@ def peer_messages(text: str) -> list[PeerMessage]:
     """What teammates and other sessions sent, if that is what the text is."""
     introduction = _INTRODUCTION.match(text)
     start = introduction.end() if introduction else 0
-    found = list(_tagged_messages(text, start)) if _MESSAGE.match(text, start) else []
+    found = []
+    if _MESSAGE.match(text, start):
+        found = list(_tagged_messages(text, start))
     if introduction and not found:
         return [PeerMessage(label="Message from another session", text=text[start:])]
     return found

@@ -26,14 +26,17 @@ _AGENT_FOOTER = lazy(r"\n+agentId: \w+ \(")
 
 
 def _bash(call: Call) -> Action | None:
-    line, output = argument(call, "command"), call.output or ""
+    line = argument(call, "command")
+    output = call.output or ""
     if not line:
         return None
     action = command(line, timed_out=bool(call.is_error) and output.startswith("Command timed out after"))
     if description := argument(call, "description"):
-        action.subject, action.style = description, "text"
+        action.subject = description
+        action.style = "text"
     if call.is_error and (status := _EXIT.match(output)):
-        action.exit_code, action.text = int(status[1]), output[status.end() :]
+        action.exit_code = int(status[1])
+        action.text = output[status.end() :]
         if action.text.startswith("[Request interrupted by user"):
             action.outcome = "cancelled"
     elif output == "(Bash completed with no output)":
@@ -47,11 +50,13 @@ def _bash(call: Call) -> Action | None:
 
 
 def _process_output(call: Call) -> Action | None:
-    task, output = argument(call, "task_id", "bash_id"), call.output or ""
+    task = argument(call, "task_id", "bash_id")
+    output = call.output or ""
     action = Action("Check output:", task, icon="terminal", refers=f"process {task}", polls=True)
     if status := _TASK_STATUS.search(output, 0, 500):
         printed = (between(output, f"<{tag}>", f"</{tag}>") for tag in ("stdout", "stderr", "output"))
-        action.content, action.text = Command(""), "\n".join(text.strip("\n") for text in printed if text)
+        action.content = Command("")
+        action.text = "\n".join(text.strip("\n") for text in printed if text)
         action.note = f"Status: {status[1]}" + (f", exit code {status[2]}" if status[2] else "")
     return action if task else None
 
@@ -60,7 +65,9 @@ def _process_news(call: Call) -> ProcessNews | None:
     output = call.output or ""
     if call.tool in ("TaskOutput", "BashOutput"):
         status = _TASK_STATUS.search(output, 0, 500)
-        return ProcessNews(exit_code=int(status[2])) if status and status[2] else None
+        if status and status[2]:
+            return ProcessNews(exit_code=int(status[2]))
+        return None
     if call.is_error is not False or call.by_user:  # what the user types is never flagged
         return None
     closing = output[-1_000:]
@@ -87,7 +94,10 @@ def _agent(call: Call) -> Action:
 def _workflow(call: Call) -> Action:
     source = argument(call, "script")
     declared = _WORKFLOW_NAME.search(source)
-    name = declared[1] if declared else argument(call, "name", "title", "description", "scriptPath")
+    if declared:
+        name = declared[1]
+    else:
+        name = argument(call, "name", "title", "description", "scriptPath")
     action = Action("Run workflow:" if name else "Run workflow", name, kind="agent", icon="robot")
     action.content = Script(source) if source else None
     if (call.output or "").startswith("Workflow launched in background"):
@@ -96,15 +106,20 @@ def _workflow(call: Call) -> Action:
 
 
 def _create_task(call: Call) -> Action | None:
-    subject, created = argument(call, "subject"), _NEW_TASK.match(call.output or "")
-    return Action("Add task:", subject, icon="checklist", defines=created and f"task {created[1]}") if subject else None
+    subject = argument(call, "subject")
+    created = _NEW_TASK.match(call.output or "")
+    if not subject:
+        return None
+    return Action("Add task:", subject, icon="checklist", defines=created and f"task {created[1]}")
 
 
 def _update_task(call: Call) -> Action | None:
     task = filled(call, "{taskId}")
     verbs = {"in_progress": "Start task:", "completed": "Finish task:", "deleted": "Delete task:"}
     verb = verbs.get(argument(call, "status"), "Update task:")
-    return Action(verb, f"#{task}", icon="checklist", refers=f"task {task}") if task else None
+    if not task:
+        return None
+    return Action(verb, f"#{task}", icon="checklist", refers=f"task {task}")
 
 
 def _tool_search(call: Call) -> Action | None:
@@ -113,7 +128,9 @@ def _tool_search(call: Call) -> Action | None:
         return Action(
             "Load tools:", ", ".join(name.rpartition("__")[2] for name in query[7:].split(",")), icon="search"
         )
-    return Action("Find tools:", query, icon="search") if query else None
+    if not query:
+        return None
+    return Action("Find tools:", query, icon="search")
 
 
 def _propose_plan(call: Call) -> Action:
@@ -129,7 +146,8 @@ def _unwrap(text: str) -> str:
         if start <= 0 or text[start - 1] != "\n":
             break
         end = start
-    text = text if end == len(text) else text[:end].rstrip("\n")
+    if end != len(text):
+        text = text[:end].rstrip("\n")
     for tag in ("tool_use_error", "persisted-output", "system-reminder"):
         if text.lstrip().startswith(f"<{tag}>"):
             return (between(text, f"<{tag}>", f"</{tag}>") or text.lstrip()[len(tag) + 2 :]).strip("\n")

@@ -85,7 +85,8 @@ class UserText:
         text = self._queue.apply(record)
         if not text:
             return
-        said, reason = _said(record, text, owner), string(record.get("reason"))
+        said = _said(record, text, owner)
+        reason = string(record.get("reason"))
         if reason and not reason.startswith("absorbed"):
             if not background.news_in_text(text):
                 self._add_notice(said, f"A message left the queue ({reason.replace('_', ' ')})", said.text)

@@ -38,9 +38,11 @@ class SubAgents:
         body = (between(text, NOTIFICATION, "</subagent_notification>") or "").strip()
         news = obj(parsed(body))
         call = self._spawns.get(string(news.get("agent_path") or news.get("agent_id")))
-        report, error = string(dig(news, "status", "completed")), string(dig(news, "status", "errored"))
+        report = string(dig(news, "status", "completed"))
+        error = string(dig(news, "status", "errored"))
         if call and (report or error) and not call.full_output:
-            call.full_output, call.state = report or error, "error" if error else None
+            call.full_output = report or error
+            call.state = "error" if error else None
             self.transcript.mark_changed(call)
         elif report or error or not news:
             self.here.add_notice("A sub-agent failed" if error else "Report from a sub-agent", report or error or body)
@@ -54,7 +56,9 @@ class SubAgents:
 
     def _open_new_files(self) -> None:
         for thread, call in self._spawns.items():
-            found = threads.rollouts(self._path, thread) if self._path and thread not in self._children else []
+            found = []
+            if self._path and thread not in self._children:
+                found = threads.rollouts(self._path, thread)
             if found and self.transcript.claim(thread):
                 self._children[thread] = files.Companion(found[-1], self._reader_for(found[-1], call))
 

@@ -25,7 +25,8 @@ class Calls:
         self._lifted: dict[str, list[Call]] = {}  # by script: commands whose events may still come
 
     def add_item(self, item: Json, call: Call) -> None:
-        parent, known = self.here.parent, self.transcript.find_call(call.id)
+        parent = self.here.parent
+        known = self.transcript.find_call(call.id)
         if known and (known.tool, known.arguments) == (call.tool, call.arguments):
             # Some providers use one id again and again, so a call that comes after the result is another one.
             is_open = known.output is None or evidence.of(known).from_event
@@ -37,7 +38,8 @@ class Calls:
             return
         if (namespace := string(item.get("namespace"))).startswith("mcp__"):
             call.server, call.name = namespace.removeprefix("mcp__").strip("_").rpartition("__")[2], call.tool
-        call.at, call.cwd = self.here.at, self.here.cwd
+        call.at = self.here.at
+        call.cwd = self.here.cwd
         self.transcript.add(call, into=parent)
         if result := items.own_result(item):
             self.transcript.answer(call, result)
@@ -46,7 +48,8 @@ class Calls:
 
     def add_output(self, item: Json, result: Result) -> Call | None:
         """Returns the call, if this is its first result."""
-        transcript, call_id = self.transcript, items.answered_id(item)
+        transcript = self.transcript
+        call_id = items.answered_id(item)
         call = transcript.find_call(call_id)
         if call is None:
             transcript.add_result(call_id, Result(result.text, images=result.images))
@@ -58,7 +61,8 @@ class Calls:
                 self._follow_script(call, item)
             return call
         elif evidence.of(call).from_event:  # its event came first, and all else that it said stands
-            from_event, call.output = call.output, result.text
+            from_event = call.output
+            call.output = result.text
             call.images, call.ended = result.images or call.images, self._end_of(call)
             call.evidence = replace(evidence.of(call), from_event=False)
             _keep_fuller(call, from_event)
@@ -66,11 +70,16 @@ class Calls:
         return None
 
     def add_event(self, told: Call, *, started: float | None) -> None:
-        call, at = self.transcript.find_call(told.id), self.here.at
+        call = self.transcript.find_call(told.id)
+        at = self.here.at
         if call is None:
             told.at = started or (at and at - (told.duration_ms or 0))
-            told.ended, told.cwd = at, self.here.cwd
-            parent = self.script_at(told.at) if told.id.startswith(scripts.INNER_ID) else self.here.parent
+            told.ended = at
+            told.cwd = self.here.cwd
+            if told.id.startswith(scripts.INNER_ID):
+                parent = self.script_at(told.at)
+            else:
+                parent = self.here.parent
             call = self._lifted_twin(told, parent)
             if call is None:
                 self.transcript.add(told, into=parent)
@@ -81,7 +90,9 @@ class Calls:
             self.transcript.answer(call, Result(told.output or "", images=told.images, ended=at))
         call.evidence = replace(evidence.of(told), from_event=not answered, process=process)
         call.server, call.name = told.server or call.server, told.name or call.name
-        call.exit_code, call.state, call.duration_ms = told.exit_code, told.state, told.duration_ms
+        call.exit_code = told.exit_code
+        call.state = told.state
+        call.duration_ms = told.duration_ms
         # An interrupted command can still end well later, and the call's own words must then count.
         call.is_error = told.is_error or (None if told.exit_code is not None else False)
         _keep_fuller(call, told.output if answered else None)
@@ -90,13 +101,16 @@ class Calls:
     def add_typed(self, command: str, result: str) -> None:
         """A command that the user ran."""
         last = self.transcript.last_entry(self.here.parent)
-        argv = dig(last.arguments, "cmd") if isinstance(last, Call) and last.by_user else None
+        argv = None
+        if isinstance(last, Call) and last.by_user:
+            argv = dig(last.arguments, "cmd")
         if type(argv) is list and argv[-1:] == [command]:
             return  # its event came first
         call = Call("", "exec_command", {"cmd": command}, at=self.here.at, by_user=True, output=result, is_error=False)
         if status := _TYPED_RESULT.match(result):
             call.output = result[status.end() :]
-            call.exit_code, call.duration_ms = int(status[1]), float(status[2]) * 1000
+            call.exit_code = int(status[1])
+            call.duration_ms = float(status[2]) * 1000
         self.transcript.add(call, into=self.here.parent)
 
     def script_at(self, moment: float | None) -> Call | None:
@@ -104,12 +118,16 @@ class Calls:
         for script in reversed(self._scripts):
             if not moment or (script.at or 0) <= moment + _CLOCK_SKEW_MS:
                 return script
-        return self._scripts[-1] if self._scripts else self.here.parent
+        if self._scripts:
+            return self._scripts[-1]
+        return self.here.parent
 
     def _end_of(self, call: Call) -> float | None:
         """Some releases write a call and its output together afterwards, so that their times say nothing."""
         at = self.here.at
-        return at if at and call.at and at - call.at > _SAME_WRITE_MS else None
+        if at and call.at and at - call.at > _SAME_WRITE_MS:
+            return at
+        return None
 
     def _follow_script(self, call: Call, item: Json) -> None:
         """A script that is still running hands over the rest of its text in the results of `wait` calls."""
@@ -141,7 +159,8 @@ class Calls:
         waiting = self._lifted.get(script.key, []) if script else []
         for position, call in enumerate(waiting):
             if commands.line_of(call) == commands.line_of(told):
-                call.id, call.notes = told.id, ()
+                call.id = told.id
+                call.notes = ()
                 return waiting.pop(position)
         return None
 

@@ -26,7 +26,9 @@ def line_of(call: Call) -> str:
         argv = [str(word) for word in given]
         return _script_in(argv) or shlex.join(argv)
     line = string(given)
-    return (_SHELL_NAME.match(line) and _script_in(_words(line))) or line
+    if _SHELL_NAME.match(line):
+        return _script_in(_words(line)) or line
+    return line
 
 
 def _script_in(argv: list[str]) -> str:
@@ -36,13 +38,16 @@ def _script_in(argv: list[str]) -> str:
     if not _WRAPPER.fullmatch(" ".join([program, *argv[1:-1]])):
         return ""
     encoding = _ENCODING.match(argv[-1])
-    return argv[-1][encoding.end() :] if encoding else argv[-1]
+    if encoding:
+        return argv[-1][encoding.end() :]
+    return argv[-1]
 
 
 def _words(line: str) -> list[str]:
     """The words of a line that Codex quoted. There are none if the line is more than one simple command."""
     words: list[list[str]] = [[]]
-    position, line = 0, line.rstrip()
+    position = 0
+    line = line.rstrip()
     while piece := _WORD_PIECE.match(line, position):
         single, double, escaped, bare, space = piece.groups()
         if space:
@@ -50,4 +55,6 @@ def _words(line: str) -> list[str]:
         else:
             words[-1].append(re.sub(r'\\(["\\$`])', r"\1", double) if double else single or escaped or bare or "")
         position = piece.end()
-    return ["".join(pieces) for pieces in words] if position == len(line) else []
+    if position != len(line):
+        return []
+    return ["".join(pieces) for pieces in words]

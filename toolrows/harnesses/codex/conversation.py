@@ -41,7 +41,8 @@ class Conversation:
         self.here = here
         self.transcript = here.transcript
         self.is_working = False  # between the events that start and end a turn
-        self._replies, self._plans = _Copies(), _Copies()
+        self._replies = _Copies()
+        self._plans = _Copies()
         self._images: tuple[Image, ...] = ()  # of the user's item, for the event that follows it
         self._has_prompt_events = False
         self._unconfirmed = ""  # a user's item, in a file that may turn out to have no events
@@ -62,7 +63,9 @@ class Conversation:
         self._add_prompt(string(event.get("message")) or flatten(blocks)[0])
 
     def read_user_item(self, text: str, images: tuple[Image, ...]) -> None:
-        last = self.transcript.last_entry(self.here.parent) if images and self.transcript.turns else None
+        last = None
+        if images and self.transcript.turns:
+            last = self.transcript.last_entry(self.here.parent)
         if not text and isinstance(last, Call) and dig(last.arguments, "path"):
             last.images = images  # the picture that it asked for
             self.transcript.mark_changed(last)
@@ -105,7 +108,8 @@ class Conversation:
         """It is repeated whenever its status changes. Set between turns, it is what the user asked."""
         if not objective or objective == self._goal:
             return
-        self._goal, self._has_prompt_events = objective, True
+        self._goal = objective
+        self._has_prompt_events = True
         if self.is_working and self.transcript.is_live:
             notices.add_text(self.transcript, f"Goal: {objective}", at=self.here.at, into=self.here.parent)
         else:
@@ -113,7 +117,8 @@ class Conversation:
 
     def read_compaction(self, summary: str) -> None:
         """Some releases first store the summary as if it were a reply."""
-        transcript, parent = self.transcript, self.here.parent
+        transcript = self.transcript
+        parent = self.here.parent
         last = transcript.last_entry(parent)
         if isinstance(last, Message) and last.kind == "reply" and summary.rstrip().endswith("\n" + last.text):
             last.text = ""
@@ -126,7 +131,8 @@ class Conversation:
         self.transcript.add_prompt(request, at=self.here.at, images=self._images, into=self.here.parent)
         if context:
             self.here.add_notice("Context sent with the prompt", context)
-        self._images, self._unconfirmed = (), ""
+        self._images = ()
+        self._unconfirmed = ""
         self.end_step()
 
     def _add_reply(self, text: str) -> None:

@@ -14,7 +14,8 @@ from toolrows.model.calls import Call, Json, Result
 
 def _command(event: Json) -> Call:
     cwd = string(event.get("cwd"))
-    cwd = unquote(cwd.removeprefix("file://")) if cwd.startswith("file://") else cwd
+    if cwd.startswith("file://"):
+        cwd = unquote(cwd.removeprefix("file://"))
     call = Call("", "exec_command", {"cmd": event.get("command")} | ({"workdir": cwd} if cwd else {}))
     call.output = string(event.get("aggregated_output"))
     call.exit_code = wrappers.known_exit_code(integer(event.get("exit_code")))
@@ -37,12 +38,15 @@ def _patch(event: Json) -> Call:
 
 def _mcp(event: Json) -> Call:
     named = obj(event.get("invocation")) or event
-    server, tool = string(named.get("server")), string(named.get("tool"))
+    server = string(named.get("server"))
+    tool = string(named.get("tool"))
     call = Call("", f"mcp__{server}__{tool}", named.get("arguments") or {}, server=server, name=tool)
     if app := string(event.get("app_name")):  # one server carries all of Codex's connectors
-        call.server, call.name = app, tool.rpartition(".")[2]
+        call.server = app
+        call.name = tool.rpartition(".")[2]
     outcome = obj(event.get("result"))
-    result, error = obj(outcome.get("Ok")) or outcome, outcome.get("Err") or event.get("error")
+    result = obj(outcome.get("Ok")) or outcome
+    error = outcome.get("Err") or event.get("error")
     call.output, call.images = flatten(result.get("content"))
     if structured := result.get("structuredContent") or result.get("structured_content"):
         call.output = compact(structured)
@@ -104,5 +108,6 @@ def result_of(told: Call) -> Result:
 
 
 def _milliseconds(duration: Any) -> float | None:
-    seconds, nanoseconds = number(dig(duration, "secs")) or 0, number(dig(duration, "nanos")) or 0
+    seconds = number(dig(duration, "secs")) or 0
+    nanoseconds = number(dig(duration, "nanos")) or 0
     return wrappers.measured(seconds * 1000 + nanoseconds / 1e6)

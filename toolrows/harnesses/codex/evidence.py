@@ -17,7 +17,9 @@ class CodexEvidence(Evidence, frozen=True, kw_only=True):
 
 
 def of(call: Call) -> CodexEvidence:
-    return call.evidence if isinstance(call.evidence, CodexEvidence) else CodexEvidence()
+    if isinstance(call.evidence, CodexEvidence):
+        return call.evidence
+    return CodexEvidence()
 
 
 def changed_files(changes: list[tuple[str, Json]]) -> tuple[FileDiff, ...]:
@@ -29,12 +31,18 @@ def _changed_file(path: str, change: Json) -> FileDiff:
     kind = change.get("kind", change)
     body = change.get("diff", change.get("unified_diff", change.get("content")))
     if whole := _WHOLE_FILE.get(string(kind) or string(dig(kind, "type"))):
-        return compare.whole(path, whole, body) if type(body) is str else FileDiff(path, whole)
+        if type(body) is str:
+            return compare.whole(path, whole, body)
+        return FileDiff(path, whole)
     moved = _new_path(obj(kind)) or _new_path(change)
     if type(body) is not str:
-        return FileDiff(moved, "renamed", source=path) if moved else FileDiff(path, "modified")
+        if moved:
+            return FileDiff(moved, "renamed", source=path)
+        return FileDiff(path, "modified")
     hunks = patches.hunks(body)
-    return compare.counted(moved, "renamed", hunks, path) if moved else compare.counted(path, "modified", hunks)
+    if moved:
+        return compare.counted(moved, "renamed", hunks, path)
+    return compare.counted(path, "modified", hunks)
 
 
 def _new_path(holder: Json) -> str:

@@ -68,13 +68,17 @@ def _member(value: Any, key: Any) -> Any:
         return value.get(key, UNKNOWN)
     if type(value) is list and type(key) is int and 0 <= key < len(value):
         return value[key]
-    return len(value) if type(value) is list and key == "length" else UNKNOWN
+    if type(value) is list and key == "length":
+        return len(value)
+    return UNKNOWN
 
 
 def _joined(pieces: list[Any]) -> Any:
     flat = [part for piece in pieces for part in (piece.parts if isinstance(piece, Joined) else [piece])]
     flat = [str(part) if type(part) is int else part for part in flat]
-    return "".join(flat) if all(type(part) is str for part in flat) else Joined(flat)
+    if all(type(part) is str for part in flat):
+        return "".join(flat)
+    return Joined(flat)
 
 
 class _Follower:
@@ -88,14 +92,17 @@ class _Follower:
         """Returns what the block returns."""
         for statement in _parts(block) if block.type in ("program", "statement_block") else [block]:
             if statement.type == "return_statement" and block.parent and block.parent.type == "arrow_function":
-                return self._value(_parts(statement)[0], scope) if _parts(statement) else UNKNOWN
+                if _parts(statement):
+                    return self._value(_parts(statement)[0], scope)
+                return UNKNOWN
             self._statement(statement, scope)
         return UNKNOWN
 
     def _statement(self, node: Node, scope: Scope) -> None:
         if node.type in ("lexical_declaration", "variable_declaration"):
             for declarator in _parts(node):
-                name, given = _field(declarator, "name"), declarator.child_by_field_name("value")
+                name = _field(declarator, "name")
+                given = declarator.child_by_field_name("value")
                 self._bind(name, self._value(given, scope) if given else UNKNOWN, scope)
                 if node.children[0].type != "const":
                     self._variables.update(found.decode() for found in _NAME.findall(name.text or b""))
@@ -116,7 +123,8 @@ class _Follower:
             self._pass_over(node, scope)
 
     def _count_through(self, loop: Node, *, counter: str, items: str, scope: Scope) -> None:
-        body, listed = _field(loop, "body"), scope.get(items)
+        body = _field(loop, "body")
+        listed = scope.get(items)
         if type(listed) is not list:
             self._pass_over(body, scope)
             return
@@ -193,11 +201,15 @@ class _Follower:
             case "binary_expression" if _text(_field(node, "operator")) == "+":
                 sides = [self._value(_field(node, side), scope) for side in ("left", "right")]
                 is_text = any(type(side) is str or isinstance(side, Joined) for side in sides)
-                return self._bounded(_joined(sides)) if is_text else UNKNOWN
+                if is_text:
+                    return self._bounded(_joined(sides))
+                return UNKNOWN
             case "binary_expression" if _text(_field(node, "operator")) == "??":
                 self._pass_over(_field(node, "right"), scope)
                 left = self._value(_field(node, "left"), scope)
-                return left if isinstance(left, Returned) and left.field == "output" else UNKNOWN
+                if isinstance(left, Returned) and left.field == "output":
+                    return left
+                return UNKNOWN
             case "call_expression":
                 return self._call(node, scope)
         return self._pass_over(node, scope)
@@ -211,7 +223,8 @@ class _Follower:
 
     def _template(self, node: Node, scope: Scope, *, is_raw: bool) -> Any:
         pieces: list[Any] = []
-        source, position = node.text or b"", 1
+        source = node.text or b""
+        position = 1
         for child in [*(part for part in node.named_children if part.type == "template_substitution"), None]:
             end = child.start_byte - node.start_byte if child else len(source) - 1
             written = source[position:end].decode(errors="replace").replace("\r\n", "\n")
@@ -234,10 +247,14 @@ class _Follower:
         return record
 
     def _call(self, node: Node, scope: Scope) -> Any:
-        function, listed = _field(node, "function"), _field(node, "arguments")
-        name, given = _text(function), _parts(listed)
+        function = _field(node, "function")
+        listed = _field(node, "arguments")
+        name = _text(function)
+        given = _parts(listed)
         if listed.type == "template_string":
-            return self._template(listed, scope, is_raw=True) if name == "String.raw" else self._pass_over(node, scope)
+            if name == "String.raw":
+                return self._template(listed, scope, is_raw=True)
+            return self._pass_over(node, scope)
         if function.type != "identifier" and (owner := function.child_by_field_name("object")):
             if _text(owner) == "tools":
                 return self._use_tool(function, given, scope)
@@ -246,9 +263,12 @@ class _Follower:
             if name.endswith((".trim", ".trimEnd")):
                 text = self._value(owner, scope)
                 is_output = isinstance(text, Returned) and text.field == "output"
-                return Returned(text.call, TRIMMED) if is_output else UNKNOWN
+                if is_output:
+                    return Returned(text.call, TRIMMED)
+                return UNKNOWN
             if name.endswith(".join") and len(given) == 1:
-                items, between = self._value(owner, scope), self._value(given[0], scope)
+                items = self._value(owner, scope)
+                between = self._value(given[0], scope)
                 if type(items) is not list:
                     return UNKNOWN
                 return self._bounded(_joined([piece for item in items for piece in (between, item)][1:]))
@@ -261,7 +281,10 @@ class _Follower:
 
     def _use_tool(self, function: Node, given: list[Node], scope: Scope) -> Returned:
         index = function.child_by_field_name("index")
-        tool = self._value(index, scope) if index else _text(_field(function, "property"))
+        if index:
+            tool = self._value(index, scope)
+        else:
+            tool = _text(_field(function, "property"))
         arguments = self._value(given[0], scope) if given else {}
         # A call that nothing waits for may be cut off when the script ends.
         if not self._awaiting or type(tool) is not str or not is_literal(arguments):
@@ -275,7 +298,8 @@ class _Follower:
             return self._pass_over(function, scope)
         single = function.child_by_field_name("parameter")
         parameters = [single] if single else _parts(_field(function, "parameters"))
-        body, is_async = _field(function, "body"), function.children[0].type == "async"
+        body = _field(function, "body")
+        is_async = function.children[0].type == "async"
         if is_async and not self._awaiting:
             raise _Uncertain
         if is_async and _MAY_PRINT.search(body.text or b""):  # they print in the order in which they finish

@@ -28,7 +28,8 @@ def lifted_calls(script: Call, printed: list[str], *, completed: bool, recorded:
         printed, error = printed[:-1], printed[-1].removeprefix(wrappers.SCRIPT_ERROR).lstrip()
     plan = javascript.plan_of(string(script.arguments))
     values = plans.returned_values(plan, printed, completed=completed)
-    calls, in_doubt = [], []
+    calls = []
+    in_doubt = []
     for position in _unrecorded(plan, recorded):
         planned = plan.calls[position]
         call = Call(f"{script.id}/{position + 1}", planned.tool, planned.arguments, cwd=script.cwd, at=script.at)
@@ -40,7 +41,8 @@ def lifted_calls(script: Call, printed: list[str], *, completed: bool, recorded:
         elif before == len(printed) and (thrown := _THROWN.get(family_of(call.tool))) and thrown.match(error):
             in_doubt.append(call)
     if len(in_doubt) == 1 and not plan.may_call_more:
-        in_doubt[0].output, in_doubt[0].is_error = error, True
+        in_doubt[0].output = error
+        in_doubt[0].is_error = True
         calls += in_doubt
     return calls
 
@@ -59,9 +61,11 @@ def _unrecorded(plan: plans.Plan, recorded: list[Call]) -> list[int]:
 
 
 def _settle(call: Call, fields: Json) -> None:
-    family, whole = family_of(call.tool), string(fields.get(plans.WHOLE))
+    family = family_of(call.tool)
+    whole = string(fields.get(plans.WHOLE))
     if family == "patch":  # one that fails throws
-        call.output, call.is_error = "", False
+        call.output = ""
+        call.is_error = False
     elif not fields or not (whole or family in ("shell", "write_stdin")):
         call.state = "no_output"
     elif family in ("shell", "write_stdin") and not wrappers.HEADER.match(whole):
@@ -73,7 +77,8 @@ def _settle(call: Call, fields: Json) -> None:
 def _settle_command(call: Call, record: Json) -> None:
     process = integer(record.get("session_id"))
     output = record.get("output", record.get(plans.TRIMMED))
-    call.output, call.is_error = string(output), False
+    call.output = string(output)
+    call.is_error = False
     call.exit_code = wrappers.known_exit_code(integer(record.get("exit_code")))
     call.duration_ms = wrappers.measured((number(record.get("wall_time_seconds")) or 0) * 1000)
     call.evidence = CodexEvidence(

@@ -81,7 +81,8 @@ def _in_text(value: Any, text: str) -> Iterator[tuple[Returned, Any]]:
     elif isinstance(value, Joined):
         yield from _in_pieces(value.parts, text)
     else:
-        value = value.value if isinstance(value, AsJson) else value
+        if isinstance(value, AsJson):
+            value = value.value
         data = parsed(text)
         if data is None and (quoted := parsed(f"[{text}]")):
             data = quoted[0]
@@ -108,10 +109,12 @@ def _in_pieces(parts: list[Any], text: str) -> Iterator[tuple[Returned, Any]]:
     first, last = 0, len(parts)
     while first < last and (seen := _fixed_piece(parts[first], text, at_end=False)) is not None:
         found.append((parts[first], seen))
-        first, text = first + 1, text[len(seen) :]
+        first = first + 1
+        text = text[len(seen) :]
     while first < last and (seen := _fixed_piece(parts[last - 1], text, at_end=True)) is not None:
         found.append((parts[last - 1], seen))
-        last, text = last - 1, text[: len(text) - len(seen)]
+        last = last - 1
+        text = text[: len(text) - len(seen)]
     if last - first == 1:
         found.append((parts[first], text))
     for part, seen in found:
@@ -121,9 +124,13 @@ def _in_pieces(parts: list[Any], text: str) -> Iterator[tuple[Returned, Any]]:
 
 def _fixed_piece(part: Any, text: str, *, at_end: bool) -> str | None:
     if type(part) is str:
-        return part if (text.endswith(part) if at_end else text.startswith(part)) else None
+        is_there = text.endswith(part) if at_end else text.startswith(part)
+        return part if is_there else None
     if not (isinstance(part, Returned) and part.field in _NUMBER_FIELDS):
         return None
     number = r"(?:-?\d{1,15}|undefined|null)"
-    seen = re.search(number + r"\Z", text[-20:]) if at_end else re.match(number, text)
+    if at_end:
+        seen = re.search(number + r"\Z", text[-20:])
+    else:
+        seen = re.match(number, text)
     return seen[0] if seen else None

@@ -41,7 +41,8 @@ class RolloutReader(Reader):
         self._last_total: Json | None = None
 
     def read(self, record: Json) -> None:
-        kind, payload = string(record.get("type")), obj(record.get("payload"))
+        kind = string(record.get("type"))
+        payload = obj(record.get("payload"))
         if self._first_ordinal and (integer(record.get("ordinal")) or 0) < self._first_ordinal:
             return
         if payload.get("type") == "task_started" and (turn_id := string(payload.get("turn_id"))):
@@ -77,13 +78,16 @@ class RolloutReader(Reader):
         return child
 
     def _read_header(self, meta: Json) -> None:
-        transcript, thread = self.transcript, string(meta.get("id"))
-        is_first, is_known = not self._threads, thread in self._threads
+        transcript = self.transcript
+        thread = string(meta.get("id"))
+        is_first = not self._threads
+        is_known = thread in self._threads
         self._threads.update((thread, string(meta.get("forked_from_id"))))
         if not is_first:  # a resumed thread repeats its header, and a fork copies its origin's
             if not is_known and self.parent is None and transcript.turns:
                 notices.add_session_break(transcript)
-                self._here.cwd, self._last_total = string(meta.get("cwd")) or None, None
+                self._here.cwd = string(meta.get("cwd")) or None
+                self._last_total = None
             return
         self._here.cwd = string(meta.get("cwd")) or None
         transcript.is_auxiliary |= not transcript.id and "subagent" in obj(meta.get("source"))
@@ -94,7 +98,9 @@ class RolloutReader(Reader):
             self._read_history(base, rewound=base.get("thread_id") == thread or "forked_from_id" not in meta)
 
     def _read_history(self, base: Json, *, rewound: bool) -> None:
-        earlier = threads.rollouts(self.path, string(base.get("thread_id"))) if self.path else []
+        earlier = []
+        if self.path:
+            earlier = threads.rollouts(self.path, string(base.get("thread_id")))
         own = self.path.name.removesuffix(".zst") if self.path else ""
         others = [path for path in earlier if path.name.removesuffix(".zst") != own]
         candidates = [path for path in others if path.name < own] or others
@@ -152,7 +158,10 @@ class RolloutReader(Reader):
                 self._conversation.read_user_item(text, images)
 
     def _read_event(self, outer: Json) -> None:
-        event = obj(outer.get("item")) if outer.get("type") == "item_completed" else outer
+        if outer.get("type") == "item_completed":
+            event = obj(outer.get("item"))
+        else:
+            event = outer
         kind = string(event.get("type"))
         if handle := self._EVENTS.get(kind):
             handle(self, event)
@@ -255,7 +264,8 @@ class _History(RolloutReader):
 
     def __init__(self, transcript: Transcript, path: Path, *, end: int, rewound: bool) -> None:
         super().__init__(transcript, path)
-        self._end, self._rewound = end, rewound
+        self._end = end
+        self._rewound = rewound
         self._kept: int | None = None
 
     def read(self, record: Json) -> None:

@@ -59,7 +59,9 @@ def written_commands(source: str) -> tuple[Command, ...]:
 
 
 def process_news(call: Call) -> ProcessNews | None:
-    return ProcessNews(starts=written_commands(string(call.arguments))) if call.tool == TOOL else None
+    if call.tool != TOOL:
+        return None
+    return ProcessNews(starts=written_commands(string(call.arguments)))
 
 
 def printed_text(output: str) -> str:
@@ -73,9 +75,11 @@ def printed_text(output: str) -> str:
 def _without_wrapper(piece: str) -> str:
     piece = piece.removeprefix(wrappers.SCRIPT_ERROR + "\n")
     if '"chunk_id"' in piece[:20] and (record := obj(parsed(piece))):
-        text, code = string(record.get("output")), integer(record.get("exit_code"))
+        text = string(record.get("output"))
+        code = integer(record.get("exit_code"))
     elif (header := wrappers.HEADER.match(piece)) and header["exit"]:
-        text, code = piece[header.end() :], int(header["exit"])
+        text = piece[header.end() :]
+        code = int(header["exit"])
     else:
         return piece
     return f"(exit {code}) {text}" if code else text

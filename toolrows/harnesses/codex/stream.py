@@ -36,7 +36,8 @@ class StreamReader(Reader):
             if len(self._echo) == len(self._launch):
                 self._echo = None
         else:
-            fresh, self._echo = [*self._echo, record], None
+            fresh = [*self._echo, record]
+            self._echo = None
             self._launch = [hash(compact(event)) for event in fresh]
             for event in fresh:
                 self._apply(event)
@@ -45,7 +46,8 @@ class StreamReader(Reader):
         self._collector.flush()
 
     def _apply(self, record: Json) -> None:
-        transcript, kind = self.transcript, string(record.get("type"))
+        transcript = self.transcript
+        kind = string(record.get("type"))
         if kind == "thread.started":
             self._thread = string(record.get("thread_id"))
             transcript.id = transcript.id or self._thread
@@ -70,7 +72,8 @@ class StreamReader(Reader):
         self.transcript.record_usage("turn", tokens=total if earlier.beyond(total) else total.beyond(earlier))
 
     def _item(self, item: Json, finished: bool) -> None:
-        key, kind = string(item.get("id")), string(item.get("type"))
+        key = string(item.get("id"))
+        kind = string(item.get("type"))
         reply = self._collector.reply(self.transcript.turn_of().number)
         if kind in _TEXTS:
             text = "\n\n".join(filter(None, wording.split_reply(string(item.get("text")))))
@@ -79,7 +82,10 @@ class StreamReader(Reader):
         if kind == "error":
             self.transcript.add_message("notice", results.error_message(item))
             return
-        told = events.call_of(item) if kind in events.CALLS else events.other(item, kind)
+        if kind in events.CALLS:
+            told = events.call_of(item)
+        else:
+            told = events.other(item, kind)
         call = reply.call(key, Call(key, kind, {}, server=told.server, name=told.name))
         reply.arguments(key, told.arguments, closed=True)
         # A plan is complete as soon as it is sent, though its item stays open until the turn ends.

@@ -66,7 +66,8 @@ def named_in(path: Path) -> Iterator[Path]:
     import re2
 
     reference = re2.compile(_REFERENCE)
-    paths, threads = [path], set[str]()
+    paths = [path]
+    threads = set[str]()
     for current in paths:
         for chunk in files.overlapping_chunks(current):
             for thread in {found[1].decode() for found in reference.finditer(chunk)} - threads:

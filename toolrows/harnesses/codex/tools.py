@@ -18,10 +18,8 @@ def _ran(call: Call, line: str, cwd: str = "") -> Action:
     timed_out = result.exit_code == 124 and "command timed out after" in (call.output or "")[:400]
     action = command(line, cwd, timed_out, text=result.text, exit_code=result.exit_code, duration_ms=result.duration_ms)
     if result.process:
-        action.defines, action.outcome = (
-            f"process {result.process}",
-            "error" if call.is_error or result.exit_code else "ok",
-        )
+        action.defines = f"process {result.process}"
+        action.outcome = "error" if call.is_error or result.exit_code else "ok"
         if action.exit_code is None:
             action.note = "Still running when the call returned."
     return action
@@ -30,7 +28,8 @@ def _ran(call: Call, line: str, cwd: str = "") -> Action:
 def _shell(call: Call) -> Action | None:
     arguments = obj(call.arguments)
     given = arguments.get("cmd", arguments.get("command"))
-    line, cwd = commands.line_of(call), argument(call, "workdir", "cwd", "working_directory")
+    line = commands.line_of(call)
+    cwd = argument(call, "workdir", "cwd", "working_directory")
     if not line.strip():
         return None
     if type(given) is list and len(given) == 2 and given[0] in ("apply_patch", "applypatch"):
@@ -40,9 +39,13 @@ def _shell(call: Call) -> Action | None:
         return edits.patch(call, line, paths.join(cwd, heredoc[1]) if heredoc and heredoc[1] else cwd)
     action = _ran(call, line, cwd)
     output = call.output or ""
-    start = output.rfind("[exit code: ") if call.is_error is not False and not _is_wrapped(call, action) else -1
+    if call.is_error is not False and not _is_wrapped(call, action):
+        start = output.rfind("[exit code: ")
+    else:
+        start = -1
     if start >= 0 and (status := _EXIT_LINE.match(output, start)):
-        action.exit_code, action.text = int(status[1]), output[:start] + output[start:].partition("]")[2].lstrip()
+        action.exit_code = int(status[1])
+        action.text = output[:start] + output[start:].partition("]")[2].lstrip()
     return action
 
 
@@ -57,9 +60,12 @@ def _write_stdin(call: Call) -> Action | None:
     typed = string(call.arguments.get("chars"))
     action = _ran(call, "")
     action.content = Command(typed.removesuffix("\n"), prompt=">")
-    action.verb = "Interrupt:" if typed == "\x03" else "Type into:" if typed else "Wait for:"
-    action.subject, action.style, action.kind = f"process {process}", "text", "other"
-    action.refers, action.defines = f"process {process}", None
+    action.verb = {"\x03": "Interrupt:", "": "Wait for:"}.get(typed, "Type into:")
+    action.subject = f"process {process}"
+    action.style = "text"
+    action.kind = "other"
+    action.refers = f"process {process}"
+    action.defines = None
     action.polls = not typed
     return action
 
@@ -78,7 +84,8 @@ def _exec(call: Call) -> Action | None:
         return None
     action = script(source)
     if written := scripts.written_commands(source):  # its title until its calls are known
-        action.subject, action.style = "\n".join(each.line for each in written), "command"
+        action.subject = "\n".join(each.line for each in written)
+        action.style = "command"
     elif scripts.named_tools(source) == ["write_stdin"]:
         action.subject = "check on a running command"
     if cell := scripts.running_cell(call.output or ""):
@@ -97,14 +104,19 @@ def _spawn(call: Call) -> Action:
     subject = filled(call, "{task_name}", "{message}", "{prompt}") or ""
     action = Action("Sub-agent:" if subject else "Run sub-agent", subject, kind="agent", icon="robot", content=Brief())
     # Nothing flags a refusal. A sub-agent that started is always described in JSON.
-    action.outcome = "error" if call.harness == "codex" and call.output and parsed(call.output) is None else None
+    if call.harness == "codex" and call.output and parsed(call.output) is None:
+        action.outcome = "error"
+    else:
+        action.outcome = None
     return action
 
 
 def _collaborate(call: Call) -> Action | None:
     """The stream's one item for every sub-agent tool."""
     name = argument(call, "tool")
-    rule = TABLE.rules.get("wait_agent" if name == "wait" else name) if name != call.tool else None
+    if name == call.tool:
+        return None
+    rule = TABLE.rules.get("wait_agent" if name == "wait" else name)
     return rule(call) if rule else None
 
 

@@ -28,11 +28,14 @@ class Opened(Struct, kw_only=True):
 
 def opened(call: Call) -> Opened:
     """Takes off the wrappers, of which a patch sent through the shell has two."""
-    result, text, start = Opened(), call.output or "", 0
+    result = Opened()
+    text = call.output or ""
+    start = 0
     if evidence.of(call).from_event:
         return Opened(text=text, exit_code=call.exit_code, process=evidence.of(call).process)
     if header := HEADER.match(text):
-        code, start = header["code"] or header["exit"], header.end()
+        code = header["code"] or header["exit"]
+        start = header.end()
         result = Opened(
             exit_code=int(code) if code else None,
             duration_ms=float(header["seconds"]) * 1000,

@@ -33,7 +33,8 @@ def texts_of(message: Json) -> Iterator[tuple[TextKind, Any, str]]:
     given = message.get("content")
     for block in given if type(given) is list else [given]:
         fields = obj(block)
-        kind, index = fields.get("type"), integer(fields.get("index"))
+        kind = fields.get("type")
+        index = integer(fields.get("index"))
         if type(block) is str:
             yield "reply", None, block
         elif kind in ("reasoning", "thinking"):

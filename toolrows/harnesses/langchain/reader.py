@@ -124,14 +124,16 @@ class LangChainReader(Reader):
 
     def _count(self, message: Json, owner: Call | None) -> None:
         """A chunk's figures add to those of the chunks before it."""
-        model, tokens = string(dig(message, "response_metadata", "model_name")), messages.tokens_of(message)
+        model = string(dig(message, "response_metadata", "model_name"))
+        tokens = messages.tokens_of(message)
         if model or tokens:
             self.transcript.record_usage(object(), model=model, tokens=tokens, into=owner)
 
     # Chunks
 
     def _chunk(self, chunk: Json, thread: str) -> None:
-        chunk_id, owner = string(chunk.get("id")), self._owner(thread)
+        chunk_id = string(chunk.get("id"))
+        owner = self._owner(thread)
         if thread in self._streaming and _is_another(self._streaming[thread][0], chunk_id):
             self._end_reply(thread)
         _, reply = self._streaming.get(thread) or ("", self._collector.begin(object(), owner))

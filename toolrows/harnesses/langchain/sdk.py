@@ -20,7 +20,9 @@ def _records_of(value: Any) -> list[Json] | None:
     if not isinstance(value, Mapping | tuple) and not class_names(value) & {"BaseMessage", "Interrupt", *_WRAPPERS}:
         return None
     found = list(_found_in(_news(value), limits.NESTING_LEVELS))
-    return [{"messages": found, "thread": _thread(value)}] if found else []
+    if not found:
+        return []
+    return [{"messages": found, "thread": _thread(value)}]
 
 
 def _news(value: Any) -> Any:
@@ -31,13 +33,18 @@ def _news(value: Any) -> Any:
         return value["data"].get("chunk")
     output = value["data"].get("output")
     is_sum_of_chunks = "BaseMessageChunk" in class_names(output)
-    return None if is_sum_of_chunks or value["event"] == "on_prompt_end" else output
+    if is_sum_of_chunks or value["event"] == "on_prompt_end":
+        return None
+    return output
 
 
 def _thread(value: Any) -> str:
     """The path of graph nodes that the value came from. It has a `|` if it is from a graph inside another."""
-    parts = value.values() if isinstance(value, Mapping) else value if isinstance(value, tuple) else ()
-    for part in parts:
+    if isinstance(value, Mapping):
+        value = tuple(value.values())
+    if not isinstance(value, tuple):
+        return ""
+    for part in value:
         if isinstance(part, Mapping) and "langgraph_checkpoint_ns" in part:
             return str(part["langgraph_checkpoint_ns"])
         if isinstance(part, tuple) and part and all(isinstance(step, str) for step in part):

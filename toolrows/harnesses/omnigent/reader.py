@@ -27,7 +27,8 @@ class OmnigentReader(Reader):
         self._totals: dict[str, Json] = {}  # each session's tokens by model, its sub-agents' included
 
     def read(self, record: Json) -> None:
-        transcript, kind = self.transcript, record.get("record_type", "item")
+        transcript = self.transcript
+        kind = record.get("record_type", "item")
         if kind == "session_meta":
             self._read_session(record)
         elif kind != "item":
@@ -37,13 +38,17 @@ class OmnigentReader(Reader):
         else:
             page = objects(record.get("data") or record.get("messages"))
             times = [number(item.get("created_at")) or 0 for item in page]
-            for item in reversed(page) if page and times[0] > times[-1] else page:
+            if page and times[0] > times[-1]:
+                page = page[::-1]
+            for item in page:
                 self._item(item)
 
     def close(self) -> None:
         # The export says which response was still going on.
         self.transcript.left_running = bool(self._active) and self._active == self._response
-        for session, models in self._totals.items() if self.transcript.turns else ():
+        if not self.transcript.turns:
+            return
+        for session, models in self._totals.items():
             for model, figures in models.items():  # they are not told by turn, so the last one has them all
                 self.transcript.record_side_usage((session, model), model=model, tokens=tokens_of(figures))
 
@@ -55,11 +60,14 @@ class OmnigentReader(Reader):
         transcript.title = transcript.title or string(session.get("title"))
         transcript.workspace = transcript.workspace or string(session.get("workspace")) or None
         transcript.record_cost(string(session.get("id")), number(session.get("total_cost_usd")))
-        self._active, self._model = string(session.get("active_response_id")), string(session.get("llm_model"))
+        self._active = string(session.get("active_response_id"))
+        self._model = string(session.get("llm_model"))
         self._totals[string(session.get("id"))] = obj(session.get("usage_by_model"))
 
     def _item(self, item: Json) -> None:
-        transcript, kind, item_id = self.transcript, item.get("type"), string(item.get("id"))
+        transcript = self.transcript
+        kind = item.get("type")
+        item_id = string(item.get("id"))
         if item_id and item_id in self._seen:  # pages can overlap
             return
         self._seen.add(item_id)
@@ -76,7 +84,8 @@ class OmnigentReader(Reader):
         elif kind == "native_tool":
             inner = obj(item.get("item"))
             call = items.whole_call(inner) or Call("", string(inner.get("type")), inner)
-            call.id, call.at = call.id or item_id, at
+            call.id = call.id or item_id
+            call.at = at
             transcript.answer(transcript.add(call), items.own_result(inner) or Result("", is_error=False))
         elif kind == "routing_decision":
             decision = {key: item[key] for key in _ROUTING_KEYS if key in item}
@@ -98,7 +107,10 @@ class OmnigentReader(Reader):
     def _add_message(self, item: Json, at: float | None) -> None:
         text, images = flatten(item.get("content"))
         if item.get("is_meta") or item.get("subagent_return_id"):
-            label = "Report from a sub-agent" if item.get("subagent_return_id") else "Instructions for the model"
+            if item.get("subagent_return_id"):
+                label = "Report from a sub-agent"
+            else:
+                label = "Instructions for the model"
             if text and self.transcript.turns:
                 self.transcript.add_message("notice", label, at=at, detail=text)
         elif item.get("role") == "user":
@@ -128,7 +140,9 @@ class OmnigentReader(Reader):
         if whole.keys() <= _PI_RESULT_KEYS and "details" in whole and is_block_list(whole.get("content")):
             result = pi_messages.result_of(whole)
             # Pi's flag is kept beside its result, and not in it.
-            self.transcript.answer(call, result if "isError" in whole else replace(result, is_error=None))
+            if "isError" not in whole:
+                result = replace(result, is_error=None)
+            self.transcript.answer(call, result)
         else:
             self.transcript.answer(call, Result(text))
 
@@ -148,7 +162,8 @@ class OmnigentReader(Reader):
 
     def _add_slash_command(self, item: Json, at: float | None) -> None:
         """The model answers a skill, and a built-in command prints its own answer."""
-        line, printed = f"/{string(item.get('name'))} {string(item.get('arguments'))}".strip(), item.get("output")
+        line = f"/{string(item.get('name'))} {string(item.get('arguments'))}".strip()
+        printed = item.get("output")
         if item.get("kind") == "command" or printed:
             self.transcript.add_message("notice", line, at=at, detail=string(printed))
         else:

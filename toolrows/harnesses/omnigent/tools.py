@@ -14,7 +14,8 @@ def _record(call: Call) -> Json:
 
 
 def _shell(call: Call) -> Action | None:
-    line, record = argument(call, "command"), _record(call)
+    line = argument(call, "command")
+    record = _record(call)
     if not line:
         return None
     action = command(line, string(record.get("cwd")), record.get("timed_out") is True)
@@ -22,7 +23,9 @@ def _shell(call: Call) -> Action | None:
     failure = results.record_failure(record)
     if "stdout" in record or "stderr" in record:
         printed = "\n".join(filter(None, (string(record.get(k)).removesuffix("\n") for k in ("stdout", "stderr"))))
-        action.text = printed or (failure if action.exit_code is None else "") or ""
+        action.text = printed
+        if failure and not printed and action.exit_code is None:
+            action.text = failure
     elif failure:
         action.text = failure
     action.outcome = "error" if failure else None
@@ -30,11 +33,14 @@ def _shell(call: Call) -> Action | None:
 
 
 def _typed_command(call: Call) -> Action | None:
-    return command(argument(call, "command")) if call.by_user else None
+    if not call.by_user:
+        return None
+    return command(argument(call, "command"))
 
 
 def _read(call: Call) -> Action | None:
-    action, record = reading("path", numbered=False)(call), _record(call)
+    action = reading("path", numbered=False)(call)
+    record = _record(call)
     if action and results.record_failure(record):
         action.outcome = "error"
     elif action and type(record.get("content")) is str:
@@ -52,22 +58,30 @@ def _edit(call: Call) -> Action | None:
 
 
 def _write(call: Call) -> Action | None:
-    path, record = argument(call, "path"), _record(call)
+    path = argument(call, "path")
+    record = _record(call)
     written = number(record.get("bytes_written")) is not None
-    return writing(call, path, created=record.get("created") is True, confirmed=written) if path else None
+    if not path:
+        return None
+    return writing(call, path, created=record.get("created") is True, confirmed=written)
 
 
 def _set_timer(call: Call) -> Action | None:
     seconds = number(dig(call.arguments, "seconds"))
     repeat = " (repeat)" if dig(call.arguments, "repeat") is True else ""
-    return None if seconds is None else Action("Set timer:", f"{seconds:.15g}s{repeat}", icon="timer")
+    if seconds is None:
+        return None
+    return Action("Set timer:", f"{seconds:.15g}s{repeat}", icon="timer")
 
 
 def _dispatch(call: Call) -> Action:
     if session := filled(call, "{session_id}"):
         return Action("Send to session:", session, icon="send", pinned=True)
-    child = filled(call, *_CHILD)
-    return Action("Start child session:" if child else "", child or "", kind="agent", icon="send", pinned=True)
+    action = Action(kind="agent", icon="send", pinned=True)
+    if child := filled(call, *_CHILD):
+        action.verb = "Start child session:"
+        action.subject = child
+    return action
 
 
 def _model_chip(model: str) -> str:
@@ -80,30 +94,31 @@ def _advice(task: str, agent: str, answer: Json) -> Advice:
     return Advice(task, string(answer.get("agent")) or agent, model, string(answer.get("rationale")))
 
 
+def _task_advice(task: Json, answers: dict[str, Json]) -> Advice:
+    title = string(task.get("title"))
+    agents = ", ".join(string(entry.get("agent")) for entry in objects(task.get("agents")))
+    return _advice(title, agents, answers.get(title, {}))
+
+
 def _advise_models(call: Call) -> Action:
-    tasks, answers = objects(dig(call.arguments, "tasks")), _record(call).get("recommendations")
+    tasks = objects(dig(call.arguments, "tasks"))
+    answers = _record(call).get("recommendations")
     by_title = {string(answer.get("title")): answer for answer in objects(answers)}
-    advice = tuple(
-        _advice(title, ", ".join(string(a.get("agent")) for a in objects(task.get("agents"))), by_title.get(title, {}))
-        for task in tasks
-        for title in [string(task.get("title"))]
-    )
+    advice = tuple(_task_advice(task, by_title) for task in tasks)
     size = words.count(len(tasks), "task")
-    if call.output is None:
-        content = Routing(f"Weighing {size}…" if call.state == "running" else "Smart routing · unavailable", advice)
+    if call.output is None and call.state == "running":
+        content = Routing(f"Weighing {size}…", advice)
+    elif call.output is None:
+        content = Routing("Smart routing · unavailable", advice)
     elif type(answers) is list:
         content = Routing(f"Smart routing · sized {size}", advice)
     else:
         content = Routing("Smart routing · unavailable", ())
-    return Action(
-        "Smart routing:" if tasks else "Smart routing",
-        size if tasks else "",
-        style="text",
-        kind="other",
-        icon="route",
-        content=content,
-        pinned=True,
-    )
+    action = Action("Smart routing", style="text", kind="other", icon="route", content=content, pinned=True)
+    if tasks:
+        action.verb += ":"
+        action.subject = size
+    return action
 
 
 def _routing_decision(call: Call) -> Action:

@@ -47,7 +47,8 @@ class AgentsReader(Reader):
 
     def _model_event(self, event: Json) -> None:
         """For models behind other APIs, the SDK gives every reply and item one made-up id. So ids are not used."""
-        kind, response = string(event.get("type")), obj(event.get("response"))
+        kind = string(event.get("type"))
+        response = obj(event.get("response"))
         if kind == "error":
             self._model.fail(event.get("error") or event)
             return
@@ -70,7 +71,8 @@ class AgentsReader(Reader):
             self.transcript.record_usage(object(), tokens=tokens_of(usage))
 
     def _item(self, record: Json) -> None:
-        kind, item = string(record.get("kind")), obj(record.get("item"))
+        kind = string(record.get("kind"))
+        item = obj(record.get("item"))
         if kind in _QUIET:
             return
         if kind.endswith("_output_item") and self._model.reply:

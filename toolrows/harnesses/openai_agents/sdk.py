@@ -22,7 +22,9 @@ def _records_of(value: Any) -> list[Json] | None:
         items = [_item(item) for item in value.new_items]
         usage = [as_data(response.usage) for response in value.raw_responses]
         return [{"type": "run", "input": as_data(value.input), "items": items, "usage": usage}]
-    return [{"type": type(value).__name__}] if type(value).__name__.endswith("StreamEvent") else None
+    if not type(value).__name__.endswith("StreamEvent"):
+        return None
+    return [{"type": type(value).__name__}]
 
 
 def _item(item: Any) -> Json:

@@ -17,14 +17,19 @@ def facts_of(state: Json) -> Json:
 
 
 def update(transcript: Transcript, call: Call, state: Json, times: Json, store: Path | None) -> None:
-    facts, status = facts_of(state), state.get("status")
+    facts = facts_of(state)
+    status = state.get("status")
     call.at = number(times.get("start") or times.get("ran")) or call.at
     if status not in ("completed", "error"):
         if call.output is None:  # a snapshot that lags must not undo a result
             call.full_output = string(facts.get("output")) or call.full_output
         return
     error = state.get("error") if status == "error" else None
-    text, images = (results.error_message(error), ()) if status == "error" else _result(state, facts)
+    if status == "error":
+        text = results.error_message(error)
+        images: tuple[Image, ...] = ()
+    else:
+        text, images = _result(state, facts)
     result = Result(
         text,
         images=images,
@@ -44,7 +49,9 @@ def update(transcript: Transcript, call: Call, state: Json, times: Json, store: 
 def _stopped(error_type: str) -> Outcome | None:
     if error_type == "permission.rejected":
         return "declined"
-    return "turn_failed" if error_type.startswith("provider.") else None
+    if not error_type.startswith("provider."):
+        return None
+    return "turn_failed"
 
 
 def _result(state: Json, facts: Json) -> tuple[str, tuple[Image, ...]]:
@@ -53,7 +60,12 @@ def _result(state: Json, facts: Json) -> tuple[str, tuple[Image, ...]]:
     text, images = content.flatten(state.get("content"))
     if not text and not images and (structured := obj(state.get("structured"))):
         picture = content.image(string(facts.get("mime")), string(facts.get("content")))
-        text, images = ("", (picture,)) if picture else (string(facts.get("content")) or compact(structured), ())
+        if picture:
+            text = ""
+            images = (picture,)
+        else:
+            text = string(facts.get("content")) or compact(structured)
+            images = ()
     return text, images
 
 
@@ -64,6 +76,9 @@ def _inner_calls(transcript: Transcript, script: Call, made: list[Json]) -> None
         call = Call(f"{script.id}/{position}", name, arguments_of(inner.get("input")), output="")
         call.server, call.name = (server, tool) if dot else (None, None)
         call.is_error = inner.get("status") == "error"
-        call.state = None if inner.get("status") in ("completed", "error") else "no_output"
+        if inner.get("status") in ("completed", "error"):
+            call.state = None
+        else:
+            call.state = "no_output"
         call.notes = ("OpenCode keeps no output for a script's calls. What the script returned is in its own card.",)
         transcript.add(call, into=script)

@@ -63,7 +63,9 @@ class Client:
 
     def messages(self, session: str) -> list[Json]:
         route = self._route_of(session) + "/message"
-        return list(self._pages(route, order="asc")) if self._is_v2 else objects(self._json(route))
+        if self._is_v2:
+            return list(self._pages(route, order="asc"))
+        return objects(self._json(route))
 
     def _route_of(self, session: str) -> str:
         return f"{'/api' if self._is_v2 else ''}/session/{quote(session, safe='')}"
@@ -71,7 +73,8 @@ class Client:
     def _pages(self, route: str, **query: str) -> Iterator[Json]:
         while True:
             page = self._json(route, limit=_PAGE_SIZE, **query)
-            found, cursor = objects(dig(page, "data")), string(dig(page, "cursor", "next"))
+            found = objects(dig(page, "data"))
+            cursor = string(dig(page, "cursor", "next"))
             yield from found
             if not found or not cursor or cursor == query.get("cursor"):
                 return
@@ -92,7 +95,10 @@ class Client:
         response = connection.getresponse()
         self.has_answered = True
         if response.status in (401, 403):
-            problem = "refused the password in" if headers else "needs a password; set"
+            if headers:
+                problem = "refused the password in"
+            else:
+                problem = "needs a password; set"
             raise Error(f"answered {response.status}: it {problem} OPENCODE_SERVER_PASSWORD")
         if response.status >= 500 or response.status == 429:
             response.close()

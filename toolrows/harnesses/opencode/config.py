@@ -16,7 +16,8 @@ def servers(workspace: str | None) -> set[str]:
     folders += [Path(folder) for folder in [os.environ.get("OPENCODE_CONFIG_DIR")] if folder]
     # A transcript never chooses what is read, so the project's file counts only when the user is in that folder.
     with suppress(FileNotFoundError):  # the current folder may have been deleted
-        folders += [Path.cwd()] if workspace == os.getcwd() else []
+        if workspace == os.getcwd():
+            folders.append(Path.cwd())
     paths = [folder / name for folder in folders for name in ("opencode.json", "opencode.jsonc", "config.json")]
     paths += [Path(path) for path in [os.environ.get("OPENCODE_CONFIG")] if path]
     return {name for path in paths for name in _servers_in(path)}

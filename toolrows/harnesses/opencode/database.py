@@ -46,7 +46,10 @@ class Database(OpenCodeStore):
         return max(self._newest_rows.values(), default=0) / 1000
 
     def new_records(self, session: str) -> Iterator[Json]:
-        wait = _FOLLOWING_LOCK_WAIT_SECONDS if self._signature else _LOCK_WAIT_SECONDS
+        if self._signature:
+            wait = _FOLLOWING_LOCK_WAIT_SECONDS
+        else:
+            wait = _LOCK_WAIT_SECONDS
         if not self._is_worth_a_look():
             return
         self._looked_at = time.monotonic()
@@ -58,7 +61,8 @@ class Database(OpenCodeStore):
         now = time.monotonic()
         signature = [files.signature(path) for path in self._files]
         if signature != self._signature:
-            self._signature, self._changed_at = signature, now
+            self._signature = signature
+            self._changed_at = now
             return True
         is_settling = now - self._changed_at < _SETTLING_SECONDS
         return self._pace.is_due and (is_settling or now - self._looked_at > _QUIET_LOOK_SECONDS)

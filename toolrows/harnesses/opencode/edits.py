@@ -41,7 +41,9 @@ def edit(call: Call) -> Action | None:
 
 def write(call: Call) -> Action | None:
     path = argument(call, "filePath", "path")
-    return writing(call, path, created=evidence.of(call).created, confirmed=flagged_ok(call)) if path else None
+    if not path:
+        return None
+    return writing(call, path, created=evidence.of(call).created, confirmed=flagged_ok(call))
 
 
 def patch(call: Call) -> Action | None:

@@ -25,7 +25,8 @@ class ThreadReader:
             self._version2.read(record)
 
     def read_event(self, kind: str, data: Json, *, event_id: str, at: float | None) -> None:
-        thread, part = self.thread, obj(data.get("part"))
+        thread = self.thread
+        part = obj(data.get("part"))
         if kind == "message.updated":
             self._version1.read_info(obj(data.get("info")))
         elif kind == "message.part.updated":  # where it also has a `delta`, its text already includes that
@@ -52,7 +53,8 @@ class ThreadReader:
             self._read_step(step, data, at=at or number(data.get("timestamp")), is_preview=".next." in kind)
 
     def _read_step(self, kind: str, data: Json, *, at: float | None, is_preview: bool) -> None:
-        thread, message_id = self.thread, string(data.get("assistantMessageID"))
+        thread = self.thread
+        message_id = string(data.get("assistantMessageID"))
         what, _, stage = kind.partition(".")
         queued = dig(data, "item", "type") if kind == "inbox.enqueued" else None
         if kind == "prompted" or queued == "user":

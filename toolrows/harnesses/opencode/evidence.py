@@ -44,7 +44,9 @@ def read(facts: Json, snapshots: Snapshots) -> OpenCodeEvidence:
 
 
 def of(call: Call) -> OpenCodeEvidence:
-    return call.evidence if isinstance(call.evidence, OpenCodeEvidence) else OpenCodeEvidence()
+    if isinstance(call.evidence, OpenCodeEvidence):
+        return call.evidence
+    return OpenCodeEvidence()
 
 
 def _stored_file(record: Json, snapshots: Snapshots) -> StoredFile:

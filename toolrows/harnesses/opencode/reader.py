@@ -26,7 +26,8 @@ class OpenCodeReader(Reader):
 
     def read(self, record: Json) -> None:
         record = obj(record.get("payload")) or record
-        kind, listed = string(record.get("type")), record.get("messages", record.get("data"))
+        kind = string(record.get("type"))
+        listed = record.get("messages", record.get("data"))
         if type(listed) is list:
             self._listing(obj(record.get("info")), objects(listed))
         elif "info" in record or "time" in record:
@@ -76,11 +77,13 @@ class OpenCodeReader(Reader):
             self.read(message)
 
     def _session(self, session: str, info: Json, stored: bool = False) -> None:
-        transcript, parent = self.transcript, string(info.get("parentID"))
+        transcript = self.transcript
+        parent = string(info.get("parentID"))
         if parent and (parent in self._threads or not stored):
             self._parents[session] = parent
         elif transcript.id in ("", session) and self.only in ("", session):
-            title, folder = title_of(info), info.get("directory") or dig(info, "location", "directory")
+            title = title_of(info)
+            folder = info.get("directory") or dig(info, "location", "directory")
             transcript.id, transcript.title = session, title or transcript.title
             transcript.workspace = transcript.workspace or string(folder) or None
         self._undo(session, info)
@@ -92,7 +95,8 @@ class OpenCodeReader(Reader):
 
     def _event(self, event: Json, kind: str) -> None:
         data = obj(event.get("properties") or event.get("data")) or event
-        info, event_id = obj(data.get("info")), string(event.get("id"))
+        info = obj(data.get("info"))
+        event_id = string(event.get("id"))
         holder = data if "sessionID" in data else obj(data.get("part")) or info
         session = string(holder.get("sessionID") or holder.get("id"))
         self.transcript.must_end = True
@@ -131,4 +135,6 @@ class OpenCodeReader(Reader):
 def title_of(info: Json) -> str:
     """A session's title, unless it is only the stand-in that it was created with."""
     title = string(info.get("title"))
-    return "" if title.startswith(("New session - ", "Child session - ")) else title
+    if title.startswith(("New session - ", "Child session - ")):
+        return ""
+    return title

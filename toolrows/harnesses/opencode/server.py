@@ -55,7 +55,8 @@ class Attached(Queued):
     def produce(self) -> Iterator[Any]:
         failures = 0
         while True:
-            began, cause = time.monotonic(), _CLOSED
+            began = time.monotonic()
+            cause = _CLOSED
             try:
                 yield from self._listen()
             except (OSError, HTTPException, ValueError) as error:

@@ -37,7 +37,10 @@ class Thread:
     def here(self) -> Place:
         if self.place is None:
             is_only_root = len(self.family.roots) <= 1
-            self.place = self.transcript.turn_of() if is_only_root else self.transcript.start_turn()
+            if is_only_root:
+                self.place = self.transcript.turn_of()
+            else:
+                self.place = self.transcript.start_turn()
         return self.place
 
     def end(self) -> None:
@@ -82,7 +85,10 @@ class Thread:
             self._injected[message_id] = self.transcript.add_message("notice", "", at=at, into=place)
         notice = self._injected[message_id]
         is_report = any(text.startswith(("<task ", "<subagent ")) for text in texts)
-        notice.text = "Report from a sub-agent" if is_report else "Context for the model"
+        if is_report:
+            notice.text = "Report from a sub-agent"
+        else:
+            notice.text = "Context for the model"
         notice.detail = "\n\n".join(map(unwrapped, texts))
         self.transcript.mark_changed(notice)
 
@@ -110,9 +116,11 @@ class Thread:
 
     def set_reply_state(self, message_id: str, info: Json, *, stored: bool) -> None:
         self.transcript.workspace = self.transcript.workspace or string(dig(info, "path", "cwd")) or None
-        reply, ended = self.reply(message_id), number(dig(info, "time", "completed"))
+        reply = self.reply(message_id)
+        ended = number(dig(info, "time", "completed"))
         self.record_usage(message_id, info, model=string(info.get("modelID") or dig(info, "model", "id")))
-        error, finish = obj(info.get("error")), string(info.get("finish"))
+        error = obj(info.get("error"))
+        finish = string(info.get("finish"))
         if ended or error:
             reply.end(normally=not error)
         if error and not reply.failed:

@@ -12,7 +12,9 @@ _STATUS = re.compile(r"(?:Command e|E)xited with code -?\d+\.?|(?:Command t|T)im
 
 
 def _shell(call: Call) -> Action | None:
-    line, text, facts = argument(call, "command"), call.output or "", evidence.of(call)
+    line = argument(call, "command")
+    text = call.output or ""
+    facts = evidence.of(call)
     if not line:
         return None
     closing = ""
@@ -32,12 +34,17 @@ def _shell(call: Call) -> Action | None:
 
 def _execute(call: Call) -> Action | None:
     source = argument(call, "code")
-    return script(source, outcome="error" if evidence.of(call).script_failed else None) if source else None
+    if not source:
+        return None
+    outcome = "error" if evidence.of(call).script_failed else None
+    return script(source, outcome=outcome)
 
 
 def _invalid(call: Call) -> Action | None:
     tool = argument(call, "tool")
-    return Action("Call", tool, style="code", outcome="error", text=argument(call, "error") or None) if tool else None
+    if not tool:
+        return None
+    return Action("Call", tool, style="code", outcome="error", text=argument(call, "error") or None)
 
 
 _agent = titled("Sub-agent:", "{description}", bare="Run sub-agent", kind="agent", icon="robot", content=Brief())

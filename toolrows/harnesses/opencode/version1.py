@@ -43,8 +43,10 @@ class PartedMessages:
             self.thread.set_reply_state(message_id, info, stored=stored)
 
     def read_part(self, part: Json, message_id: str, *, stored: bool = False) -> None:
-        thread, header = self.thread, self._header(message_id)
-        kind, part_id = string(part.get("type")), string(part.get("id"))
+        thread = self.thread
+        header = self._header(message_id)
+        kind = string(part.get("type"))
+        part_id = string(part.get("id"))
         at = number(dig(part, "time", "start")) or header.at
         if header.role == "user":
             self._read_user_part(part, message_id, at=at)
@@ -79,7 +81,9 @@ class PartedMessages:
         return message_id
 
     def _read_call(self, part: Json, message_id: str) -> None:
-        header, part_id, state = self._header(message_id), string(part.get("id")), obj(part.get("state"))
+        header = self._header(message_id)
+        part_id = string(part.get("id"))
+        state = obj(part.get("state"))
         call_id = string(part.get("callID")) or part_id
         if header.call_parts.setdefault(call_id, part_id) != part_id:  # some providers give every call one id
             call_id = part_id
@@ -88,7 +92,9 @@ class PartedMessages:
         call.by_user = self._header(header.asked).runs_command
 
     def _read_user_part(self, part: Json, message_id: str, *, at: float | None) -> None:
-        header, kind, part_id = self._header(message_id), part.get("type"), string(part.get("id"))
+        header = self._header(message_id)
+        kind = part.get("type")
+        part_id = string(part.get("id"))
         if kind == "compaction":
             self._divider = self.thread.divider(message_id, at=at)
         elif part.get("synthetic") and part.get("text") == _USER_COMMAND:

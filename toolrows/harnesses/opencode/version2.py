@@ -17,8 +17,11 @@ class WholeMessages:
         self._shells: dict[str, str] = {}  # the message of each command that the user typed, by its shell's id
 
     def read(self, message: Json) -> None:
-        thread, kind, message_id = self.thread, string(message.get("type")), string(message.get("id"))
-        at, text = number(dig(message, "time", "created")), string(message.get("text"))
+        thread = self.thread
+        kind = string(message.get("type"))
+        message_id = string(message.get("id"))
+        at = number(dig(message, "time", "created"))
+        text = string(message.get("text"))
         if kind == "user":
             images = flatten([{"type": "file", **file} for file in objects(message.get("files"))])[1]
             thread.set_prompt(message_id, text, at=at, images=images)
@@ -52,7 +55,8 @@ class WholeMessages:
     def _read_content(self, message_id: str, items: list[Json], *, at: float | None) -> None:
         seen: Counter[str] = Counter()
         for item in items:
-            kind, item_id = string(item.get("type")), string(item.get("id"))
+            kind = string(item.get("type"))
+            item_id = string(item.get("id"))
             if kind == "tool":
                 seen[item_id] += 1  # some providers give every call one id
                 call = Call(

@@ -32,14 +32,17 @@ def edit(call: Call) -> Action | None:
 
 def write(call: Call) -> Action | None:
     path = argument(call, "path")
-    return writing(call, path, confirmed=flagged_ok(call)) if path else None
+    if not path:
+        return None
+    return writing(call, path, confirmed=flagged_ok(call))
 
 
 def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
     shown, _, last_paragraph = text.rpartition("\n\n")
     is_cut = bool(_CUT.match(last_paragraph))
     if isinstance(action.content, FileText) and not call.images:
-        first_line, limit = action.content.first_line, integer(call.arguments.get("limit"))
+        first_line = action.content.first_line
+        limit = integer(call.arguments.get("limit"))
         if is_cut and shown:
             yield Seen(action.subject, shown + "\n", first_line, longest_line=_LONGEST_LINE_READ)
         elif not is_cut and (limit is None or text.count("\n") < limit):  # more would be a remark that is new to us

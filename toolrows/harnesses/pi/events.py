@@ -48,11 +48,13 @@ class Events:
             self._reply.call(index, Call(string(event["id"]), string(event.get("toolName")), ""))
 
     def _end_message(self, message: Json) -> None:
-        role, mark = message.get("role"), hash(compact(message))
+        role = message.get("role")
+        mark = hash(compact(message))
         is_replayed = "timestamp" in message and mark in self._ended
         self._ended.add(mark)
         if role == "assistant":
-            streamed, self._reply = self._reply, None
+            streamed = self._reply
+            self._reply = None
             if not is_replayed:
                 self._messages.add_reply(message, at=None, streamed=streamed)
             elif streamed:

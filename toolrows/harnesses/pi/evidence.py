@@ -25,7 +25,9 @@ def read(details: Json) -> PiEvidence | None:
 
 
 def of(call: Call) -> PiEvidence:
-    return call.evidence if isinstance(call.evidence, PiEvidence) else PiEvidence()
+    if isinstance(call.evidence, PiEvidence):
+        return call.evidence
+    return PiEvidence()
 
 
 def _numbered_hunks(diff: str) -> list[Hunk]:

@@ -21,7 +21,8 @@ class Messages:
         self._previous: Call | None = None  # the last result of the batch that is running
 
     def add(self, message: Json, *, at: float | None, entry_id: str = "") -> None:
-        transcript, role = self.transcript, message.get("role")
+        transcript = self.transcript
+        role = message.get("role")
         if role == "assistant":
             self.add_reply(message, at=at)
         elif role == "toolResult":
@@ -32,7 +33,10 @@ class Messages:
         elif role == "bashExecution":
             self._add_typed_command(message, at=at, entry_id=entry_id)
         elif role in ("custom", "hookMessage"):
-            label = "Message from an extension" if message.get("display") else "Instructions for the model"
+            if message.get("display"):
+                label = "Message from an extension"
+            else:
+                label = "Instructions for the model"
             if text := flatten(message.get("content"))[0]:
                 transcript.add_message("notice", label, at=at, into=self.parent, detail=text)
         elif role == "compactionSummary":
@@ -46,7 +50,8 @@ class Messages:
             transcript.warnings.unknown("message", role)
 
     def add_reply(self, message: Json, *, at: float | None, streamed: Reply | None = None) -> None:
-        transcript, stop = self.transcript, message.get("stopReason")
+        transcript = self.transcript
+        stop = message.get("stopReason")
         self._previous = None
         for index, block in enumerate(objects(message.get("content"))):
             kind = string(block.get("type"))
@@ -64,7 +69,8 @@ class Messages:
                 transcript.add_message(TEXTS[kind], block[kind], at=at, into=self.parent)
         if streamed:
             streamed.end(normally=True)
-        usage, request = obj(message.get("usage")), object()
+        usage = obj(message.get("usage"))
+        request = object()
         transcript.record_usage(request, model=string(message.get("model")), tokens=_tokens(usage), into=self.parent)
         transcript.record_cost(request, number(dig(usage, "cost", "total")))
         if stop == "error":
@@ -79,7 +85,8 @@ class Messages:
     def record_side_usage(self, record: Json) -> None:
         """What a summary, a tool or the warming of a cache spent."""
         if usage := obj(record.get("usage")):
-            request, model = object(), string(record.get("model"))
+            request = object()
+            model = string(record.get("model"))
             self.transcript.record_side_usage(request, model=model, tokens=_tokens(usage), into=self.parent)
             self.transcript.record_cost(request, number(dig(usage, "cost", "total")))
 
@@ -112,7 +119,8 @@ class Messages:
             return
         details = obj(message.get("details"))
         if call.tool.startswith("mcp__") and string(details.get("server")):
-            call.server, call.name = details["server"], string(details.get("tool")) or None
+            call.server = details["server"]
+            call.name = string(details.get("tool")) or None
         self._time_within_batch(call)
         for inner in objects(dig(message, "nestedCalls", "calls")):
             self.transcript.add(_script_call(inner), into=call)
@@ -126,7 +134,8 @@ class Messages:
 
     def _time_within_batch(self, call: Call) -> None:
         """Without its own duration a call starts when the last one ended, unless a batch's results came at once."""
-        previous, self._previous = self._previous, call
+        previous = self._previous
+        self._previous = call
         if previous is None or not (call.ended and previous.ended and call.at):
             return
         if call.ended - previous.ended > _AT_ONCE_MS:

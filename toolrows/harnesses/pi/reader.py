@@ -46,7 +46,8 @@ class PiReader(Reader):
         self._events.collector.close()
 
     def _read_entry(self, record: Json) -> None:
-        kind, at = string(record.get("type")), instant(record.get("timestamp"))
+        kind = string(record.get("type"))
+        at = instant(record.get("timestamp"))
         if kind == "message":
             self._messages.add(obj(record.get("message")), at=at, entry_id=string(record.get("id")))
         elif kind in events.KINDS:
@@ -68,7 +69,8 @@ class PiReader(Reader):
             self.transcript.warnings.unknown("record", kind)
 
     def _read_header(self, header: Json) -> None:
-        transcript, session = self.transcript, string(header.get("id"))
+        transcript = self.transcript
+        session = string(header.get("id"))
         if self._session and session != self._session and "parentSession" not in header:  # a fork shares its tree
             notices.add_session_break(transcript)
             self._tree = Tree(transcript)

@@ -14,25 +14,32 @@ _SCRIPT_HEADER = re.compile(r"Script (?:completed|failed)\nWall time .{0,40}\nOu
 
 
 def _bash(call: Call) -> Action | None:
-    line, output = argument(call, "command"), call.output or ""
+    line = argument(call, "command")
+    output = call.output or ""
     if not line:
         return None
     before, _, last = output.rpartition("\n") if call.is_error else ("", "", "")
     if status := _LAST_LINE.fullmatch(last):
         code = int(status[1]) if status[1] else None
         outcome = "cancelled" if status[3] else "error"
-        text = before.rstrip("\n").replace("(no output)", "") if len(before) < 16 else before
+        if len(before) < 16:
+            text = before.rstrip("\n").replace("(no output)", "")
+        else:
+            text = before
         return command(line, timed_out=bool(status[2]), text=text, exit_code=code, outcome=outcome)
     return command(line, argument(call, "workdir"), text="" if output == "(no output)" else None)
 
 
 def _process_news(call: Call) -> ProcessNews | None:
     """Any exit code but 0 is flagged."""
-    return ProcessNews(exit_code=0) if call.is_error is False and not call.by_user else None
+    if call.is_error is False and not call.by_user:
+        return ProcessNews(exit_code=0)
+    return None
 
 
 def _codemode(call: Call) -> Action | None:
-    source, header = argument(call, "code"), _SCRIPT_HEADER.match(call.output or "")
+    source = argument(call, "code")
+    header = _SCRIPT_HEADER.match(call.output or "")
     if not source:
         return None
     return script(source, text=header and header.string[header.end() :].removeprefix("Script error:\n"))

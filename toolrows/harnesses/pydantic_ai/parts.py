@@ -16,7 +16,10 @@ _FROM_URL_SAFE = str.maketrans("-_", "+/")
 
 def result_of(part: Json) -> Result:
     """A retry is the tool's failure, and the model tries again with a new call."""
-    outcome = "retried" if part.get("part_kind") == "retry-prompt" else string(part.get("outcome"))
+    if part.get("part_kind") == "retry-prompt":
+        outcome = "retried"
+    else:
+        outcome = string(part.get("outcome"))
     if outcome == "retried":
         return Result(complaint(part.get("content")), is_error=True)
     value = part.get("content")

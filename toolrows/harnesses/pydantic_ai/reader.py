@@ -60,7 +60,8 @@ class PydanticAiReader(Reader):
         self._end_reply()
         starts_turn = True
         for part in objects(request.get("parts")):
-            kind, at = string(part.get("part_kind")), instant(part.get("timestamp"))
+            kind = string(part.get("part_kind"))
+            at = instant(part.get("timestamp"))
             is_new = self._is_new(kind, at, part.get("tool_call_id"), part.get("content"))
             if kind == "user-prompt":
                 if is_new and not self._was_streamed(request):
@@ -82,7 +83,8 @@ class PydanticAiReader(Reader):
 
     def _response(self, response: Json) -> None:
         self._end_reply()
-        at, given = instant(response.get("timestamp")), objects(response.get("parts"))
+        at = instant(response.get("timestamp"))
+        given = objects(response.get("parts"))
         if not self._is_new(at, [(part.get("tool_call_id"), part.get("content")) for part in given]):
             return
         for part in [] if self._was_streamed(response) else given:
@@ -137,12 +139,16 @@ class PydanticAiReader(Reader):
             self._run_ended = True
 
     def _streamed_part(self, event: Json, part: Json, whole: bool) -> None:
-        kind, index, origin = string(part.get("part_kind")), event.get("index"), compact(event.get("origin"))
+        kind = string(part.get("part_kind"))
+        index = event.get("index")
+        origin = compact(event.get("origin"))
         if self._reply is None or origin != self._origin or (not whole and index == 0 and not event.get("origin")):
             self._end_reply()
             if self._run_ended and not self.transcript.is_live:
                 self.transcript.start_turn()
-            self._reply, self._origin, self._run_ended = self._collector.begin(object()), origin, False
+            self._reply = self._collector.begin(object())
+            self._origin = origin
+            self._run_ended = False
             self._streamed_runs.add(string(dig(event, "origin", "run_id")))
         if kind in _TEXTS:
             self._reply.whole_text(index, _TEXTS[kind], string(part.get("content")), closed=whole)

@@ -21,7 +21,9 @@ def _records_of(value: Any) -> list[Json] | None:
         return [as_data(value.request)]
     if "CallToolsNode" in names:
         return [as_data(value.model_response)]
-    return [] if names & {"UserPromptNode", "End"} else None
+    if names & {"UserPromptNode", "End"}:
+        return []
+    return None
 
 
 SDK = Sdk(reader=PydanticAiReader, records_of=_records_of)

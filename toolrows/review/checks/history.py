@@ -74,7 +74,8 @@ def _read_log(run: Run, found: Found, execution: Execution, later: Sequence[Row]
     log = visibility.log_of(found.command) or execution.log
     if not log:
         return
-    name, log = paths.split(log)[1], paths.relative(paths.join(execution.folder, log), workspace)
+    name = paths.split(log)[1]
+    log = paths.relative(paths.join(execution.folder, log), workspace)
     for row in later:
         content = row.action.content
         if isinstance(content, Command) and name in content.line:
@@ -86,5 +87,6 @@ def _read_log(run: Run, found: Found, execution: Execution, later: Sequence[Row]
         text = escapes.line_ends(escapes.strip(views.result_text(row)))
         run.result = results.told_by_log(found, text)
         if run.result != "unknown":
-            run.told_by, run.output = row, text
+            run.told_by = row
+            run.output = text
             return

@@ -36,18 +36,24 @@ def judge(execution: Execution) -> list[Found]:
         return []
     if execution.exited_zero and all(_exit_code_counts(check) and check.command.proven for check in checks):
         for check in checks:
-            check.result = "unknown" if _contradicts_zero(check, execution, alone=len(checks) == 1) else "passed"
+            if _contradicts_zero(check, execution, alone=len(checks) == 1):
+                check.result = "unknown"
+            else:
+                check.result = "passed"
         return checks
     return _Line(execution, checks).judged()
 
 
 def told_by_log(check: Found, text: str) -> Result:
     """What a later look at a run's log shows. The log may be unfinished, or only partly shown."""
-    text, family = signs.bare(text), check.runner.family
+    text = signs.bare(text)
+    family = check.runner.family
     if signs.failure(family, text) or signs.gave_up(text):
         return "failed"
     is_final = bool(family) and signs.FAMILIES[family].final
-    return "passed" if is_final and signs.passes(family, check.runner.kind, text) else "unknown"
+    if is_final and signs.passes(family, check.runner.kind, text):
+        return "passed"
+    return "unknown"
 
 
 def _exit_code_counts(check: Found) -> bool:
@@ -179,7 +185,9 @@ class _Line:
             return None
         before, after = re.escape(template[: status.start()]), re.escape(template[status.end() :])
         codes = set(re.findall(rf"^{before}(\d{{1,3}}){after}$", self.output, re.MULTILINE))
-        return int(codes.pop()) if len(codes) == 1 else None
+        if len(codes) != 1:
+            return None
+        return int(codes.pop())
 
     def by_words(self, check: Found, *, alone: bool) -> Result:
         """`alone` means that no other check of the line can have failed."""
@@ -190,10 +198,14 @@ class _Line:
         if self.is_missing(check.command) or (alone and (own_failure or signs.gave_up(self.text))):
             return "failed"
         if own_failure:
-            return "failed" if self.owns_failure(check) else "unknown"
+            if self.owns_failure(check):
+                return "failed"
+            return "unknown"
         if signs.gave_up(self.text) and not runner.family:
             return "unknown"
-        return "passed" if self.closes_well(check) else "unknown"
+        if self.closes_well(check):
+            return "passed"
+        return "unknown"
 
     def is_missing(self, command: SimpleCommand) -> bool:
         name = command.program
@@ -207,10 +219,14 @@ class _Line:
         return self.kinds[runner.kind] == 1 and runner.kind == "test" and signs.failure_of_kind("test", self.text)
 
     def closes_well(self, check: Found) -> bool:
-        runner, execution = check.runner, self.execution
+        runner = check.runner
+        execution = self.execution
         seen = visibility.seen_of(check.command, self.parsed, self.output)
         ends = signs.passes(runner.family, runner.kind, self.text)
-        rivals = self.families[runner.family] if runner.family else self.kinds[runner.kind]
+        if runner.family:
+            rivals = self.families[runner.family]
+        else:
+            rivals = self.kinds[runner.kind]
         if seen == "nothing" or len(ends) < rivals or check.command.repeated:
             return False
         if signs.lacks_counts_above(self.text) and visibility.lost_start(check.command, self.parsed, self.output):

@@ -127,25 +127,31 @@ def in_line(line: str) -> tuple[tuple[SimpleCommand, Runner], ...]:
 
 
 def _recognise(command: SimpleCommand) -> Runner | None:
-    program, rest = command.program, list(command.words[1:])
+    program = command.program
+    rest = list(command.words[1:])
     arguments = command.arguments
     if options.has(arguments, _ONLY_ASKS) or "--help" in arguments or arguments[-1:] in (("-h",), ("-V",)):
         return None
     written = command.words[0].text if command.words else ""
     is_script = "/" in written and not written.startswith(("/usr/", "/bin/"))
     if _INTERPRETERS.fullmatch(program) and rest and not rest[0].text.startswith("-"):
-        program, rest, is_script = rest[0].text.rpartition("/")[2], rest[1:], True
+        program = rest[0].text.rpartition("/")[2]
+        rest = rest[1:]
+        is_script = True
     valued = _TASK_RUNNERS.get(program, ("", "-C"))[1]
     named = [word.text for word in options.operands(rest, valued=valued) if not word.text.startswith("+")]
     if program in ("yarn", "pnpm") and named and named[0] in _RUNNER_PROGRAMS:  # they also run a package's program
-        program, named = named[0], named[1:]
+        program = named[0]
+        named = named[1:]
     for length in (2, 1, 0):
         phrase = " ".join([program, *named[:length]])
         if phrase in _RUNNERS:
             runner = _RUNNERS[phrase]
             is_checking = runner and (not runner.needs or set(runner.needs.split()).intersection(arguments))
             asks_version = arguments == ("-v",) and runner and runner.kind != "test"
-            return runner if is_checking and not asks_version else None
+            if is_checking and not asks_version:
+                return runner
+            return None
     if program in _TASK_RUNNERS:
         return _task(program, [name for name in named if "=" not in name], arguments)
     return _script(program) if is_script else None
@@ -180,7 +186,9 @@ def _script(name: str) -> Runner | None:
     parts = [part for part in words.split(stem) if part not in ("run", "all")]
     if ending in ("py", "rb", "js", "mjs") and {"test", "tests"}.intersection(parts[:1] + parts[-1:]):
         return Runner("test")
-    kind = _kind(parts[0]) if len(parts) == 1 and ending in ("", "sh") else None
+    kind = None
+    if len(parts) == 1 and ending in ("", "sh"):
+        kind = _kind(parts[0])
     return Runner(kind) if kind else None
 
 

@@ -223,6 +223,8 @@ def passes(family: str, kind: CheckKind, text: str) -> list[int]:
         pattern = FAMILIES[family].passed
     else:
         # A task named `check` or `lint` is often the tests and the types too.
-        kinds = (kind, None, "test", "types") if kind == "lint" else (kind, None)
+        kinds = [kind, None]
+        if kind == "lint":
+            kinds += ["test", "types"]
         pattern = "|".join(signs.passed for signs in FAMILIES.values() if signs.passed and signs.kind in kinds)
     return [found.end() for found in _compiled(pattern).finditer(text)]

@@ -26,7 +26,10 @@ def seen_of(command: SimpleCommand, parsed: CommandLine, output: str) -> Seen:
             if current is None:
                 return "nothing"
         else:
-            current = None if current.piped_to is None else parsed.commands[current.piped_to]
+            if current.piped_to is None:
+                current = None
+            else:
+                current = parsed.commands[current.piped_to]
     return seen
 
 
@@ -42,7 +45,9 @@ def lost_start(command: SimpleCommand, parsed: CommandLine, output: str) -> bool
 def log_of(command: SimpleCommand) -> str | None:
     """The file that takes the command's output."""
     targets = [redirect.target for redirect in command.redirects if redirect.takes_output and redirect.writes]
-    return command.path(targets[-1]) if targets else None
+    if not targets:
+        return None
+    return command.path(targets[-1])
 
 
 def _reader_of(log: str | None, later: tuple[SimpleCommand, ...]) -> SimpleCommand | None:

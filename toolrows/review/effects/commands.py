@@ -94,7 +94,9 @@ def _recognise(command: SimpleCommand) -> Rule | None:
     for length in (2, 1, 0):
         phrase = " ".join([command.program, *named[:length]])
         if rule := _RULES.get(phrase):
-            return rule if _applies(phrase, rule, command.arguments, named[length:]) else None
+            if not _applies(phrase, rule, command.arguments, named[length:]):
+                return None
+            return rule
     return None
 
 

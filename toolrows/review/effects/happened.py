@@ -138,7 +138,9 @@ def _text(command: SimpleCommand, rule: Rule, proof: list[re.Match[str]]) -> str
     said = [" ".join(match["said"].split()) for match in proof if match.groupdict().get("said")]
     if rule.kind == "commit":
         commit = _COMMIT_LINE.fullmatch(said[-1]) if said else None
-        return f"{commit['hash']} {commit['subject']}" if commit else _message(command) or command.text
+        if commit:
+            return f"{commit['hash']} {commit['subject']}"
+        return _message(command) or command.text
     if rule.kind == "push" and said:
         return f"{command.text} ({', '.join(text.lstrip('*+- ') for text in said)})"
     return said[0] if said else command.text
@@ -149,7 +151,9 @@ def _message(command: SimpleCommand) -> str:
     for option, value in pairwise(command.arguments):
         if option == "--message" or re.fullmatch(r"-[aqs]*m", option):
             rows = value.strip().split("\n")
-            return rows[1] if value.startswith("$(cat <<") and len(rows) > 1 else rows[0]
+            if value.startswith("$(cat <<") and len(rows) > 1:
+                return rows[1]
+            return rows[0]
     return ""
 
 

@@ -17,7 +17,10 @@ def align(part: Part) -> tuple[list[Span], bool]:
         # The steps' own alignment says best who wrote what, so another has to be shorter to replace it.
         own = [inner for block in group for inner in _within(old, new, block)]
         if _may_be_shorter(old, new, own):
-            old_start, old_end, new_start, new_end = own[0][0], own[-1][1], own[0][2], own[-1][3]
+            old_start = own[0][0]
+            old_end = own[-1][1]
+            new_start = own[0][2]
+            new_end = own[-1][3]
             fewest = fewest_blocks(old[old_start:old_end], new[new_start:new_end])
             if fewest is None:
                 is_minimal = False
@@ -63,7 +66,10 @@ def _with_context_below(part: Part, block: Span, above: Span) -> Span:
     old, new = part.start.lines, part.lines
     old_start, old_end, new_start, new_end = block
     has_room = old_start > above[1] and new_start > above[3]
-    lacks_context = old[old_end] is None if old_end < len(old) else not part.start.ends
+    if old_end < len(old):
+        lacks_context = old[old_end] is None
+    else:
+        lacks_context = not part.start.ends
     if lacks_context and has_room and old[old_end - 1] is not None and old[old_end - 1] == new[new_end - 1]:
         return old_start - 1, old_end - 1, new_start - 1, new_end - 1
     return block

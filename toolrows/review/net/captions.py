@@ -12,7 +12,9 @@ _REMARKS = {"added": "new file", "deleted": "deleted", "written": "written whole
 
 def remark(change: FileChange) -> str:
     """What happened to the file, if it was more than an edit."""
-    return f"renamed from {change.source}" if change.source else _REMARKS.get(change.change, "")
+    if change.source:
+        return f"renamed from {change.source}"
+    return _REMARKS.get(change.change, "")
 
 
 def inexact(change: FileChange) -> str:
@@ -20,27 +22,38 @@ def inexact(change: FileChange) -> str:
         return ""
     shown = ""
     if change.hunks:
-        shown = " This is what is known." if change.counts else " This is its text as last known."
+        if change.counts:
+            shown = " This is what is known."
+        else:
+            shown = " This is its text as last known."
     return f"Not exact: {change.why}.{shown}"
 
 
 def without_lines(change: FileChange) -> str:
     """What to say of an exact change that has no hunks."""
-    return "No line changes." if change.source else "Empty file."
+    if change.source:
+        return "No line changes."
+    return "Empty file."
 
 
 def inexact_count(changes: NetChange) -> str:
-    return f"{len(changes.inexact):,} not exact" if changes.inexact else ""
+    if not changes.inexact:
+        return ""
+    return f"{len(changes.inexact):,} not exact"
 
 
 def total(changes: NetChange) -> str:
-    return f"{words.count(len(changes), 'file')} changed" if changes else "No files changed"
+    if changes:
+        return f"{words.count(len(changes), 'file')} changed"
+    return "No files changed"
 
 
 def other_files(changes: NetChange) -> str:
     if not changes.ran_commands:
         return ""
-    return "Commands may have changed other files." if changes else "Commands may have changed some."
+    if changes:
+        return "Commands may have changed other files."
+    return "Commands may have changed some."
 
 
 def later_version(hunk: NetHunk) -> str:
@@ -53,4 +66,6 @@ def by_prompt(origins: list[Origin]) -> list[list[Origin]]:
 
 def asked(origin: Origin) -> str:
     turn = f"Turn {origin.row.turn}"
-    return f"{turn}: {words.one_line(origin.prompt.text, _PROMPT_CHARS)}" if origin.prompt else turn
+    if origin.prompt:
+        return f"{turn}: {words.one_line(origin.prompt.text, _PROMPT_CHARS)}"
+    return turn

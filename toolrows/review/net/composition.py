@@ -119,7 +119,8 @@ class Composition:
                 self.doubts.clear()  # both ends are known, so nothing between them matters
             return changed or not follows_whole or not step.doubt
         if replaces_all:
-            self.parts, self.lost_start = [Part(text)], True
+            self.parts = [Part(text)]
+            self.lost_start = True
         else:
             self.parts.append(Part(text, note=step.doubt or "" if text.placed else ""))
         return True

@@ -41,7 +41,9 @@ def _kind(file: FileHistory, path: str | None) -> Change:
         return "written"
     if not file.existed:
         return "added"
-    return "modified" if path == file.path else "renamed"
+    if path == file.path:
+        return "modified"
+    return "renamed"
 
 
 def _why(composition: Composition) -> str | None:
@@ -56,9 +58,10 @@ def _without_start(listed: FileChange, composition: Composition) -> FileChange:
     written, *later = composition.parts
     if not written.is_whole:
         return replace(listed, why="moved here, and not all of its text was recorded")
-    why = (
-        "any earlier text was not recorded" if listed.change == "written" else "written over text that was not recorded"
-    )
+    if listed.change == "written":
+        why = "any earlier text was not recorded"
+    else:
+        why = "written over text that was not recorded"
     writer = next((step.key for step in reversed(composition.steps) if step.writes), None)
     later_hunks = [hunk for part in later for hunk in hunks.Cut(part, align(part)[0]).hunks]
     return replace(listed, why=why, hunks=(*hunks.as_written(written, writer), *later_hunks))
@@ -83,7 +86,9 @@ def _with_lines(listed: FileChange, composition: Composition) -> FileChange | No
         if listed.change == "added":  # a later part removes only what an earlier one added
             added, removed = max(added - removed, 0), 0
         known = replace(listed, why=why, hunks=shown)
-        return replace(known, added=added, removed=removed) if shown else known
+        if shown:
+            return replace(known, added=added, removed=removed)
+        return known
     patch = git_patch.text(listed.path, listed.change, [hunk.hunk for hunk in shown], source=listed.source)
     return replace(listed, added=added, removed=removed, hunks=shown, patch=patch)
 

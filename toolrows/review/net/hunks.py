@@ -23,7 +23,10 @@ class Cut:
         groups = list(self._grouped(blocks))
         shown_to = 0
         for index, group in enumerate(groups):
-            next_start = groups[index + 1][0][0] if index + 1 < len(groups) else len(self._old)
+            if index + 1 < len(groups):
+                next_start = groups[index + 1][0][0]
+            else:
+                next_start = len(self._old)
             shown_to = self._add(group, floor=shown_to, ceiling=next_start, is_last=index + 1 == len(groups))
 
     def _grouped(self, blocks: list[Span]) -> Iterator[list[Span]]:
@@ -40,7 +43,8 @@ class Cut:
 
     def _add(self, group: list[Span], *, floor: int, ceiling: int, is_last: bool) -> int:
         """Returns the index of the first old line that no hunk so far shows or holds in reserve."""
-        old, part = self._old, self._part
+        old = self._old
+        part = self._part
         first, last = group[0][0], group[-1][1]
         known_above = _known(old[max(floor, first - limits.MORE_CONTEXT_LINES) : first][::-1])
         known_below = _known(old[last : min(ceiling, last + limits.MORE_CONTEXT_LINES)])
@@ -58,9 +62,13 @@ class Cut:
             self._show(lines, authors, "+", part.lines[new_start:new_end], part.authors[new_start:new_end])
             position = old_end
         self._show(lines, authors, " ", old[position:end], [None] * (end - position))
-        shift_above, shift_below = group[0][2] - first, group[-1][3] - last
+        shift_above = group[0][2] - first
+        shift_below = group[-1][3] - last
         # Lines that run on to the next hunk are that one's to show.
-        reserve_end = end if not is_last and last + known_below == ceiling else last + known_below
+        if not is_last and last + known_below == ceiling:
+            reserve_end = end
+        else:
+            reserve_end = last + known_below
         self.hunks.append(
             NetHunk(
                 self._hunk(lines, start, shift_above),
@@ -105,7 +113,9 @@ def as_written(part: Part, writer: str | None) -> tuple[NetHunk, ...]:
     """A file whose earlier text is not known: all its lines, none of them as a change."""
     text = "\n".join([" " + _text(line).removesuffix("\n") for line in part.lines])
     authors = [key if origin == WRITTEN else writer for key, origin in zip(part.authors, part.origins, strict=True)]
-    return (NetHunk(Hunk(text, None, 1), tuple(authors)),) if part.lines else ()
+    if not part.lines:
+        return ()
+    return (NetHunk(Hunk(text, None, 1), tuple(authors)),)
 
 
 def _text(line: FileLine) -> str:
@@ -115,7 +125,9 @@ def _text(line: FileLine) -> str:
 
 
 def _known(lines: Sequence[FileLine]) -> int:
-    return lines.index(None) if None in lines else len(lines)
+    if None in lines:
+        return lines.index(None)
+    return len(lines)
 
 
 def _plain(lines: Sequence[FileLine], *, needed: bool) -> int:

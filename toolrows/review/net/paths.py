@@ -12,7 +12,8 @@ _NOTHING = KnownText(ends=True)
 
 def last_path(file: FileHistory) -> str | None:
     """None if the file is deleted in the end."""
-    path, is_deleted = file.path, False
+    path = file.path
+    is_deleted = False
     for step in file.steps:
         path = step.moves_to or path
         if step.sure:

@@ -32,7 +32,9 @@ def tree(changes: Sequence[FileChange], start: int = 0, depth: int = 0) -> tuple
 
 
 def _folder(members: list[FileChange], start: int, depth: int) -> Entry:
-    first, last, end = members[0].path, members[-1].path, start
+    first = members[0].path
+    last = members[-1].path
+    end = start
     while (further := first.find("/", end + 1) + 1) and last.startswith(first[:further]):
         end = further
     return Entry(first[start : end - 1], entries=tree(members, end, depth + 1))

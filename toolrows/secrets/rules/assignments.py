@@ -41,19 +41,27 @@ def _read(text: str, name: Name) -> Iterable[Span]:
     before = line_before(text, name.start)
     if not found or before.endswith(_NOT_A_TARGET):
         return ()
-    start, joint, closers = found.end(), found["joint"], found["closers"]
+    start = found.end()
+    joint = found["joint"]
+    closers = found["closers"]
     wrapped = _ON_NEXT_LINE.match(text, start)
     if string := string_at(text, wrapped.end() if wrapped else start):
         if text.startswith(",", string.span.end + 1) and tuples.value_start(text, name) is not None:
             return ()  # the first value is another name's
-        return [string.span] if _is_secret_string(string.text, name, joint, closers) else ()
+        if not _is_secret_string(string.text, name, joint, closers):
+            return ()
+        return [string.span]
     if closers.endswith('"') and (number := _NUMBER.match(text, start)):
         in_quotes = closers + MASK + closers  # so that the JSON can still be read
-        return [Span(*number.span(), mask=in_quotes)] if _is_secret_number(number[0], name) else ()
+        if not _is_secret_number(number[0], name):
+            return ()
+        return [Span(*number.span(), mask=in_quotes)]
     if _assigns_nothing(text, name, joint, start, before):
         return ()
     if joint == "=" and (field := connections.field_at(text, start, before)):
-        return [field.span] if values.is_setting(field.text, name.strength) else ()
+        if not values.is_setting(field.text, name.strength):
+            return ()
+        return [field.span]
     if not closers.strip("*") and settings.starts_line(before):
         if spans := settings.read_line(text, name, joint, start):
             return spans
@@ -88,8 +96,13 @@ def _assigns_nothing(text: str, name: Name, joint: str, start: int, before: str)
 
 def _in_command(text: str, name: Name, start: int, before: str) -> list[Span]:
     """Quotes that open before the name hold the whole value, as in `-e "PASSWORD=a b"`, unless a command follows."""
-    quoted = _UP_TO_QUOTE[before[-1]].match(text, start) if before[-1:] in _UP_TO_QUOTE else None
-    value = Value(settings.without_what_follows(quoted[0]), start) if quoted else word_at(text, start)
+    quoted = None
+    if before[-1:] in _UP_TO_QUOTE:
+        quoted = _UP_TO_QUOTE[before[-1]].match(text, start)
+    if quoted:
+        value: Value | None = Value(settings.without_what_follows(quoted[0]), start)
+    else:
+        value = word_at(text, start)
     if not value:
         return []
     if not name.text.isupper():
@@ -97,7 +110,9 @@ def _in_command(text: str, name: Name, start: int, before: str) -> list[Span]:
     word = value.text.rstrip(",.]")
     if values.is_reference(word) or word.upper() == name.text.strip("-").replace("-", "_").upper():
         return []  # as in `run(API_KEY=settings.key)`, or a usage line's `--password=PASSWORD`
-    return [value.span] if values.is_setting(value.text, name.strength) else []
+    if not values.is_setting(value.text, name.strength):
+        return []
+    return [value.span]
 
 
 def _in_line(text: str, name: Name, joint: str, start: int, before: str) -> list[Span]:
@@ -107,19 +122,25 @@ def _in_line(text: str, name: Name, joint: str, start: int, before: str) -> list
         return []
     value = _without_next_field(group(found, 0))
     if values.is_bare_secret(value.text, name.text, name.strength):
-        return [] if _OPERATORS.search(value.text) else [value.span]
+        if _OPERATORS.search(value.text):
+            return []
+        return [value.span]
     # A plain word is the password in `host=db password=swordfish`, where no comma or bracket suggests a call.
     among_settings = (
         joint == "=" and before.endswith(" ") and bool(before.strip()) and not before.endswith((", ", "  "))
     )
     if among_settings and name.strength == Strength.PASSWORD and value.text.isalpha():
-        return [value.span] if values.is_literal(value.text, name.text, name.strength) else []
+        if not values.is_literal(value.text, name.text, name.strength):
+            return []
+        return [value.span]
     return []
 
 
 def _without_next_field(value: Value) -> Value:
     field = _NEXT_FIELD.search(value.text)
-    return Value(value.text[: field.start()], value.start) if field else value
+    if field:
+        return Value(value.text[: field.start()], value.start)
+    return value
 
 
 _TYPED = r"\??: ?[&\w.\[\]<>|' ]+ =| (?:string|As String) ="

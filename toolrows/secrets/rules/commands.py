@@ -68,8 +68,12 @@ def _argument(text: str, position: int, option: Pattern) -> Value | None:
     if text.endswith(("--name ", "logs ", "log "), 0, position):
         return None  # a container or a folder that is named after the program
     command = COMMAND.match(text, position)
-    found = option.search(command[0].replace("\t", " ").replace("\n", " ")) if command else None
-    return word_at(text, position + found.end()) if found else None
+    found = None
+    if command:
+        found = option.search(command[0].replace("\t", " ").replace("\n", " "))
+    if not found:
+        return None
+    return word_at(text, position + found.end())
 
 
 def _password(option: Pattern, text: str, position: int) -> Iterator[Span]:

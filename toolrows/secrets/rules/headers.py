@@ -21,7 +21,8 @@ def _authorization(text: str, position: int) -> Iterator[Span]:
     found = _AUTHORIZATION.match(text, position)
     if not found:
         return
-    value, scheme = group(found), (found["scheme"] or "").lower()
+    value = group(found)
+    scheme = (found["scheme"] or "").lower()
     if scheme in ("bearer", "basic", "token", "apikey", "bot") and ":" in text[position : value.start]:
         secret = values.is_literal(value.text, "token", Strength.SECRET) and not _is_word(value.text)
     else:

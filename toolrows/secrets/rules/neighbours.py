@@ -19,11 +19,15 @@ _ORDINARY_WORDS = ("key", "keys", "pass", "pin", "sig", "auth", "seed", "sid")
 
 
 def _beside(text: str, name: Name) -> Iterator[Span]:
-    gap = None if name.text.lower() in _ORDINARY_WORDS else _GAP.match(text, name.end)
+    if name.text.lower() in _ORDINARY_WORDS:
+        gap = None
+    else:
+        gap = _GAP.match(text, name.end)
     value = word_at(text, gap.end()) if gap else None
     if not gap or not value:
         return
-    before, quoted = line_before(text, name.start), value.start > gap.end()
+    before = line_before(text, name.start)
+    quoted = value.start > gap.end()
     if gap[0].endswith(",") and not quoted:
         value = Value(value.text.partition(",")[0], value.start)
     if name.text.startswith("-") and gap[0] == " ":

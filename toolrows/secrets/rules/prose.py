@@ -21,7 +21,10 @@ def _in_sentence(text: str, name: Name) -> Iterator[Span]:
     says = _SAYS_HERE.match(text, name.end)
     if not says or name.text == "pass":
         return
-    strength = name.strength if name.strength >= Strength.SECRET else Strength.KEY
+    if name.strength >= Strength.SECRET:
+        strength = name.strength
+    else:
+        strength = Strength.KEY
     if string := string_at(text, says.end()):
         plain = says[0] == " is " and strength == Strength.PASSWORD and string.text.isalpha() and string.text.islower()
         judge = values.is_literal if plain else values.is_bare_secret

@@ -114,9 +114,11 @@ def _is_chosen_token(name: Name, words: str) -> bool:
 
 def _block(text: str, name: Name, position: int, *, marked: bool) -> Iterator[Span]:
     """YAML's indented lines under a name: a block of text if it is marked as one, or else a list of values."""
-    indent, first = len(line_before(text, name.start)), True
+    indent = len(line_before(text, name.start))
+    first = True
     while (line := _INDENTED.match(text, position)) and len(line["lead"]) + len(line["item"] or "") > indent:
-        value, position = word_at(text, line.start("value")), line.end()
+        value = word_at(text, line.start("value"))
+        position = line.end()
         if marked:
             value = group(line)
         if not value or value.text.startswith("-----") or (not marked and len(line["value"].split()) != 1):
@@ -137,7 +139,10 @@ _PGPASS = Pattern(r"(?m):(?:\d+|\*):[\w*-]+:[\w.*@-]+:(?P<value>(?:[^\s\\]|\\[^n
 def _netrc(text: str, position: int) -> Iterator[Span]:
     found = _NETRC.match(text, position)
     if found and "machine " in text[max(position - 200, 0) : position + 8]:
-        value = word_at(text, found.start("value")) if found["value"][0] == '"' else group(found)
+        if found["value"][0] == '"':
+            value = word_at(text, found.start("value"))
+        else:
+            value = group(found)
         if value and values.is_setting(value.text, Strength.PASSWORD):
             yield value.span
 

@@ -23,7 +23,8 @@ def _password_clause(text: str, position: int) -> Iterator[Span]:
     value = word_at(text, clause.end()) if clause else None
     if not clause or not value or not values.is_setting(value.text, Strength.PASSWORD):
         return
-    in_capitals, in_statement = clause[0][:6].isupper(), bool(_STATEMENT.search(line_before(text, position)))
+    in_capitals = clause[0][:6].isupper()
+    in_statement = bool(_STATEMENT.search(line_before(text, position)))
     if value.start > clause.end():  # quoted
         secret = in_capitals or (in_statement and (clause[0] != "password " or not values.is_prose(value.text)))
     else:

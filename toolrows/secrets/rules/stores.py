@@ -43,7 +43,8 @@ def _from_literal(text: str, position: int) -> Iterator[Span]:
 
 def _own_stretch(extent: Pattern, text: str, position: int) -> tuple[int, int]:
     """It stops at the next such command, so that no text is read twice."""
-    found, following = extent.match(text, position), _ANOTHER.search(text, position + 1)
+    found = extent.match(text, position)
+    following = _ANOTHER.search(text, position + 1)
     end = found.end() if found else position
     return position, min(end, following.start()) if following else end
 

@@ -75,7 +75,8 @@ def _field(text: str, name: Name, start: int) -> Iterator[Span]:
         if values.is_literal(string.text, name.text, name.strength):
             yield string.span
         return
-    before, line = line_before(text, start), settings.rest_of_line(text, start)
+    before = line_before(text, start)
+    line = settings.rest_of_line(text, start)
     if before.endswith("value: ") and settings.starts_line(before[: -len("value: ")]) and line.text[-1:] != ",":
         if values.is_setting(line.text, name.strength) and not values.is_reference(line.text):
             yield line.span
@@ -86,7 +87,10 @@ def _field(text: str, name: Name, start: int) -> Iterator[Span]:
 def _list(text: str, name: Name) -> Iterator[Span]:
     opening = _OPENS_LIST.match(text, name.end)
     while opening and (item := string_at(text, opening.end())):
-        strength = name.strength if "password" in name.text.lower() else Strength.KEY
+        if "password" in name.text.lower():
+            strength = name.strength
+        else:
+            strength = Strength.KEY
         if name.text.lower() in ("key", "keys") or not values.is_literal(item.text, name.text, strength):
             return
         yield item.span

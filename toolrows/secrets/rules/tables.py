@@ -47,7 +47,9 @@ def _column(text: str, name: Name) -> Iterator[Span]:
     separator = next((mark for mark in _CELLS if mark in header.text.strip()[3:].replace("│", "|")), None)
     gutter = _GUTTER.match(header.text)
     numbered = bool(gutter and gutter.end())
-    headings = _cells(header, separator, numbered=numbered) if separator else []
+    headings = []
+    if separator:
+        headings = _cells(header, separator, numbered=numbered)
     if not separator or not all(_HEADING.fullmatch(cell.text) for cell in headings):
         return
     column = max((index for index, cell in enumerate(headings) if cell.start <= name.start), default=0)

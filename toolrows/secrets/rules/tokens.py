@@ -38,7 +38,8 @@ def _token(text: str, position: int) -> Iterator[Span]:
 
 def _telegram(text: str, position: int) -> Iterator[Span]:
     """The bot's number is part of its token."""
-    found, bot = _TELEGRAM.match(text, position), _BOT_ID.search(line_before(text, position))
+    found = _TELEGRAM.match(text, position)
+    bot = _BOT_ID.search(line_before(text, position))
     if found and bot:
         yield Span(position - len(bot[0]), found.end())
 

@@ -16,11 +16,15 @@ _ITEM = Pattern(ARGUMENT)
 
 def value_start(text: str, name: Name) -> int | None:
     """Where the name's own value is, if its line assigns a list of values to as many names."""
-    found, before = _ASSIGNMENT.match(text, name.end), line_before(text, name.start)
+    found = _ASSIGNMENT.match(text, name.end)
+    before = line_before(text, name.start)
     if not found or not _BEFORE.fullmatch(before):
         return None
-    items, place = list(_ITEM.finditer(text, *found.span("items"))), before.count(",")
-    return items[place].start() if len(items) == place + 1 + found["after"].count(",") else None
+    items = list(_ITEM.finditer(text, *found.span("items")))
+    place = before.count(",")
+    if len(items) != place + 1 + found["after"].count(","):
+        return None
+    return items[place].start()
 
 
 def _read(text: str, name: Name) -> Iterator[Span]:

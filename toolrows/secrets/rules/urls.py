@@ -27,7 +27,8 @@ def _login(text: str, position: int) -> Iterator[Span]:
     found = _LOGIN.match(text, position)
     if not found:
         return
-    user, password = found["user"], found["value"] or ""
+    user = found["user"]
+    password = found["value"] or ""
     if host := _PAST_HOST.search(password):  # the `@` that was taken is in the path or the query
         password = password[: host.start()]
     if _PORT_AND_PATH.fullmatch(password):
