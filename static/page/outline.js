@@ -21,7 +21,7 @@ document.addEventListener("keydown", (event) => {
   closeMenu();
   menu.focus();
 });
-bindKey({ key: "o", does: "Go to the overview", run: goToOutline });
+bindKey({ key: "o", does: "Go to the sidebar", run: goToOutline });
 
 const turnWatcher = new IntersectionObserver((entries) => {
   const turn = entries.findLast((entry) => entry.isIntersecting)?.target;
