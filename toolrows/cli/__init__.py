@@ -27,9 +27,9 @@ def main() -> NoReturn:
     options = arguments.parse(sys.argv[1:])
     # A session is a great many small objects that live to the end, so looking for cycles among them is wasted.
     gc.set_threshold(2_000_000, 10, 10)
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
-            signal.signal(getattr(signal, name), _terminate)
+    for number in signal.Signals:  # Windows has no SIGHUP
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, _terminate)
     # A descriptor that was closed at the start has no stream. Writing to this stdout fails, as it should.
     if sys.stdout is None:
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
@@ -46,8 +46,8 @@ def _run(options: Namespace) -> int:
 
     status: int | None = None
     try:
-        module, _, name = options.run.partition(".")
-        status = getattr(import_module(f"toolrows.cli.{module}"), name)(options)
+        run = getattr(import_module(f"toolrows.cli.{options.module}"), options.function)
+        status = run(options)
         sys.stdout.flush()
     except Error as error:
         output.tell(str(error))
@@ -70,4 +70,6 @@ def _system_problem(error: OSError) -> str:
         return f"{error.filename}: {cause}"
     if error.errno == errno.ENOENT:  # only asking for the current folder fails so, with no name
         return "the current folder no longer exists"
-    return "standard output is closed" if error.errno == errno.EBADF else f"cannot write the output: {cause}"
+    if error.errno == errno.EBADF:
+        return "standard output is closed"
+    return f"cannot write the output: {cause}"

@@ -77,7 +77,9 @@ def _start(options: Namespace, piped: int | None) -> "Opener | list[Scope]":
         return [Scope(Path(options.source).resolve().name, partial(sources.catalogue, options, options.source))]
     project = Scope("This project", partial(sources.catalogue, options))
     everything = Scope("All projects", partial(sources.catalogue, options, everywhere=True))
-    return [everything, project] if options.all else [project, everything]
+    if options.all:
+        return [everything, project]
+    return [project, everything]
 
 
 def _export(session: Session, target: Path) -> None:

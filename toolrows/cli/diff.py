@@ -49,7 +49,9 @@ def _write_patch(changes: NetChange, *, knows_workspace: bool) -> None:
     patches = [change.patch for change, reason in zip(changes, reasons, strict=True) if change.patch and not reason]
     text = "".join(patches)
     # A patch has to keep every byte of the file, and a terminal must not be handed its control characters.
-    output.stream([(escapes.visible(text) if sys.stdout.isatty() else text).encode(errors="replace")])
+    if sys.stdout.isatty():
+        text = escapes.visible(text)
+    output.stream([text.encode(errors="replace")])
     sys.stdout.flush()
     for change, reason in zip(changes, reasons, strict=True):
         if reason:
@@ -62,7 +64,9 @@ def _write_patch(changes: NetChange, *, knows_workspace: bool) -> None:
 
 def _reason_to_leave_out(change: FileChange, *, knows_workspace: bool) -> str | None:
     if change.exact and paths.is_outside(change.path):
-        return "it is outside the workspace" if knows_workspace else "the workspace is not recorded (see --workspace)"
+        if knows_workspace:
+            return "it is outside the workspace"
+        return "the workspace is not recorded (see --workspace)"
     if change.exact and ".git" in change.path.split("/"):
         return "git applies nothing inside .git"
     return change.why

@@ -34,12 +34,14 @@ def _sessions(options: Namespace, folder: str | None) -> Iterator[Found]:
 
 def _record(found: Found) -> Json:
     modified = datetime.fromtimestamp(found.modified).astimezone().isoformat(timespec="seconds")
-    facts = {"title": found.title, "workspace": found.workspace, "modified": modified}
     return {
         "id": values.encodable(found.id),
         "harness": found.harness,
         "path": values.encodable(str(found.path)),
-    } | facts
+        "title": found.title,
+        "workspace": found.workspace,
+        "modified": modified,
+    }
 
 
 def listing(options: Namespace) -> None:
@@ -79,10 +81,12 @@ def search(options: Namespace) -> None:
 
 
 def _hit_record(found: Found, hit: "Hit") -> Json:
-    row = hit.item if isinstance(hit.item, Row) else None
-    kind = "call" if isinstance(hit.item, Row) else hit.item.kind
-    call = {"call_id": row and row.id, "call_number": row and row.number, "call_title": row and row.title}
-    return _record(found) | {"turn": hit.turn, "kind": kind} | call | {"snippet": hit.before + hit.found + hit.after}
+    item = hit.item
+    if isinstance(item, Row):
+        what: Json = {"kind": "call", "call_id": item.id, "call_number": item.number, "call_title": item.title}
+    else:
+        what = {"kind": item.kind, "call_id": None, "call_number": None, "call_title": None}
+    return {**_record(found), "turn": hit.turn, **what, "snippet": hit.before + hit.found + hit.after}
 
 
 def _results(options: Namespace, query: str) -> Iterable[tuple[Found, list["Hit"]]]:
@@ -99,7 +103,8 @@ def _results(options: Namespace, query: str) -> Iterable[tuple[Found, list["Hit"
 
 
 def _described(session: Session, name: str) -> Found:
-    path, is_file = Path(name), os.path.exists(name)
+    path = Path(name)
+    is_file = os.path.exists(name)
     return Found(
         id=session.id or path.stem,
         harness=session.harness,
@@ -116,14 +121,18 @@ def _matching(
     """The sessions in which `examine` finds something. Only those whose bytes hold the clue are read."""
     from toolrows.finding.search import candidates
 
-    due, scanned, matched = time.monotonic() + _PROGRESS_AFTER_SECONDS, 0, False
+    due = time.monotonic() + _PROGRESS_AFTER_SECONDS
+    scanned = 0
+    matched = False
     for scanned, (found, possible) in enumerate(candidates(sessions, clue), 1):
         # Once there are hits, a pager may have the screen.
         if not matched and time.monotonic() > due:
             _progress(f"searching… {words.count(scanned, 'session')}")
             due = time.monotonic() + 0.1
+        if not possible:
+            continue
         try:
-            result = examine(api.load(found.path, found.session, redact=options.redact)) if possible else None
+            result = examine(api.load(found.path, found.session, redact=options.redact))
         except Error as error:
             output.tell(str(error))
             continue

@@ -43,7 +43,10 @@ def _keep_drawing(watch: Watch, follower: Follower, terminal: Terminal, draw: Dr
             follower.take(watch.session)
         if has_changed or time.monotonic() > next_frame:
             done = list(follower.finished(width))
-            draw(done, follower.unfinished(width, max(terminal.size.lines - 2, 1)) if terminal.interactive else [])
+            going = []
+            if terminal.interactive:
+                going = follower.unfinished(width, max(terminal.size.lines - 2, 1))
+            draw(done, going)
             notices.tell(watch)
             next_frame = time.monotonic() + _FRAME_SECONDS
         time.sleep(POLL_SECONDS)
@@ -64,8 +67,14 @@ class _Notices:
     def tell(self, watch: Watch) -> None:
         if watch.trouble != self._trouble:
             self._trouble = watch.trouble
-            output.tell(f"{watch.trouble}; waiting" if watch.trouble else f"{watch.source.name} can be read again")
-        for remark in captions.remarks(watch.session) if watch.source.closed else watch.session.warnings:
+            if watch.trouble:
+                output.tell(f"{watch.trouble}; waiting")
+            else:
+                output.tell(f"{watch.source.name} can be read again")
+        remarks = list(watch.session.warnings)
+        if watch.source.closed:  # only now is the number of masked secrets final
+            remarks = captions.remarks(watch.session)
+        for remark in remarks:
             problem = remark.rpartition(": ")[2]  # without the places, which grow in number
             if problem not in self._problems:
                 self._problems.add(problem)

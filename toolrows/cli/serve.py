@@ -39,13 +39,16 @@ def _one_session(options: Namespace) -> Found | None:
         return None
     if not options.source or not os.path.exists(options.source):
         return sources.find(options)
-    path, session = Path(options.source), None
+    path = Path(options.source)
+    session = None
     with errors_named(options.source):
         store = open_store(path)
         if store and options.session:
             path, session = store.path, store.choose(options.session)
     if session is None and (store or path.is_dir()):
-        return resolve(options.session, sources.catalogue(options, options.source)) if options.session else None
+        if not options.session:
+            return None
+        return resolve(options.session, sources.catalogue(options, options.source))
     _check_start(open_source(path, session or options.session))
     for found in sources.catalogue(options, options.source).sessions(session or ""):
         return found

@@ -1,12 +1,14 @@
 """`show` and `calls`."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from toolrows import api
 from toolrows.cli import output, sources
 from toolrows.model.session import Row, Session, items_in
+from toolrows.reading.sources import Source
 from toolrows.rows import polls
 
 if TYPE_CHECKING:
@@ -34,21 +36,26 @@ def show(options: Namespace) -> None:
         show_call(options)
         return
     if sources.is_url(options):
-        from toolrows.cli.follow import follow
-
-        follow(partial(sources.attached, options), options)
+        _follow(partial(sources.attached, options), options)
         return
     piped = sources.piped(options, waits=False)
-    if (piped and not piped.ended) or (options.follow and not piped):
-        from toolrows.cli.follow import follow
-
-        follow((lambda: piped) if piped else partial(sources.opened, options, *sources.located(options)), options)
+    if piped and not piped.ended:
+        _follow(lambda: piped, options)
+        return
+    if options.follow and not piped:
+        _follow(partial(sources.opened, options, *sources.located(options)), options)
         return
     whole = api.read_all(piped or sources.opened(options, *sources.located(options)), options.redact)
     session = _narrowed(options, whole)
     terminal, writer = _drawing(options, session)
     terminal.page(writer.session(session, terminal.size.columns))
     output.remarks(session)
+
+
+def _follow(open_source: Callable[[], Source], options: Namespace) -> None:
+    from toolrows.cli.follow import follow
+
+    follow(open_source, options)
 
 
 def _narrowed(options: Namespace, whole: Session) -> Session:
@@ -59,15 +66,14 @@ def _narrowed(options: Namespace, whole: Session) -> Session:
 
 
 def calls(options: Namespace) -> None:
-    session, wanted = _narrowed(options, sources.load(options)), sources.chosen(options)
+    session = _narrowed(options, sources.load(options))
+    wanted = sources.chosen(options)
     if options.json:
         from toolrows.writers import records
 
-        rows = (
-            [row for row in session.rows if wanted.takes(row, session.workspace)]
-            if wanted.picks_calls
-            else session.rows
-        )
+        rows = session.rows
+        if wanted.picks_calls:  # the session also keeps the calls that only enclose a chosen one
+            rows = [row for row in rows if wanted.takes(row, session.workspace)]
         output.stream(records.lines(row.to_dict() for row in rows))
     else:
         terminal, writer = _drawing(options, session)

@@ -22,9 +22,8 @@ def export_site(options: Namespace, folder: Path, kind: str) -> Path:
     sessions = batch.sessions(options)
     targets = _targets(sessions, folder, kind)
     entries = []
-    for entry, remarks in filter(
-        None, batch.each(partial(_export, options, kind), sessions, targets, doing="Exporting")
-    ):
+    results = batch.each(partial(_export, options, kind), sessions, targets, doing="Exporting")
+    for entry, remarks in filter(None, results):
         entries.append(entry)
         for remark in remarks:
             output.tell(remark)
@@ -41,8 +40,9 @@ def _targets(sessions: list[Found], folder: Path, kind: str) -> list[Path]:
     for found in sessions:
         name = re.sub(r"[^\w-]", "-", f"{found.harness}-{found.id}"[:100], flags=re.ASCII)
         target = folder / f"{name}.{kind}"
-        taken = target in targets or target.resolve() in inputs
-        targets[folder / f"{name}-{len(targets)}.{kind}" if taken else target] = found
+        if target in targets or target.resolve() in inputs:
+            target = folder / f"{name}-{len(targets)}.{kind}"
+        targets[target] = found
     return list(targets)
 
 

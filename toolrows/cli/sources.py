@@ -38,7 +38,7 @@ def chosen(options: Namespace) -> Filter:
         files=tuple(options.file),
         texts=tuple(options.grep),
         turns=tuple(options.turn),
-        keeps_title=bool(getattr(options, "title", None)),
+        keeps_title=bool(options.title),
     )
 
 
@@ -47,10 +47,12 @@ def catalogue(options: Namespace, folder: str | None = None, everywhere: bool = 
     from toolrows.finding.projects import Project
 
     if folder is None:
-        return Catalogue(usual_places(), None if everywhere else Project(), options.redact)
+        project = None if everywhere else Project()
+        return Catalogue(usual_places(), project, options.redact)
     if not os.path.exists(folder):
         raise Error(f"{folder}: no such file or folder")
-    return Catalogue([Path(folder)], None, options.redact, output.tell if os.path.isfile(folder) else None)
+    report = output.tell if os.path.isfile(folder) else None
+    return Catalogue([Path(folder)], project=None, redact=options.redact, report=report)
 
 
 def sessions_in(searched: "Catalogue") -> Iterator["Found"]:
@@ -97,7 +99,9 @@ def piped(options: Namespace, waits: bool = True) -> Source | None:
         source.pump()
     source.patience = 0
     # A script or an editor often gives its commands an empty pipe.
-    return None if options.source != "-" and not source.received else source
+    if options.source != "-" and not source.received:
+        return None
+    return source
 
 
 def attached(options: Namespace) -> Source:
@@ -133,10 +137,11 @@ def opened(options: Namespace, path: Path, session: str | None) -> Source:
 
 def _named(source: AnySource, options: Namespace) -> AnySource:
     """Applies `--title` and `--workspace`, for the commands that have them."""
-    source.transcript.given_title = values.encodable(getattr(options, "title", None) or "")
-    if workspace := getattr(options, "workspace", None):
-        absolute = workspace if paths.is_absolute(workspace) else os.path.abspath(workspace)
-        source.transcript.workspace = values.encodable(absolute)
+    source.transcript.given_title = values.encodable(options.title or "")
+    if workspace := options.workspace:
+        if not paths.is_absolute(workspace):
+            workspace = os.path.abspath(workspace)
+        source.transcript.workspace = values.encodable(workspace)
     return source
 
 

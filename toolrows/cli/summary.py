@@ -29,7 +29,9 @@ def summary(options: Namespace) -> int:
     with suppress(BrokenPipeError):  # `--check` holds for a reader that leaves early too
         _write(found, options)
     output.remarks(found.session)
-    return _CHECK_FAILED if options.check and found.fails_gate else 0
+    if options.check and found.fails_gate:
+        return _CHECK_FAILED
+    return 0
 
 
 def _write(found: Summary, options: Namespace) -> None:
@@ -91,7 +93,9 @@ def _write_many(sessions: "list[SummaryLine]", records: list[Json], options: Nam
         from toolrows.writers.terminal.summary_table import table
 
         terminal = Terminal(options)
-        width = terminal.size.columns if terminal.interactive and not options.full else None
+        width = None
+        if terminal.interactive and not options.full:
+            width = terminal.size.columns
         terminal.page(table(sessions, tables.short_ids([session.id for session in sessions]), width))
     else:
         from toolrows.writers.markdown.report import table as markdown_table

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from toolrows.finding.search import Hit
 
 _SHORTEST_ID = 8
+_WIDE_ENOUGH_FOR_YEARS = 80
 
 
 def short_ids(ids: list[str]) -> dict[str, str]:
@@ -25,7 +26,8 @@ def short_ids(ids: list[str]) -> dict[str, str]:
     needed = dict.fromkeys(ids, _SHORTEST_ID)
     for one, following in pairwise(sorted(needed)):
         shared = next((at for at, (a, b) in enumerate(zip(one, following, strict=False)) if a != b), len(one))
-        needed[one], needed[following] = max(needed[one], shared + 2), max(_SHORTEST_ID, shared + 2)
+        needed[one] = max(needed[one], shared + 2)
+        needed[following] = max(_SHORTEST_ID, shared + 2)
     return {one: one[:size] for one, size in needed.items()}
 
 
@@ -35,16 +37,17 @@ def _when(found: Found) -> str:
 
 
 def sessions(listed: Iterable[Found], width: int) -> Iterator[Line]:
-    everything, width = list(listed), min(width, ROW_CELLS)
+    everything = list(listed)
+    width = min(width, ROW_CELLS)
     short = short_ids([found.id for found in everything])
     projects = {found.workspace: captions.project(found.workspace) for found in everything}
     project_cells = min(max(map(cells, projects.values())), width // 6)
     harness_cells = max(len(found.harness) for found in everything)
     for found in everything:
-        line = [
-            Segment(_when(found)[5 if width < 80 else 0 :] + "  ", theme.DIM),
-            piece(found.harness.ljust(harness_cells + 2)),
-        ]
+        when = _when(found)
+        if width < _WIDE_ENOUGH_FOR_YEARS:
+            when = when.partition("-")[2]
+        line = [Segment(when + "  ", theme.DIM), piece(found.harness.ljust(harness_cells + 2))]
         line += pad(clip([piece(projects[found.workspace], theme.CODE)], project_cells), project_cells + 2)
         yield beside([*line, piece(found.title)], [piece(short[found.id], theme.DIM)], width)
 
@@ -53,7 +56,8 @@ def hits(results: Iterable[tuple[Found, list["Hit"]]], writer: Writer, width: in
     width = min(width, ROW_CELLS)
     for position, (found, found_hits) in enumerate(results):
         facts = " · ".join(filter(None, (found.id, found.harness, captions.project(found.workspace), _when(found))))
-        yield from [[]] * bool(position)
+        if position:
+            yield []
         yield clip([piece(captions.title(found.title), theme.BOLD)], width)
         yield clip([piece(facts, theme.DIM)], width)
         writer.digits = digits_for(hit.item for hit in found_hits if isinstance(hit.item, Row))

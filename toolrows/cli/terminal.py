@@ -7,7 +7,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, islice
+from itertools import islice
 from typing import IO
 
 from toolrows.writers.terminal import screen, theme
@@ -28,9 +28,8 @@ class Terminal:
         self.interactive = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
         self.encoding = (sys.stdout.encoding or "ascii").lower()
         self.colours: str | None = None
-        if options.color == "always" or (
-            options.color == "auto" and self.interactive and not os.environ.get("NO_COLOR")
-        ):
+        suits_colour = self.interactive and not os.environ.get("NO_COLOR")
+        if options.color == "always" or (options.color == "auto" and suits_colour):
             from rich.console import Console
 
             self.colours = Console(force_terminal=True).color_system or "standard"
@@ -41,13 +40,14 @@ class Terminal:
         return os.terminal_size((max(width, 20), height))
 
     def writer(self, workspace: str | None = None) -> Writer:
-        given = vars(self.options)
-        expands = given.get("expand") or given.get("full") or given.get("raw")
-        writer = Writer(
-            self.painter(tinted=bool(expands or given.get("failed") or given.get("call"))), workspace=workspace
-        )
-        writer.opens = "all" if expands else "failed" if given.get("failed") else "none"
-        writer.raw, writer.folds = given.get("raw", False), given.get("fold", False)
+        options = self.options
+        expands = options.expand or options.full or options.raw
+        painter = self.painter(tinted=bool(expands or options.failed or options.call))
+        writer = Writer(painter, workspace=workspace, raw=options.raw, folds=options.fold)
+        if expands:
+            writer.opens = "all"
+        elif options.failed:
+            writer.opens = "failed"
         linking = os.environ.get("TERM_PROGRAM") in _LINKING_PROGRAMS or any(map(os.environ.get, _LINKING_VARIABLES))
         writer.links = bool(self.colours and self.interactive and linking)
         return writer
@@ -57,14 +57,16 @@ class Terminal:
         background = self.options.theme or theme.background()
         if not background and tinted and self.colours and self.interactive:
             background = _ask_background()
-        return Painter(self.colours, background or "dark", full=getattr(self.options, "full", False))
+        return Painter(self.colours, background or "dark", full=self.options.full)
 
     def encode(self, lines: Iterable[Line]) -> bytes:
         text = "".join([screen.text(line, self.colours) for line in self.printable(lines)])
         return text.encode(self.encoding, "replace")
 
     def printable(self, lines: Iterable[Line]) -> Iterable[Line]:
-        return lines if self.encoding.startswith("utf") else screen.limited_to(self.encoding, lines)
+        if self.encoding.startswith("utf"):
+            return lines
+        return screen.limited_to(self.encoding, lines)
 
     def write(self, lines: Iterable[Line], sink: IO[bytes] | None = None) -> None:
         sink = sink or sys.stdout.buffer
@@ -76,15 +78,15 @@ class Terminal:
         rest = iter(lines)
         first = list(islice(rest, self.size.lines))
         with self._sink(paged=len(first) == self.size.lines) as sink:
-            for batch in chain([first], iter(lambda: list(islice(rest, _BATCH_LINES)), [])):
+            self.write(first, sink)
+            while batch := list(islice(rest, _BATCH_LINES)):
                 self.write(batch, sink)
 
     @contextmanager
     def _sink(self, paged: bool) -> Iterator[IO[bytes] | None]:
         command = os.environ.get("TOOLROWS_PAGER", os.environ.get("PAGER", "less"))
-        if not (
-            paged and self.interactive and self.options.pager and command.split() and shutil.which(command.split()[0])
-        ):
+        program = command.split()[:1]
+        if not (paged and self.interactive and self.options.pager and program and shutil.which(program[0])):
             yield sys.stdout.buffer
             return
         import signal
@@ -117,4 +119,6 @@ def _ask_background() -> str:
             finally:
                 termios.tcsetattr(device, termios.TCSANOW, settings)
     levels = re.search(rb"rgb:([0-9a-f]{2})\w*/([0-9a-f]{2})\w*/([0-9a-f]{2})", answer)
-    return "light" if levels and sum(int(level, 16) for level in levels.groups()) > 384 else "dark"
+    if levels and sum(int(level, 16) for level in levels.groups()) > 384:
+        return "light"
+    return "dark"

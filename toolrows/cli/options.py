@@ -1,0 +1,170 @@
+"""The options of each command."""
+
+import argparse
+import sys
+from typing import Any
+
+# What shared code finds for an option that a command does not have.
+ABSENT = {"title": None, "workspace": None, "call": None} | dict.fromkeys(
+    ("failed", "expand", "full", "raw", "fold"), False
+)
+
+_SOURCE = (
+    "a file, - for stdin, a session id or its start, or a store of sessions (default: this project's newest session)"
+)
+_SOURCE_OR_MANY = (
+    "a file, - for stdin, a session id or its start, or a folder or store for all of its sessions "
+    "(default: this project's newest session)"
+)
+_KINDS = ("shell", "read", "edit", "search", "agent", "mcp", "other")
+_FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
+
+
+def _turns(text: str) -> range:
+    if text == "last":
+        from toolrows.rows.filters import LAST_TURN
+
+        return LAST_TURN
+    first, dash, last = text.removesuffix("last").partition("-")
+    try:
+        if dash and not last:
+            return range(int(first), sys.maxsize)
+        return range(int(first), int(last or first) + 1)
+    except ValueError:
+        raise argparse.ArgumentTypeError("expected a number, a span such as 2-5, or last") from None
+
+
+def _path(parser: argparse._ActionsContainer, *names: str, **settings: Any) -> None:
+    parser.add_argument(*names, **settings).complete = _FILES  # type: ignore[attr-defined]
+
+
+def _reading(parser: argparse.ArgumentParser, filters: bool = True, source: str = _SOURCE) -> None:
+    _path(parser, "source", nargs="?", metavar="SOURCE", help=source)
+    parser.add_argument("--session", metavar="ID", help="the session to take from a store or server")
+    if filters:
+        group = parser.add_argument_group("filters (each may be repeated)")
+        group.add_argument("--failed", action="store_true", help="only calls that failed")
+        group.add_argument(
+            "--tool", action="append", default=[], metavar="NAME", help="only this tool or server; * works"
+        )
+        group.add_argument("--kind", action="append", default=[], choices=_KINDS, help="only calls of this kind")
+        group.add_argument(
+            "--grep", action="append", default=[], metavar="TEXT", help="only calls that hold this text, in any case"
+        )
+        _path(group, "--file", action="append", default=[], metavar="PATH", help="only calls on this file or folder")
+        group.add_argument(
+            "--turn", action="append", default=[], type=_turns, metavar="N", help="only this turn, 2-5, or last"
+        )
+
+
+def _naming(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--title", metavar="TEXT", help="the session's title, for a stream that records none")
+    _path(parser, "--workspace", metavar="FOLDER", help="the folder that it ran in, for a stream that records none")
+
+
+def _cards(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--expand", action="store_true", help="open every call, with a preview of long output")
+    parser.add_argument("--full", action="store_true", help="open every call, with all of its output")
+    parser.add_argument("--raw", action="store_true", help="open every call on its raw input and result")
+
+
+def _finding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--all", action="store_true", help="every project's sessions")
+    parser.add_argument("--json", action="store_true", help="one JSON record per line")
+
+
+def for_list(parser: argparse.ArgumentParser) -> None:
+    _path(parser, "folder", nargs="?", metavar="FOLDER", help="look in this folder or store instead")
+    _path(parser, "--file", action="append", default=[], metavar="PATH", help="only sessions that changed this file")
+    _finding(parser)
+
+
+def for_show(parser: argparse.ArgumentParser) -> None:
+    _reading(parser)
+    _naming(parser)
+    _cards(parser)
+    parser.add_argument("--fold", action="store_true", help="a line for each run of calls, in place of the calls")
+    parser.add_argument("--call", metavar="N", help="open one call whole, by its number or id")
+    parser.add_argument("--print", choices=("command", "output"), help="with --call, write only that text")
+    parser.add_argument("-f", "--follow", action="store_true", help="go on showing calls as they happen")
+
+
+def for_calls(parser: argparse.ArgumentParser) -> None:
+    _reading(parser)
+    _naming(parser)
+    _cards(parser)
+    parser.add_argument("--json", action="store_true", help="one JSON record per line")
+
+
+def for_diff(parser: argparse.ArgumentParser) -> None:
+    _reading(parser, filters=False)
+    _naming(parser)
+    _path(parser, "--file", action="append", default=[], metavar="PATH", help="only this file or folder; * works")
+    about = "the change over this turn, 2-5, or last"
+    parser.add_argument("--turn", action="append", default=[], type=_turns, metavar="N", help=about)
+    forms = parser.add_mutually_exclusive_group()
+    forms.add_argument("--stat", action="store_true", help="only each file's added and removed lines")
+    forms.add_argument("--json", action="store_true", help="one JSON record per file")
+    forms.add_argument("--patch", action="store_true", help="a patch for git apply, of the files that are exact")
+
+
+def for_summary(parser: argparse.ArgumentParser) -> None:
+    _reading(parser, filters=False, source=_SOURCE_OR_MANY)
+    _naming(parser)
+    about = "md is a report for a pull request or a job summary (default: text)"
+    parser.add_argument("--format", choices=("text", "md", "markdown", "json"), default="text", help=about)
+    parser.add_argument("--json", dest="format", action="store_const", const="json", help="short for --format json")
+    parser.add_argument("--full", action="store_true", help="all of it, even if that is more than a screen")
+    about = "exit with 3 if the last turn failed or was cut, or a check's last run failed"
+    parser.add_argument("--check", action="store_true", help=about)
+
+
+def for_export(parser: argparse.ArgumentParser) -> None:
+    _reading(parser, source=_SOURCE_OR_MANY)
+    _naming(parser)
+    _path(parser, "-o", "--output", required=True, metavar="FILE", help="a file, - for stdout, or a folder for a site")
+    parser.add_argument("--format", choices=("html", "md", "markdown", "json"), help="default: by the file's ending")
+    parser.add_argument("--editor", help="link paths to an editor, such as vscode or zed, or to a URL with {path}")
+    parser.add_argument("--open", action="store_true", help="open the result in a browser")
+
+
+def for_search(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", metavar="TEXT", help="what to look for, in any case")
+    about = "one session, as a file, - or an id; or a folder or store (default: this project's sessions)"
+    _path(parser, "source", nargs="?", metavar="SOURCE", help=about)
+    parser.add_argument("--session", metavar="ID", help="only this session")
+    _finding(parser)
+
+
+def for_serve(parser: argparse.ArgumentParser) -> None:
+    about = "a file, a session id or its start, or a folder or store to list (default: this project's sessions)"
+    _path(parser, "source", nargs="?", metavar="SOURCE", help=about)
+    parser.add_argument("--session", metavar="ID", help="the one session to take from a folder or store")
+    parser.add_argument("--all", action="store_true", help="list every project's sessions")
+    parser.add_argument("--port", type=int, default=0, help="default: any free port")
+    parser.add_argument("--open", action="store_true", help="open it in a browser")
+
+
+def for_browse(parser: argparse.ArgumentParser) -> None:
+    about = "a file, a session id or its start, or a folder or store to choose from (default: this project's sessions)"
+    _path(parser, "source", nargs="?", metavar="SOURCE", help=about)
+    parser.add_argument("--session", metavar="ID", help="the session to take from a store or server")
+    parser.add_argument("--all", action="store_true", help="start with every project's sessions")
+
+
+def for_gallery(parser: argparse.ArgumentParser) -> None:
+    _path(parser, "-o", "--output", required=True, metavar="FOLDER", help="where to write it")
+
+
+def for_completion(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("shell", choices=("bash", "zsh", "fish", "tcsh"))
+
+
+def for_masking(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--no-redact", dest="redact", action="store_false", help="do not mask secrets")
+
+
+def for_drawing(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--color", choices=("auto", "always", "never"), default="auto", help="default: auto")
+    parser.add_argument("--theme", choices=("light", "dark"), help="the terminal's background (default: ask it)")
+    parser.add_argument("--no-pager", dest="pager", action="store_false", help="do not use a pager")
