@@ -9,13 +9,11 @@ from pathlib import Path
 
 import chromium
 from playwright.sync_api import sync_playwright
-from support import recording
 
 from bench import browsing, inputs, machine, pages, streaming
 from bench.machine import CODE_LOG, HOME, NOTES, PYTHON, REPLAY, TOOLROWS, WORK, cost
 
 PAGE, THEIRS = WORK / "ours.html", WORK / "theirs.html"
-LOOP = "import json, sys\nfile = open(sys.argv[1], 'rb')\nfor text in [file.read()] if sys.argv[1][-1] == 'n' else file: json.loads(text)"
 ONE_ROW = "import toolrows; toolrows.to_html(toolrows.row('Bash', {'command': 'ls'}, 'a'))"
 
 
@@ -25,11 +23,16 @@ def table(title, *columns):
 
 def line(*cells):
     print(
-        "| "
-        + " | ".join(f"{cell:.{2 + (cell < 0.1)}f} s" if isinstance(cell, float) else str(cell) for cell in cells)
-        + " |",
-        flush=True,
+        "| " + " | ".join(seconds(cell) if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
     )
+
+
+def seconds(time):
+    return f"{time:.3f} s" if time < 0.1 else f"{time:.2f} s"
+
+
+def megabytes(path):
+    return f"{path.stat().st_size / inputs.MB:.1f} MB"
 
 
 def times(ratio):
@@ -47,71 +50,34 @@ def claude(files, sizes):
 
 
 def peers(files, browser):
-    table(
-        "HTML export",
-        "Input",
-        "toolrows",
-        "claude-code-log",
-        "Faster by",
-        "claude-replay",
-        "Peak memory: toolrows",
-        "claude-replay",
+    columns = "toolrows: export + load", "claude-replay: export + load", "Speed", "claude-code-log: export", "Speed"
+    table("From file to readable page", "Input", *columns)
+    costs = []
+    for name, size, path in [*claude(files, "ML"), ("dense L", "L", files["dense", "L"])]:
+        # claude-code-log leaves an up-to-date output alone.
+        afresh = 'rm -f "$2"; exec "$0" "$1" --no-cache -o "$2"'
+        log = cost("sh", "-c", afresh, CODE_LOG, path, THEIRS, runs=1 if size == "L" else 3)
+        ours = cost(TOOLROWS, "export", path, "-o", PAGE, runs=runs(size)), pages.loading(browser, PAGE)
+        theirs = cost(REPLAY, path, "-o", THEIRS, runs=runs(size)), pages.loading(browser, THEIRS)
+        sums = [f"{export:.2f} + {load:.2f} s" for export, load in (ours, theirs)]
+        line(name, *sums, times(sum(theirs) / sum(ours)), log, times(log / ours[0]))
+        if size == "L":
+            memory = [
+                machine.memory(*words, path, "-o", WORK / "any.html") for words in ([TOOLROWS, "export"], [REPLAY])
+            ]
+            costs.append((name, megabytes(PAGE), megabytes(THEIRS), *memory, *pages.using(browser, PAGE)))
+    columns = (
+        "Page",
+        "claude-replay's",
+        "Peak memory",
+        "claude-replay's",
+        "Open a card",
+        "First search",
+        "Later searches",
     )
-    loads = []
-    for name, size, path in claude(files, "SML"):
-        ours = cost(TOOLROWS, "export", path, "-o", PAGE, runs=runs(size))
-        # It leaves an up-to-date output alone.
-        log = cost(
-            "sh",
-            "-c",
-            'rm -f "$2"; exec "$0" "$1" --no-cache -o "$2"',
-            CODE_LOG,
-            path,
-            THEIRS,
-            runs=1 if size == "L" else 5,
-        )
-        replay = cost(REPLAY, path, "-o", THEIRS, runs=runs(size))
-        line(
-            name,
-            ours,
-            log,
-            times(log / ours),
-            replay,
-            *(
-                machine.memory(*words, path, "-o", WORK / "any.html") if size == "L" else ""
-                for words in ([TOOLROWS, "export"], [REPLAY])
-            ),
-        )
-        if size != "S":
-            loads.append(
-                (
-                    name,
-                    ours,
-                    *pages.loading(browser, PAGE),
-                    replay,
-                    max(pages.loading(browser, THEIRS)),  # its script builds the page, so an earlier paint is empty
-                    pages.using(browser, PAGE),
-                )
-            )
-    table(
-        "From file to readable page",
-        "Input",
-        "toolrows, to first paint",
-        "to load event",
-        "claude-replay",
-        "Faster by, to first paint",
-    )
-    for name, export, paint, load, their_export, their_load, _ in loads:
-        line(
-            name,
-            export + paint,
-            export + load,
-            their_export + their_load,
-            times((their_export + their_load) / (export + paint)),
-        )
-    table("On the page", "Input", "Open a card", "First search", "Later searches", "claude-replay's load")
-    for name, *_, their_load, waits in loads:
-        line(name, *waits, their_load)
+    table("Size, memory, and waits on the page", "Input", *columns)
+    for cells in costs:
+        line(*cells)
 
 
 def terminal(files, _):
@@ -128,44 +94,31 @@ def terminal(files, _):
 
 def browse(files, _):
     table("`browse`", "Input", "First screen", "All read", "A key: median", "Slowest")
-    dense = inputs.repeated(recording(inputs.DEFAULTS["claude"]), WORK / "dense.jsonl", 64 * inputs.MB)
-    chosen = {f"{label} {size}": path for (label, size), path in files.items() if size != "S"}
-    for name, path in (chosen | {"dense L": dense}).items():
+    for name, path in [(f"{label} L", path) for (label, size), path in files.items() if size == "L"]:
         first = statistics.median(browsing.first_screen([TOOLROWS], path) for _ in range(3))
         line(name, first, *browsing.keys([TOOLROWS], path))
 
 
-def harnesses(files, _):
-    table(
-        "Each harness",
-        "Input",
-        "File",
-        "`json.loads` loop",
-        "`calls --json`",
-        "`summary`",
-        "`diff`",
-        "HTML",
-        "Per MB rendered",
-        "Markdown",
-        "`--expand`",
-    )
+def commands(files, _):
+    columns = "`calls --json`", "With `--no-redact`", "`summary`", "`diff`", "HTML", "Markdown"
+    table("Each command", "Input", "File", *columns)
     for (label, size), path in files.items():
-        loop = cost(PYTHON, "-c", LOOP, path, runs=runs(size))
-        commands = (["calls", "--json"], ["summary"], ["diff"])
-        readings = [cost(TOOLROWS, *words, path, runs=runs(size)) for words in commands]
-        html = cost(TOOLROWS, "export", path, "-o", PAGE, runs=runs(size))
-        few = 1 if size == "L" else 3
-        markdown = cost(TOOLROWS, "export", path, "-o", WORK / "ours.md", runs=few)
-        expand = cost(TOOLROWS, "--expand", "--color=always", path, runs=few)
-        against = [f"{one:.2f} s" + f" ({times(one / loop)})" * (size == "L") for one in readings]
-        rate = html / (WORK / "ours.md").stat().st_size * 1e6 if size == "L" else ""
-        line(f"{label} {size}", f"{path.stat().st_size / 1e6:.1f} MB", loop, *against, html, rate, markdown, expand)
+        readings = [
+            ["calls", "--json"],
+            ["calls", "--json", "--no-redact"],
+            ["summary"],
+            ["diff"],
+            ["export", "-o", PAGE],
+        ]
+        costs = [cost(TOOLROWS, *words, path, runs=runs(size)) for words in readings]
+        markdown = cost(TOOLROWS, "export", path, "-o", WORK / "ours.md", runs=1 if size == "L" else 3)
+        line(f"{label} {size}", megabytes(path), *costs, markdown)
 
 
 def growth(files, _):
     table("Ten times the input", "Input", "HTML, 64 MB", "640 MB", "Longer by", "Peak memory, 64 MB", "640 MB")
     for (label, size), path in files.items():
-        if size == "L" and label not in ("claude-1", "claude-3"):
+        if size == "L" and label in ("claude", "claude-2", "codex"):
             huge = inputs.repeated(files[label, "M"], WORK / f"huge{path.suffix}", 640 * inputs.MB)
             small, large = (cost(TOOLROWS, "export", one, "-o", PAGE, runs=1) for one in (path, huge))
             line(
@@ -211,7 +164,7 @@ def live(files, browser):
         line(name, few, many, times(many / few))
 
 
-GROUPS = {group.__name__: group for group in (peers, terminal, browse, harnesses, growth, finding, live)}
+GROUPS = {group.__name__: group for group in (peers, terminal, browse, commands, growth, finding, live)}
 parser = argparse.ArgumentParser("bench")
 parser.add_argument(
     "--transcripts", type=Path, help="a folder of real sessions (default: generated from the test recordings)"

@@ -98,4 +98,5 @@ def prepare(folder, work):
                     chosen[label, size] = repeated(base, target, megabytes * MB)
                 elif size == "M" or number == 1:
                     chosen[label, size] = shutil.copyfile(small if size == "S" else base, target)
+    chosen["dense", "L"] = repeated(recording(DEFAULTS["claude"]), work / "dense.jsonl", 64 * MB)
     return chosen

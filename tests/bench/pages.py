@@ -12,7 +12,7 @@ from support import append, call, prompt
 
 from bench.machine import TOOLROWS, WORK, start
 
-PAINT = "new Promise(done => new PerformanceObserver(list => done(list.getEntriesByName('first-contentful-paint')[0]?.startTime ?? list.getEntries()[0].startTime)).observe({type: 'paint', buffered: true}))"
+TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(performance.now()))))"
 UNTIL = "const until = async test => { while (!test()) await new Promise(done => setTimeout(done, 1)); await new Promise(requestAnimationFrame); };"
 OPEN_CARD = f"""async share => {{ {UNTIL}
   const rows = document.querySelectorAll('.tr-row'), row = rows[Math.floor(rows.length * share)], began = performance.now();
@@ -29,16 +29,14 @@ SEE_ROW = f"""id => {{ {UNTIL} window.seen = until(() => document.querySelector(
 
 
 def loading(browser, path):
-    """Seconds to the first paint, and to the load event."""
+    """Seconds to the load event and two more frames."""
     times = []
     for _ in range(3):
         with browser.new_context(offline=True) as context:
             page = context.new_page()
             page.goto(path.as_uri(), timeout=120_000)
-            times.append(
-                (page.evaluate(PAINT), page.evaluate("performance.getEntriesByType('navigation')[0].loadEventStart"))
-            )
-    return [median(column) / 1000 for column in zip(*times, strict=True)]
+            times.append(page.evaluate(TWO_FRAMES))
+    return median(times) / 1000
 
 
 def using(browser, path):
