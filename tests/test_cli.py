@@ -255,15 +255,6 @@ def test_a_folder_becomes_a_site_despite_a_bad_file(project, home, tmp_path):
     assert all(f'href="{name}"' in (tmp_path / "site/index.html").read_text() for name in pages)
 
 
-def test_all_cores_write_the_same_page_as_one(tmp_path):
-    turns = (
-        [prompt(f"p{n}"), *call(str(n), "Read", {"file_path": "a.py"}, f"x = {n}\n" * 500), reply("*a*")]
-        for n in range(300)
-    )
-    (tmp_path / "s").write_text(jsonl(*turns))
-    assert run("export", tmp_path / "s", "-o", "-").stdout == toolrows.to_page(toolrows.load(tmp_path / "s"))
-
-
 def test_the_call_record():
     assert json.dumps(records("calls", DEMO, "--file", "CHANGELOG.md")[1] | {"arguments": {}}) == json.dumps(
         {

@@ -12,13 +12,14 @@ import toolrows
 from toolrows.writers.parallel import cores
 
 pytestmark = pytest.mark.skipif(cores() < 2, reason="cards are rendered ahead only on another core")
+CARD_PACK = re.compile(r'<script type="application/zlib" data-cards="([^"]*)">([^<]*)</script>\n')
 SECRET = "Zq8" + "vXk2Lm9Pw4Rt"
 
 
 def cards_of(page):
     """Every card in a page, with its key."""
     found = []
-    for keys, packed in re.findall(r'<script type="application/zlib" data-cards="([^"]*)">([^<]*)', page):
+    for keys, packed in CARD_PACK.findall(page):
         found += zip(keys.split(), json.loads(zlib.decompress(base64.b64decode(packed))), strict=True)
     return sorted(found)
 
@@ -39,7 +40,8 @@ def test_what_changes_late_is_rendered_again(tmp_path):
     late = [result("slow", "finally"), *call("env", "Bash", {"command": "env"}, f"DB_PASSWORD={SECRET}")]
     (tmp_path / "s.jsonl").write_text(jsonl(early, filler("a"), filler("b"), late, filler("c")))
     run("export", tmp_path / "s.jsonl", "-o", tmp_path / "s.html")
-    cards = cards_of((tmp_path / "s.html").read_text())
-    assert cards == cards_of(toolrows.to_page(toolrows.load(tmp_path / "s.jsonl")))
+    page, on_one_core = (tmp_path / "s.html").read_text(), toolrows.to_page(toolrows.load(tmp_path / "s.jsonl"))
+    cards = cards_of(page)
+    assert (cards, CARD_PACK.sub("", page)) == (cards_of(on_one_core), CARD_PACK.sub("", on_one_core))
     text = "".join(html for _, html in cards)
     assert (SECRET in text, "try [redacted] tomorrow" in text, "finally" in text) == (False, True, True)

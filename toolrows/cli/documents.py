@@ -3,9 +3,13 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from toolrows.errors import Error
 from toolrows.model.session import Session
+
+if TYPE_CHECKING:
+    from toolrows.review.findings import Summary
 
 
 def refuse_inputs(target: Path, inputs: Iterable[Path | int]) -> None:
@@ -16,7 +20,9 @@ def refuse_inputs(target: Path, inputs: Iterable[Path | int]) -> None:
             raise Error(f"{target} is an input, and is not written over")
 
 
-def render(session: Session, kind: str, editor: str | None, home: str | None = None) -> Iterable[bytes]:
+def render(
+    session: Session, kind: str, editor: str | None, *, home: str | None = None, summary: "Summary | None" = None
+) -> Iterable[bytes]:
     if kind == "json":
         from toolrows.writers.records import document
 
@@ -27,4 +33,4 @@ def render(session: Session, kind: str, editor: str | None, home: str | None = N
         return [to_markdown(session).encode()]
     from toolrows.writers.html import page
 
-    return page.pieces(session, page.editor_link(editor, session) if editor else None, home=home)
+    return page.pieces(session, page.editor_link(editor, session) if editor else None, home=home, summary=summary)

@@ -50,10 +50,11 @@ def _export(options: Namespace, kind: str, found: Found, target: Path) -> tuple[
     source = sources.opened(options, found.path, found.session)
     session = sources.chosen(options).session(api.read_all(source, options.redact))
     documents.refuse_inputs(target, source.transcript.inputs)
-    output.save(target, documents.render(session, kind, options.editor, home=_INDEX))
+    summary = summarise(session)
+    output.save(target, documents.render(session, kind, options.editor, home=_INDEX, summary=summary))
     entry = site.Entry(
         href=target.name,
-        summary=summary_line(summarise(session), found.id, batch.folder_of(found, options)),
+        summary=summary_line(summary, found.id, batch.folder_of(found, options)),
         about=[captions.harness_label(session.harness), captions.project(session.workspace)],
         started=session.started or found.modified * 1000,
     )

@@ -15,7 +15,9 @@ from msgspec.structs import replace
 from toolrows import resources
 from toolrows.errors import UsageError
 from toolrows.model.session import Session, items_in
+from toolrows.review.findings import Summary
 from toolrows.review.summary import summarise
+from toolrows.rows import captions
 from toolrows.text import paths
 from toolrows.writers import syntax
 from toolrows.writers.html import assets, batches, changes
@@ -63,6 +65,7 @@ def pieces(
     templates: Folder | None = None,
     *,
     home: str | None = None,
+    summary: Summary | None = None,
     ahead: CardsAhead | None = None,
 ) -> Iterator[bytes]:
     """`home` is the address of the list that this page belongs to. `ahead` brings workers, and what they have done."""
@@ -83,16 +86,18 @@ def pieces(
     options = replace(options, coloured=coloured | changes.affordable(session.changes))
     cards += map(workers.start, batches.change_jobs(session.changes, options))
     turns = [workers.start(job) for job in batches.turn_jobs(session.turns, options)]
-    head, tail = frame(session, options)
+    head, tail = frame(session, options, summary=summary)
     yield head.encode()
     yield from workers.results([*turns, *cards])
     yield tail.encode()
 
 
-def frame(session: Session, options: Options, live: dict[str, str] | None = None) -> list[str]:
+def frame(
+    session: Session, options: Options, live: dict[str, str] | None = None, summary: Summary | None = None
+) -> list[str]:
     """The page before its turns, and after them. `live` has the attributes that a served page's script reads."""
-    body = options.render("page.html", "body", session, summarise(session), live)
-    title = session.title or "Session"
+    body = options.render("page.html", "body", session, summary or summarise(session), live)
+    title = captions.title(session.title)
     if live is None:
         return document(title, body, options, assets.EXPORTED_SCRIPTS).split(_SLOT)
     return document(title, body, options, assets.SERVED_SCRIPTS, assets.SERVED_STYLES, connects=True).split(_SLOT)
