@@ -7,3 +7,8 @@ class Error(Exception):
 
 class UsageError(Error):
     """A command was given options that make no sense together."""
+
+
+def reason_for(error: OSError) -> str:
+    """The system's own words, to go inside a sentence."""
+    return (error.strerror or str(error)).lower()

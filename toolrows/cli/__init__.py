@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from toolrows.cli import arguments
-from toolrows.errors import Error, UsageError
+from toolrows.errors import Error, UsageError, reason_for
 
 
 class _Terminated(BaseException):
@@ -46,7 +46,8 @@ def _run(options: Namespace) -> int:
 
     status: int | None = None
     try:
-        run = getattr(import_module(f"toolrows.cli.{options.module}"), options.function)
+        module, _, function = options.run.partition(".")
+        run = getattr(import_module(f"toolrows.cli.{module}"), function)
         status = run(options)
         sys.stdout.flush()
     except Error as error:
@@ -65,7 +66,7 @@ def _run(options: Namespace) -> int:
 
 
 def _system_problem(error: OSError) -> str:
-    cause = (error.strerror or str(error)).lower()
+    cause = reason_for(error)
     if error.filename:
         return f"{error.filename}: {cause}"
     if error.errno == errno.ENOENT:  # only asking for the current folder fails so, with no name

@@ -34,101 +34,51 @@ _TAKE_A_NAME = (
 
 
 class _Command(NamedTuple):
-    module: str  # of `cli/`, imported only for its own command
-    function: str
+    run: str  # a module of `cli/` and its function, named so that no other command's is imported
     add_options: Callable[[argparse.ArgumentParser], None]
     purpose: str
     example: str
-    reads: bool = True  # transcripts
-    draws: bool = False  # in the terminal
 
 
 _COMMANDS = {
     "show": _Command(
-        module="show",
-        function="show",
-        add_options=options.for_show,
-        purpose="the conversation, one line per call (the default)",
+        "show.show",
+        options.for_show,
+        "the conversation, one line per call (the default)",
         example="show --expand --file greet.py",
-        draws=True,
     ),
     "browse": _Command(
-        module="browse",
-        function="browse",
-        add_options=options.for_browse,
-        purpose="move through sessions, and open calls, with the keyboard",
+        "browse.browse",
+        options.for_browse,
+        "move through sessions, and open calls, with the keyboard",
         example="browse 3f9a",
-        draws=True,
     ),
-    "calls": _Command(
-        module="show",
-        function="calls",
-        add_options=options.for_calls,
-        purpose="only the calls",
-        example="calls --json --failed",
-        draws=True,
-    ),
+    "calls": _Command("show.calls", options.for_calls, "only the calls", example="calls --json --failed"),
     "summary": _Command(
-        module="summary",
-        function="summary",
-        add_options=options.for_summary,
-        purpose="did it work: checks, changes, failures, effects and cost",
+        "summary.summary",
+        options.for_summary,
+        "did it work: checks, changes, failures, effects and cost",
         example="summary run.jsonl --format md --check",
-        draws=True,
     ),
     "diff": _Command(
-        module="diff",
-        function="diff",
-        add_options=options.for_diff,
-        purpose="the net change, with the calls that wrote it",
-        example="diff --turn last",
-        draws=True,
+        "diff.diff", options.for_diff, "the net change, with the calls that wrote it", example="diff --turn last"
     ),
     "export": _Command(
-        module="export",
-        function="export",
-        add_options=options.for_export,
-        purpose="write HTML, Markdown or JSON",
-        example="export transcripts/ -o site",
+        "export.export", options.for_export, "write HTML, Markdown or JSON", example="export transcripts/ -o site"
     ),
-    "list": _Command(
-        module="find",
-        function="listing",
-        add_options=options.for_list,
-        purpose="this project's sessions, newest first",
-        example="list --all",
-        draws=True,
-    ),
-    "search": _Command(
-        module="find",
-        function="search",
-        add_options=options.for_search,
-        purpose="find text in sessions",
-        example='search "KeyError" --all',
-        draws=True,
-    ),
+    "list": _Command("find.listing", options.for_list, "this project's sessions, newest first", example="list --all"),
+    "search": _Command("find.search", options.for_search, "find text in sessions", example='search "KeyError" --all'),
     "serve": _Command(
-        module="serve",
-        function="serve",
-        add_options=options.for_serve,
-        purpose="browse and watch sessions in a browser",
-        example="serve --open",
+        "serve.serve", options.for_serve, "browse and watch sessions in a browser", example="serve --open"
     ),
     "gallery": _Command(
-        module="export",
-        function="gallery",
-        add_options=options.for_gallery,
-        purpose="write the gallery of every kind of row",
-        example="gallery -o gallery",
-        reads=False,
+        "export.gallery", options.for_gallery, "write the gallery of every kind of row", example="gallery -o gallery"
     ),
     "completion": _Command(
-        module="arguments",
-        function="completion",
-        add_options=options.for_completion,
-        purpose="print a shell completion script",
+        "arguments.completion",
+        options.for_completion,
+        "print a shell completion script",
         example="completion zsh > ~/.zfunc/_toolrows",
-        reads=False,
     ),
 }
 
@@ -158,12 +108,8 @@ def _parser(only: str | None = None) -> argparse.ArgumentParser:
             epilog=f"example:\n  toolrows {command.example}",
             formatter_class=layout,
         )
-        own.set_defaults(module=command.module, function=command.function, **options.ABSENT)
+        own.set_defaults(run=command.run, **options.ABSENT)
         command.add_options(own)
-        if command.reads:
-            options.for_masking(own)
-        if command.draws:
-            options.for_drawing(own)
     return parser
 
 

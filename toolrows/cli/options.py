@@ -73,10 +73,22 @@ def _finding(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="one JSON record per line")
 
 
+def _masking(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--no-redact", dest="redact", action="store_false", help="do not mask secrets")
+
+
+def _drawing(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--color", choices=("auto", "always", "never"), default="auto", help="default: auto")
+    parser.add_argument("--theme", choices=("light", "dark"), help="the terminal's background (default: ask it)")
+    parser.add_argument("--no-pager", dest="pager", action="store_false", help="do not use a pager")
+
+
 def for_list(parser: argparse.ArgumentParser) -> None:
     _path(parser, "folder", nargs="?", metavar="FOLDER", help="look in this folder or store instead")
     _path(parser, "--file", action="append", default=[], metavar="PATH", help="only sessions that changed this file")
     _finding(parser)
+    _masking(parser)
+    _drawing(parser)
 
 
 def for_show(parser: argparse.ArgumentParser) -> None:
@@ -87,6 +99,8 @@ def for_show(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--call", metavar="N", help="open one call whole, by its number or id")
     parser.add_argument("--print", choices=("command", "output"), help="with --call, write only that text")
     parser.add_argument("-f", "--follow", action="store_true", help="go on showing calls as they happen")
+    _masking(parser)
+    _drawing(parser)
 
 
 def for_calls(parser: argparse.ArgumentParser) -> None:
@@ -94,6 +108,8 @@ def for_calls(parser: argparse.ArgumentParser) -> None:
     _naming(parser)
     _cards(parser)
     parser.add_argument("--json", action="store_true", help="one JSON record per line")
+    _masking(parser)
+    _drawing(parser)
 
 
 def for_diff(parser: argparse.ArgumentParser) -> None:
@@ -106,6 +122,8 @@ def for_diff(parser: argparse.ArgumentParser) -> None:
     forms.add_argument("--stat", action="store_true", help="only each file's added and removed lines")
     forms.add_argument("--json", action="store_true", help="one JSON record per file")
     forms.add_argument("--patch", action="store_true", help="a patch for git apply, of the files that are exact")
+    _masking(parser)
+    _drawing(parser)
 
 
 def for_summary(parser: argparse.ArgumentParser) -> None:
@@ -117,6 +135,8 @@ def for_summary(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--full", action="store_true", help="all of it, even if that is more than a screen")
     about = "exit with 3 if the last turn failed or was cut, or a check's last run failed"
     parser.add_argument("--check", action="store_true", help=about)
+    _masking(parser)
+    _drawing(parser)
 
 
 def for_export(parser: argparse.ArgumentParser) -> None:
@@ -126,6 +146,7 @@ def for_export(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=("html", "md", "markdown", "json"), help="default: by the file's ending")
     parser.add_argument("--editor", help="link paths to an editor, such as vscode or zed, or to a URL with {path}")
     parser.add_argument("--open", action="store_true", help="open the result in a browser")
+    _masking(parser)
 
 
 def for_search(parser: argparse.ArgumentParser) -> None:
@@ -134,6 +155,8 @@ def for_search(parser: argparse.ArgumentParser) -> None:
     _path(parser, "source", nargs="?", metavar="SOURCE", help=about)
     parser.add_argument("--session", metavar="ID", help="only this session")
     _finding(parser)
+    _masking(parser)
+    _drawing(parser)
 
 
 def for_serve(parser: argparse.ArgumentParser) -> None:
@@ -143,6 +166,7 @@ def for_serve(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="list every project's sessions")
     parser.add_argument("--port", type=int, default=0, help="default: any free port")
     parser.add_argument("--open", action="store_true", help="open it in a browser")
+    _masking(parser)
 
 
 def for_browse(parser: argparse.ArgumentParser) -> None:
@@ -150,6 +174,8 @@ def for_browse(parser: argparse.ArgumentParser) -> None:
     _path(parser, "source", nargs="?", metavar="SOURCE", help=about)
     parser.add_argument("--session", metavar="ID", help="the session to take from a store or server")
     parser.add_argument("--all", action="store_true", help="start with every project's sessions")
+    _masking(parser)
+    _drawing(parser)
 
 
 def for_gallery(parser: argparse.ArgumentParser) -> None:
@@ -158,13 +184,3 @@ def for_gallery(parser: argparse.ArgumentParser) -> None:
 
 def for_completion(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shell", choices=("bash", "zsh", "fish", "tcsh"))
-
-
-def for_masking(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--no-redact", dest="redact", action="store_false", help="do not mask secrets")
-
-
-def for_drawing(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--color", choices=("auto", "always", "never"), default="auto", help="default: auto")
-    parser.add_argument("--theme", choices=("light", "dark"), help="the terminal's background (default: ask it)")
-    parser.add_argument("--no-pager", dest="pager", action="store_false", help="do not use a pager")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from toolrows.data import values
-from toolrows.errors import Error
+from toolrows.errors import Error, reason_for
 from toolrows.model.session import Session
 from toolrows.rows import captions
 from toolrows.text import escapes
@@ -43,7 +43,7 @@ def save(path: Path, pieces: Iterable[bytes]) -> None:
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
     except OSError as error:
-        raise Error(f"{path} cannot be written: {(error.strerror or str(error)).lower()}") from None
+        raise Error(f"{path} cannot be written: {reason_for(error)}") from None
     finally:
         if draft.is_file():
             draft.unlink()

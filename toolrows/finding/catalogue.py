@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from toolrows import api, secrets
-from toolrows.errors import Error
+from toolrows.errors import Error, reason_for
 from toolrows.finding import dates
 from toolrows.finding.projects import Project
 from toolrows.harnesses.registry import BY_NAME, HARNESSES
@@ -109,7 +109,7 @@ class Catalogue:
 
     def _note_unreadable(self, error: OSError) -> None:
         if not isinstance(error, FileNotFoundError | NotADirectoryError):
-            self.unreadable.append(f"{error.filename} cannot be read: {str(error.strerror).lower()}")
+            self.unreadable.append(f"{error.filename} cannot be read: {reason_for(error)}")
 
     def _in_store(self, store: Store) -> Iterator[_Candidate]:
         for stored in store.sessions():

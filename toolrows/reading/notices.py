@@ -6,6 +6,11 @@ from toolrows.text import words
 
 _LABEL_CHARS = 200
 
+# Labels for what several harnesses record.
+CONTEXT = "Context sent with the prompt"
+INSTRUCTIONS = "Instructions for the model"
+REPORT = "Report from a sub-agent"
+
 
 def add_text(transcript: Transcript, text: str, *, at: float | None = None, into: Place = None) -> None:
     """A notice that is named by its first line, with the whole text folded behind it if there is more."""

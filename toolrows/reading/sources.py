@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from toolrows.errors import Error
+from toolrows.errors import Error, reason_for
 from toolrows.reading.feed import Feed, Recogniser
 from toolrows.reading.files import Replaced, Tail, last_modified
 from toolrows.reading.stores import Store
@@ -143,4 +143,4 @@ def errors_named(name: str) -> Iterator[None]:
     except FileNotFoundError:
         raise Error(f"{name}: no such file") from None
     except OSError as error:
-        raise Error(f"{name} cannot be read: {(error.strerror or str(error)).lower()}") from None
+        raise Error(f"{name} cannot be read: {reason_for(error)}") from None

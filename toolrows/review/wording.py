@@ -31,14 +31,14 @@ _UNLISTED = {
 }
 # In the order of how hard each is to take back.
 _EFFECTS = {
-    "publish": ("published", "publication", ""),
-    "pull_request": ("pull request", "pull request", ""),
-    "push": ("pushed", "push", "pushes"),
-    "discard": ("discarded", "discard", ""),
-    "delete": ("deleted", "deletion", ""),
-    "outside_write": ("wrote", "file outside the workspace", "files outside the workspace"),
-    "commit": ("committed", "commit", ""),
-    "install": ("installed", "install", ""),
+    "publish": words.Deed("published", "publication"),
+    "pull_request": words.Deed("pull request", "pull request"),
+    "push": words.Deed("pushed", "push", plural="pushes"),
+    "discard": words.Deed("discarded", "discard"),
+    "delete": words.Deed("deleted", "deletion"),
+    "outside_write": words.Deed("wrote", "file outside the workspace", plural="files outside the workspace"),
+    "commit": words.Deed("committed", "commit"),
+    "install": words.Deed("installed", "install"),
 }
 _RECENT_RUNS = 4
 _TEXT_CHARS = 2_000
@@ -211,7 +211,7 @@ def _effects(summary: Summary) -> Section:
     lasting = [effect for effect in reversed(summary.effects) if not effect.temporary]
     lasting.sort(key=lambda effect: order.index(effect.kind))
     temporary = [effect for effect in reversed(summary.effects) if effect.temporary]
-    parts = [words.count(n, *_EFFECTS[kind][1:]) for kind, n in Counter(effect.kind for effect in lasting).items()]
+    parts = [_EFFECTS[kind].counted(n) for kind, n in Counter(effect.kind for effect in lasting).items()]
     if temporary:
         parts.append(f"{len(temporary):,} in temporary folders")
     entries = [_effect(effect) for effect in (*lasting, *temporary)]
@@ -220,7 +220,7 @@ def _effects(summary: Summary) -> Section:
 
 def _effect(effect: Effect) -> Entry:
     style: Literal["code", "path"] = "path" if effect.kind == "outside_write" else "code"
-    return Entry(label=_EFFECTS[effect.kind][0], text=effect.text, style=style, link=effect.link, row=effect.row)
+    return Entry(label=_EFFECTS[effect.kind].verb, text=effect.text, style=style, link=effect.link, row=effect.row)
 
 
 def _spending(summary: Summary) -> Section:

@@ -45,11 +45,10 @@ def project(workspace: str | None) -> str:
 
 def remarks(session: Session) -> list[str]:
     """What a reader should know about how the session was read."""
+    texts = list(session.warnings)
     if session.masked:
-        masked = [f"{words.count(session.masked, 'secret')} masked"]
-    else:
-        masked = []
-    return [*session.warnings, *masked]
+        texts.append(f"{words.count(session.masked, 'secret')} masked")
+    return texts
 
 
 def heading(turn: Turn) -> str:

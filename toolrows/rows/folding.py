@@ -16,15 +16,15 @@ from toolrows.text import words
 
 LIVE_ROWS = 3
 _PHRASES = {
-    "shell": ("ran", "shell command", ""),
-    "script": ("ran", "script", ""),
-    "listing": ("listed", "directory", "directories"),
-    "read": ("read", "file", ""),
-    "edit": ("edited", "file", ""),
-    "attempt": ("attempted", "edit", ""),
-    "search": ("ran", "search", "searches"),
-    "other": ("called", "other tool", ""),
-    "declined": ("had", "call declined", "calls declined"),
+    "shell": words.Deed("ran", "shell command"),
+    "script": words.Deed("ran", "script"),
+    "listing": words.Deed("listed", "directory", plural="directories"),
+    "read": words.Deed("read", "file"),
+    "edit": words.Deed("edited", "file"),
+    "attempt": words.Deed("attempted", "edit"),
+    "search": words.Deed("ran", "search", plural="searches"),
+    "other": words.Deed("called", "other tool"),
+    "declined": words.Deed("had", "call declined", plural="calls declined"),
 }
 
 
@@ -52,11 +52,8 @@ def tally(rows: Iterable[Row]) -> str:
             things.setdefault(kind, set()).update(names)
     if things.keys() == {"other"}:
         return "called " + words.count(len(things["other"]), "tool")
-    return ", ".join(
-        f"{verb} {words.count(len(things[kind]), noun, plural)}"
-        for kind, (verb, noun, plural) in _PHRASES.items()
-        if kind in things
-    )
+    done = (f"{deed.verb} {deed.counted(len(things[kind]))}" for kind, deed in _PHRASES.items() if kind in things)
+    return ", ".join(done)
 
 
 def _things(row: Row) -> tuple[str, list[str]]:

@@ -105,9 +105,10 @@ def _is_jumble(run: str) -> bool:
         return False
     # Words have about two vowels in five letters, and few of the rare ones.
     vowels = len(_VOWEL.findall(run)) / len(run)
-    rare = len(_RARE_LETTER.findall(run)) / len(run)
-    choppy = len(run) < 3.4 * len(pieces)
-    return (vowels < 0.3 and (rare > 0.16 or choppy)) or (choppy and rare > 0.16) or vowels < 0.15
+    has_rare_letters = len(_RARE_LETTER.findall(run)) / len(run) > 0.16
+    is_choppy = len(run) < 3.4 * len(pieces)
+    signs = [vowels < 0.3, has_rare_letters, is_choppy]
+    return vowels < 0.15 or sum(signs) >= 2
 
 
 def is_mixed(value: str) -> bool:

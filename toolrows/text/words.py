@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 from toolrows.text import escapes
 
@@ -34,6 +35,17 @@ def count(n: int, noun: str, plural: str = "") -> str:
     if n != 1:
         noun = plural or noun + "s"
     return f"{n:,} {noun}"
+
+
+class Deed(NamedTuple):
+    """The words for something that was done, such as "ran" and "search"."""
+
+    verb: str
+    noun: str
+    plural: str = ""  # if it is not the noun with an s
+
+    def counted(self, n: int) -> str:
+        return count(n, self.noun, self.plural)
 
 
 def one_line(text: str, limit: int) -> str:

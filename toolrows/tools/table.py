@@ -7,7 +7,7 @@ from typing import Any, Literal, cast
 from msgspec import Struct
 
 from toolrows.data.values import obj, objects, string
-from toolrows.model.actions import Action, Command, Plan, ProcessNews, Script, Shown, Step
+from toolrows.model.actions import Action, Brief, Command, Plan, ProcessNews, Script, Shown, Step
 from toolrows.model.calls import Call, Json, Outcome
 from toolrows.model.file_events import FileEvent
 from toolrows.text import words
@@ -128,6 +128,11 @@ def _progress(steps: tuple[Step, ...]) -> str:
     to_come = [step for step in steps if step.status not in ("completed", "cancelled")]
     named = (in_hand or to_come or steps[-1:])[0]
     return f"{named.text} ({done} of {len(steps)} done)".lstrip()
+
+
+def sub_agent(task: str) -> Action:
+    verb = "Sub-agent:" if task else "Run sub-agent"
+    return Action(verb, task, kind="agent", icon="robot", content=Brief())
 
 
 def script(source: str, **traits: Any) -> Action:

@@ -31,7 +31,8 @@ def answer(transcript: Transcript, item: Json, known: dict[str, Call] | None = N
     if result is None:
         return
     call_id = items.answered_id(item)
-    tool = string(item.get("name") if item.get("role") == "function" else item.get("type")).removesuffix("_result")
+    naming_key = "name" if item.get("role") == "function" else "type"
+    tool = string(item.get(naming_key)).removesuffix("_result")
     found = (known or {}).get(call_id) or transcript.find_call(call_id)
     # A built-in tool's result may name no call. It then answers all the calls of its kind that are waiting.
     if found:
@@ -99,7 +100,9 @@ class History:
         blocks = objects(content)
         for block in blocks:
             answer(self.transcript, block, self._calls)
-        text, images = flatten([block for block in blocks if not items.result_of(block)] if blocks else content)
+        if blocks:
+            content = [block for block in blocks if not items.result_of(block)]
+        text, images = flatten(content)
         if not text and not images:
             return
         self._earlier, last = None, self.transcript.turns[-1] if self.transcript.turns else None

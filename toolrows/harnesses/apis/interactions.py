@@ -48,7 +48,9 @@ class Interactions(Protocol):
             reply.delta(index, string(step.get("arguments")))
         elif kind in _TEXTS:
             inner = step.get("content") or step.get("summary")
-            reply.delta(index, string(step.get("text")) or flatten([inner] if obj(inner) else inner)[0], _TEXTS[kind])
+            if obj(inner):
+                inner = [inner]
+            reply.delta(index, string(step.get("text")) or flatten(inner)[0], _TEXTS[kind])
         elif kind.endswith(("_call", "_result")):
             whole = self._steps[index] = self._steps.get(index, {}) | step
             if call := items.call_of(whole):
@@ -68,7 +70,8 @@ class Interactions(Protocol):
             if string(step.get("type")).endswith(("_call", "_result")):
                 self._step(reply, ("final", position), step, "delta")
         for position, text in enumerate(texts):
-            reply.whole_text(answers[position] if position < len(answers) else ("answer", position), "reply", text)
+            key = answers[position] if position < len(answers) else ("answer", position)
+            reply.whole_text(key, "reply", text)
         self.count(interaction.get("usage"))
         status = string(interaction.get("status"))
         if status == "failed":

@@ -37,7 +37,8 @@ def call_of(item: Json) -> Call | None:
     if arguments is None:
         arguments = {name: item[name] for name in _OWN_ARGUMENTS if item.get(name)}
     call = Call(string(item.get("call_id") or item.get("id")), string(holder.get("name")), arguments)
-    call.tool = call.tool or ("" if kind in ("function_call", "function", "") else kind.removesuffix("_call"))
+    if not call.tool and kind not in ("function_call", "function"):
+        call.tool = kind.removesuffix("_call")
     call.server = string(item.get("server_name") or item.get("server_label")) or None
     if kind == "mcp_approval_request":
         call.notes = ("This only asks for approval. If that is given, the call is a row of its own.",)
@@ -71,7 +72,9 @@ def own_result(item: Json) -> Result | None:
     if picture := content.image("image/png", string(item.get("result"))):
         return Result("", images=(picture,), is_error=False)
     found = error or item.get("output") or item.get("outputs") or item.get("results") or ""
-    return Result(found if type(found) is str else compact(found), is_error=status == "failed" or bool(error))
+    if type(found) is not str:
+        found = compact(found)
+    return Result(found, is_error=status == "failed" or bool(error))
 
 
 def answered_id(item: Json) -> str:

@@ -7,7 +7,18 @@ from toolrows.model.actions import Action, Brief, Command, ProcessNews, Script
 from toolrows.model.calls import Call
 from toolrows.text.patterns import lazy
 from toolrows.tools.edits import reading
-from toolrows.tools.table import ToolTable, argument, between, command, endings, filled, plan, questions, titled
+from toolrows.tools.table import (
+    ToolTable,
+    argument,
+    between,
+    command,
+    endings,
+    filled,
+    plan,
+    questions,
+    sub_agent,
+    titled,
+)
 
 _EXIT = lazy(r"Exit code (-?\d{1,9})(?:\n|$)")
 # The oldest releases put no exit code before a failed command's output, so a refusal is known only by its exact words.
@@ -78,9 +89,7 @@ def _process_news(call: Call) -> ProcessNews | None:
 
 
 def _agent(call: Call) -> Action:
-    description = argument(call, "description")
-    action = Action("Sub-agent:" if description else "Run sub-agent", description, kind="agent", icon="robot")
-    action.content = Brief()
+    action = sub_agent(argument(call, "description"))
     output = call.output or ""
     if output.startswith(("Async agent launched", "Spawned successfully")):
         action.text = "Started in the background."

@@ -7,7 +7,7 @@ from toolrows.data.values import dig, obj, parsed, string
 from toolrows.harnesses.codex import threads
 from toolrows.harnesses.codex.position import Position
 from toolrows.model.calls import Call
-from toolrows.reading import files
+from toolrows.reading import files, notices
 from toolrows.reading.pace import Pace
 from toolrows.reading.reader import Reader
 from toolrows.tools.table import between
@@ -45,7 +45,7 @@ class SubAgents:
             call.state = "error" if error else None
             self.transcript.mark_changed(call)
         elif report or error or not news:
-            self.here.add_notice("A sub-agent failed" if error else "Report from a sub-agent", report or error or body)
+            self.here.add_notice("A sub-agent failed" if error else notices.REPORT, report or error or body)
 
     def pump(self) -> None:
         if self._searches.is_due:

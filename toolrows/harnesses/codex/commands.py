@@ -52,8 +52,10 @@ def _words(line: str) -> list[str]:
         single, double, escaped, bare, space = piece.groups()
         if space:
             words.append([])
+        elif double:
+            words[-1].append(re.sub(r'\\(["\\$`])', r"\1", double))
         else:
-            words[-1].append(re.sub(r'\\(["\\$`])', r"\1", double) if double else single or escaped or bare or "")
+            words[-1].append(single or escaped or bare or "")
         position = piece.end()
     if position != len(line):
         return []

@@ -130,7 +130,7 @@ class Conversation:
         request, context = wording.split_prompt(text)
         self.transcript.add_prompt(request, at=self.here.at, images=self._images, into=self.here.parent)
         if context:
-            self.here.add_notice("Context sent with the prompt", context)
+            self.here.add_notice(notices.CONTEXT, context)
         self._images = ()
         self._unconfirmed = ""
         self.end_step()

@@ -11,6 +11,7 @@ import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
 from toolrows import limits
+from toolrows.harnesses.codex import plans
 from toolrows.harnesses.codex.literals import unescaped
 from toolrows.harnesses.codex.plans import TRIMMED, UNKNOWN, AsJson, Joined, Plan, Planned, Returned, is_literal
 
@@ -59,26 +60,6 @@ def _field(node: Node, name: str) -> Node:
     if child is None:
         raise _Uncertain
     return child
-
-
-def _member(value: Any, key: Any) -> Any:
-    if isinstance(value, Returned) and not value.field and type(key) is str:
-        return Returned(value.call, key)
-    if type(value) is dict and type(key) is str:
-        return value.get(key, UNKNOWN)
-    if type(value) is list and type(key) is int and 0 <= key < len(value):
-        return value[key]
-    if type(value) is list and key == "length":
-        return len(value)
-    return UNKNOWN
-
-
-def _joined(pieces: list[Any]) -> Any:
-    flat = [part for piece in pieces for part in (piece.parts if isinstance(piece, Joined) else [piece])]
-    flat = [str(part) if type(part) is int else part for part in flat]
-    if all(type(part) is str for part in flat):
-        return "".join(flat)
-    return Joined(flat)
 
 
 class _Follower:
@@ -158,13 +139,13 @@ class _Follower:
             scope[_text(pattern)] = value
         elif pattern.type == "array_pattern" and not re.search(r"[\[,]\s*,", _text(pattern)):
             for position, part in enumerate(_parts(pattern)):
-                self._bind(part, _member(value, position), scope)
+                self._bind(part, plans.member(value, position), scope)
         elif pattern.type == "object_pattern":
             for part in _parts(pattern):
                 if part.type == "shorthand_property_identifier_pattern":
-                    scope[_text(part)] = _member(value, _text(part))
+                    scope[_text(part)] = plans.member(value, _text(part))
                 else:
-                    self._bind(_field(part, "value"), _member(value, _text(_field(part, "key"))), scope)
+                    self._bind(_field(part, "value"), plans.member(value, _text(_field(part, "key"))), scope)
         else:
             raise _Uncertain
 
@@ -195,14 +176,16 @@ class _Follower:
                 self._awaiting -= 1
                 return value
             case "member_expression":
-                return _member(self._value(_field(node, "object"), scope), _text(_field(node, "property")))
+                return plans.member(self._value(_field(node, "object"), scope), _text(_field(node, "property")))
             case "subscript_expression":
-                return _member(self._value(_field(node, "object"), scope), self._value(_field(node, "index"), scope))
+                return plans.member(
+                    self._value(_field(node, "object"), scope), self._value(_field(node, "index"), scope)
+                )
             case "binary_expression" if _text(_field(node, "operator")) == "+":
                 sides = [self._value(_field(node, side), scope) for side in ("left", "right")]
                 is_text = any(type(side) is str or isinstance(side, Joined) for side in sides)
                 if is_text:
-                    return self._bounded(_joined(sides))
+                    return self._bounded(plans.joined(sides))
                 return UNKNOWN
             case "binary_expression" if _text(_field(node, "operator")) == "??":
                 self._pass_over(_field(node, "right"), scope)
@@ -232,7 +215,7 @@ class _Follower:
             if child:
                 pieces.append(self._value(_parts(child)[0], scope))
                 position = child.end_byte - node.start_byte
-        return self._bounded(_joined(pieces))
+        return self._bounded(plans.joined(pieces))
 
     def _object(self, node: Node, scope: Scope) -> Any:
         record = {}
@@ -271,7 +254,7 @@ class _Follower:
                 between = self._value(given[0], scope)
                 if type(items) is not list:
                     return UNKNOWN
-                return self._bounded(_joined([piece for item in items for piece in (between, item)][1:]))
+                return self._bounded(plans.joined([piece for item in items for piece in (between, item)][1:]))
         if not given or name not in ("text", "JSON.stringify", "Promise.all"):
             return self._pass_over(node, scope)
         value = self._value(given[0], scope)

@@ -46,6 +46,33 @@ class Plan(Struct, kw_only=True):
     may_call_more: bool = False
 
 
+def member(value: Any, key: Any) -> Any:
+    """What `value[key]` is, as far as the source settles it."""
+    if isinstance(value, Returned) and not value.field and type(key) is str:
+        return Returned(value.call, key)
+    if type(value) is dict and type(key) is str:
+        return value.get(key, UNKNOWN)
+    if type(value) is list and type(key) is int and 0 <= key < len(value):
+        return value[key]
+    if type(value) is list and key == "length":
+        return len(value)
+    return UNKNOWN
+
+
+def joined(pieces: list[Any]) -> Any:
+    """The pieces as one text, which stays in parts unless all of them are known."""
+    flat: list[Any] = []
+    for piece in pieces:
+        if isinstance(piece, Joined):
+            flat += piece.parts
+        else:
+            flat.append(piece)
+    flat = [str(part) if type(part) is int else part for part in flat]
+    if all(type(part) is str for part in flat):
+        return "".join(flat)
+    return Joined(flat)
+
+
 def is_literal(value: Any) -> bool:
     waiting = [value]
     for _ in range(limits.SCRIPT_STEPS):  # a list that holds another many times over is larger than its source

@@ -7,7 +7,18 @@ from toolrows.harnesses.codex import commands, edits, evidence, scripts, wrapper
 from toolrows.model.actions import Action, Brief, Command
 from toolrows.model.calls import Call
 from toolrows.text import paths
-from toolrows.tools.table import ToolTable, argument, command, endings, filled, plan, questions, script, titled
+from toolrows.tools.table import (
+    ToolTable,
+    argument,
+    command,
+    endings,
+    filled,
+    plan,
+    questions,
+    script,
+    sub_agent,
+    titled,
+)
 
 _EXIT_LINE = re.compile(r"^\[exit code: (-?\d{1,9})\](?:\n\n(?:.++\n?)++)?\n*\Z", re.MULTILINE)
 _HEREDOC = re.compile(r"""\s*(?:cd +['"]?([^\n&'"]{1,1000}?)['"]? *&& *)?apply_?patch *<<-? *['"]?(\w+)['"]?\n""")
@@ -102,7 +113,7 @@ def _wait(call: Call) -> Action | None:
 
 def _spawn(call: Call) -> Action:
     subject = filled(call, "{task_name}", "{message}", "{prompt}") or ""
-    action = Action("Sub-agent:" if subject else "Run sub-agent", subject, kind="agent", icon="robot", content=Brief())
+    action = sub_agent(subject)
     # Nothing flags a refusal. A sub-agent that started is always described in JSON.
     if call.harness == "codex" and call.output and parsed(call.output) is None:
         action.outcome = "error"

@@ -108,9 +108,9 @@ class OmnigentReader(Reader):
         text, images = flatten(item.get("content"))
         if item.get("is_meta") or item.get("subagent_return_id"):
             if item.get("subagent_return_id"):
-                label = "Report from a sub-agent"
+                label = notices.REPORT
             else:
-                label = "Instructions for the model"
+                label = notices.INSTRUCTIONS
             if text and self.transcript.turns:
                 self.transcript.add_message("notice", label, at=at, detail=text)
         elif item.get("role") == "user":

@@ -9,10 +9,11 @@ from toolrows.harnesses.apis import history, items
 from toolrows.harnesses.apis.responses import Responses
 from toolrows.harnesses.apis.usage import tokens_of
 from toolrows.harnesses.openai_agents.tools import TABLE
-from toolrows.model.actions import Action, Brief, Described
+from toolrows.model.actions import Action, Described
 from toolrows.model.calls import Call, Json, Result
 from toolrows.reading.collector import Collector
 from toolrows.reading.reader import Reader
+from toolrows.tools.table import sub_agent
 
 _QUIET = ("mcp_list_tools_item", "mcp_approval_request_item", "mcp_approval_response_item")
 
@@ -106,7 +107,7 @@ class AgentsReader(Reader):
         call.server = call.server or string(origin.get("mcp_server_name")) or None
         if origin.get("type") == "agent_as_tool":
             name = string(origin.get("agent_name"))
-            call.evidence = Described(Action("Sub-agent:", name, kind="agent", icon="robot", content=Brief()))
+            call.evidence = Described(sub_agent(name))
         self.transcript.mark_changed(call)
 
     def _result(self, call_id: str, result: Result, record: Json) -> None:

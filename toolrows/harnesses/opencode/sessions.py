@@ -86,7 +86,7 @@ class Thread:
         notice = self._injected[message_id]
         is_report = any(text.startswith(("<task ", "<subagent ")) for text in texts)
         if is_report:
-            notice.text = "Report from a sub-agent"
+            notice.text = notices.REPORT
         else:
             notice.text = "Context for the model"
         notice.detail = "\n\n".join(map(unwrapped, texts))

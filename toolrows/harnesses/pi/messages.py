@@ -36,7 +36,7 @@ class Messages:
             if message.get("display"):
                 label = "Message from an extension"
             else:
-                label = "Instructions for the model"
+                label = notices.INSTRUCTIONS
             if text := flatten(message.get("content"))[0]:
                 transcript.add_message("notice", label, at=at, into=self.parent, detail=text)
         elif role == "compactionSummary":
