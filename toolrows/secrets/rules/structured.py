@@ -26,9 +26,12 @@ _LABEL = rf"""(?:(?i:(?:key)?name|key|variable|field|label){_Q}(?: *[:=] ?|>){_Q
 _LABEL_HERE = Pattern(_LABEL)
 _ATTRIBUTE_BEFORE = Pattern(r'(?:name|key)="\Z')
 _VALUE_KEY = rf"(?i:\b(?:parameter_?|option_?|secret_?|string)?value|\bdefault){_Q} *[:=] *"
+# A dash starts the next record of a list, unless it marks a removed line of this one.
+_NEXT_RECORD = rf"(?!-  +(?i:value):|- +\"(?i:value)\"){GUTTER}[ \t]*- "
+_NEW_VALUE = Pattern(rf"[^\n]*\n\+[ \t]*{_Q}{_VALUE_KEY}")
 # Other fields may stand between, but not the end of the record or the next name.
 _VALUE_AFTER = Pattern(
-    rf"(?:(?!(?i:(?<!/)\b(?:name|key)){_Q} *[:=>]|(?:\n|\\n){GUTTER}[ \t]*- |/>)[^}}]){{0,300}}?"
+    rf"(?:(?!(?i:(?<!/)\b(?:name|key)){_Q} *[:=>]|(?:\n|\\n){_NEXT_RECORD}|/>)[^}}]){{0,300}}?"
     rf"(?:{_VALUE_KEY}|<(?i:value|string)>)"
 )
 _VALUE_BEFORE = Pattern(rf"(?:\{{|<\w+|- )\s*{_Q}{_VALUE_KEY}(?=(?:(?!\n\s*- )[^{{}}<>])*\Z)")
@@ -60,6 +63,8 @@ def _pair(text: str, position: int) -> Iterator[Span]:
     start = max(position - 300, 0)
     if found := _VALUE_AFTER.match(text, name.end):
         yield from _field(text, name, found.end())
+        if changed := _NEW_VALUE.match(text, found.end()):  # in a diff
+            yield from _field(text, name, changed.end())
     elif found := _VALUE_BEFORE.search(text[start:position]):
         yield from _field(text, name, start + found.end())
 
