@@ -63,7 +63,7 @@ def test_turns_and_files_narrow_it(agent, saved):
     assert [record["calls"] for record in second] == [["c2"], ["c3"]]
     assert "-two\n" in second[0]["patch"]
     assert [record["path"] for record in records(path, "--file", "lib", "--file", "b.*")] == ["b.py", "lib/c.py"]
-    assert records(path, "--turn", "1", "--turn", "last")[0]["why"] == "also changed in a turn that is left out"
+    assert records(path, "--turn", "1", "--turn", "last")[0]["why"] == "also changed by a call that is left out"
 
 
 def with_secrets():

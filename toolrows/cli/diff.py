@@ -13,7 +13,7 @@ from toolrows.text import escapes, paths, words
 
 def diff(options: Namespace) -> None:
     whole = sources.load(options)
-    session = Filter(turns=tuple(options.turn)).session(whole)
+    session = Filter(turns=tuple(options.turn), keeps_lines=True).session(whole)
     if options.turn and not session.turns:
         output.tell("nothing matches the filters")
     changes = session.changes

@@ -1,18 +1,20 @@
 """The history of some turns or calls only."""
 
-from collections.abc import Collection, Container
+import sys
+from collections.abc import Callable, Collection, Container, Iterable
 
 from msgspec.structs import replace
 
-from toolrows.model.history import FileHistory, FileLine, FileStep, History, KnownText
+from toolrows.model.history import FileHistory, FileLine, FileStep, History, KnownText, MaskedLine
 
-_LEFT_OUT = "also changed in a turn that is left out"
+_ALL_TURNS = range(sys.maxsize)
+_LEFT_OUT = "also changed by a call that is left out"
 
 
 def over_turns(history: History, turns: Collection[int]) -> History:
     """From the start of the first of these turns to the end of the last."""
     span = range(min(turns, default=0), max(turns, default=0) + 1)
-    narrowed = (_file(file, turns, span) for file in history.files)
+    narrowed = (_file(file, lambda step: step.turn in turns, span) for file in history.files)
     return replace(
         history,
         files=tuple(file for file in narrowed if file),
@@ -21,8 +23,28 @@ def over_turns(history: History, turns: Collection[int]) -> History:
 
 
 def of_calls(history: History, keys: Container[str | None]) -> History:
-    """The files that one of these calls changed, each with all its steps."""
-    return replace(history, files=tuple(file for file in history.files if any(step.key in keys for step in file.steps)))
+    """The files that one of these calls changed, without the steps of other calls."""
+    changed = (file for file in history.files if any(step.key in keys for step in file.steps))
+    narrowed = (_file(file, lambda step: step.key is None or step.key in keys, _ALL_TURNS) for file in changed)
+    return replace(history, files=tuple(file for file in narrowed if file))
+
+
+def to_lines(history: History, shown: Iterable[str]) -> History:
+    """Forgets each line that the steps did not write, and that is not among those shown."""
+    allowed = {line.strip() for line in shown}
+
+    def kept(line: FileLine) -> FileLine:
+        words = line.text if isinstance(line, MaskedLine) else line
+        return line if words and words.strip() in allowed else None
+
+    def text(known: KnownText) -> KnownText:
+        return replace(known, lines=tuple(map(kept, known.lines)))
+
+    def step(whole: FileStep) -> FileStep:
+        return whole if whole.writes or whole.text is None else replace(whole, text=text(whole.text))
+
+    files = (replace(file, text=text(file.text), steps=tuple(map(step, file.steps))) for file in history.files)
+    return replace(history, files=tuple(files))
 
 
 class _Replay:
@@ -46,8 +68,8 @@ class _Replay:
         return replace(self._text, lines=tuple(self._lines))
 
 
-def _file(file: FileHistory, turns: Container[int], span: range) -> FileHistory | None:
-    if not any(step.turn in turns for step in file.steps):
+def _file(file: FileHistory, keeps: Callable[[FileStep], bool], span: range) -> FileHistory | None:
+    if not any(map(keeps, file.steps)):
         return None
     within = [index for index, step in enumerate(file.steps) if step.turn in span]
     replay = _Replay(file)
@@ -58,9 +80,9 @@ def _file(file: FileHistory, turns: Container[int], span: range) -> FileHistory 
     for index in range(within[0], within[-1] + 1):
         step = file.steps[index]
         replay.apply(step)
-        if step.turn in turns:
+        if keeps(step):
             steps.append(step)
-        elif index == within[-1] or file.steps[index + 1].turn in turns:
+        elif index == within[-1] or keeps(file.steps[index + 1]):
             gone = replay.exists is False
             steps.append(
                 FileStep(turn=step.turn, text=replay.text(), deletes=gone, moves_to=replay.path, doubt=_LEFT_OUT)

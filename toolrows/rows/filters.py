@@ -11,8 +11,9 @@ from toolrows.harnesses import names
 from toolrows.history import narrowing
 from toolrows.model.history import DeferredHistory, History
 from toolrows.model.session import Item, Row, Session, Turn
-from toolrows.rows import excerpts, texts, titles
+from toolrows.rows import excerpts, texts, titles, views
 from toolrows.text import paths
+from toolrows.tools import listings
 
 LAST_TURN = range(-1, 0)
 
@@ -27,6 +28,7 @@ class Filter(Struct, frozen=True, kw_only=True):
     texts: tuple[str, ...] = ()
     turns: tuple[range, ...] = ()
     keeps_title: bool = False  # the user gave it, so it gives nothing away
+    keeps_lines: bool = False  # the net change may have lines that only the calls left out have shown
 
     @property
     def narrows(self) -> bool:
@@ -100,8 +102,10 @@ class Filter(Struct, frozen=True, kw_only=True):
     def _history(self, session: Session, turn_numbers: set[int]) -> History:
         history = narrowing.over_turns(session.history.get(), turn_numbers)
         if self.picks_calls:
-            return narrowing.of_calls(history, {row.key for row in session.rows})
-        return history
+            history = narrowing.of_calls(history, {row.key for row in session.rows})
+        if self.keeps_lines or not session.filtered:
+            return history
+        return narrowing.to_lines(history, (line for row in session.rows for line in _file_lines(row)))
 
 
 def _title(whole: Session, kept: list[Turn]) -> str:
@@ -111,6 +115,20 @@ def _title(whole: Session, kept: list[Turn]) -> str:
         return whole.title
     first_with_words = next((text for text in prompts if text), "")
     return titles.of_session(first_with_words)
+
+
+def _file_lines(row: Row) -> Iterator[str]:
+    """The lines of files that a row shows, without their signs and numbers."""
+    for file in row.files:
+        for hunk in file.hunks:
+            yield from (line[1:] for line in hunk.text.split("\n"))
+    if row.kind == "edit" and isinstance(row.arguments, dict):
+        for value in row.arguments.values():
+            yield from value.split("\n") if isinstance(value, str) else ()
+    elif row.kind in ("read", "shell"):
+        output = views.result_text(row)
+        numbered = listings.numbered_lines(output)
+        yield from (numbered[0] if numbered else output).split("\n")
 
 
 def _touched(row: Row, workspace: str | None) -> list[str]:
