@@ -82,6 +82,8 @@ def ending(call: Call) -> Outcome | None:
 
 
 def never_started(call: Call) -> bool:
+    if call.unapproved:
+        return True
     return any(table.says_never_started.match(call.output or "") for table in _tables(call.harness))
 
 

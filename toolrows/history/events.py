@@ -19,6 +19,7 @@ from toolrows.model.file_events import (
     Recorded,
     Removed,
     Replaced,
+    Seen,
     Touched,
     Written,
 )
@@ -39,10 +40,14 @@ class Witness(Struct, frozen=True):
     exit_code: int | None
 
     @property
+    def started(self) -> bool:
+        return self.outcome == "ok" or not (self.outcome in _NEVER_STARTED or lookup.never_started(self.call))
+
+    @property
     def command(self) -> str:
         """The command line that it ran, if any."""
         content = self.action.content
-        if self.outcome in _NEVER_STARTED:
+        if not self.started:
             return ""
         if self.action.kind == "shell" and isinstance(content, Command):
             return content.line
@@ -72,7 +77,13 @@ def of(witness: Witness, workspace: str | None) -> list[FileEvent]:
             folder = paths.join(folder, action.content.cwd)
     if witness.outcome == "ok" and action.kind != "edit":
         found += lookup.observed(call, action)
-    return [_placed(event, folder, workspace) for event in found]
+    placed = [_placed(event, folder, workspace) for event in found]
+    for path in call.changed_after:
+        noticed = _placed(Touched(path, "also changed by the user, a hook or a command", sure=False), None, workspace)
+        is_own_work = any(event.path == noticed.path and not isinstance(event, Seen) for event in placed)
+        if not (witness.command and is_own_work):
+            placed.append(noticed)
+    return placed
 
 
 @lru_cache(maxsize=1024)
@@ -104,7 +115,8 @@ def _commanded(witness: Witness) -> list[FileEvent]:
         finished=action.kind == "shell" and witness.outcome in _ENDED and has_ended and not timed_out,
         output=lookup.result_text(witness.call, action),
     )
-    if witness.outcome == "ok" or exit_code is not None:
+    # A script's source does not say that the command in it ran.
+    if action.kind != "script" and (witness.outcome == "ok" or exit_code is not None):
         return events
     return [replace(event, sure=False) for event in events if isinstance(event, Touched)]
 
@@ -121,7 +133,7 @@ def _edited(witness: Witness) -> Iterator[FileEvent]:
             yield from _applied(file)
         elif outcome == "error" and basis_of(file).was_attempted:
             yield Touched(file.source or file.path, "a patch failed part of the way through", may_create=True)
-        elif outcome in ("ok", "no_output", "cancelled"):
+        elif outcome in ("ok", "no_output", "cancelled") and witness.started:
             yield Touched(file.source or file.path, "an edit may or may not have been applied", sure=False)
 
 

@@ -75,4 +75,6 @@ class Call(Entry):
     duration_ms: float | None = None  # the tool's own measure
     evidence: Evidence | None = None
     by_user: bool = False
+    unapproved: bool = False  # it was cancelled while it waited for permission
+    changed_after: tuple[str, ...] = ()  # files that the harness next found changed, by whatever cause
     notes: tuple[str, ...] = ()  # our own remarks, such as what is absent

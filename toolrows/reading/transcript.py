@@ -1,6 +1,6 @@
 """A transcript while it is being read. Readers write to it, and it remembers what changed."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -87,6 +87,11 @@ class Transcript:
         else:
             entries = self.turn_of(place).entries
         return entries[-1] if entries else None
+
+    def last_call(self, tools: Container[str]) -> Call | None:
+        """The latest call of one of these tools."""
+        calls = (entry for entry in reversed(self.entries.values()) if isinstance(entry, Call))
+        return next((call for call in calls if call.tool in tools), None)
 
     def entries_since(self, count: int) -> list[Call | Message]:
         """What was added after there were `count` entries."""

@@ -54,6 +54,7 @@ def build(
     if masker:
         call, action, server = _masked(call, action, server, masker, corrected=corrected is not None)
     call.evidence = None
+    call.changed_after = ()
     folder = call.cwd if workspace and call.cwd != workspace else None
     if action.style == "path":
         path = _placed_path(action.subject, folder, workspace)

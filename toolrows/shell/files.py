@@ -14,6 +14,7 @@ from toolrows.text.patterns import lazy
 _REDIRECTS = lazy(r">(?!&|\s*/dev/)")
 _COMPLAINT = lazy(r"^(?:/\S*/)?([\w-]+):", re.MULTILINE)
 _COMPLAINS_AS = {"fatal": "git", "error": "git", "bash": "", "zsh": "", "sh": ""}  # "" is the shell itself
+_HOOK_WROTE = "\n- files were modified by this hook"
 _SKIMMED_CHARS = 4_000
 # These change no file but by redirection, or only as described here.
 _ACCOUNTED_FOR = frozenset(
@@ -28,8 +29,11 @@ _GIT_LOOKS = frozenset("add blame branch diff grep log ls-files mv remote rev-pa
 def events(line: str, *, exited_zero: bool, finished: bool, output: str) -> list[FileEvent]:
     """Paths are from the folder where the line began. What may not have happened comes as `Touched`."""
     found = _if_all_work(line, cd_failed=lines.cd_failed(output[:_SKIMMED_CHARS]))
+    result: list[FileEvent] = []
+    if _HOOK_WROTE in output:
+        result.append(Touched(".", "may have been changed by a pre-commit hook", sure=False))
     if not found:
-        return []
+        return result
     parsed = lines.read(line)
     complainers = {_COMPLAINS_AS.get(name, name) for name in _COMPLAINT.findall(output[:_SKIMMED_CHARS])}
     if finished:
@@ -38,7 +42,6 @@ def events(line: str, *, exited_zero: bool, finished: bool, output: str) -> list
         worked = set()
     started = parsed.started(exited_zero=exited_zero, seen=worked)
     started |= {command.index for command in parsed.commands if command.conditional}  # for all that we know
-    result: list[FileEvent] = []
     for command, effects in found:
         for event in effects:
             if command.index in worked:

@@ -23,10 +23,33 @@ _OVERWRITERS = {
     "dd": _Overwriter("none", output="of"),
     "wget": _Overwriter("none", output="-O --output-document"),
 }
-PROGRAMS = frozenset(_OVERWRITERS)
+_CMDLETS = frozenset(
+    "Add-Content Clear-Content Copy-Item Move-Item Out-File Remove-Item Rename-Item Set-Content del".split()
+)
+# What a package manager rewrites when it is told to add or remove a package.
+_MANIFESTS = {
+    **dict.fromkeys("bun npm pnpm yarn".split(), "package.json"),
+    **dict.fromkeys("pdm poetry uv".split(), "pyproject.toml"),
+    "cargo": "Cargo.toml",
+    "composer": "composer.json",
+    "go": "go.mod",
+}
+_PACKAGE_VERBS = frozenset("add get i install mod remove require rm uninstall version".split())
+PROGRAMS = frozenset(_OVERWRITERS) | _CMDLETS
+PACKAGE_MANAGERS = frozenset(_MANIFESTS)
+
+
+def manifest(command: SimpleCommand) -> str | None:
+    if command.program not in _MANIFESTS or options.has(command.arguments, "-g --global --dry-run --no-save"):
+        return None
+    named = options.operands(command.words[1:])
+    return _MANIFESTS[command.program] if len(named) > 1 and named[0].text in _PACKAGE_VERBS else None
 
 
 def overwritten(command: SimpleCommand) -> list[Word]:
+    if command.program in _CMDLETS:  # read as Bash, their words have lost their backslashes
+        written = command.text.replace("\\", "/").replace(",", " ").split()[1:]
+        return [Word(text.strip("'\""), literal=False) for text in written if text[0] not in "-$"]
     rule = _OVERWRITERS[command.program]
     words = command.words[1:]
     if options.has(command.arguments, rule.unless) or (rule.needs and not options.has(command.arguments, rule.needs)):

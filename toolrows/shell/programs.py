@@ -15,12 +15,15 @@ _IN_PLACE = re.compile(r"-[a-zA-Z0-9]{0,5}?i|--in-place")
 _SCRIPT_OPTIONS = "-e --expression -f --file"
 _WRITES = re.compile(r"""write|\.save\(|unlink|rename|move|copy|["'][wa]b?\+?["']""", re.IGNORECASE)
 _QUOTED_FILE = re.compile(r"""["']([\w./ -]{1,300}\.\w{1,10})["']""")
-_PATCHED_FILE = re.compile(r"^\+\+\+ (?:b/)?([^\t\n]+)", re.MULTILINE)
+_PATCHED_FILE = re.compile(r"^(?:\+\+\+ (?:b/)?|\*\*\* \w+ File: )([^\t\n]+)", re.MULTILINE)
 
 
 def events(command: SimpleCommand) -> Iterator[FileEvent]:
     if rule := _RULES.get(command.program):
         yield from rule(command)
+    elif manifest := overwriters.manifest(command):
+        for path in guesses.patterns(command, Word(manifest)):
+            yield Touched(path, f"may have been changed by {command.program}", sure=False)
     elif found := formatters.formatting(command):
         for word in found.named or [Word(".")]:
             folder_or_file = word._replace(text=word.text.removesuffix("..."))
@@ -213,7 +216,8 @@ _RULES: dict[str, Callable[[SimpleCommand], Iterator[FileEvent]]] = {
     "find": _find,
     "git": _git,
     "mkdir": _make_folder,
-    "patch": _apply_patch,
+    **dict.fromkeys(("patch", "apply_patch"), _apply_patch),
 }
 # A line is parsed only if it has one of these. Find and sort are in many, and change files only by an option.
-TELLING_WORDS = formatters.PROGRAMS | frozenset([*_RULES, "tee", "-delete", "-o"]) - {"find", "sort"}
+_PROGRAMS = formatters.PROGRAMS.union(_RULES, overwriters.PACKAGE_MANAGERS)
+TELLING_WORDS = (_PROGRAMS - {"find", "sort"}) | {"tee", "-delete", "-o"}

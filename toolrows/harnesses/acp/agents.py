@@ -45,6 +45,7 @@ class Agent(Struct, frozen=True, kw_only=True):
     # How a refusal or an interruption shows without the client's lines.
     declined: re.Pattern[str] = _NEVER
     cancelled: re.Pattern[str] = _NEVER
+    unapproved: re.Pattern[str] = _NEVER  # cancelled before it started
     ending: Callable[[ToolCall], Outcome | None] = lambda call: None
 
     injected: re.Pattern[str] = _NEVER  # at the start of a prompt or thought, and not part of it
@@ -176,6 +177,7 @@ _AGENTS = (
         whole_files=True,
         declined=_GEMINI_REFUSAL,
         cancelled=re.compile(r"Tool call was cancelled"),
+        unapproved=re.compile(r"Tool call was cancelled before execution"),
         ending=lambda call: "cancelled" if call.find("rawOutput.outcome") == "cancelled" else None,
     ),
     Agent(

@@ -41,6 +41,7 @@ def refresh(transcript: Transcript, call: Call, told: ToolCall, agent: Agent, se
     else:
         call.full_output = text or None
         call.state = told.stopped or call.state
+    call.unapproved = call.state == "cancelled" and (told.unapproved or bool(agent.unapproved.match(text)))
     call.evidence = _evidence(call, told, agent, transcript.snapshots)
     transcript.mark_changed(call)
 

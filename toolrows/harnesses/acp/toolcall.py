@@ -39,6 +39,7 @@ class ToolCall:
         self.terminal_id = ""
         self.terminal: Terminal | None = None
         self.stopped: Outcome | None = None  # the client refused or cancelled it
+        self.unapproved = False  # the client answered its request for permission by cancelling
         self.started: float | None = None
         self.ended: float | None = None
 

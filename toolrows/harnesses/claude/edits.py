@@ -8,10 +8,11 @@ from msgspec.structs import replace
 from toolrows.data.values import integer, obj, objects, string
 from toolrows.diffs import compare
 from toolrows.harnesses.claude import evidence
-from toolrows.model.actions import Action, FileText
+from toolrows.model.actions import Action, Command, FileText
 from toolrows.model.calls import Call
 from toolrows.model.changes import Replacement
 from toolrows.model.file_events import FileEvent, Seen, Touched
+from toolrows.shell import excerpts
 from toolrows.tools import listings
 from toolrows.tools.edits import asked_for, changing, flagged_ok
 from toolrows.tools.table import argument
@@ -86,6 +87,11 @@ def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
         # A path is as the workspace or the shell's folder has it, so one that is not being followed is no new file.
         for path in found[1].split(", "):
             yield Touched(path, "also changed by a command", sure=False)
+    elif isinstance(action.content, Command) and "\r\n" in text:
+        # Edits are recorded without carriage returns. The output is trimmed, so only its inner lines are the file's.
+        for seen in excerpts.printed(action.content.line, text):
+            inner = text[text.find("\n") + 1 : text.rfind("\n") + 1]
+            yield Seen(seen.path, inner, seen.first_line + 1)
 
 
 def _read(call: Call, path: str, listing: str) -> Iterator[Seen]:

@@ -18,6 +18,7 @@ _SKILL = "Base directory for this skill:"
 _SUMMARY = "This session is being continued from a previous conversation"
 _BOILERPLATE = ("Caveat: The messages below", "[Image: ", "[Image source: ", "Continue from where you left off.")
 _SENDERS = {"peer": "another session", "channel": "a channel", "coordinator": "the coordinator"}
+_FILE_TOOLS = ("Bash", "Edit", "MultiEdit", "Read", "Write")
 
 
 class _Said(Struct, kw_only=True):
@@ -94,10 +95,14 @@ class UserText:
             self._add_mid_turn(said)
 
     def read_attachment(self, record: Json, owner: Call | None) -> None:
-        """All but these two kinds are context for the model."""
+        """All but these kinds are context for the model."""
         attachment = obj(record.get("attachment"))
         if attachment.get("type") == "queued_command":
             self._add_queued(record, attachment, owner)
+        elif attachment.get("type") == "edited_text_file":
+            if (path := string(attachment.get("filename"))) and (call := self.transcript.last_call(_FILE_TOOLS)):
+                call.changed_after += (path,)
+                self.transcript.mark_changed(call)
         elif attachment.get("type") == "teammate_mailbox":
             for message in objects(attachment.get("messages")):
                 said = _said(record, string(message.get("text")), owner)
