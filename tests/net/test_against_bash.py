@@ -5,8 +5,8 @@ import random
 import subprocess
 
 import pytest
-from agents import Claude
 from gitting import assert_agrees, files_in, put
+from scripted_agents import Claude
 
 PATHS = ["a.py", "b.py", "c.py", "d/a.py", "d/e.py", "new.py"]
 COMMANDS = [

@@ -3,8 +3,8 @@
 import os
 import random
 
-import agents
 import pytest
+import scripted_agents as agents
 from gitting import assert_agrees
 
 from toolrows.rows.filters import Filter

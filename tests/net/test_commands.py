@@ -1,7 +1,7 @@
 """What command lines do to the net change."""
 
 import pytest
-from agents import Claude, Codex
+from scripted_agents import Claude, Codex
 
 TEXT = "one\ntwo\nthree\n"
 

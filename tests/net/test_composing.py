@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 import support
-from agents import Claude, ClaudeSubAgent, Codex, OpenCode, Pi
 from gitting import applied, assert_agrees
+from scripted_agents import Claude, ClaudeSubAgent, Codex, OpenCode, Pi
 
 import toolrows
 

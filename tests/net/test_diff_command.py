@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from agents import Claude, Pi
 from gitting import applied
+from scripted_agents import Claude, Pi
 from support import ROOT, printed, run, words
 
 import toolrows

@@ -1,7 +1,7 @@
 """A filtered export holds nothing that only the calls left out have shown."""
 
 import pytest
-from agents import Claude
+from scripted_agents import Claude
 from support import records, run, unpacked
 
 import toolrows

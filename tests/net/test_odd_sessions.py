@@ -5,8 +5,8 @@ import random
 import tracemalloc
 
 import pytest
-from agents import Claude, ClaudeSubAgent, Codex, OpenCode, Pi
 from gitting import applied
+from scripted_agents import Claude, ClaudeSubAgent, Codex, OpenCode, Pi
 from support import streamed
 
 import toolrows

@@ -1,7 +1,7 @@
 """Changes that no edit made, and commands that made none."""
 
 import pytest
-from agents import Claude
+from scripted_agents import Claude
 from support import RECORDINGS
 
 import toolrows
