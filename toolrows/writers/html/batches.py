@@ -19,7 +19,7 @@ from toolrows.writers.parallel import Job
 T = TypeVar("T")
 
 # A weight is roughly the characters of HTML that something makes.
-CARD_PACK_WORK = 400_000  # about 30 ms, so that no core is left waiting long for another's last batch
+CARD_PACK_WORK = 200_000  # about 15 ms, so that no core is left waiting long for another's last batch
 _TURN_PACK_WEIGHT = 150_000
 _FIRST_TURNS_WEIGHT = 150_000
 _CARD_WEIGHT = 1_000
