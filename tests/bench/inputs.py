@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+from pathlib import Path
+from typing import NamedTuple
 
 from support import recording
 
@@ -57,9 +59,17 @@ def repeated(source, target, size):
         file.write(head)
         for n in range(max(round(size / len(body.encode(errors="replace"))), 1)):
             filled = body.replace(THIS, f"x{n}").replace(PREVIOUS, f"x{n - 1}").replace(YEAR, str(2026 + n % 7000))
-            file.write(joint * bool(n) + filled)
+            if n:
+                file.write(joint)
+            file.write(filled)
         file.write(tail)
     return target
+
+
+class RealSession(NamedTuple):
+    path: Path
+    size: int
+    edits: int
 
 
 def real_sessions(folder):
@@ -71,22 +81,31 @@ def real_sessions(folder):
             except toolrows.Error:
                 continue
             edits = sum(bool(row.files) for row in session.rows)
-            found.get(session.harness, []).append((path, path.stat().st_size, edits))
+            found.get(session.harness, []).append(RealSession(path, size=path.stat().st_size, edits=edits))
     return found
 
 
+def to_enlarge(harness, sessions):
+    """The largest. Claude Code, which the peers read, has three: its two largest sessions, and the one most edited."""
+    by_size = sorted(sessions, key=lambda one: -one.size)
+    if harness != "claude":
+        return [by_size[0].path]
+    chosen = by_size[:2]
+    if others := [one for one in sessions if one not in chosen and one.size > MB]:
+        chosen.append(max(others, key=lambda one: one.edits))
+    return [one.path for one in chosen]
+
+
 def prepare(folder, work):
-    """{(label, size): path}. Claude Code, which the peers read, has three: its two largest sessions, and the one most edited."""
-    real, chosen = real_sessions(folder) if folder else {}, {}
+    """{(label, size): path}."""
+    real = real_sessions(folder) if folder else {}
+    chosen = {}
     work.mkdir(parents=True, exist_ok=True)
     for harness, pattern in DEFAULTS.items():
         sessions = real.get(harness)
         if sessions:
-            small = min(sessions, key=lambda one: abs(one[1] - MB / 10))[0]
-            largest = sorted(sessions, key=lambda one: -one[1])
-            bases = [one[0] for one in largest[: 2 if harness == "claude" else 1]]
-            others = [one for one in sessions if one[0] not in bases and one[1] > MB and harness == "claude"]
-            bases += [max(others, key=lambda one: one[2])[0]] if others else []
+            small = min(sessions, key=lambda one: abs(one.size - MB / 10)).path
+            bases = to_enlarge(harness, sessions)
         else:
             small, bases = recording(pattern), [recording(pattern)]
         for number, base in enumerate(bases, 1):

@@ -126,7 +126,8 @@ class Finder:
         outline = document.outline
         start = search.viewport.cursor
         is_whole = document.is_whole
-        search.outline, may_move = outline, not search.finished
+        may_move = not search.finished
+        search.outline = outline
 
         def work() -> Iterator[bool | None]:
             """True for the first match, and again at the end."""

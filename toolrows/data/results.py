@@ -37,7 +37,8 @@ def of_data(data: Any) -> Result:
         return Result(text, images=images)
     if not is_mcp:
         return Result(compact(data))
-    (text, images), structured = flatten(blocks), envelope.get("structuredContent")
+    text, images = flatten(blocks)
+    structured = envelope.get("structuredContent")
     if structured is not None and structured not in (parsed(text), {"result": text}, {"result": parsed(text)}):
         # The text is shown, and Raw has what the data adds to it.
         kept = {"content": [{"type": "text", "text": text}], "structuredContent": structured}

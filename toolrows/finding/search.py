@@ -42,7 +42,8 @@ def hits(session: Session, query: str) -> Iterator[Hit]:
     for turn in session.turns:
         for item in walk(turn.items):
             if found := texts.find(item, query):
-                text, (start, end) = found.string, found.span()
+                text = found.string
+                start, end = found.span()
                 before = text[max(start - _SNIPPET_CHARS, 0) : start].rpartition("\n")[2].lstrip()
                 after = text[end : end + 2 * _SNIPPET_CHARS].partition("\n")[0].rstrip()
                 yield Hit(item, turn.number, before, found[0].replace("\n", " "), after)

@@ -8,21 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolrows.harnesses import lookup
+from toolrows.model import file_events
 from toolrows.model.actions import Action, Changes, Command, Script
 from toolrows.model.calls import Call, Outcome
 from toolrows.model.changes import Basis, FileDiff, Hunk, RecordedDiff, Replacement
-from toolrows.model.file_events import (
-    Copied,
-    FileEvent,
-    Moved,
-    Patched,
-    Recorded,
-    Removed,
-    Replaced,
-    Seen,
-    Touched,
-    Written,
-)
+from toolrows.model.file_events import FileEvent
 from toolrows.shell import files
 from toolrows.text import paths
 
@@ -79,8 +69,10 @@ def of(witness: Witness, workspace: str | None) -> list[FileEvent]:
         found += lookup.observed(call, action)
     placed = [_placed(event, folder, workspace) for event in found]
     for path in call.changed_after:
-        noticed = _placed(Touched(path, "also changed by the user, a hook or a command", sure=False), None, workspace)
-        is_own_work = any(event.path == noticed.path and not isinstance(event, Seen) for event in placed)
+        noticed = _placed(
+            file_events.Touched(path, "also changed by the user, a hook or a command", sure=False), None, workspace
+        )
+        is_own_work = any(event.path == noticed.path and not isinstance(event, file_events.Seen) for event in placed)
         if not (witness.command and is_own_work):
             placed.append(noticed)
     return placed
@@ -98,7 +90,7 @@ def placed_path(path: str, folder: str | None, workspace: str | None) -> str:
 
 def _placed(event: FileEvent, folder: str | None, workspace: str | None) -> FileEvent:
     path = placed_path(event.path, folder, workspace)
-    if isinstance(event, Moved | Copied):
+    if isinstance(event, file_events.Moved | file_events.Copied):
         return replace(event, path=path, target=placed_path(event.target, folder, workspace))
     return replace(event, path=path)
 
@@ -118,7 +110,7 @@ def _commanded(witness: Witness) -> list[FileEvent]:
     # A script's source does not say that the command in it ran.
     if action.kind != "script" and (witness.outcome == "ok" or exit_code is not None):
         return events
-    return [replace(event, sure=False) for event in events if isinstance(event, Touched)]
+    return [replace(event, sure=False) for event in events if isinstance(event, file_events.Touched)]
 
 
 def _edited(witness: Witness) -> Iterator[FileEvent]:
@@ -126,15 +118,17 @@ def _edited(witness: Witness) -> Iterator[FileEvent]:
     outcome = witness.outcome
     if not isinstance(action.content, Changes):
         if outcome == "ok" and action.style == "path":
-            yield Touched(action.subject, "edited by a tool whose changes are not recorded")
+            yield file_events.Touched(action.subject, "edited by a tool whose changes are not recorded")
         return
     for file in action.content.files:
         if action.content.confirmed and outcome == "ok":
             yield from _applied(file)
         elif outcome == "error" and basis_of(file).was_attempted:
-            yield Touched(file.source or file.path, "a patch failed part of the way through", may_create=True)
+            yield file_events.Touched(
+                file.source or file.path, "a patch failed part of the way through", may_create=True
+            )
         elif outcome in ("ok", "no_output", "cancelled") and witness.started:
-            yield Touched(file.source or file.path, "an edit may or may not have been applied", sure=False)
+            yield file_events.Touched(file.source or file.path, "an edit may or may not have been applied", sure=False)
 
 
 def basis_of(file: FileDiff) -> Basis:
@@ -147,37 +141,39 @@ def _applied(file: FileDiff) -> Iterator[FileEvent]:
     basis = basis_of(file)
     path = file.source or file.path
     if basis.before is not None:
-        yield Recorded(path, basis.before)
+        yield file_events.Recorded(path, basis.before)
     if file.change in ("added", "written"):
         text = _new_side(file.hunks) if basis.after is None else basis.after
         if file.hunks or basis.after is not None or file.added == 0:
-            yield Written(path, text, creates=basis.creates, adds=file.change == "added")
+            yield file_events.Written(path, text, creates=basis.creates, adds=file.change == "added")
         else:
-            yield Touched(path, "its lines were not recorded", may_create=True, creates=file.change == "added")
+            yield file_events.Touched(
+                path, "its lines were not recorded", may_create=True, creates=file.change == "added"
+            )
     elif file.change == "deleted":
         if basis.before is None and file.hunks:
             yield from _modified(file, basis)
-        yield Removed(path)
+        yield file_events.Removed(path)
     else:
         yield from _modified(file, basis)
         if file.source:
-            yield Moved(path, file.path)
+            yield file_events.Moved(path, file.path)
 
 
 def _modified(file: FileDiff, basis: Basis) -> Iterator[FileEvent]:
     path = file.source or file.path
     is_numbered = bool(file.hunks) and all(hunk.old_start is not None for hunk in file.hunks)
     if basis.after is not None and (basis.before is not None or not is_numbered):
-        yield Written(path, basis.after)
+        yield file_events.Written(path, basis.after)
     elif is_numbered:
-        yield Patched(path, file.hunks, basis.indentation, basis.replacements)
+        yield file_events.Patched(path, file.hunks, basis.indentation, basis.replacements)
         if basis.after is not None:
-            yield Recorded(path, basis.after)
+            yield file_events.Recorded(path, basis.after)
     elif basis.replacements or file.hunks:
         for replacement in basis.replacements or [_as_replacement(hunk, file.each_match) for hunk in file.hunks]:
-            yield Replaced(path, replacement)
+            yield file_events.Replaced(path, replacement)
     elif file.added is None:
-        yield Touched(path, "its lines were not recorded")
+        yield file_events.Touched(path, "its lines were not recorded")
 
 
 def _as_replacement(hunk: Hunk, every: bool) -> Replacement:

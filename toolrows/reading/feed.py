@@ -48,7 +48,8 @@ class Feed:
             self._read(self.reader, record)
         elif found := self._recognise(record):
             self._choose(self._readers.get(found) or found(self.transcript, self.path))
-            held, self._held = [*self._held, (self.transcript.warnings.line, record)], []
+            held = [*self._held, (self.transcript.warnings.line, record)]
+            self._held = []
             for self.transcript.warnings.line, earlier in held:
                 self.record(earlier)
         elif self._readers:

@@ -148,7 +148,8 @@ class Framer:
             else:
                 self._abandon_opening()
         elif len(lines) == _OPENING_LINES:
-            self._opening, self._document = [], documents.Document(self._document_part, self._splits_at)
+            self._opening = []
+            self._document = documents.Document(self._document_part, self._splits_at)
             self._document.feed(lines)
 
     def _abandon_opening(self) -> None:
@@ -200,7 +201,8 @@ class Framer:
             data.append((self.line, line[start + 5 :]))  # a new connection began in the middle of a line
 
     def _dispatch(self, data: list[tuple[int, bytes]]) -> None:
-        self._events, line = [], self.line
+        self._events = []
+        line = self.line
         if len(data) < 2 or not self.record(b"\n".join(text for _, text in data)):
             for number, text in data:
                 self.line = number

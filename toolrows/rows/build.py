@@ -56,17 +56,10 @@ def build(
     call.evidence = None
     call.changed_after = ()
     folder = call.cwd if workspace and call.cwd != workspace else None
-    if action.style == "path":
-        path = _placed_path(action.subject, folder, workspace)
-    else:
-        path = None
-    shown_path = None
+    path = shown_path = None
     place = ""
-    if path:
-        place, shown_path = places.in_checkout(path, workspace, worktrees)
-        if call.worktree and not paths.is_outside(moved := paths.relative(paths.join(workspace, path), call.worktree)):
-            place = ""
-            shown_path = moved
+    if action.style == "path" and (path := _placed_path(action.subject, folder, workspace)):
+        place, shown_path = _in_checkout(path, call, workspace, worktrees)
     elif action.style == "command":
         action.subject, place = places.without_cd(action.subject, call.worktree or workspace, worktrees)
     files: tuple[FileDiff, ...] = ()
@@ -135,6 +128,15 @@ def _placed_path(path: str, folder: str | None, workspace: str | None) -> str:
     if workspace and path.startswith(workspace + "/"):  # a redacted transcript's root may not look absolute
         folder = None
     return paths.relative(paths.join(folder, path), workspace)
+
+
+def _in_checkout(path: str, call: Call, workspace: str | None, worktrees: Sequence[str]) -> tuple[str, str]:
+    """As `places.in_checkout`, but the worktree that the session has moved into needs no name."""
+    if call.worktree:
+        inner = paths.relative(paths.join(workspace, path), call.worktree)
+        if not paths.is_outside(inner):
+            return "", inner
+    return places.in_checkout(path, workspace, worktrees)
 
 
 def _placed(file: FileDiff, folder: str | None, workspace: str | None, confirmed: bool) -> FileDiff:

@@ -29,7 +29,7 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_WORD = Pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+WORD = Pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")  # of an identifier
 _PASSWORD = Pattern(
     r"[a-z]*(?:password|passwd|passphrase|passcode|passwort)|pwd?|psk|pword|pin|pincode"
     r"|(?:db|ssh|root|admin|user|smtp|mail|ftp|sql|mysql|pg|redis|bind|store|key|require|proxy|vnc|wifi)?(?:pass|pwd?)"
@@ -83,7 +83,7 @@ _FILE_NAME = Pattern(
 
 
 def words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)]
+    return [word.lower() for word in WORD.findall(name)]
 
 
 @lru_cache(maxsize=8192)

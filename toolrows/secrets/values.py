@@ -8,7 +8,6 @@ from toolrows.secrets.names import Strength
 from toolrows.secrets.patterns import Pattern
 
 _RUN = Pattern(r"[A-Za-z0-9]+")
-_PIECE = Pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _VOWEL = Pattern(r"[aeiouAEIOU]")
 _RARE_LETTER = Pattern(r"[jkqvwxzJKQVWXZ]")
 _HEX = Pattern(r"(?i)(?=.*\d)(?=.*[a-f])[0-9a-f]{8,}(?:-[0-9a-f]{4,})*")
@@ -93,7 +92,7 @@ def looks_random(value: str) -> bool:
 def _is_jumble(run: str) -> bool:
     if len(run) < 4:
         return False
-    pieces = _PIECE.findall(run)
+    pieces = names.WORD.findall(run)
     numbers = sum(map(str.isdigit, pieces))
     if numbers >= 3 or _HEX.fullmatch(run):
         return True
@@ -132,7 +131,7 @@ def is_generated(word: str) -> bool:
     if len(word) < 10 or not _ODD_SYMBOL.search(word) or _NEVER_GENERATED.search(word):
         return False
     runs = _RUN.findall(word)
-    pieces = [piece for run in runs for piece in _PIECE.findall(run)]
+    pieces = [piece for run in runs for piece in names.WORD.findall(run)]
     changes_within_runs = len(pieces) - len(runs)
     return changes_within_runs >= 2 and len(pieces) >= 4 and len("".join(runs)) < 2.7 * len(pieces)
 

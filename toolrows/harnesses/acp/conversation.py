@@ -220,7 +220,8 @@ class Conversation:
             return
         place = self._place()
         self._end_text()
-        self._plan, self._plans = entries, self._plans + 1
+        self._plan = entries
+        self._plans = self._plans + 1
         call = Call(f"plan-{self._plans}", "plan", {"entries": entries}, output="", is_error=False, at=_time(update))
         if action := plan("Update todos", "entries")(call):
             call.evidence = Described(action)

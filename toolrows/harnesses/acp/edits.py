@@ -86,7 +86,8 @@ def _files(call: Call, told: ToolCall, agent: Agent) -> list[FileDiff]:
 
 def _file(call: Call, path: str, diffs: list[Json], agent: Agent, patch: str) -> FileDiff:
     pairs = [(string(diff.get("oldText")), string(diff.get("newText"))) for diff in diffs]
-    (old, new), stated = pairs[0], dig(diffs[0], "_meta", "kind")
+    old, new = pairs[0]
+    stated = dig(diffs[0], "_meta", "kind")
     if stated == "delete":
         return compare.whole(path, "deleted", old)
     if len(diffs) == 1 and not old and stated not in ("update", "modify"):

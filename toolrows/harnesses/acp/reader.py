@@ -147,7 +147,8 @@ class AcpReader(Reader):
             option for option in objects(asked.get("options")) if option.get("optionId") == outcome.get("optionId")
         ]
         if outcome.get("outcome") == "cancelled":
-            call.stopped, call.unapproved = "cancelled", True
+            call.stopped = "cancelled"
+            call.unapproved = True
         elif any(string(option.get("kind")).startswith("reject") for option in options):
             call.stopped = call.stopped or "declined"
         self._connection.mark_changed(call)

@@ -105,11 +105,13 @@ class History:
         text, images = flatten(content)
         if not text and not images:
             return
-        self._earlier, last = None, self.transcript.turns[-1] if self.transcript.turns else None
+        self._earlier = None
+        last = self.transcript.turns[-1] if self.transcript.turns else None
         if self._ahead and _asked(self._ahead[-1]) == text:
             self._turn = self._ahead.pop()
         elif self._turn is None and last and _asked(last) == text and _unfinished(self.transcript, last):
-            self._turn, self._ahead = last, []  # a retry
+            self._turn = last  # a retry
+            self._ahead = []
         else:
             self.transcript.add_prompt(text, images=images)
             self.transcript.must_end = False

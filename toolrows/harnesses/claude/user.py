@@ -11,6 +11,7 @@ from toolrows.harnesses.claude.background import Background
 from toolrows.harnesses.claude.prompts import Prompts
 from toolrows.harnesses.claude.queue import Queue
 from toolrows.model.calls import Call, Image, Json, Message, Result
+from toolrows.reading import notices
 from toolrows.reading.transcript import Transcript
 from toolrows.text import escapes
 
@@ -130,7 +131,7 @@ class UserText:
 
     def _add_context(self, said: _Said) -> None:
         if said.context and self.transcript.turns:
-            self._add_notice(said, "Context sent with the prompt", said.context)
+            self._add_notice(said, notices.CONTEXT, said.context)
 
     def _add_summary(self, said: _Said) -> None:
         divider = self.transcript.last_entry(said.owner)
@@ -147,7 +148,7 @@ class UserText:
             said.owner = skill
         elif said.owner is None:
             self._prompts.model_spoke()  # only a command that the model will answer has instructions
-        self._add_notice(said, "Instructions for the model", said.text)
+        self._add_notice(said, notices.INSTRUCTIONS, said.text)
 
     def _add_command(self, said: _Said) -> bool:
         """A slash command or a `!` command, or what one printed."""

@@ -33,11 +33,13 @@ class Calls:
             if is_open or (self.here.at or 0) <= (known.at or 0):
                 return
         if known and evidence.of(known).from_event and known.parent == (parent and parent.key):
-            known.tool, known.arguments = call.tool, call.arguments  # its event came first
+            known.tool = call.tool  # its event came first
+            known.arguments = call.arguments
             self.transcript.mark_changed(known)
             return
         if (namespace := string(item.get("namespace"))).startswith("mcp__"):
-            call.server, call.name = namespace.removeprefix("mcp__").strip("_").rpartition("__")[2], call.tool
+            call.server = namespace.removeprefix("mcp__").strip("_").rpartition("__")[2]
+            call.name = call.tool
         call.at = self.here.at
         call.cwd = self.here.cwd
         self.transcript.add(call, into=parent)
@@ -63,7 +65,8 @@ class Calls:
         elif evidence.of(call).from_event:  # its event came first, and all else that it said stands
             from_event = call.output
             call.output = result.text
-            call.images, call.ended = result.images or call.images, self._end_of(call)
+            call.images = result.images or call.images
+            call.ended = self._end_of(call)
             call.evidence = replace(evidence.of(call), from_event=False)
             _keep_fuller(call, from_event)
             transcript.mark_changed(call)
@@ -89,7 +92,8 @@ class Calls:
         if not answered:
             self.transcript.answer(call, Result(told.output or "", images=told.images, ended=at))
         call.evidence = replace(evidence.of(told), from_event=not answered, process=process)
-        call.server, call.name = told.server or call.server, told.name or call.name
+        call.server = told.server or call.server
+        call.name = told.name or call.name
         call.exit_code = told.exit_code
         call.state = told.state
         call.duration_ms = told.duration_ms

@@ -47,7 +47,8 @@ def opened(call: Call) -> Opened:
         if (code := integer(dig(record, "metadata", "exit_code"))) is not None:
             seconds = number(dig(record, "metadata", "duration_seconds")) or 0
             result = Opened(text=string(record.get("output")), exit_code=code, duration_ms=seconds * 1000)
-    result.exit_code, result.duration_ms = known_exit_code(result.exit_code), measured(result.duration_ms or 0)
+    result.exit_code = known_exit_code(result.exit_code)
+    result.duration_ms = measured(result.duration_ms or 0)
     return result
 
 

@@ -127,7 +127,8 @@ class OmnigentReader(Reader):
     def _add_call(self, item: Json, at: float | None) -> None:
         call = Call(string(item.get("call_id")), string(item.get("name")), arguments_of(item.get("arguments")), at=at)
         if (namespace := string(item.get("namespace"))).startswith("mcp__"):
-            call.server, call.name = namespace.removeprefix("mcp__").strip("_"), call.tool
+            call.server = namespace.removeprefix("mcp__").strip("_")
+            call.name = call.tool
         self.transcript.add(call)
 
     def _add_output(self, item: Json) -> None:

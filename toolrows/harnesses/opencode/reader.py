@@ -84,14 +84,16 @@ class OpenCodeReader(Reader):
         elif transcript.id in ("", session) and self.only in ("", session):
             title = title_of(info)
             folder = info.get("directory") or dig(info, "location", "directory")
-            transcript.id, transcript.title = session, title or transcript.title
+            transcript.id = session
+            transcript.title = title or transcript.title
             transcript.workspace = transcript.workspace or string(folder) or None
         self._undo(session, info)
 
     def _undo(self, session: str, info: Json) -> None:
         start = string(dig(info, "revert", "messageID"))
         if (start or session in self._reverted) and (reader := self._reader_of(session)):
-            reader.thread.reverted_from, self._reverted[session] = start, reader.thread
+            reader.thread.reverted_from = start
+            self._reverted[session] = reader.thread
 
     def _event(self, event: Json, kind: str) -> None:
         data = obj(event.get("properties") or event.get("data")) or event

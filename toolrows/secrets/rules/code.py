@@ -22,7 +22,9 @@ _FALLBACK = (
 )
 _WRAPPER = r"[\w.:]*(?i:secret|str|string|from|bytes?|field|some|b64decode|fromhex|ptr)"
 _WRAPPED = rf"{_ASSIGNED}(?:new )?(?:\[\])?(?:{_WRAPPER})?\(\s*(?:default ?= ?)?"
-_FALLBACK_HERE, _WRAPPED_HERE, _COMMA_HERE = Pattern(_FALLBACK), Pattern(_WRAPPED), Pattern(_COMMA)
+_FALLBACK_HERE = Pattern(_FALLBACK)
+_WRAPPED_HERE = Pattern(_WRAPPED)
+_COMMA_HERE = Pattern(_COMMA)
 _ARROW = r"""["'\]]* *<<?- *"""
 _ARROW_HERE = Pattern(_ARROW)
 _CALL_OPENS = Pattern(r"""\(\s*\\*["']#?\Z""")

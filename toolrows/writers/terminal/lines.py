@@ -91,7 +91,9 @@ def wrap(line: Line, width: int, at_words: bool = True) -> list[Line]:
     width = max(width, 4)
     if len(text) <= width and cells(text) <= width:
         return [line]
-    wrapped, index, offset = [], 0, 0  # `offset` is where line[index] starts in the text
+    wrapped = []
+    index = 0
+    offset = 0  # where line[index] starts in the text
     for start, end in _breaks(text, width, at_words):
         part = []
         while index < len(line) and offset < end:

@@ -9,8 +9,13 @@ from rich.style import Style
 from toolrows.model.blocks import Tone
 from toolrows.text.escapes import Colour, Look
 
-BOLD, DIM, ITALIC = Style(bold=True), Style(dim=True), Style(italic=True)
-GOOD, BAD, ACCENT, CODE = Style(color="green"), Style(color="red"), Style(color="blue"), Style(color="cyan")
+BOLD = Style(bold=True)
+DIM = Style(dim=True)
+ITALIC = Style(italic=True)
+GOOD = Style(color="green")
+BAD = Style(color="red")
+ACCENT = Style(color="blue")
+CODE = Style(color="cyan")
 CAUTION = Style(color="yellow")
 LINK = Style(underline=True)
 MATCH = Style(bold=True, color="yellow")
