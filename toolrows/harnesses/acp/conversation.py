@@ -11,7 +11,7 @@ from toolrows.harnesses.acp.toolcall import ToolCall, find
 from toolrows.model.actions import Described
 from toolrows.model.calls import Call, Image, Json, Message
 from toolrows.reading.collector import TextKind
-from toolrows.reading.transcript import Draft
+from toolrows.reading.drafts import Draft
 from toolrows.tools.table import plan
 
 _QUIET = frozenset(
@@ -221,7 +221,7 @@ class Conversation:
         place = self._place()
         self._end_text()
         self._plan = entries
-        self._plans = self._plans + 1
+        self._plans += 1
         call = Call(f"plan-{self._plans}", "plan", {"entries": entries}, output="", is_error=False, at=_time(update))
         if action := plan("Update todos", "entries")(call):
             call.evidence = Described(action)
@@ -280,6 +280,8 @@ def _prompt_text(blocks: list[Json]) -> tuple[str, tuple[Image, ...]]:
     shown: list[Any] = []
     for block in blocks:
         address = string(block.get("uri") or dig(block, "resource", "uri"))
-        is_mention = block.get("type") in ("resource", "resource_link")
-        shown.append("@" + (string(block.get("name")) or address.removeprefix("file://")) if is_mention else block)
+        if block.get("type") in ("resource", "resource_link"):
+            shown.append("@" + (string(block.get("name")) or address.removeprefix("file://")))
+        else:
+            shown.append(block)
     return flatten(shown, " ")

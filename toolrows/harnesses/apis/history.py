@@ -9,7 +9,8 @@ from toolrows.harnesses.apis.repeats import Earlier
 from toolrows.model.calls import Call, Json, Message, MessageKind
 from toolrows.reading import notices
 from toolrows.reading.collector import CUT_NOTE
-from toolrows.reading.transcript import Draft, Place, Transcript
+from toolrows.reading.drafts import Draft, Place
+from toolrows.reading.transcript import Transcript
 
 _CONTENT_KEYS = frozenset("content parts text tool_calls function_call refusal reasoning_content".split())
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from toolrows.data.values import integer, number, obj, objects, string
 from toolrows.model.usage import Tokens
-from toolrows.reading.transcript import Place, Transcript
+from toolrows.reading.drafts import Place
+from toolrows.reading.transcript import Transcript
 
 # Anthropic bills these steps of a request, but leaves them out of its figures.
 _UNCOUNTED_STEPS = ("advisor_message", "compaction")

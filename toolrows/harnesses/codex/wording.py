@@ -18,9 +18,10 @@ def split_prompt(text: str) -> tuple[str, str]:
     if "# My request" not in text or not text.lstrip().startswith(("#", "<")):
         return text, ""
     # A selection in the context can hold the heading too, so the last one counts.
-    *_, heading = None, *_REQUEST.finditer(text)
-    if heading is None:
+    headings = list(_REQUEST.finditer(text))
+    if not headings:
         return text, ""
+    heading = headings[-1]
     return text[heading.end() :].strip(), text[: heading.start()].strip()
 
 

@@ -12,7 +12,7 @@ from toolrows.model.calls import Call, Image, Json, Message
 from toolrows.model.usage import Tokens
 from toolrows.reading import notices
 from toolrows.reading.collector import Reply, TextKind
-from toolrows.reading.transcript import Place
+from toolrows.reading.drafts import Place
 
 TEXTS: dict[str, TextKind] = {"text": "reply", "reasoning": "reasoning"}
 
