@@ -118,6 +118,15 @@ def test_a_message_typed_in_mid_turn_shows_once(queued, expected):
     assert messages(session_of(prompt("go"), *queued, reply("ok")), "prompt") == ["go", *expected]
 
 
+def test_a_message_that_is_still_queued_at_the_end_is_kept():
+    session = session_of(prompt("go"), queue("enqueue", "and then?"), reply("ok"))
+    assert (messages(session, "prompt"), folds(session)) == (
+        ["go"],
+        {"A message was typed, and never sent": "and then?"},
+    )
+    assert folds(session_of(queue("enqueue", "go"), prompt("go"), reply("ok"))) == {}
+
+
 def test_a_message_that_was_not_delivered_is_kept_but_is_no_prompt():
     session = session_of(prompt("go"), queue("enqueue", "stop"), queue("remove", "stop", reason="cleared"))
     assert (messages(session, "prompt"), folds(session)) == (["go"], {"A message left the queue (cleared)": "stop"})

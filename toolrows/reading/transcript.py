@@ -95,14 +95,14 @@ class Transcript:
 
     def opening(self) -> str | None:
         """The first prompt that says something: a bare slash command does not."""
-        return next((text for text in self._texts("prompt") if not text.startswith("/") or " " in text), None)
+        return next((text for text in self.texts("prompt") if not text.startswith("/") or " " in text), None)
 
     def headline(self) -> str:
         """The best words that there are to name the session by."""
         title = self.given_title or self.title
-        return title or self.opening() or next(self._texts("prompt"), "") or next(self._texts("reply"), "")
+        return title or self.opening() or next(self.texts("prompt"), "") or next(self.texts("reply"), "")
 
-    def _texts(self, kind: MessageKind) -> Iterator[str]:
+    def texts(self, kind: MessageKind) -> Iterator[str]:
         return (entry.text for entry in self.entries.values() if isinstance(entry, Message) and entry.kind == kind)
 
     def claim(self, companion: str) -> bool:

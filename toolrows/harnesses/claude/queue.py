@@ -32,6 +32,11 @@ class Queue:
             self._take(text, mid_turn=False)
         return ""
 
+    def left_over(self) -> list[str]:
+        """What the user typed and no record has taken, as when the program was killed."""
+        typed = [text for text in self._waiting if text.strip() and not text.startswith(("/", "<"))]
+        return [text for text in typed if self._balance[text.strip()] >= 0]
+
     def is_first_word(self, text: str, witness: Witness) -> bool:
         """False for the second record of one delivery. The queue has no ids: it knows a message by its text."""
         step = 1 if witness == "queue" else -1

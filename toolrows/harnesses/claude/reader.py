@@ -82,6 +82,7 @@ class ClaudeReader(Reader):
     def close(self) -> None:
         self._replies.collector.close()
         self._prompts.close()
+        self._user.close()
         self._companions.close(self._by_prompt)
         self._spending.drop_covered()
         self._spending.close()

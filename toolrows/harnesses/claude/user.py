@@ -95,6 +95,12 @@ class UserText:
         elif self._queue.is_first_word(text, "queue"):
             self._add_mid_turn(said)
 
+    def close(self) -> None:
+        for text in self._queue.left_over():
+            # A record that takes a message may not name it, so the one that is left can be one that was sent.
+            if text.strip() not in (prompt.strip() for prompt in self.transcript.texts("prompt")):
+                self.transcript.add_message("notice", "A message was typed, and never sent", detail=text)
+
     def read_attachment(self, record: Json, owner: Call | None) -> None:
         """All but these kinds are context for the model."""
         attachment = obj(record.get("attachment"))
