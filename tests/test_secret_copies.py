@@ -146,3 +146,11 @@ def test_a_title_that_the_user_gives_outlasts_a_filter(source):
 def test_a_copy_is_found_wherever_it_stands_in_a_long_text():
     copies = f"{'.' * 4000}{VALUE}{'.' * 81}" * 100  # each a little later in its 4,096 characters
     assert session_of(GIVEN_AWAY, reply(copies)).masked == 101
+
+
+def test_a_plain_password_that_is_an_edits_whole_text_is_masked():
+    patch = [{"oldStart": 1, "newStart": 1, "lines": ["-DB_PASSWORD=swordfish", "+DB_PASSWORD=marlinspike"]}]
+    arguments = {"file_path": "/repo/.env", "old_string": "swordfish", "new_string": "marlinspike"}
+    (row,) = session_of(call("edit", "Edit", arguments, UPDATED, toolUseResult={"structuredPatch": patch})).rows
+    assert row.arguments == {"file_path": "/repo/.env", "old_string": "[redacted]", "new_string": "[redacted]"}
+    assert row.counts == (1, 1)

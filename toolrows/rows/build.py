@@ -95,6 +95,7 @@ def _masked(
         action = finished.masked_action(action, masker)
     elif isinstance(content, Changes) and (call is not original or call.evidence or corrected):
         action.content = masking.changes(content, masker)  # a stored patch has lines that the arguments lack
+        call = masking.replaced_values(call, masker)
     masker.count_repeat(at_start, after_call)
     return call, action, server
 

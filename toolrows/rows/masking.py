@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from toolrows.data.values import compact
 from toolrows.model.actions import Action, Changes, Command
 from toolrows.model.calls import Call, Message
 from toolrows.model.changes import FileDiff
@@ -56,6 +57,21 @@ def _settled(call: Call, masker: Masker) -> Call:
 def changes(original: Changes, masker: Masker) -> Changes:
     """The diffs of the unmasked call, masked line for line. A change of secret thus still counts as a change."""
     return replace(original, files=tuple([file(one, masker) for one in original.files]))
+
+
+def replaced_values(edit: Call, masker: Masker) -> Call:
+    """An edit's old or new text can be just the value, which only its line in the diff has shown to be secret."""
+    if not masker.found:
+        return edit
+    arguments = compact(edit.arguments)
+    bare = [value for value in set(masker.found) if compact(value) in arguments]
+    if not bare:
+        return edit
+    count = masker.count
+    masker.expect(bare)
+    masked = replace(edit, arguments=masker.value(edit.arguments))
+    masker.count = count  # the diff has counted them
+    return masked
 
 
 def file(diff: FileDiff, masker: Masker) -> FileDiff:
