@@ -2,7 +2,7 @@
 
 import pytest
 from scripted_agents import Claude
-from support import RECORDINGS
+from support import RECORDINGS, call, prompt, session_of
 
 import toolrows
 
@@ -63,3 +63,18 @@ def test_a_command_cancelled_while_it_waited_for_permission_changed_nothing(path
     reasons = [change.why for change in toolrows.load(path).changes]
     assert reasons
     assert "may have been changed by rm" not in reasons
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "why"),
+    [
+        ("mcp__files__write_file", {"path": "/repo/a.py", "content": "b"}, "may have been changed by write_file"),
+        ("mcp__ide__replace_symbol", {"relative_path": "a.py"}, "may have been changed by replace_symbol"),
+        ("mcp__files__read_file", {"path": "/repo/a.py"}, None),
+        ("mcp__files__write_file", {"path": "/repo/other.py"}, None),
+    ],
+)
+def test_a_tool_that_no_table_knows(tool, arguments, why):
+    written = call("1", "Write", {"file_path": "/repo/a.py", "content": "a\n"}, "File created successfully at: a.py")
+    changes = session_of(prompt("p"), written, call("2", tool, arguments)).changes
+    assert [(change.path, change.why) for change in changes] == [("a.py", why)]

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolrows.harnesses import lookup
+from toolrows.history import other_tools
 from toolrows.model import file_events
 from toolrows.model.actions import Action, Changes, Command, Script
 from toolrows.model.calls import Call, Outcome
@@ -65,6 +66,8 @@ def of(witness: Witness, workspace: str | None) -> list[FileEvent]:
         found += _commanded(witness)
         if isinstance(action.content, Command) and action.content.cwd:
             folder = paths.join(folder, action.content.cwd)
+    elif action.kind == "other" and witness.outcome == "ok":
+        found += other_tools.doubts(call)
     if witness.outcome == "ok" and action.kind != "edit":
         found += lookup.observed(call, action)
     placed = [_placed(event, folder, workspace) for event in found]

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from toolrows.diffs import compare
 from toolrows.harnesses import lookup
-from toolrows.history import events, masking
+from toolrows.history import events, masking, other_tools
 from toolrows.history.events import Witness
 from toolrows.history.ledger import Ledger
 from toolrows.history.tracker import Author
-from toolrows.model.actions import Changes
+from toolrows.model.actions import Action, Changes
 from toolrows.model.calls import Call
 from toolrows.model.changes import FileDiff
 from toolrows.model.file_events import FileEvent
@@ -20,7 +20,11 @@ from toolrows.shell import files
 from toolrows.text import paths
 
 _SKIMMED_CALLS = 500
-FILE_KINDS = frozenset(("edit", "read", "shell", "script"))
+_FILE_KINDS = frozenset(("edit", "read", "shell", "script"))
+
+
+def concerns_files(call: Call, action: Action) -> bool:
+    return action.kind in _FILE_KINDS or (action.kind == "other" and bool(other_tools.doubts(call)))
 
 
 class FileEvidence:

@@ -10,7 +10,7 @@ from toolrows.data.values import pruned, too_deep
 from toolrows.diffs import compare
 from toolrows.harnesses import lookup, names
 from toolrows.history.events import Witness
-from toolrows.history.evidence import FILE_KINDS, FileEvidence
+from toolrows.history.evidence import FileEvidence, concerns_files
 from toolrows.model.actions import Action, Changes, Described
 from toolrows.model.calls import Call, Image
 from toolrows.model.changes import Counts, FileDiff
@@ -48,7 +48,7 @@ def build(
         _lift_images(call)
         action = _describe(call)[0]
     corrected = None
-    if evidence and action.kind in FILE_KINDS:
+    if evidence and concerns_files(call, action):
         corrected = evidence.add(Witness(replace(call), replace(action), outcome, exit_code))
         action.content = corrected or action.content
     if masker:

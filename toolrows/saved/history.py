@@ -9,7 +9,7 @@ from toolrows import secrets
 from toolrows.diffs import compare
 from toolrows.harnesses import lookup, names
 from toolrows.history import events
-from toolrows.history.evidence import FILE_KINDS, FileEvidence
+from toolrows.history.evidence import FileEvidence, concerns_files
 from toolrows.model.actions import Action, Changes
 from toolrows.model.history import DeferredHistory, FileHistory, History
 from toolrows.model.session import Row, Session
@@ -40,7 +40,7 @@ def _from_rows(session: Session) -> History:
     evidence = FileEvidence(session.workspace, mask=None)
     masked_rows = set()
     for row in session.rows:
-        if row.action.kind in FILE_KINDS:
+        if concerns_files(row.call, row.action):
             # An edit's paths are already from the workspace.
             call = replace(row.call, cwd=None) if row.files else row.call
             evidence.add(events.Witness(call, _with_arguments(row), row.outcome, row.exit_code))
