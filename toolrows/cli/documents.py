@@ -28,9 +28,11 @@ def render(
 
         return [document(session)]
     if kind == "md":
-        from toolrows.writers.markdown.conversation import to_markdown
+        from toolrows.review.summary import summarise
+        from toolrows.writers.markdown import conversation
 
-        return [to_markdown(session).encode()]
+        return [conversation.document(summary or summarise(session)).encode()]
     from toolrows.writers.html import page
 
-    return page.pieces(session, page.editor_link(editor, session) if editor else None, home=home, summary=summary)
+    link = page.editor_link(editor, session) if editor else None
+    return page.pieces(session, link, home=home, summary=summary)

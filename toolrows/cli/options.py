@@ -62,7 +62,9 @@ def _naming(parser: argparse.ArgumentParser) -> None:
     _path(parser, "--workspace", metavar="FOLDER", help="the folder that it ran in, for a stream that records none")
 
 
-def _cards(parser: argparse.ArgumentParser) -> None:
+def _rows(parser: argparse.ArgumentParser) -> None:
+    _reading(parser)
+    _naming(parser)
     parser.add_argument("--expand", action="store_true", help="open every call, with a preview of long output")
     parser.add_argument("--full", action="store_true", help="open every call, with all of its output")
     parser.add_argument("--raw", action="store_true", help="open every call on its raw input and result")
@@ -92,9 +94,7 @@ def for_list(parser: argparse.ArgumentParser) -> None:
 
 
 def for_show(parser: argparse.ArgumentParser) -> None:
-    _reading(parser)
-    _naming(parser)
-    _cards(parser)
+    _rows(parser)
     parser.add_argument("--fold", action="store_true", help="a line for each run of calls, in place of the calls")
     parser.add_argument("--call", metavar="N", help="open one call whole, by its number or id")
     parser.add_argument("--print", choices=("command", "output"), help="with --call, write only that text")
@@ -104,9 +104,7 @@ def for_show(parser: argparse.ArgumentParser) -> None:
 
 
 def for_calls(parser: argparse.ArgumentParser) -> None:
-    _reading(parser)
-    _naming(parser)
-    _cards(parser)
+    _rows(parser)
     parser.add_argument("--json", action="store_true", help="one JSON record per line")
     _masking(parser)
     _drawing(parser)

@@ -55,7 +55,10 @@ class Assembly:
         changed: list[Item] = []
         for key in self._in_order(before):
             earlier = before[key]
-            changed += [item for item in self._items[key] if item not in earlier] if earlier else self._items[key]
+            if earlier:
+                changed += [item for item in self._items[key] if item not in earlier]
+            else:
+                changed += self._items[key]
         return changed
 
     def session(self) -> Session:
@@ -242,13 +245,15 @@ class Assembly:
 
 
 def _length(draft: Draft) -> int | None:
-    times = [
-        moment
-        for entry in draft.entries
-        if (not entry.by_user if isinstance(entry, Call) else entry.kind in ("prompt", "reply", "reasoning", "error"))
-        for moment in (entry.at, entry.ended if isinstance(entry, Call) else None)
-        if moment
-    ]
+    """From the first time in a turn to the last. Notices and the user's own commands are no part of the work."""
+    moments = []
+    for entry in draft.entries:
+        if isinstance(entry, Call):
+            if not entry.by_user:
+                moments += [entry.at, entry.ended]
+        elif entry.kind in ("prompt", "reply", "reasoning", "error"):
+            moments.append(entry.at)
+    times = [moment for moment in moments if moment]
     if len(times) > 1:
         return round(max(times) - min(times))
     return None

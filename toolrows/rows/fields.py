@@ -54,11 +54,14 @@ def badge(status: str) -> Value:
 
 
 def _fields(data: Json, level: int, prose_keys: tuple[str, ...] = ()) -> Fields:
-    fields = [
-        Field(_label(key), Prose(value) if key in prose_keys and type(value) is str else _value(key, value, level))
-        for key, value in islice(data.items(), _ENTRIES)
-    ]
-    return Fields((*fields, *(Field("", more) for more in _more(len(data)))))
+    fields = []
+    for key, value in islice(data.items(), _ENTRIES):
+        if key in prose_keys and type(value) is str:
+            fields.append(Field(_label(key), Prose(value)))
+        else:
+            fields.append(Field(_label(key), _value(key, value, level)))
+    fields += [Field("", more) for more in _more(len(data))]
+    return Fields(tuple(fields))
 
 
 def _label(key: str) -> str:

@@ -62,7 +62,9 @@ def _command(script: str, folder: str) -> list[TitlePart]:
         others = len(lines) - 1
     line = words.one_line(line, limits.TITLE_CHARS)
     settings = leading_settings(line)
-    result: list[TitlePart] = [("dim", settings), ("code", line[len(settings) :])] if settings else [("code", line)]
+    result: list[TitlePart] = [("code", line[len(settings) :])]
+    if settings:
+        result.insert(0, ("dim", settings))
     if others:
         result.append(("dim", " +" + words.count(others, "line")))
     if folder:
@@ -144,7 +146,10 @@ def brief(row: Row) -> str:
 
 
 def tags(row: Row) -> list[str]:
-    return [tag for tag in (row.server, "you" if row.call.by_user else None) if tag]
+    found = [row.server] if row.server else []
+    if row.call.by_user:
+        found.append("you")
+    return found
 
 
 def icon(row: Row) -> str:

@@ -81,8 +81,9 @@ def main(row: Row) -> View:
                 shown: Block = Prose(content.value)
             else:
                 shown = fields.block(content.value)
-            covered = content.covers_result and row.outcome == "ok"
-            return View("Fields", (shown, *(row.call.images if covered else _result(row)), *notes))
+            if content.covers_result and row.outcome == "ok":
+                return View("Fields", (shown, *row.call.images, *notes))
+            return View("Fields", (shown, *_result(row), *notes))
     return View("Fields", (*_input(row), *_result(row), *notes), caption=row.path or "", path=row.path)
 
 
@@ -168,7 +169,8 @@ def _terminal(row: Row, command: actions.Command) -> Terminal:
     if command.timed_out:
         footer, tone = "timed out", "bad"
     elif row.exit_code is not None:
-        footer, tone = f"exit {row.exit_code}", "bad" if row.exit_code else "good"
+        footer = f"exit {row.exit_code}"
+        tone = "bad" if row.exit_code else "good"
     elif row.outcome != "ok":
         _, footer, tone = _STATES[row.outcome]
     output = escapes.line_ends(result_text(row)).strip("\n")

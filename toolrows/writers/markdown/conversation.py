@@ -10,6 +10,7 @@ from toolrows.model import blocks
 from toolrows.model.calls import Image, Message
 from toolrows.model.net import FileChange, NetChange
 from toolrows.model.session import Row, Session, Showable, TitlePart, Turn
+from toolrows.review.findings import Summary
 from toolrows.review.summary import summarise
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import escapes, paths, words
@@ -31,8 +32,8 @@ _TITLE_TAGS = {"verb": "b", "code": "code", "path": "code"}
 def to_markdown(what: Showable | NetChange | FileChange) -> str:
     """A session, a turn, a row, a list of rows, or a session's changes or one of them, as GitHub-flavoured Markdown."""
     if isinstance(what, Session):
-        pieces = _session(what)
-    elif isinstance(what, NetChange):
+        return document(summarise(what))
+    if isinstance(what, NetChange):
         pieces = changes.every_file(what)
     elif isinstance(what, FileChange):
         pieces = changes.file(what)
@@ -42,15 +43,24 @@ def to_markdown(what: Showable | NetChange | FileChange) -> str:
         pieces = _nodes([what])
     else:
         pieces = _nodes(what)
+    return _joined(pieces)
+
+
+def document(summary: Summary) -> str:
+    """A whole session, under its summary."""
+    return _joined(_session(summary))
+
+
+def _joined(pieces: Iterable[str]) -> str:
     return escapes.visible("\n\n".join(filter(None, pieces))) + "\n"
 
 
-def _session(session: Session) -> Iterator[str]:
-    found = summarise(session)
+def _session(summary: Summary) -> Iterator[str]:
+    session = summary.session
     yield f"# {inline(captions.title(session.title))}"
-    yield inline(" · ".join(captions.facts(session, len(found.rows))))
+    yield inline(" · ".join(captions.facts(session, len(summary.rows))))
     yield "\n".join(f"- {inline(remark)}" for remark in captions.remarks(session))
-    yield from whole(found)
+    yield from whole(summary)
     for turn in session.turns:
         yield f"## Turn {turn.number}"
         yield from _nodes(folding.layout(turn))
