@@ -188,3 +188,12 @@ def test_a_folder_has_a_line_for_each_run(tmp_path):
         "| <code>run-2</code> <code>Fix</code> | done | **1 failed** |"
         in run("summary", tmp_path, "--format", "md").stdout.split("\n")[2]
     )
+
+
+@pytest.mark.parametrize("output", ["", "Error: invalid API key\n"])
+def test_a_run_that_died_before_its_first_record_fails_a_folders_gate(output, tmp_path):
+    (tmp_path / "good.jsonl").write_text(jsonl(prompt("p"), reply("done")))
+    (tmp_path / "settings.json").write_text('{"model": 4}')
+    run("summary", tmp_path, "--check")
+    (tmp_path / "dead.jsonl").write_text(output)
+    assert "dead.jsonl holds no session" in run("summary", tmp_path, "--check", status=1).stderr

@@ -13,14 +13,17 @@ from toolrows.finding.catalogue import Found
 from toolrows.writers import parallel
 
 T = TypeVar("T")
+_STREAM_ENDINGS = (".jsonl", ".ndjson", ".sse")  # other JSON and logs are often kept beside runs
 
 
-def sessions(options: Namespace) -> list[Found]:
+def sessions(options: Namespace) -> tuple[list[Found], list[Path]]:
+    """The sessions, and the files that look like a run's output but hold none."""
     if options.title:
         raise UsageError("--title names one session, and this is a folder or store")
     searched = sources.catalogue(options, options.source)
     searched.report = output.tell
-    return list(sources.sessions_in(searched))
+    found = list(sources.sessions_in(searched))
+    return found, [path for path in searched.unusable if path.suffix in _STREAM_ENDINGS]
 
 
 def folder_of(found: Found, options: Namespace) -> str:

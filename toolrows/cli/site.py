@@ -19,7 +19,7 @@ _INDEX = "index.html"
 
 
 def export_site(options: Namespace, folder: Path, kind: str) -> Path:
-    sessions = batch.sessions(options)
+    sessions, _ = batch.sessions(options)
     targets = _targets(sessions, folder, kind)
     entries = []
     results = batch.each(partial(_export, options, kind), sessions, targets, doing="Exporting")

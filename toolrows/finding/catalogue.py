@@ -47,7 +47,10 @@ class Found(Struct):
         return self.id if self.in_store else None
 
 
-_Candidate = tuple[float, Callable[[], Found | None]]  # its date, and a way to learn the rest
+class _Candidate(Struct):
+    path: Path
+    date: float
+    read: Callable[[], Found | None]  # learns the rest
 
 
 def usual_places() -> list[Path]:
@@ -64,16 +67,18 @@ class Catalogue:
         self.redact = redact
         self.report = report  # told of each file that cannot be used
         self.unreadable: list[str] = []  # a line for each folder that could not be looked in
+        self.unusable: list[Path] = []  # the files that were read, and hold no conversation
 
     def sessions(self, prefix: str = "") -> Iterator[Found]:
         self.unreadable = []
+        self.unusable = []
         candidates = [candidate for root in self.roots for candidate in self._candidates(root, prefix)]
         seen = set()
-        for _, read in sorted(candidates, key=lambda candidate: -candidate[0]):
+        for candidate in sorted(candidates, key=lambda candidate: -candidate.date):
             try:
-                found = read()
+                found = candidate.read()
             except Error as error:
-                self._skip(error)
+                self._skip(candidate.path, error)
                 continue
             # A rewound thread goes on in a newer file, and an upgraded store holds a session twice.
             if found and found.id.startswith(prefix) and (mark := _identity(found)) not in seen:
@@ -88,9 +93,9 @@ class Catalogue:
                         yield from self._in_store(store)
                     elif not prefix or prefix in path.name or not _ID_IN_NAME.search(path.name):
                         modified = dates.last_activity(path)
-                        yield modified, partial(self._from_file, path, modified)
+                        yield _Candidate(path, modified, partial(self._from_file, path, modified))
             except Error as error:
-                self._skip(error)
+                self._skip(path, error)
 
     def _walk(self, root: Path) -> Iterator[Path]:
         """Files that may be sessions, and folders that are stores."""
@@ -114,7 +119,7 @@ class Catalogue:
     def _in_store(self, store: Store) -> Iterator[_Candidate]:
         for stored in store.sessions():
             if stored.is_listed and self._wanted(stored.workspace):
-                yield stored.updated / 1000, partial(self._from_store, store, stored)
+                yield _Candidate(store.path, stored.updated / 1000, partial(self._from_store, store, stored))
 
     def _from_store(self, store: Store, stored: StoredSession) -> Found:
         title = stored.title
@@ -161,7 +166,10 @@ class Catalogue:
                 feed.close()
             if feed.reader:
                 feed.reader.look_up_title(path)
-        if transcript.is_empty or transcript.is_auxiliary or not self._wanted(transcript.workspace):
+        if transcript.is_empty:
+            self.unusable.append(path)
+            return None
+        if transcript.is_auxiliary or not self._wanted(transcript.workspace):
             return None
         return Found(
             # A fork's first records still carry the id of the session that it was copied from.
@@ -174,7 +182,8 @@ class Catalogue:
             recorded_id=transcript.id,
         )
 
-    def _skip(self, error: Error) -> None:
+    def _skip(self, path: Path, error: Error) -> None:
+        self.unusable.append(path)
         if self.report:
             self.report(str(error))
 
