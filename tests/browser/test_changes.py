@@ -1,7 +1,7 @@
 """The Changes view."""
 
 from looking import EVERY_SCREEN, assert_sound, row
-from net.agents import Claude
+from net.scripted_agents import Claude
 from playwright.sync_api import expect
 from support import append, running
 
