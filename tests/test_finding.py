@@ -64,6 +64,7 @@ def pi(role, text):
 def test_a_session_has_one_title(lines, title, tmp_path):
     path = write(tmp_path / "agent-run.jsonl", *lines)
     assert (records("list", tmp_path)[0]["title"], toolrows.load(path).title) == (title, title)
+    assert records("search", "word", tmp_path)[0]["title"] == title
 
 
 def test_a_stores_stand_in_title_is_not_shown(tmp_path):

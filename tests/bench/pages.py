@@ -61,7 +61,7 @@ def live(browser, source, clients):
             page.get_by_text("Live", exact=True).first.wait_for(timeout=120_000)
             for _ in range(clients - 1):
                 listen(urlsplit(address), page.locator("#page").get_attribute("data-session"))
-            time.sleep(2)
+            time.sleep(2 + clients / 4)  # each is first sent the whole session
             return first_page, median(delay(page, path, f"live-{n}") for n in range(9))
         finally:
             server.kill()

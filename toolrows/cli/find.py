@@ -9,6 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from msgspec.structs import replace
+
 from toolrows import api
 from toolrows.cli import output, sources
 from toolrows.data import values
@@ -28,8 +30,10 @@ T = TypeVar("T")
 _PROGRESS_AFTER_SECONDS = 0.5
 
 
-def _sessions(options: Namespace, folder: str | None) -> Iterator[Found]:
-    return sources.sessions_in(sources.catalogue(options, folder, options.all))
+def _sessions(options: Namespace, folder: str | None, *, titled: bool) -> Iterator[Found]:
+    searched = sources.catalogue(options, folder, options.all)
+    searched.finds_titles = titled
+    return sources.sessions_in(searched)
 
 
 def _record(found: Found) -> Json:
@@ -45,7 +49,7 @@ def _record(found: Found) -> Json:
 
 
 def listing(options: Namespace) -> None:
-    sessions = _sessions(options, options.folder)
+    sessions = _sessions(options, options.folder, titled=not options.file)
     if options.file:
         sessions = _changing(options, sessions)
     if options.json:
@@ -93,7 +97,8 @@ def _results(options: Namespace, query: str) -> Iterable[tuple[Found, list["Hit"
     from toolrows.finding.search import hits
 
     if not sources.is_one(options):
-        return _matching(options, _sessions(options, options.source), query, lambda session: list(hits(session, query)))
+        sessions = _sessions(options, options.source, titled=False)
+        return _matching(options, sessions, query, lambda session: list(hits(session, query)))
     source = sources.source_of(options)
     session = api.read_all(source, options.redact)
     if found_hits := list(hits(session, query)):
@@ -132,15 +137,15 @@ def _matching(
         if not possible:
             continue
         try:
-            result = examine(api.load(found.path, found.session, redact=options.redact))
+            session = api.load(found.path, found.session, redact=options.redact)
         except Error as error:
             output.tell(str(error))
             continue
-        if result:
+        if result := examine(session):
             if not matched:
                 _progress("")
             matched = True
-            yield found, result
+            yield replace(found, title=session.title), result
     if not matched:
         _progress("")
         output.tell(f"no match in {words.count(scanned, 'session')}")

@@ -66,6 +66,7 @@ class Catalogue:
         self.project = project
         self.redact = redact
         self.report = report  # told of each file that cannot be used
+        self.finds_titles = True  # which takes a pass over each file; a caller that loads the sessions has them anyway
         self.unreadable: list[str] = []  # a line for each folder that could not be looked in
         self.unusable: list[Path] = []  # the files that were read, and hold no conversation
 
@@ -123,7 +124,7 @@ class Catalogue:
 
     def _from_store(self, store: Store, stored: StoredSession) -> Found:
         title = stored.title
-        if not title:
+        if not title and self.finds_titles:
             source = open_source(store.path, stored.id)
             source.pump()
             title = source.transcript.headline()
@@ -138,6 +139,8 @@ class Catalogue:
         )
 
     def _title(self, headline: str, path: Path, session: str | None = None) -> str:
+        if not self.finds_titles:
+            return ""
         if not self.redact:
             return titles.of_session(headline)
         masked = secrets.mask(headline)[0]
@@ -160,7 +163,8 @@ class Catalogue:
                 if transcript.is_auxiliary or (transcript.workspace and not self._wanted(transcript.workspace)):
                     return None
                 if count.bit_count() == 1 and _has_opening(feed):  # asked ever less often, as it looks at all so far
-                    _read_titles(path, feed)
+                    if self.finds_titles:
+                        _read_titles(path, feed)
                     break
             else:
                 feed.close()
