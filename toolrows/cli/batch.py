@@ -22,6 +22,7 @@ def sessions(options: Namespace) -> tuple[list[Found], list[Path]]:
         raise UsageError("--title names one session, and this is a folder or store")
     searched = sources.catalogue(options, options.source)
     searched.report = output.tell
+    searched.finds_titles = False  # each session is loaded whole, and then has its own
     found = list(sources.sessions_in(searched))
     return found, [path for path in searched.unusable if path.suffix in _STREAM_ENDINGS]
 
