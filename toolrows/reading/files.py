@@ -13,14 +13,13 @@ from toolrows import limits
 from toolrows.errors import Error
 from toolrows.reading.feed import Feed
 from toolrows.reading.framing import Framer
+from toolrows.reading.lines import GZIP, ZSTD
 from toolrows.reading.reader import Reader
 
 CHUNK = 1 << 20
 NO_SUB_AGENT = "A sub-agent's transcript is not with this one, so its calls are absent."
 NO_SPILL = "An output was saved whole in a file that is not with this transcript."
 PACKED_ENDINGS = (".zst", ".gz")
-_GZIP = b"\x1f\x8b"
-_ZSTD = b"\x28\xb5\x2f\xfd"
 _CHECKED_BYTES = 16_384  # at each end of what has been read
 _FIRST_SLICE_BYTES = 1 << 17
 _OVERLAP_BYTES = 8_192
@@ -39,9 +38,9 @@ class Replaced(Error):
 def chunks(path: Path, size: int = CHUNK) -> Iterator[bytes]:
     """All of a file's content, decompressed."""
     with path.open("rb") as file:
-        if file.peek(4).startswith(_ZSTD):
+        if file.peek(4).startswith(ZSTD):
             yield from _within_limit(_from_zstd(file, size), "zstd")
-        elif file.peek(2).startswith(_GZIP):
+        elif file.peek(2).startswith(GZIP):
             yield from _within_limit(_from_gzip(file, size), "gzip")
         else:
             yield from iter(lambda: file.read1(size), b"")

@@ -6,9 +6,11 @@ import json
 from toolrows import limits
 from toolrows.errors import Error
 
+GZIP = b"\x1f\x8b"
+ZSTD = b"\x28\xb5\x2f\xfd"
 _PACKED = {
-    b"\x1f\x8b": "is compressed with gzip; give its path instead of piping it",
-    b"\x28\xb5\x2f\xfd": "is compressed with zstd; give its path instead of piping it",
+    GZIP: "is compressed with gzip; give its path instead of piping it",
+    ZSTD: "is compressed with zstd; give its path instead of piping it",
     b"PK\x03\x04": "is a zip archive; unpack it first",
     b"SQLi": "is a database; give its path instead of piping it",
 }

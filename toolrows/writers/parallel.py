@@ -96,9 +96,10 @@ class Workers:
             self._pool.shutdown(cancel_futures=True)
 
     def start(self, job: Job) -> Task:
-        task = Task(job, self._pool.submit(job) if self._pool else None)
-        if self._pool:
-            self._queue.append(task)
+        if self._pool is None:
+            return Task(job, None)
+        task = Task(job, self._pool.submit(job))
+        self._queue.append(task)
         return task
 
     def results(self, tasks: Iterable[Task]) -> Iterator[bytes]:

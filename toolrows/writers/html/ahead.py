@@ -46,7 +46,8 @@ class CardsAhead:
             if coloured is None:
                 continue
             self._batch.append(item)
-            self._coloured.update([item.key] if coloured else [])
+            if coloured:
+                self._coloured.add(item.key)
             self._work += batches.card_work(item, coloured)
             if self._work >= batches.CARD_PACK_WORK:
                 self._send()
