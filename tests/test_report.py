@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from support import ROOT, jsonl, prompt, reply, session_of
 
 from toolrows import limits
-from toolrows.review.summary import summarise
-from toolrows.review.summary_line import summary_line
+from toolrows.verdict.summary import summarise
+from toolrows.verdict.summary_line import summary_line
 from toolrows.writers.markdown.report import report, table
 
 

@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from toolrows import limits
-from toolrows.shell import lines, reads
+from toolrows.shell import parsing, reads
 from toolrows.shell.commands import Word
 
 
 def commands(line):
-    return lines.read(line).commands
+    return parsing.read(line).commands
 
 
 def named(line, indexes):
@@ -115,7 +115,7 @@ def test_the_folder_follows_cd(line, folder):
     ],
 )
 def test_what_an_exit_code_of_zero_shows(line, succeeded, started):
-    parsed = lines.read(line)
+    parsed = parsing.read(line)
     assert named(line, parsed.succeeded(exited_zero=True)) == succeeded
     assert named(line, parsed.started(exited_zero=True)) == started
 
@@ -142,7 +142,7 @@ def test_bash_agrees_on_what_ran_and_what_succeeded(options, shape):
     script = options + first + "".join(f"{number}{text}" for number, text in enumerate(rest))
     stubs = "exec 3>&1; good() { echo $1 >&3; }; bad() { echo $1 >&3; return 1; }\n"
     run = subprocess.run(["bash", "-c", stubs + script], capture_output=True, text=True)
-    parsed = lines.read(script)
+    parsed = parsing.read(script)
     exited_zero = run.returncode == 0
     started = [parsed.commands[index] for index in parsed.started(exited_zero=exited_zero)]
     assert {command.arguments[0] for command in started if command.program in ("good", "bad")} <= set(
@@ -162,7 +162,7 @@ def test_any_text_can_be_read(line):
 
 @pytest.mark.parametrize("line", ["( " * 500 + "a" + " )" * 500, "a " * limits.SHELL_CHARS], ids=["deep", "long"])
 def test_a_line_past_a_limit_is_not_read(line):
-    assert (commands(line), lines.read(line).understood) == ((), False)
+    assert (commands(line), parsing.read(line).understood) == ((), False)
 
 
 @pytest.mark.parametrize(

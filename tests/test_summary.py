@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from support import COMMAND, DEMO, call, jsonl, prompt, recording, records, reply, result, run, session_of, use
 
 import toolrows
-from toolrows.review.summary import summarise
+from toolrows.verdict.summary import summarise
 from toolrows.writers.terminal import screen, summary
 
 DIED = recording("claude/2.1.358/denied-then-500/stream.jsonl")

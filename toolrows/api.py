@@ -9,7 +9,7 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from toolrows import secrets
+from toolrows import redaction
 from toolrows.data import results, values
 from toolrows.errors import Error
 from toolrows.model.calls import Call, Outcome
@@ -57,7 +57,7 @@ def row(
     call.id = call.key = f"call-{made_up:08x}" if id in (None, "") else values.encodable(str(id))
     folder = os.fspath(workspace) if workspace else None
     if redact:
-        return secrets.at_once(partial(build, call, folder))[0]
+        return redaction.at_once(partial(build, call, folder))[0]
     return build(call, folder, masker=None)
 
 

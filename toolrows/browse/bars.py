@@ -9,7 +9,7 @@ from textual.widget import Widget
 from toolrows.browse.pane import strip
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.cards import Painter
-from toolrows.writers.terminal.lines import Line, clip, width_of
+from toolrows.writers.terminal.segments import Line, clip, width_of
 
 
 class Bar(Widget):

@@ -6,13 +6,13 @@ from rich.segment import Segment
 
 from toolrows import limits
 from toolrows.browse.document import Document, Drawn, Entry, Outline, marker
-from toolrows.model.net import FileChange, NetChange, NetHunk
+from toolrows.model.net import NetChange, NetFile, NetHunk
 from toolrows.model.session import Row, Session
 from toolrows.rows import excerpts, previews, texts
 from toolrows.rows.excerpts import Place
 from toolrows.writers.terminal import changes, theme
 from toolrows.writers.terminal.cards import Painter
-from toolrows.writers.terminal.lines import Line, clip, clip_start, hang, width_of
+from toolrows.writers.terminal.segments import Line, clip, clip_start, hang, width_of
 
 _OPEN_FILES = 3  # with more, the list of files is the better start
 _INDENT = [Segment("  ")]
@@ -21,7 +21,7 @@ _INDENT = [Segment("  ")]
 class Part(Struct, frozen=True):
     """A file's heading, or one of its hunks."""
 
-    file: FileChange
+    file: NetFile
     hunk: NetHunk | None = None
 
 
@@ -82,7 +82,7 @@ class Changes(Document[Node]):
         lines = self._hunk(part.file, part.hunk, width - 2, whole=entry.key in self.whole)
         return Drawn(list(hang(_INDENT, lines)), pinned=heading)
 
-    def _hunk(self, file: FileChange, part: NetHunk, width: int, *, whole: bool) -> list[Line]:
+    def _hunk(self, file: NetFile, part: NetHunk, width: int, *, whole: bool) -> list[Line]:
         text = part.hunk.text
         end = len(text) if whole else previews.cut(text, limits.PREVIEW_LINES)
         shown = replace(part, hunk=replace(part.hunk, text=text[:end]))
@@ -93,7 +93,7 @@ class Changes(Document[Node]):
         return [*changes.hunk(file, shown, self.painter, width), *hidden]
 
 
-def _heading(file: FileChange, width: int, *, marker: str) -> Line:
+def _heading(file: NetFile, width: int, *, marker: str) -> Line:
     """On one line: a long path loses its start."""
     path, *after = changes.heading(file)
     if not file.exact:

@@ -15,7 +15,7 @@ from toolrows.rows import excerpts, folding, previews, texts
 from toolrows.rows.excerpts import Place
 from toolrows.rows.folding import Fold, Node
 from toolrows.writers.terminal.conversation import ROW_CELLS, Writer, fold_line, is_speech, turn_line
-from toolrows.writers.terminal.lines import Line, hang
+from toolrows.writers.terminal.segments import Line, hang
 
 _DEEPEST_INDENT = 6
 _FENCED_LANGUAGE = re.compile(r"```(\w+)")

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from toolrows.model.session import Row
 from toolrows.rows.excerpts import Place
-from toolrows.writers.terminal.lines import Line
+from toolrows.writers.terminal.segments import Line
 
 T = TypeVar("T")
 Expansion = Literal["folds", "all"]

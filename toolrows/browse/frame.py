@@ -11,7 +11,7 @@ from toolrows.browse.tabs import Tabs
 from toolrows.model.session import Row
 from toolrows.rows import captions, excerpts
 from toolrows.writers.terminal import theme
-from toolrows.writers.terminal.lines import Line, beside, cells, piece
+from toolrows.writers.terminal.segments import Line, beside, cells, piece
 
 _TITLE_CELLS = 36
 

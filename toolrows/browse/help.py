@@ -15,7 +15,7 @@ from toolrows.browse.document import Document, Drawn, Entry, Outline
 from toolrows.browse.pane import Pane
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.cards import Painter
-from toolrows.writers.terminal.lines import Line, pad, paragraph
+from toolrows.writers.terminal.segments import Line, pad, paragraph
 
 _COLUMN_CELLS = 36
 _MOUSE = "A click opens a row or a tab, and the wheel scrolls. Hold Shift to select text."

@@ -7,7 +7,7 @@ from rich.style import Style
 from textual.binding import Binding, BindingType
 
 from toolrows.writers.terminal import theme
-from toolrows.writers.terminal.lines import Line, beside, pad, piece, width_of
+from toolrows.writers.terminal.segments import Line, beside, pad, piece, width_of
 
 Hint = tuple[str, str]  # a key, and what it does here
 

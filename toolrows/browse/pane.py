@@ -17,7 +17,7 @@ from toolrows.browse.keys import key
 from toolrows.browse.viewport import Spot, Viewport
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.cards import Painter
-from toolrows.writers.terminal.lines import Line, clip, hang, pad, paragraph, piece, text_of
+from toolrows.writers.terminal.segments import Line, clip, hang, pad, paragraph, piece, text_of
 
 _MARGIN_CELLS = 3  # the cursor's bar on the left; a blank and the scroll thumb on the right
 _WHEEL_LINES = 3

@@ -27,7 +27,7 @@ from toolrows.opening import open_source
 from toolrows.rows import captions
 from toolrows.text import words
 from toolrows.writers.terminal import theme
-from toolrows.writers.terminal.lines import Line, beside, cells, clip, pad, piece
+from toolrows.writers.terminal.segments import Line, beside, cells, clip, pad, piece
 
 _SIDE_BY_SIDE_CELLS = 110
 _BATCH_SECONDS = 0.05

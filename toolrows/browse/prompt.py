@@ -13,7 +13,7 @@ from toolrows.browse.bars import Bar
 from toolrows.browse.pane import label
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.cards import Painter
-from toolrows.writers.terminal.lines import Line, cells
+from toolrows.writers.terminal.segments import Line, cells
 
 
 class Question(Struct, frozen=True):

@@ -9,7 +9,7 @@ from toolrows.browse.pane import Pane
 from toolrows.browse.viewport import Viewport
 from toolrows.rows import texts
 from toolrows.text import words
-from toolrows.writers.terminal.lines import text_of
+from toolrows.writers.terminal.segments import text_of
 
 
 class Search:

@@ -29,7 +29,7 @@ from toolrows.model.session import Row
 from toolrows.rows import excerpts
 from toolrows.text import escapes, words
 from toolrows.writers.terminal import theme
-from toolrows.writers.terminal.lines import Line, clip_start
+from toolrows.writers.terminal.segments import Line, clip_start
 
 
 class SessionScreen(Screen[None]):

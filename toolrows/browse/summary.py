@@ -7,12 +7,12 @@ from msgspec import Struct
 
 from toolrows.browse.document import Document, Drawn, Entry, Outline
 from toolrows.model.session import Row, Session
-from toolrows.review import findings
 from toolrows.rows import captions, excerpts, texts
 from toolrows.rows.excerpts import Place
 from toolrows.text import words
+from toolrows.verdict import findings
 from toolrows.writers.terminal import summary, theme
-from toolrows.writers.terminal.lines import Line, paragraph, text_of
+from toolrows.writers.terminal.segments import Line, paragraph, text_of
 
 
 class Passage(Struct, frozen=True):
@@ -29,7 +29,7 @@ class Summary(Document[Passage]):
 
     def outline_of(self, session: Session, width: int, height: int | None = None) -> Outline[Passage]:
         """With a `height`, it is cut to fit."""
-        from toolrows.review.summary import summarise  # its tables would slow the first screen
+        from toolrows.verdict.summary import summarise  # its tables would slow the first screen
 
         if self._summary is None or self._summary.session is not session:
             self._summary = summarise(session)

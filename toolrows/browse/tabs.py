@@ -18,7 +18,7 @@ from toolrows.model.session import Row
 from toolrows.rows import filters
 from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.conversation import Writer
-from toolrows.writers.terminal.lines import Line
+from toolrows.writers.terminal.segments import Line
 
 NAMES = ("Conversation", "Summary", "Changes")
 

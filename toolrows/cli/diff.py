@@ -5,8 +5,8 @@ from argparse import Namespace
 
 from toolrows.cli import output, sources
 from toolrows.errors import Error
-from toolrows.model.net import FileChange, NetChange
-from toolrows.review.net import captions
+from toolrows.files.net import captions
+from toolrows.model.net import NetChange, NetFile
 from toolrows.rows.filters import Filter
 from toolrows.text import escapes, paths, words
 
@@ -62,7 +62,7 @@ def _write_patch(changes: NetChange, *, knows_workspace: bool) -> None:
         raise Error(f"the patch lacks {words.count(masked, 'file')} with masked secrets; --no-redact includes them")
 
 
-def _reason_to_leave_out(change: FileChange, *, knows_workspace: bool) -> str | None:
+def _reason_to_leave_out(change: NetFile, *, knows_workspace: bool) -> str | None:
     if change.exact and paths.is_outside(change.path):
         if knows_workspace:
             return "it is outside the workspace"

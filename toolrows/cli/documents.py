@@ -9,7 +9,7 @@ from toolrows.errors import Error
 from toolrows.model.session import Session
 
 if TYPE_CHECKING:
-    from toolrows.review.findings import Summary
+    from toolrows.verdict.findings import Summary
 
 
 def refuse_inputs(target: Path, inputs: Iterable[Path | int]) -> None:
@@ -28,7 +28,7 @@ def render(
 
         return [document(session)]
     if kind == "md":
-        from toolrows.review.summary import summarise
+        from toolrows.verdict.summary import summarise
         from toolrows.writers.markdown import conversation
 
         return [conversation.document(summary or summarise(session)).encode()]

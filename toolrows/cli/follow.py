@@ -13,7 +13,7 @@ from toolrows.rows import captions
 from toolrows.writers.terminal import screen
 from toolrows.writers.terminal.conversation import ROW_CELLS
 from toolrows.writers.terminal.following import Follower
-from toolrows.writers.terminal.lines import Line
+from toolrows.writers.terminal.segments import Line
 
 _FRAME_SECONDS = 0.1
 

@@ -9,10 +9,10 @@ from toolrows import api
 from toolrows.cli import batch, documents, output, sources
 from toolrows.errors import Error
 from toolrows.finding.catalogue import Found
-from toolrows.review.summary import summarise
-from toolrows.review.summary_line import summary_line
 from toolrows.rows import captions
 from toolrows.text import words
+from toolrows.verdict.summary import summarise
+from toolrows.verdict.summary_line import summary_line
 from toolrows.writers.html import site
 
 _INDEX = "index.html"

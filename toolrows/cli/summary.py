@@ -11,12 +11,12 @@ from toolrows import api
 from toolrows.cli import output, sources
 from toolrows.errors import Error
 from toolrows.model.calls import Json
-from toolrows.review.findings import Summary
-from toolrows.review.summary import summarise
+from toolrows.verdict.findings import Summary
+from toolrows.verdict.summary import summarise
 
 if TYPE_CHECKING:
     from toolrows.finding.catalogue import Found
-    from toolrows.review.summary_line import SummaryLine
+    from toolrows.verdict.summary_line import SummaryLine
 
 _CHECK_FAILED = 3
 _HINT = "--full shows all of this; toolrows show --call N opens a call"
@@ -78,7 +78,7 @@ def _of_many(options: Namespace) -> int:
 
 def _read(options: Namespace, found: "Found") -> "tuple[SummaryLine, Json]":
     from toolrows.cli import batch
-    from toolrows.review.summary_line import summary_line
+    from toolrows.verdict.summary_line import summary_line
 
     summed = summarise(api.read_all(sources.opened(options, found.path, found.session), options.redact))
     record = summed.to_dict() if options.format == "json" else {}

@@ -12,7 +12,7 @@ from toolrows.model.session import Row
 from toolrows.rows import captions
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.conversation import ROW_CELLS, Writer, digits_for
-from toolrows.writers.terminal.lines import Line, beside, cells, clip, clip_start, pad, piece, width_of
+from toolrows.writers.terminal.segments import Line, beside, cells, clip, clip_start, pad, piece, width_of
 
 if TYPE_CHECKING:
     from toolrows.finding.search import Hit

@@ -13,7 +13,7 @@ from typing import IO
 from toolrows.writers.terminal import screen, theme
 from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.conversation import Writer
-from toolrows.writers.terminal.lines import Line
+from toolrows.writers.terminal.segments import Line
 
 _PIPE_SIZE = (120, 40)
 _BATCH_LINES = 200

@@ -9,13 +9,15 @@ from typing import Any
 from msgspec.structs import astuple, replace
 
 from toolrows import limits
-from toolrows.model.changes import Basis, Change, Counts, FileDiff, Hunk, RecordedDiff, Replacement
+from toolrows.model.changes import Basis, ChangeKind, Counts, FileDiff, Hunk, RecordedDiff, Replacement
 
 NO_NEWLINE = "\\ No newline at end of file"
 _CONTEXT = 2
 _PLAIN_FIELDS = len(FileDiff.__struct_fields__)
 
-Span = tuple[int, int, int, int]  # the start and end of some old lines, then those of the new lines in their place
+ChangedBlock = tuple[
+    int, int, int, int
+]  # the start and end of some old lines, then those of the new lines in their place
 
 
 def lines_of(text: str) -> list[str]:
@@ -56,13 +58,13 @@ def count(hunks: Iterable[Hunk]) -> Counts:
     return Counts(added, removed)
 
 
-def counted(path: str, change: Change, hunks: Iterable[Hunk], source: str | None = None) -> FileDiff:
+def counted(path: str, change: ChangeKind, hunks: Iterable[Hunk], source: str | None = None) -> FileDiff:
     kept = tuple(hunks)
     added, removed = count(kept)
     return FileDiff(path, change, hunks=kept, added=added, removed=removed, source=source)
 
 
-def whole(path: str, change: Change, content: str) -> FileDiff:
+def whole(path: str, change: ChangeKind, content: str) -> FileDiff:
     """A file that was added, deleted, or written over unknown content."""
     sign = {"added": "+", "deleted": "-"}.get(change, " ")
     text = sign + content.removesuffix("\n").replace("\n", "\n" + sign)
@@ -118,14 +120,14 @@ class Comparer:
         self.cells -= cells
         return shared_runs(old, new)
 
-    def file(self, path: str, change: Change, hunks: Iterable[Hunk], source: str | None = None) -> FileDiff:
+    def file(self, path: str, change: ChangeKind, hunks: Iterable[Hunk], source: str | None = None) -> FileDiff:
         kept = tuple(hunks)
         if self.exact:
             return counted(path, change, kept, source)
         return FileDiff(path, change, kept, source=source, exact=False)
 
 
-def changed_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Span]:
+def changed_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[ChangedBlock]:
     """The fewest changed lines, or one block if they are too many to compare."""
     blocks = fewest_blocks(old, new)
     if blocks is None:
@@ -133,7 +135,7 @@ def changed_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Spa
     return blocks
 
 
-def fewest_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Span] | None:
+def fewest_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[ChangedBlock] | None:
     head, tail = _equal_ends(old, new)
     old_end, new_end = len(old) - tail, len(new) - tail
     # As in git, lines that only one side has stay out of the comparison, which often leaves nothing to compare.

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from toolrows.diffs.compare import count
-from toolrows.model.changes import Change, Hunk
+from toolrows.model.changes import ChangeKind, Hunk
 
 _NEEDS_QUOTES = re.compile(r'["\\\x00-\x1f\x7f-\x9f]')
 
 
-def text(path: str, change: Change, hunks: Sequence[Hunk], *, source: str | None = None) -> str:
+def text(path: str, change: ChangeKind, hunks: Sequence[Hunk], *, source: str | None = None) -> str:
     # A patch has no absolute paths. One for a file outside the workspace applies at the root.
     old_path, new_path = (source or path).lstrip("/"), path.lstrip("/")
     old, new = _quoted("a/" + old_path), _quoted("b/" + new_path)

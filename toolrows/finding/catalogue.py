@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from toolrows import api, secrets
+from toolrows import api, redaction
 from toolrows.errors import Error, reason_for
 from toolrows.finding import dates
 from toolrows.finding.projects import Project
@@ -143,10 +143,10 @@ class Catalogue:
             return ""
         if not self.redact:
             return titles.of_session(headline)
-        masked = secrets.mask(headline)[0]
+        masked = redaction.mask(headline)[0]
         title = titles.of_session(masked)
         shown_words = masked.split()[: len(title.split())]  # whole, though the title may cut the last
-        if any(map(secrets.may_be_copy, shown_words)):  # only the whole session can say
+        if any(map(redaction.may_be_copy, shown_words)):  # only the whole session can say
             with suppress(Error):
                 return api.load(path, session).title
         return title

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from toolrows.model.changes import FileDiff
-from toolrows.model.net import FileChange
+from toolrows.model.net import NetFile
 from toolrows.model.session import Session
 from toolrows.rows.filters import Filter
 
@@ -23,5 +23,5 @@ def changes(session: Session, wanted: Filter) -> bool:
     return _names(edited, wanted, session) or _names(session.changes, wanted, session)
 
 
-def _names(files: Iterable[FileDiff | FileChange], wanted: Filter, session: Session) -> bool:
+def _names(files: Iterable[FileDiff | NetFile], wanted: Filter, session: Session) -> bool:
     return wanted.takes_any((path for file in files for path in (file.path, file.source) if path), session.workspace)

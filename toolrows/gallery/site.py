@@ -14,7 +14,7 @@ from toolrows.writers.html.options import Options
 from toolrows.writers.terminal import changes
 from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.conversation import Writer
-from toolrows.writers.terminal.lines import Line
+from toolrows.writers.terminal.segments import Line
 
 _WIDTHS = {"desktop": 64, "phone": 44}
 

@@ -9,7 +9,7 @@ from toolrows.data import results
 from toolrows.diffs import compare
 from toolrows.harnesses import custom, names
 from toolrows.harnesses.registry import BY_NAME, HARNESSES
-from toolrows.model.actions import Action, Changes, Described, FileText, ProcessNews
+from toolrows.model.actions import Action, Described, Edits, FileText, ProcessNews
 from toolrows.model.calls import Call, Outcome
 from toolrows.model.file_events import FileEvent
 from toolrows.tools import listings
@@ -38,7 +38,7 @@ def describe(call: Call, server: str | None, name: str) -> Action | None:
         action = replace(call.evidence.action)
     if action is None and server is None:
         action = _built_in(call, name)
-    if action and isinstance(action.content, Changes) and call.output:
+    if action and isinstance(action.content, Edits) and call.output:
         action.content = _as_worded(call, action, action.content)
     if registered:
         action = action or Action(icon="plug" if server else "wrench")
@@ -56,7 +56,7 @@ def _built_in(call: Call, name: str) -> Action | None:
     return None
 
 
-def _as_worded(call: Call, action: Action, changes: Changes) -> Changes:
+def _as_worded(call: Call, action: Action, changes: Edits) -> Edits:
     """Adds what only the words of an edit's result say: that it was applied, or that the file is new."""
     unflagged = not changes.confirmed and call.is_error is None
     overwrites = [file.change for file in changes.files] == ["written"]

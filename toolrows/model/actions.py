@@ -41,7 +41,7 @@ class FileText(_Content, frozen=True):
     numbered: bool = True  # the harness puts a number before each line
 
 
-class Changes(_Content, frozen=True):
+class Edits(_Content, frozen=True):
     files: tuple[FileDiff, ...]
     confirmed: bool  # the transcript says that the edit was applied
 
@@ -90,7 +90,7 @@ class UnifiedDiff(_Content, frozen=True):
     """The result is a diff of edits that other calls made, so it counts towards nothing."""
 
 
-Content = Command | FileText | Changes | Plan | Script | Brief | Routing | Shown | UnifiedDiff
+Content = Command | FileText | Edits | Plan | Script | Brief | Routing | Shown | UnifiedDiff
 
 
 class Action(Struct, omit_defaults=True):

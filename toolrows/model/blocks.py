@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from toolrows.model.calls import Image
-from toolrows.model.changes import Change, Counts, Hunk
+from toolrows.model.changes import ChangeKind, Counts, Hunk
 
 Tone = Literal["good", "busy", "bad", "plain"]
 
@@ -77,7 +77,7 @@ class Diff(Struct, frozen=True):
     counts: Counts | None
     hunks: tuple[Hunk, ...]
     empty: str = ""  # what to say in place of lines
-    change: Change = "modified"
+    change: ChangeKind = "modified"
 
 
 class Terminal(Struct, frozen=True):

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-Change = Literal["added", "modified", "deleted", "renamed", "written"]
+ChangeKind = Literal["added", "modified", "deleted", "renamed", "written"]
 # How a harness's hunks show a line's indentation: as it is, with two spaces for a tab, or less what all lines share.
 Indentation = Literal["kept", "tabs_as_spaces", "dedented"]
 
@@ -28,7 +28,7 @@ class FileDiff(Struct, frozen=True):
     """One file's part of an edit. `added` and `removed` are None unless they are known to hold for the file."""
 
     path: str
-    change: Change
+    change: ChangeKind
     hunks: tuple[Hunk, ...] = ()
     added: int | None = None
     removed: int | None = None

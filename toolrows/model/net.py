@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from toolrows.model.calls import Json, Message
-from toolrows.model.changes import Change, Counts, Hunk
+from toolrows.model.changes import ChangeKind, Counts, Hunk
 from toolrows.model.display import Displayable
 from toolrows.model.session import Row
 
@@ -28,12 +28,12 @@ class NetHunk(Struct, frozen=True):
     note: str = ""  # what happened since the hunk before, if this one is of a later version of the file
 
 
-class FileChange(Struct, Displayable, frozen=True, kw_only=True):
+class NetFile(Struct, Displayable, frozen=True, kw_only=True):
     """One file, from the start of the session to its end. It has the keys of `to_dict()` as attributes."""
 
     path: str
     source: str | None = None  # the record's `from`
-    change: Change
+    change: ChangeKind
     why: str | None = None
     added: int | None = None
     removed: int | None = None
@@ -84,13 +84,13 @@ class FileChange(Struct, Displayable, frozen=True, kw_only=True):
         }
 
     def __repr__(self) -> str:
-        return f"<FileChange {self.path!r} {self.change}>"
+        return f"<NetFile {self.path!r} {self.change}>"
 
 
-class NetChange(list[FileChange], Displayable):
+class NetChange(list[NetFile], Displayable):
     """The changed files, in the order of their paths."""
 
-    def __init__(self, files: Iterable[FileChange] = (), *, ran_commands: bool = False) -> None:
+    def __init__(self, files: Iterable[NetFile] = (), *, ran_commands: bool = False) -> None:
         super().__init__(files)
         self.ran_commands = ran_commands  # they may have changed files that are not listed
 
@@ -100,5 +100,5 @@ class NetChange(list[FileChange], Displayable):
         return Counts(sum(file.added or 0 for file in self), sum(file.removed or 0 for file in self))
 
     @property
-    def inexact(self) -> list[FileChange]:
+    def inexact(self) -> list[NetFile]:
         return [file for file in self if not file.exact]

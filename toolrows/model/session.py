@@ -223,13 +223,13 @@ class Session(Struct, Displayable, frozen=True, dict=True):
     @cached_property
     def changes(self) -> "NetChange":
         """The net change: one item for each file that is different at the end."""
-        from toolrows.review.net import net_change
+        from toolrows.files.net import net_change
 
         return net_change(self)
 
     def summary(self) -> Json:
         """The summary record: how it ended, its checks, changes, failures and effects, and what it spent."""
-        from toolrows.review.summary import summarise
+        from toolrows.verdict.summary import summarise
 
         return summarise(self).to_dict()
 

@@ -13,7 +13,7 @@ from toolrows import limits
 from toolrows.errors import Error
 from toolrows.reading.feed import Feed
 from toolrows.reading.framing import Framer
-from toolrows.reading.lines import GZIP, ZSTD
+from toolrows.reading.line_cutter import GZIP, ZSTD
 from toolrows.reading.reader import Reader
 
 CHUNK = 1 << 20

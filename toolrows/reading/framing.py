@@ -12,7 +12,7 @@ from toolrows import limits
 from toolrows.data import values
 from toolrows.errors import Error
 from toolrows.reading import documents, logs
-from toolrows.reading.lines import TOO_LONG, Lines
+from toolrows.reading.line_cutter import TOO_LONG, Lines
 from toolrows.reading.warnings import Warnings
 
 DONE = {"type": "[DONE]"}

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolrows import secrets
-from toolrows.history.evidence import FileEvidence
+from toolrows import redaction
+from toolrows.files.evidence import FileEvidence
 from toolrows.model.actions import Action
 from toolrows.model.calls import Call, Message
 from toolrows.model.session import Item, Row, Session, Turn, items_in
@@ -30,7 +30,7 @@ class Assembly:
         self.transcript = transcript
         self._items: dict[str, list[Item]] = {}  # a reply with call markup in it becomes several
         self._turns: dict[int, _BuiltTurn] = {}
-        self._secrets = secrets.Known() if redact else None
+        self._secrets = redaction.Known() if redact else None
         self._numbers: dict[str, int] = {}  # in the order of building, which `session` corrects where it differs
         self._handles: dict[str, str] = {}  # the key of the call that last defined each
         self._definers: dict[str, Action] = {}
@@ -148,7 +148,7 @@ class Assembly:
     def _file_evidence(self) -> FileEvidence:
         return FileEvidence(self._workspace, self._secrets.mask if self._secrets else None)
 
-    def _masker(self) -> secrets.Masker | None:
+    def _masker(self) -> redaction.Masker | None:
         if not self._secrets:
             return None
         return self._secrets.masker()
@@ -188,7 +188,7 @@ class Assembly:
                 self._secrets.note(entry.key, masker)
         return items
 
-    def _row(self, call: Call, masker: secrets.Masker | None, *, ran: bool = True) -> Row:
+    def _row(self, call: Call, masker: redaction.Masker | None, *, ran: bool = True) -> Row:
         """The call's own row, with what only the rest of the session says about it."""
         row = build(call, self._workspace, masker, self._files if ran else None, worktrees=self._worktrees)
         action = row.action
@@ -211,14 +211,14 @@ class Assembly:
                 row = replace(row, title_parts=titles.parts(Action(action.verb, folding.tally(row.children)), None))
         return row
 
-    def _with_origin(self, row: Row, key: str, masker: secrets.Masker | None) -> Row:
+    def _with_origin(self, row: Row, key: str, masker: redaction.Masker | None) -> Row:
         origin = self._definers[key]
         if masker:
             masker.read.append(origin.subject)  # so that this row is built again when that one is masked again
         borrowed = Action(row.action.verb, origin.subject, style=origin.style)
         return replace(row, title_parts=titles.parts(borrowed, None), origin=key)
 
-    def _pieces(self, message: Message, masker: secrets.Masker | None) -> list[Item]:
+    def _pieces(self, message: Message, masker: redaction.Masker | None) -> list[Item]:
         own_words = message.kind in ("reply", "reasoning")
         if own_words:
             pieces = markup.split(message.text, message.growing)
@@ -234,7 +234,7 @@ class Assembly:
                 items.append(masking.message(part, masker) if masker else part)
         return items
 
-    def _unrun(self, written: markup.WrittenCall, key: str, message: Message, masker: secrets.Masker | None) -> Row:
+    def _unrun(self, written: markup.WrittenCall, key: str, message: Message, masker: redaction.Masker | None) -> Row:
         call = Call(written.id or f"text-{key}", written.name.removeprefix("external__"), written.arguments)
         call.key = key
         call.turn = message.turn

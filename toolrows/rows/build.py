@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from toolrows import limits
 from toolrows.data.values import pruned, too_deep
 from toolrows.diffs import compare
+from toolrows.files.events import Witness
+from toolrows.files.evidence import FileEvidence, concerns_files
 from toolrows.harnesses import lookup, names
-from toolrows.history.events import Witness
-from toolrows.history.evidence import FileEvidence, concerns_files
-from toolrows.model.actions import Action, Changes, Described
+from toolrows.model.actions import Action, Described, Edits
 from toolrows.model.calls import Call, Image
 from toolrows.model.changes import Counts, FileDiff
 from toolrows.model.session import Row
+from toolrows.redaction import Masker
 from toolrows.rows import durations, finished, masking, outcomes, places, titles
-from toolrows.secrets import Masker
 from toolrows.text import paths
 
 _IMAGE_TYPES = {"iVBORw0KGgo": "image/png", "/9j/": "image/jpeg", "R0lGOD": "image/gif", "UklGR": "image/webp"}
@@ -63,10 +63,10 @@ def build(
     elif action.style == "command":
         action.subject, place = places.without_cd(action.subject, call.worktree or workspace, worktrees)
     files: tuple[FileDiff, ...] = ()
-    if isinstance(action.content, Changes):
+    if isinstance(action.content, Edits):
         confirmed = action.content.confirmed and outcome == "ok"
         files = tuple(_placed(file, folder, workspace, confirmed) for file in action.content.files)
-        action.content = Changes(files, confirmed)
+        action.content = Edits(files, confirmed)
     ran = outcome not in _DID_NOT_RUN
     return Row(
         call=call,
@@ -93,7 +93,7 @@ def _masked(
         action, server = _describe(call)
     if isinstance(call.evidence, Described):
         action = finished.masked_action(action, masker)
-    elif isinstance(content, Changes) and (call is not original or call.evidence or corrected):
+    elif isinstance(content, Edits) and (call is not original or call.evidence or corrected):
         action.content = masking.changes(content, masker)  # a stored patch has lines that the arguments lack
         call = masking.replaced_values(call, masker)
     masker.count_repeat(at_start, after_call)

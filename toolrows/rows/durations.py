@@ -2,7 +2,7 @@
 
 from toolrows.model.actions import Action, Command
 from toolrows.model.calls import Call, Outcome
-from toolrows.shell import lines
+from toolrows.shell import parsing
 
 # A call that took longer than this, by the clock alone, was waiting for a person.
 _INSTANT_MS = 30_000
@@ -38,7 +38,7 @@ def waited(call: Call, action: Action, outcome: Outcome) -> bool:
 def is_instant(action: Action) -> bool:
     """Looking at files or editing them, and questions and plans, which are no work at all."""
     if action.kind == "shell" and isinstance(action.content, Command):
-        commands = lines.read(action.content.line).commands
+        commands = parsing.read(action.content.line).commands
         return bool(commands) and all(command.program in _INSTANT_PROGRAMS for command in commands)
     return action.kind in ("read", "edit", "listing") or action.icon in ("question", "checklist")
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from toolrows.diffs.lines import numbered
+from toolrows.diffs.drawn_lines import numbered
 from toolrows.harnesses import lookup
 from toolrows.model.actions import Command, FileText, Script
 from toolrows.model.changes import Hunk

@@ -7,8 +7,8 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
+from toolrows.files import narrowing
 from toolrows.harnesses import names
-from toolrows.history import narrowing
 from toolrows.model.history import DeferredHistory, History
 from toolrows.model.session import Item, Row, Session, Turn
 from toolrows.rows import excerpts, texts, titles, views

@@ -3,17 +3,17 @@
 import msgspec
 from msgspec.structs import replace
 
-from toolrows.history.masking import masked as masked_history
-from toolrows.model.actions import Action, Changes
+from toolrows.files.masking import masked as masked_history
+from toolrows.model.actions import Action, Edits
 from toolrows.model.calls import Message
 from toolrows.model.history import DeferredHistory
 from toolrows.model.session import Item, Row, Session
+from toolrows.redaction import Known, Masker
 from toolrows.rows import masking
-from toolrows.secrets import Known, Masker
 
 
 def masked_action(action: Action, masker: Masker) -> Action:
-    if isinstance(action.content, Changes):
+    if isinstance(action.content, Edits):
         changes = masking.changes(action.content, masker)
         return replace(masked_action(replace(action, content=None), masker), content=changes)
     count = masker.count
@@ -60,7 +60,7 @@ def _row(row: Row, masker: Masker, known: Known) -> Row:
         action=action,
         title_parts=tuple((role, known.mask(text)) for role, text in row.title_parts),
         server=row.server and known.mask(row.server),
-        files=action.content.files if isinstance(action.content, Changes) else (),
+        files=action.content.files if isinstance(action.content, Edits) else (),
         path=row.path and known.mask(row.path),
         items=_items(row.items, masker, known),
     )

@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 
 from toolrows.data.values import compact
-from toolrows.model.actions import Action, Changes, Command
+from toolrows.model.actions import Action, Command, Edits
 from toolrows.model.calls import Call, Message
 from toolrows.model.changes import FileDiff
-from toolrows.secrets import Masker, printed
+from toolrows.redaction import Masker, printed
 
 _TEXTS = ("tool", "server", "name", "cwd", "worktree", "output")
 
@@ -37,7 +37,7 @@ def _bare_secrets(call: Call, action: Action) -> list[str]:
         if not output:
             return []
         return printed.by_command(action.content.line, output)
-    if isinstance(action.content, Changes):
+    if isinstance(action.content, Edits):
         hunks = ((file.path, hunk.text) for file in action.content.files for hunk in file.hunks)
         return [secret for path, text in hunks for secret in printed.by_path(path, text)]
     if output and action.kind == "read":
@@ -54,7 +54,7 @@ def _settled(call: Call, masker: Masker) -> Call:
     return replace(call, arguments=arguments, full_output=call.full_output and masker.settled(call.full_output))
 
 
-def changes(original: Changes, masker: Masker) -> Changes:
+def changes(original: Edits, masker: Masker) -> Edits:
     """The diffs of the unmasked call, masked line for line. A change of secret thus still counts as a change."""
     return replace(original, files=tuple([file(one, masker) for one in original.files]))
 

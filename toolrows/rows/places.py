@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from toolrows.model.actions import Command
 from toolrows.model.session import Row
-from toolrows.shell import lines, options
+from toolrows.shell import options, parsing
 from toolrows.text import paths
 
 _FOLDER_CHARS = 40
@@ -32,7 +32,7 @@ def in_checkout(path: str, workspace: str | None, worktrees: Sequence[str]) -> t
 
 def without_cd(line: str, workspace: str | None, worktrees: Sequence[str] = ()) -> tuple[str, str]:
     """A command without the `cd /long/path &&` that would crowd it out, and a name for that folder if it needs one."""
-    folder, rest = lines.leading_cd(line)
+    folder, rest = parsing.leading_cd(line)
     if not paths.is_absolute(folder):
         return line, ""
     folder = paths.relative(folder.rstrip("/\\") or folder, workspace)
@@ -50,7 +50,7 @@ def added_worktrees(row: Row, workspace: str | None) -> list[str]:
         return []
     start = paths.join(row.call.cwd or workspace, command.cwd or ".")
     folders = []
-    for simple in lines.read(command.line).commands:
+    for simple in parsing.read(command.line).commands:
         if simple.program == "git" and simple.arguments[:2] == ("worktree", "add"):
             operands = options.operands(simple.words[3:], valued="-b -B --reason")
             if operands and (folder := simple.path(operands[0])):

@@ -7,7 +7,7 @@ from toolrows.model.actions import Action, Command
 from toolrows.model.calls import Message
 from toolrows.model.session import Row, TitlePart
 from toolrows.rows import places
-from toolrows.shell.lines import leading_settings
+from toolrows.shell.parsing import leading_settings
 from toolrows.text import paths, words
 
 _SESSION_CHARS = 80

@@ -64,7 +64,7 @@ def main(row: Row) -> View:
         case actions.Command():
             folder = paths.from_home(content.cwd or row.call.cwd or "")
             return View("", (_terminal(row, content), *row.call.images, *notes), caption=folder)
-        case actions.Changes():
+        case actions.Edits():
             return View("Diff", (*_changes(row, content), *notes))
         case actions.UnifiedDiff() if files := patches.unified(result_text(row)):
             return View("Diff", (*map(_panel, files), *notes))
@@ -179,7 +179,7 @@ def _terminal(row: Row, command: actions.Command) -> Terminal:
     return Terminal(prompt=command.prompt, command=command.line.strip("\n"), output=output, footer=footer, tone=tone)
 
 
-def _changes(row: Row, changes: actions.Changes) -> Iterator[Block]:
+def _changes(row: Row, changes: actions.Edits) -> Iterator[Block]:
     if not changes.files:
         yield Note("The arguments give no diff.")
         yield from _input(row)

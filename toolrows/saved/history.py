@@ -5,12 +5,12 @@ from typing import Any
 from msgspec import convert
 from msgspec.structs import replace
 
-from toolrows import secrets
+from toolrows import redaction
 from toolrows.diffs import compare
+from toolrows.files import events
+from toolrows.files.evidence import FileEvidence, concerns_files
 from toolrows.harnesses import lookup, names
-from toolrows.history import events
-from toolrows.history.evidence import FileEvidence, concerns_files
-from toolrows.model.actions import Action, Changes
+from toolrows.model.actions import Action, Edits
 from toolrows.model.history import DeferredHistory, FileHistory, History
 from toolrows.model.session import Row, Session
 
@@ -44,7 +44,7 @@ def _from_rows(session: Session) -> History:
             # An edit's paths are already from the workspace.
             call = replace(row.call, cwd=None) if row.files else row.call
             evidence.add(events.Witness(call, _with_arguments(row), row.outcome, row.exit_code))
-            if any(secrets.MASK in hunk.text for file in row.files for hunk in file.hunks):
+            if any(redaction.MASK in hunk.text for file in row.files for hunk in file.hunks):
                 masked_rows.add(row.key)
     history = evidence.history().get()
 
@@ -58,10 +58,10 @@ def _from_rows(session: Session) -> History:
 
 def _with_arguments(row: Row) -> Action:
     """A saved diff is for display. The arguments have the final newline and the indentation."""
-    if len(row.files) != 1 or not isinstance(row.action.content, Changes):
+    if len(row.files) != 1 or not isinstance(row.action.content, Edits):
         return row.action
     asked = lookup.describe(row.call, *names.identify(row.call))
-    if not asked or not isinstance(asked.content, Changes) or len(asked.content.files) != 1:
+    if not asked or not isinstance(asked.content, Edits) or len(asked.content.files) != 1:
         return row.action
     basis = events.basis_of(asked.content.files[0])
     file = compare.with_basis(

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from toolrows.data import content
 from toolrows.data.values import integer, number, obj, objects, string
 from toolrows.errors import Error
-from toolrows.model.actions import Action, Changes
+from toolrows.model.actions import Action, Edits
 from toolrows.model.calls import Call, Image, Json, Message, MessageKind, Outcome
 from toolrows.model.changes import Counts
 from toolrows.model.session import Item, Row, Session, TitlePart, Turn, TurnState
@@ -117,7 +117,7 @@ def _call(saved: Json, harness: str) -> Call:
 
 def _row(saved: Json, call: Call) -> Row:
     action = convert(saved["action"], Action)
-    changes = convert(saved.get("changes"), Changes | None)
+    changes = convert(saved.get("changes"), Edits | None)
     counts = convert(saved.get("counts"), dict[str, int] | None)
     action.content = changes or action.content
     return Row(

@@ -3,7 +3,7 @@
 import re
 
 from toolrows.model.file_events import Seen
-from toolrows.shell import lines
+from toolrows.shell import parsing
 
 _MAY_PRINT = re.compile(r"\s*(?:cd [^\n;&|]+&& *)?(?:cat|head|sed) ")
 _LINE_RANGE = re.compile(r"-n (\d{1,9}),(\d{1,9}|\$)p")
@@ -14,7 +14,7 @@ def printed(line: str, output: str) -> list[Seen]:
     """`output` must be all that the line printed, untrimmed."""
     if not _MAY_PRINT.match(line):
         return []
-    commands = [command for command in lines.read(line).commands if command.program != "cd"]
+    commands = [command for command in parsing.read(line).commands if command.program != "cd"]
     if len(commands) != 1 or len(commands[0].words) < 2 or commands[0].redirects or commands[0].stdin:
         return []
     command = commands[0]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from toolrows.model.file_events import Appended, Copied, FileEvent, FolderMade, Moved, Touched, Written
-from toolrows.shell import lines, options, programs
+from toolrows.shell import options, parsing, programs
 from toolrows.shell.commands import CommandLine, SimpleCommand, Word
 from toolrows.text.patterns import lazy
 
@@ -28,13 +28,13 @@ _GIT_LOOKS = frozenset("add blame branch diff grep log ls-files mv remote rev-pa
 
 def events(line: str, *, exited_zero: bool, finished: bool, output: str) -> list[FileEvent]:
     """Paths are from the folder where the line began. What may not have happened comes as `Touched`."""
-    found = _if_all_work(line, cd_failed=lines.cd_failed(output[:_SKIMMED_CHARS]))
+    found = _if_all_work(line, cd_failed=parsing.cd_failed(output[:_SKIMMED_CHARS]))
     result: list[FileEvent] = []
     if _HOOK_WROTE in output:
         result.append(Touched(".", "may have been changed by a pre-commit hook", sure=False))
     if not found:
         return result
-    parsed = lines.read(line)
+    parsed = parsing.read(line)
     complainers = {_COMPLAINS_AS.get(name, name) for name in _COMPLAINT.findall(output[:_SKIMMED_CHARS])}
     if finished:
         worked = _worked(parsed, exited_zero=exited_zero, complainers=complainers)
@@ -54,12 +54,12 @@ def events(line: str, *, exited_zero: bool, finished: bool, output: str) -> list
     return result
 
 
-@lru_cache(maxsize=lines.REMEMBERED)
+@lru_cache(maxsize=parsing.REMEMBERED)
 def _if_all_work(line: str, *, cd_failed: bool) -> tuple[tuple[SimpleCommand, tuple[FileEvent, ...]], ...]:
     """The commands that change files, each with its events."""
-    if not lines.mentions(line, programs.TELLING_WORDS) and not _REDIRECTS.search(line):
+    if not parsing.mentions(line, programs.TELLING_WORDS) and not _REDIRECTS.search(line):
         return ()
-    parsed = lines.read(line)
+    parsed = parsing.read(line)
     if cd_failed:
         parsed = replace(parsed, commands=tuple(replace(command, folder=None) for command in parsed.commands))
     found = [(command, tuple(_of_command(command, parsed))) for command in parsed.commands if not command.elsewhere]
@@ -68,7 +68,7 @@ def _if_all_work(line: str, *, cd_failed: bool) -> tuple[tuple[SimpleCommand, tu
 
 def is_accounted_for(line: str) -> bool:
     """Whether the line can have changed no file but those that `events` names."""
-    parsed = lines.read(line)
+    parsed = parsing.read(line)
     for command in parsed.commands:
         if command.program == "git" and next(iter(command.arguments), "") in _GIT_LOOKS:
             continue

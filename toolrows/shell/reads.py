@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from toolrows.shell import lines, options
+from toolrows.shell import options, parsing
 from toolrows.shell.commands import SimpleCommand, Word
 
 # Each program that prints files, with its options that take a value.
@@ -31,9 +31,9 @@ class Look(NamedTuple):
 
 def files_read(line: str) -> list[str]:
     """The files that the line prints, whatever else it does, from the folder where it began."""
-    if not lines.mentions(line, PRINTERS):
+    if not parsing.mentions(line, PRINTERS):
         return []
-    commands = lines.read(line).commands
+    commands = parsing.read(line).commands
     return [path for command in commands for word in _printed(command) if (path := command.path(word))]
 
 
@@ -42,7 +42,7 @@ def only_look(line: str) -> Look | None:
     """What the line reads or lists, if it does one of the two and nothing else."""
     if not _STARTS_LOOKING.match(line) or "<<" in line:
         return None
-    parsed = lines.read(line)
+    parsed = parsing.read(line)
     found: dict[Literal["read", "listing"], list[str]] = {}
     for command in parsed.commands:
         if any(redirect.writes for redirect in command.redirects) or _edits_in_place(command):
@@ -78,5 +78,5 @@ def _printed(command: SimpleCommand) -> list[Word]:
 
 
 def writes_anything(line: str) -> bool:
-    commands = lines.read(line).commands
+    commands = parsing.read(line).commands
     return any(command.program == "tee" or any(r.writes for r in command.redirects) for command in commands)

@@ -5,7 +5,7 @@ from typing import Any
 
 from toolrows.data.values import integer, obj
 from toolrows.diffs import compare
-from toolrows.model.actions import Action, Changes, FileText
+from toolrows.model.actions import Action, Edits, FileText
 from toolrows.model.calls import Call, Json
 from toolrows.model.changes import FileDiff, Replacement
 from toolrows.text import words
@@ -30,13 +30,13 @@ def reading(*keys: str, numbered: bool = True) -> Rule:
 
 def changing(verb: str, path: str, files: Iterable[FileDiff | None], *, confirmed: bool, **traits: Any) -> Action:
     kept = tuple(file for file in files if file and (file.hunks or file.change != "modified"))
-    return Action(verb, path, style="path", kind="edit", icon="edit", content=Changes(kept, confirmed), **traits)
+    return Action(verb, path, style="path", kind="edit", icon="edit", content=Edits(kept, confirmed), **traits)
 
 
 def patching(files: list[FileDiff], *, confirmed: bool, **traits: Any) -> Action:
     paths = {file.path for file in files}
     action = changing("Edit", "", (), confirmed=confirmed, **traits)
-    action.content = Changes(tuple(files), confirmed)
+    action.content = Edits(tuple(files), confirmed)
     if len(paths) == 1:
         action.subject = files[0].path
     elif paths:

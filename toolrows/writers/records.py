@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from msgspec.structs import replace
 
-from toolrows.model.actions import Changes
+from toolrows.model.actions import Edits
 from toolrows.model.calls import Json, Message
 from toolrows.model.session import Item, Row, Session, Turn
 from toolrows.saved.signature import FORMAT, VERSION
@@ -77,7 +77,7 @@ def _row(row: Row, harness: str) -> Json:
     call = row.call
     action = row.action
     changes = None
-    if isinstance(action.content, Changes):
+    if isinstance(action.content, Edits):
         changes = {"files": action.content.files, "confirmed": action.content.confirmed}
         action = replace(action, content=None)
     recorded = {"server": call.server, "name": call.name, "cwd": call.cwd, "is_error": call.is_error}

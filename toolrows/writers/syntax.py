@@ -6,14 +6,14 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from toolrows import limits
-from toolrows.diffs.lines import Line, Marks, mark_words, numbered
+from toolrows.diffs.drawn_lines import Line, Marks, mark_words, numbered
 from toolrows.model.actions import FileText, Script
 from toolrows.model.changes import Hunk
 from toolrows.model.session import Item, Row
 from toolrows.text import paths
 
-Span = tuple[str, str]  # a class, which may be empty, and its text
-DiffLine = tuple[Line | None, list[Span]]  # None stands for the gap between two hunks
+StyledText = tuple[str, str]  # a class, which may be empty, and its text
+DiffLine = tuple[Line | None, list[StyledText]]  # None stands for the gap between two hunks
 MARKED = "mark"
 
 _CLASSES = {
@@ -77,7 +77,7 @@ def _class(token: Any) -> str:
     return next((name for kind, name in _CLASSES.items() if str(token).startswith(f"Token.{kind}")), "")
 
 
-def colour(lines: Sequence[str], language: str) -> list[list[Span]]:
+def colour(lines: Sequence[str], language: str) -> list[list[StyledText]]:
     """Each line's spans. Past a block's budget, or with no language, a line is one plain span."""
     size = count = 0
     if language and (alias := _alias(language)):
@@ -92,13 +92,13 @@ def colour(lines: Sequence[str], language: str) -> list[list[Span]]:
     return painted + [[("", line)] for line in lines[len(painted) :]]
 
 
-def fenced(code: str, info: str, coloured: bool) -> list[list[Span]]:
+def fenced(code: str, info: str, coloured: bool) -> list[list[StyledText]]:
     """A Markdown code block, whose language is the first word after its fence."""
     return colour(code.removesuffix("\n").split("\n"), info.strip().partition(" ")[0] if coloured else "")
 
 
-def _paint(text: str, alias: str) -> list[list[Span]]:
-    runs: list[Span] = []
+def _paint(text: str, alias: str) -> list[list[StyledText]]:
+    runs: list[StyledText] = []
     pieces: list[str] = []
     current = ""
     # Unprocessed, because the usual entry point rewrites blank lines and carriage returns.
@@ -112,7 +112,7 @@ def _paint(text: str, alias: str) -> list[list[Span]]:
     runs.append((current, "".join(pieces)))
     if "".join([piece for _, piece in runs]) != text:  # a lexer must never change what is shown
         return []
-    lines: list[list[Span]] = [[]]
+    lines: list[list[StyledText]] = [[]]
     for name, run in runs:
         first, *others = run.split("\n")
         if first:
@@ -129,7 +129,7 @@ def diff(hunks: Iterable[Hunk], language: str, *, emphasis: bool = True, shown: 
         lines = numbered(hunk)
         if emphasis and len(result) < limits.EMPHASIS_LINES:
             mark_words(lines[: limits.EMPHASIS_LINES])
-        spans: dict[int, list[Span]] = {}
+        spans: dict[int, list[StyledText]] = {}
         if language and budget > 0:
             spans = _colour_sides(lines[: max(shown - len(result), 0)], language)
         budget -= len(hunk.text)
@@ -143,9 +143,9 @@ def diff(hunks: Iterable[Hunk], language: str, *, emphasis: bool = True, shown: 
     return result
 
 
-def _colour_sides(lines: list[Line], language: str) -> dict[int, list[Span]]:
+def _colour_sides(lines: list[Line], language: str) -> dict[int, list[StyledText]]:
     """The old text and the new are coloured apart, as each makes sense only by itself. The keys are line indexes."""
-    spans: dict[int, list[Span]] = {}
+    spans: dict[int, list[StyledText]] = {}
     for signs in (" -", " +"):
         side = [index for index, line in enumerate(lines) if line.sign in signs]
         if signs == " +" or any(lines[index].sign == "-" for index in side):
@@ -153,7 +153,7 @@ def _colour_sides(lines: list[Line], language: str) -> dict[int, list[Span]]:
     return spans
 
 
-def _with_marks(spans: list[Span], marks: Marks) -> list[Span]:
+def _with_marks(spans: list[StyledText], marks: Marks) -> list[StyledText]:
     edges = [edge for mark in reversed(marks) for edge in reversed(mark)]
     result = []
     position = 0

@@ -3,9 +3,9 @@
 from toolrows.data.values import dig, obj, string
 from toolrows.diffs import compare, patches
 from toolrows.model.calls import Call, Evidence, Json
-from toolrows.model.changes import Change, FileDiff
+from toolrows.model.changes import ChangeKind, FileDiff
 
-_WHOLE_FILE: dict[str, Change] = {"add": "added", "delete": "deleted"}
+_WHOLE_FILE: dict[str, ChangeKind] = {"add": "added", "delete": "deleted"}
 
 
 class CodexEvidence(Evidence, frozen=True, kw_only=True):

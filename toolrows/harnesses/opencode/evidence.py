@@ -6,9 +6,9 @@ from toolrows.data.values import integer, obj, objects, string
 from toolrows.diffs import compare, patches
 from toolrows.diffs.snapshots import Snapshots
 from toolrows.model.calls import Call, Evidence, Json
-from toolrows.model.changes import Change, FileDiff
+from toolrows.model.changes import ChangeKind, FileDiff
 
-_CHANGES: dict[str, Change] = {"add": "added", "added": "added", "delete": "deleted", "deleted": "deleted"}
+_CHANGES: dict[str, ChangeKind] = {"add": "added", "added": "added", "delete": "deleted", "deleted": "deleted"}
 
 
 class StoredFile(Struct, frozen=True, kw_only=True):

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from markupsafe import Markup
 
-from toolrows.model.net import FileChange
+from toolrows.model.net import NetFile
 from toolrows.model.session import Item, Row, Turn, items_in, walk
 from toolrows.rows import polls
 from toolrows.writers.html import changes, packs
@@ -39,18 +39,18 @@ def card_jobs(items: Iterable[Item], options: Options) -> list[Job]:
     return [partial(packed_cards, batch, options) for batch in batches]
 
 
-def change_jobs(files: Sequence[FileChange], options: Options) -> list[Job]:
+def change_jobs(files: Sequence[NetFile], options: Options) -> list[Job]:
     """The diffs of the Changes view, which travel as cards."""
     batches = _batches(files, lambda change: _SLOW_TEXT * changes.weight(change), CARD_PACK_WORK)
     return [partial(packed_diffs, batch, options) for batch in batches]
 
 
-def packed_diffs(files: Sequence[FileChange], options: Options) -> bytes:
+def packed_diffs(files: Sequence[NetFile], options: Options) -> bytes:
     htmls = [net_diff(change, options) for change in files]
     return packs.cards(map(changes.anchor, files), htmls, compress=options.packs).encode()
 
 
-def net_diff(change: FileChange, options: Options) -> Markup:
+def net_diff(change: NetFile, options: Options) -> Markup:
     return options.render("net.html", "diff", change)
 
 

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from toolrows import limits
 from toolrows.model.changes import Hunk
-from toolrows.model.net import FileChange, NetHunk, Origin
+from toolrows.model.net import NetFile, NetHunk, Origin
 from toolrows.writers import syntax
 from toolrows.writers.html import spans
 
@@ -16,12 +16,12 @@ def _digest(texts: Iterable[str]) -> str:
     return blake2s("\0".join(texts).encode(errors="replace"), digest_size=5).hexdigest()
 
 
-def anchor(change: FileChange) -> str:
+def anchor(change: NetFile) -> str:
     """The id of a file on a page, and the key of its card."""
     return "f" + _digest([change.path])
 
 
-def version(change: FileChange) -> str:
+def version(change: NetFile) -> str:
     """It changes when the diff does, which takes away the mark that it was viewed."""
     return _digest([change.change, change.why or "", *change.origins, *(part.hunk.text for part in change.hunks)])
 
@@ -30,17 +30,17 @@ def line_count(hunk: Hunk) -> int:
     return hunk.text.count("\n") + 1
 
 
-def height(change: FileChange) -> int:
+def height(change: NetFile) -> int:
     """Roughly, in lines."""
     return sum(line_count(part.hunk) + 2 for part in change.hunks)
 
 
-def weight(change: FileChange) -> int:
+def weight(change: NetFile) -> int:
     """Its characters, with those of the context that can be opened."""
     return sum(len(hunk.text) for part in change.hunks for hunk in (part.above, part.hunk, part.below) if hunk)
 
 
-def affordable(changes: Iterable[FileChange]) -> set[str]:
+def affordable(changes: Iterable[NetFile]) -> set[str]:
     """The anchors of the files that one document's budget can colour, smallest first."""
     budget = limits.HIGHLIGHT_CHANGES_CHARS
     anchors = set()
@@ -52,11 +52,11 @@ def affordable(changes: Iterable[FileChange]) -> set[str]:
     return anchors
 
 
-def context(hunk: Hunk, change: FileChange, coloured: bool) -> Markup:
+def context(hunk: Hunk, change: NetFile, coloured: bool) -> Markup:
     return lines(NetHunk(hunk), change, coloured, linked=False)
 
 
-def lines(part: NetHunk, change: FileChange, coloured: bool, linked: bool) -> Markup:
+def lines(part: NetHunk, change: NetFile, coloured: bool, linked: bool) -> Markup:
     """Runs of changed and of unchanged lines are apart, so that a stylesheet can lay them side by side."""
     drawn = syntax.diff([part.hunk], change.path if coloured else "")
     authors = part.authors or (None,) * len(drawn)

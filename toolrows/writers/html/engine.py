@@ -10,12 +10,12 @@ from markupsafe import Markup
 
 from toolrows import resources
 from toolrows.data import values
+from toolrows.files.net import captions as net_captions
+from toolrows.files.net.tree import tree
 from toolrows.model.session import iso_time
-from toolrows.review import wording
-from toolrows.review.net import captions as net_captions
-from toolrows.review.net.tree import tree
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import paths, words
+from toolrows.verdict import wording
 from toolrows.writers.html import changes, prose, spans
 
 # Compiled templates suit only the Jinja that made them.

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from toolrows import resources
 from toolrows.model.calls import Message
-from toolrows.model.net import FileChange, NetChange
+from toolrows.model.net import NetChange, NetFile
 from toolrows.model.session import Item, Row, Session, Showable, Turn, items_in, walk
 from toolrows.writers import syntax
 from toolrows.writers.html import assets, changes
@@ -25,7 +25,7 @@ class _Asset(str):
 
 
 def to_html(
-    what: Showable | FileChange | NetChange,
+    what: Showable | NetFile | NetChange,
     *,
     file_link: FileLink | None = None,
     templates: Folder | None = None,
@@ -40,7 +40,7 @@ def to_html(
     options = Options(templates=templates_folder(templates), file_link=file_link)
     if isinstance(what, NetChange):
         return _changes(what, options, whole=what)
-    if isinstance(what, FileChange):
+    if isinstance(what, NetFile):
         return _changes([what], options)
     options = replace(options, scope=scope)
     if isinstance(what, Session):
@@ -52,7 +52,7 @@ def to_html(
     return _conversation(options, items=_outermost(list(what)))
 
 
-def _changes(files: list[FileChange], options: Options, whole: NetChange | None = None) -> Markup:
+def _changes(files: list[NetFile], options: Options, whole: NetChange | None = None) -> Markup:
     options = replace(options, coloured=changes.affordable(files))
     return options.render("net.html", "fragment", files, whole)
 

@@ -15,10 +15,10 @@ from msgspec.structs import replace
 from toolrows import resources
 from toolrows.errors import UsageError
 from toolrows.model.session import Session, items_in
-from toolrows.review.findings import Summary
-from toolrows.review.summary import summarise
 from toolrows.rows import captions
 from toolrows.text import paths
+from toolrows.verdict.findings import Summary
+from toolrows.verdict.summary import summarise
 from toolrows.writers import syntax
 from toolrows.writers.html import assets, batches, changes
 from toolrows.writers.html.ahead import CardsAhead

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from toolrows.review.summary_line import HEADINGS, SummaryLine
+from toolrows.verdict.summary_line import HEADINGS, SummaryLine
 from toolrows.writers.html import assets, page
 from toolrows.writers.html.options import Options
 

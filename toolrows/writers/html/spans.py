@@ -5,7 +5,7 @@ from functools import cache
 from markupsafe import Markup
 
 from toolrows import limits
-from toolrows.diffs.lines import Line
+from toolrows.diffs.drawn_lines import Line
 from toolrows.model.blocks import Code, Diff
 from toolrows.rows import previews
 from toolrows.text import escapes
@@ -26,7 +26,7 @@ def _opening(classes: str) -> str:
     return f'<span class="{" ".join("tr-" + name for name in classes.split())}">'
 
 
-def painted(spans: list[syntax.Span]) -> str:
+def painted(spans: list[syntax.StyledText]) -> str:
     if len(spans) == 1 and not spans[0][0]:
         return escape(spans[0][1])
     return "".join([f"{_opening(name)}{escape(text)}</span>" if name else escape(text) for name, text in spans])
@@ -98,7 +98,7 @@ def _list_items(lines: list[str]) -> Markup:
     return _NOTHING
 
 
-def diff_line(line: Line, spans: list[syntax.Span], *, attributes: str = "", after: str = "") -> str:
+def diff_line(line: Line, spans: list[syntax.StyledText], *, attributes: str = "", after: str = "") -> str:
     tag = _DIFF_TAGS[line.sign]
     numbers = ""
     if line.old:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from toolrows.model.net import FileChange, NetChange
-from toolrows.review.net import captions
+from toolrows.files.net import captions
+from toolrows.model.net import NetChange, NetFile
 from toolrows.writers.markdown.text import code, counts, fence, inline
 
 
@@ -14,7 +14,7 @@ def every_file(changes: NetChange) -> Iterator[str]:
     yield captions.other_files(changes)
 
 
-def file(change: FileChange) -> Iterator[str]:
+def file(change: NetFile) -> Iterator[str]:
     remark = captions.remark(change)
     yield " ".join(filter(None, (code(change.path), remark and f"({inline(remark)})", counts(change.counts))))
     yield inline(captions.inexact(change))
@@ -22,5 +22,5 @@ def file(change: FileChange) -> Iterator[str]:
         yield diff(change)
 
 
-def diff(change: FileChange) -> str:
+def diff(change: NetFile) -> str:
     return fence("\n@@\n".join(part.hunk.text for part in change.hunks), "diff")

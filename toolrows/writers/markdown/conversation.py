@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from toolrows import limits
 from toolrows.model import blocks
 from toolrows.model.calls import Image, Message
-from toolrows.model.net import FileChange, NetChange
+from toolrows.model.net import NetChange, NetFile
 from toolrows.model.session import Row, Session, Showable, TitlePart, Turn
-from toolrows.review.findings import Summary
-from toolrows.review.summary import summarise
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import escapes, paths, words
+from toolrows.verdict.findings import Summary
+from toolrows.verdict.summary import summarise
 from toolrows.writers import prose
 from toolrows.writers.markdown import changes
 from toolrows.writers.markdown.summary import whole
@@ -29,13 +29,13 @@ _END = "toolrows-end-of-text"
 _TITLE_TAGS = {"verb": "b", "code": "code", "path": "code"}
 
 
-def to_markdown(what: Showable | NetChange | FileChange) -> str:
+def to_markdown(what: Showable | NetChange | NetFile) -> str:
     """A session, a turn, a row, a list of rows, or a session's changes or one of them, as GitHub-flavoured Markdown."""
     if isinstance(what, Session):
         return document(summarise(what))
     if isinstance(what, NetChange):
         pieces = changes.every_file(what)
-    elif isinstance(what, FileChange):
+    elif isinstance(what, NetFile):
         pieces = changes.file(what)
     elif isinstance(what, Turn):
         pieces = _nodes(folding.layout(what))

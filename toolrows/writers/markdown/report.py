@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from toolrows import limits
-from toolrows.model.net import FileChange
-from toolrows.review import wording
-from toolrows.review.findings import Summary
-from toolrows.review.summary_line import HEADINGS, SummaryLine
+from toolrows.model.net import NetFile
 from toolrows.rows import captions, views
 from toolrows.text import escapes, words
+from toolrows.verdict import wording
+from toolrows.verdict.findings import Summary
+from toolrows.verdict.summary_line import HEADINGS, SummaryLine
 from toolrows.writers.markdown import changes
 from toolrows.writers.markdown import summary as layout
 from toolrows.writers.markdown.text import code, counts, fence, html_code
@@ -160,7 +160,7 @@ def _fenced_within(text: str, room: int) -> tuple[str, bool]:
     return fenced, is_cut
 
 
-def _diffs(files: list[FileChange], room: int) -> list[str]:
+def _diffs(files: list[NetFile], room: int) -> list[str]:
     """Under a heading. A file is whole or absent, and small ones are fitted first."""
     kept = {}
     room -= _FRAME

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from html import escape
 
 from toolrows.model.blocks import Tone
-from toolrows.review import wording
-from toolrows.review.findings import Summary
-from toolrows.review.wording import Entry, Section
 from toolrows.text import escapes
+from toolrows.verdict import wording
+from toolrows.verdict.findings import Summary
+from toolrows.verdict.wording import Entry, Section
 from toolrows.writers.markdown.text import code, counts, fence
 
 _MARKS: dict[Tone, str] = {"good": "✅ ", "bad": "❌ ", "busy": "⏳ ", "plain": ""}

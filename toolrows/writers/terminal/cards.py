@@ -16,7 +16,7 @@ from toolrows.rows import previews
 from toolrows.text import escapes, words
 from toolrows.writers import syntax
 from toolrows.writers.terminal import prose, theme
-from toolrows.writers.terminal.lines import (
+from toolrows.writers.terminal.segments import (
     Line,
     cells,
     clip,

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from rich.segment import Segment
 
 from toolrows import limits
+from toolrows.files.net import captions
 from toolrows.model.changes import Counts
-from toolrows.model.net import FileChange, NetChange, NetHunk, Origin
-from toolrows.review.net import captions
+from toolrows.model.net import NetChange, NetFile, NetHunk, Origin
 from toolrows.writers import syntax
 from toolrows.writers.terminal import cards, theme
 from toolrows.writers.terminal.cards import Painter
-from toolrows.writers.terminal.lines import Line, cells, clip, clip_start, pad, paragraph, piece, width_of, wrap
+from toolrows.writers.terminal.segments import Line, cells, clip, clip_start, pad, paragraph, piece, width_of, wrap
 
 _NAMED_CALLS = 8
 _NAMED_PROMPTS = 3
@@ -28,7 +28,7 @@ def diff(changes: NetChange, painter: Painter, width: int, *, budgeted: bool = F
     yield from total(changes, width)
 
 
-def file(change: FileChange, painter: Painter, width: int, *, coloured: bool = True) -> Iterator[Line]:
+def file(change: NetFile, painter: Painter, width: int, *, coloured: bool = True) -> Iterator[Line]:
     yield from wrap(heading(change), width)
     yield [Segment("─" * width, theme.DIM)]
     yield from notes(change, width)
@@ -36,13 +36,13 @@ def file(change: FileChange, painter: Painter, width: int, *, coloured: bool = T
         yield from hunk(change, part, painter, width, coloured=coloured)
 
 
-def heading(change: FileChange) -> Line:
+def heading(change: NetFile) -> Line:
     remark = captions.remark(change)
     said = [piece(_one_line(f" ({remark})"), theme.DIM)] if remark else []
     return [piece(_one_line(change.path), theme.BOLD), *said, *cards.counts(change.counts)]
 
 
-def notes(change: FileChange, width: int) -> Iterator[Line]:
+def notes(change: NetFile, width: int) -> Iterator[Line]:
     """Why the file is not exact, and the last calls that changed it and that no hunk will name."""
     if not change.exact:
         yield from paragraph(captions.inexact(change), width, theme.CAUTION)
@@ -53,7 +53,7 @@ def notes(change: FileChange, width: int) -> Iterator[Line]:
         yield [Segment(captions.without_lines(change), theme.DIM)]
 
 
-def hunk(change: FileChange, part: NetHunk, painter: Painter, width: int, *, coloured: bool = True) -> Iterator[Line]:
+def hunk(change: NetFile, part: NetHunk, painter: Painter, width: int, *, coloured: bool = True) -> Iterator[Line]:
     if part.note:
         yield from paragraph(captions.later_version(part), width, theme.CAUTION)
     for line in _origins(change.origins_of(part)):
@@ -63,7 +63,7 @@ def hunk(change: FileChange, part: NetHunk, painter: Painter, width: int, *, col
     yield from painter.diff_lines(lines, width, digits=_digits(change))
 
 
-def _digits(change: FileChange) -> int:
+def _digits(change: NetFile) -> int:
     last = change.hunks[-1].hunk
     return len(str(max(last.old_start or 0, last.new_start or 0) + last.text.count("\n")))
 
@@ -93,7 +93,7 @@ def stat(changes: NetChange, width: int) -> Iterator[Line]:
     yield from total(changes, width)
 
 
-def sizes(changes: Sequence[FileChange], width: int) -> list[Line]:
+def sizes(changes: Sequence[NetFile], width: int) -> list[Line]:
     """One line for each file, with a bar for its size, or with why it is not exact."""
     names = [piece(_one_line(f"{file.source} → {file.path}" if file.source else file.path)).text for file in changes]
     numbers = [cards.counts(file.counts) or [Segment(f" {file.change}", theme.DIM)] for file in changes]

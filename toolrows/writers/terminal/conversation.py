@@ -15,7 +15,7 @@ from toolrows.model.session import Item, Row, Session, Turn
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import paths, words
 from toolrows.writers.terminal import cards, prose, theme
-from toolrows.writers.terminal.lines import (
+from toolrows.writers.terminal.segments import (
     Line,
     beside,
     cells,

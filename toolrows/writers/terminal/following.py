@@ -16,7 +16,7 @@ from toolrows.rows.filters import Filter
 from toolrows.rows.folding import LIVE_ROWS, Fold, Node
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.conversation import Writer, is_speech
-from toolrows.writers.terminal.lines import Line, clip, hang, piece, width_of
+from toolrows.writers.terminal.segments import Line, clip, hang, piece, width_of
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _RUNNING = Segment(" (running)", theme.DIM)

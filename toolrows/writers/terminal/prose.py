@@ -9,7 +9,7 @@ from rich.style import Style
 from toolrows.text import escapes
 from toolrows.writers import prose, syntax
 from toolrows.writers.terminal import theme
-from toolrows.writers.terminal.lines import Line, hang, pad, paragraph, piece, split, width_of, wrap
+from toolrows.writers.terminal.segments import Line, hang, pad, paragraph, piece, split, width_of, wrap
 
 if TYPE_CHECKING:
     from markdown_it.token import Token

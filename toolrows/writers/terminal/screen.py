@@ -7,12 +7,12 @@ from rich.color import ColorSystem
 from rich.segment import Segment
 
 from toolrows.model.calls import Message
-from toolrows.model.net import FileChange, NetChange
+from toolrows.model.net import NetChange, NetFile
 from toolrows.model.session import Row, Session, Turn
 from toolrows.writers.terminal import changes, theme
 from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.conversation import Writer
-from toolrows.writers.terminal.lines import Icon, Line
+from toolrows.writers.terminal.segments import Icon, Line
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -27,12 +27,12 @@ def segments(lines: Iterable[Line]) -> Iterator[Segment]:
 
 
 def renderable_segments(
-    what: Session | Turn | Row | Message | NetChange | FileChange, console: "Console", width: int
+    what: Session | Turn | Row | Message | NetChange | NetFile, console: "Console", width: int
 ) -> Iterator[Segment]:
     writer = Writer(Painter(console.color_system, theme.background() or "dark"))
     if isinstance(what, NetChange):
         return segments(changes.diff(what, writer.painter, width, budgeted=True))
-    if isinstance(what, FileChange):
+    if isinstance(what, NetFile):
         return segments(changes.file(what, writer.painter, width))
     if isinstance(what, Session):
         return segments(writer.session(what, width))

@@ -7,13 +7,24 @@ from rich.style import Style
 
 from toolrows.model.blocks import Tone
 from toolrows.model.session import Row
-from toolrows.review import wording
-from toolrows.review.findings import Summary
-from toolrows.review.wording import Entry, Section
 from toolrows.rows import captions
 from toolrows.text import escapes
+from toolrows.verdict import wording
+from toolrows.verdict.findings import Summary
+from toolrows.verdict.wording import Entry, Section
 from toolrows.writers.terminal import cards, theme
-from toolrows.writers.terminal.lines import Line, cells, clip, clip_start, hang, icon, paragraph, piece, width_of, wrap
+from toolrows.writers.terminal.segments import (
+    Line,
+    cells,
+    clip,
+    clip_start,
+    hang,
+    icon,
+    paragraph,
+    piece,
+    width_of,
+    wrap,
+)
 
 LinkedLine = tuple[Line, Row | None]  # a line, and the call that it leads to
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.segment import Segment
 
-from toolrows.review.summary_line import HEADINGS, SummaryLine
+from toolrows.verdict.summary_line import HEADINGS, SummaryLine
 from toolrows.writers.terminal import theme
-from toolrows.writers.terminal.lines import Line, cells, clip, clip_start, pad, piece
+from toolrows.writers.terminal.segments import Line, cells, clip, clip_start, pad, piece
 
 _LEFT_ALIGNED = 2  # the other columns are numbers
 _SHORTEST_NAME = 20

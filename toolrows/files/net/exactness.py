@@ -1,0 +1,111 @@
+"""One file's net change, and whether it can be called exact."""
+
+from msgspec.structs import replace
+
+from toolrows.diffs import git_patch
+from toolrows.files.net import captions, hunks, renames
+from toolrows.files.net.alignment import align
+from toolrows.files.net.composition import Composition
+from toolrows.files.tracker import UNPLACED
+from toolrows.model.changes import ChangeKind
+from toolrows.model.history import FileHistory
+from toolrows.model.net import NetFile, Origin
+
+
+def change(file: FileHistory, origins: dict[str, Origin]) -> NetFile | None:
+    """None if the file ends as it began."""
+    composition = Composition(file)
+    steps = [step for step in composition.steps if step.sure]
+    if not any(step.key for step in steps):
+        return None
+    path = renames.last_path(file)
+    kind = _kind(file, path)
+    calls = {step.key: step.call_id for step in steps if step.key and step.call_id is not None}
+    listed = NetFile(
+        path=path or file.path,
+        source=file.path if kind == "renamed" else None,
+        change=kind,
+        why=_why(composition),
+        calls=list(calls.values()),
+        origins={key: origins[key] for key in calls if key in origins},
+    )
+    if composition.lost_start:
+        return _without_start(listed, composition)
+    return _with_lines(listed, composition)
+
+
+def _kind(file: FileHistory, path: str | None) -> ChangeKind:
+    if path is None:
+        return "deleted"
+    if file.existed is None:
+        return "written"
+    if not file.existed:
+        return "added"
+    if path == file.path:
+        return "modified"
+    return "renamed"
+
+
+def _why(composition: Composition) -> str | None:
+    """A command that is known to have run says more than a mismatch that it may have caused."""
+    ranked = sorted(composition.doubts, key=lambda step: (step.key is None, not step.sure, step.doubt == UNPLACED))
+    return ranked[0].doubt if ranked else None
+
+
+def _without_start(listed: NetFile, composition: Composition) -> NetFile:
+    if listed.change == "deleted":
+        return replace(listed, why="deleted, and not all of its text was recorded")
+    written, *later = composition.parts
+    if not written.is_whole:
+        return replace(listed, why="moved here, and not all of its text was recorded")
+    if listed.change == "written":
+        why = "any earlier text was not recorded"
+    else:
+        why = "written over text that was not recorded"
+    writer = next((step.key for step in reversed(composition.steps) if step.writes), None)
+    later_hunks = [hunk for part in later for hunk in hunks.Cut(part, align(part)[0]).hunks]
+    return replace(listed, why=why, hunks=(*hunks.as_written(written, writer), *later_hunks))
+
+
+def _with_lines(listed: NetFile, composition: Composition) -> NetFile | None:
+    why = listed.why
+    added = removed = 0
+    cuts = []
+    for part in composition.parts:
+        blocks, is_minimal = align(part)
+        removed += sum(end - start for start, end, _, _ in blocks)
+        added += sum(end - start for _, _, start, end in blocks)
+        cuts.append(hunks.Cut(part, blocks))
+        why = why or _flaw(cuts[-1], is_minimal=is_minimal)
+    shown = tuple(hunk for cut in cuts for hunk in cut.hunks)
+    if not shown and listed.change == "modified" and _surely_ends_as_it_began(composition):
+        return None
+    if not why and len(cuts) > 1:
+        why = UNPLACED
+    if why:
+        if listed.change == "added":  # a later part removes only what an earlier one added
+            added, removed = max(added - removed, 0), 0
+        known = replace(listed, why=why, hunks=shown)
+        if shown:
+            return replace(known, added=added, removed=removed)
+        return known
+    patch = git_patch.text(listed.path, listed.change, [hunk.hunk for hunk in shown], source=listed.source)
+    return replace(listed, added=added, removed=removed, hunks=shown, patch=patch)
+
+
+def _surely_ends_as_it_began(composition: Composition) -> bool:
+    if composition.end_is_known and len(composition.parts) == 1:
+        return True
+    return all(step.doubt == UNPLACED for step in composition.doubts)
+
+
+def _flaw(cut: hunks.Cut, *, is_minimal: bool) -> str | None:
+    if cut.has_unseen_lines:
+        return "some of its lines were not recorded"
+    if not is_minimal:
+        return "too large to compare line by line"
+    if cut.has_masked_lines:
+        return captions.MASKED
+    if cut.lacks_context:
+        return "the lines after an edit were not recorded"
+    return None

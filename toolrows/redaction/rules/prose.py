@@ -1,0 +1,49 @@
+"""Sentences that say what a secret is."""
+
+from collections.abc import Iterator
+
+from toolrows.redaction import values
+from toolrows.redaction.names import Strength
+from toolrows.redaction.patterns import Pattern
+from toolrows.redaction.rule import ODD_WORD, Name, NameRule, Rule, group, string_at
+from toolrows.redaction.spans import Span
+
+_WHOSE = r"(?: is generated)? (?:for|of|on) (?:the )?[\w.@-]+(?: \w+)?"
+_IS = r" (?:is|was|to)(?: now| still| set to)?:?"
+_SAYS = rf"(?:{_WHOSE}:|(?:{_WHOSE})?{_IS}) (?:\*\*)?"
+_SAYS_HERE = Pattern(_SAYS)
+_WORD = Pattern(r"""[^\s"'`\\\x1b]*[^\s"'`\\\x1b,;.:)*?]""")
+_PHRASE_NAME = r"(?i:mnemonic|(?:seed|recovery)[ _-]?phrase)"
+_PHRASE = Pattern(rf"{_PHRASE_NAME}\W{{1,6}}(?P<value>[a-z]{{3,8}}(?: [a-z]{{3,8}}){{11,23}})\b")
+
+
+def _in_sentence(text: str, name: Name) -> Iterator[Span]:
+    says = _SAYS_HERE.match(text, name.end)
+    if not says or name.text == "pass":
+        return
+    if name.strength >= Strength.SECRET:
+        strength = name.strength
+    else:
+        strength = Strength.KEY
+    if string := string_at(text, says.end()):
+        plain = says[0] == " is " and strength == Strength.PASSWORD and string.text.isalpha() and string.text.islower()
+        judge = values.is_literal if plain else values.is_bare_secret
+        if " " not in string.text and judge(string.text, name.text, strength):
+            yield string.span
+    elif word := _WORD.match(text, says.end()):
+        unlike_words = values.looks_random(word[0]) or values.is_made_up(word[0])
+        if unlike_words and values.is_bare_secret(word[0], name.text, strength):
+            yield Span(*word.span())
+
+
+def _recovery_phrase(text: str, position: int) -> Iterator[Span]:
+    """A wallet's twelve or more words."""
+    found = _PHRASE.match(text, position)
+    if found and " the " not in found["value"] and " and " not in found["value"]:
+        yield group(found).span
+
+
+RULES = (
+    NameRule(rf"{_SAYS}{ODD_WORD}", _in_sentence),
+    Rule(_PHRASE_NAME, _recovery_phrase),
+)
