@@ -80,7 +80,7 @@ IN_SCRIPTS = {
 }
 CALLS: dict[str, Callable[[Json], Call]] = {
     **dict.fromkeys(("exec_command_end", "CommandExecution", "command_execution"), _command),
-    **dict.fromkeys(("patch_apply_end", "NetFile", "file_change"), _patch),
+    **dict.fromkeys(("patch_apply_end", "FileChange", "file_change"), _patch),
     **dict.fromkeys(("mcp_tool_call_end", "McpToolCall", "mcp_tool_call"), _mcp),
 }
 
