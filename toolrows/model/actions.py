@@ -107,6 +107,7 @@ class Action(Struct, omit_defaults=True):
     pinned: bool = False  # never folded away
     trailing: bool = False  # bookkeeping after the answer, which joins the work before it
     note: str = ""
+    unread: bool = False  # a limit kept part of what the call ran from being read
     # A handle such as "process 12" lets a later call borrow the subject of the call that started it.
     defines: str | None = None
     refers: str | None = None
