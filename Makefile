@@ -24,7 +24,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 snapshots: $(READY) ## Rewrite the stories' terminal snapshots
-	WRITE_SNAPSHOTS=1 $(BIN)/pytest -q tests/test_stories.py
+	WRITE_SNAPSHOTS=1 $(BIN)/pytest -q tests/gallery/test_stories.py
 
 pictures: $(READY) ## Redraw the README's pictures
 	$(BIN)/python tests/chromium.py

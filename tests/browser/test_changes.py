@@ -1,8 +1,8 @@
 """The Changes view."""
 
 from looking import EVERY_SCREEN, assert_sound, row
-from net.scripted_agents import Claude
 from playwright.sync_api import expect
+from scripted_agents import Claude
 from support import append, running
 
 TEXT = "".join(f"line_{number} = {number}\n" for number in range(1, 61))

@@ -9,7 +9,7 @@ from support import RECORDINGS, ROOT, call, jsonl, printed, prompt, records, run
 import toolrows
 from toolrows.writers.records import document
 
-VERSION_1 = sorted((ROOT / "tests/exports/version1").glob("*.json"))
+VERSION_1 = sorted((ROOT / "tests/saved/exports/version1").glob("*.json"))
 SOURCES = sorted(
     path
     for path in RECORDINGS.rglob("*")
@@ -45,7 +45,7 @@ def test_version_1_opens_whole(path):
 
 
 def test_version_1_still_has_its_cards():
-    session = toolrows.load(ROOT / "tests/exports/version1/edit-from-a-subfolder.json")
+    session = toolrows.load(ROOT / "tests/saved/exports/version1/edit-from-a-subfolder.json")
     text = toolrows.to_markdown(session)
     assert ("**web/a.js** +1 -1" in text, "$ DB_PASSWORD=[redacted] make" in text) == (True, True)
     assert ("web/web" in text, session.masked) == (False, 1)

@@ -1,4 +1,4 @@
-"""The masking rules, on the examples in tests/secrets."""
+"""The masking rules, on the examples in tests/redaction/secrets."""
 
 import re
 from pathlib import Path

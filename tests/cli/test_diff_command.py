@@ -125,7 +125,7 @@ def test_an_export_whose_history_does_not_add_up_is_refused(agent, saved, tmp_pa
 
 
 def test_exports_of_version_1_have_a_net_change():
-    changed = [toolrows.load(path).changes for path in (ROOT / "tests" / "exports").glob("version1/*.json")]
+    changed = [toolrows.load(path).changes for path in (ROOT / "tests/saved/exports").glob("version1/*.json")]
     assert any(change.exact and len(change.calls) > 1 for changes in changed for change in changes)
 
 

@@ -20,7 +20,7 @@ def test_rows(story):
 
 
 def assert_snapshot(name, text):
-    path = ROOT / "tests" / "snapshots" / f"{name}.txt"
+    path = ROOT / "tests/gallery/snapshots" / f"{name}.txt"
     # A new story gets its snapshot on the first run, except in CI.
     if os.environ.get("WRITE_SNAPSHOTS") or not (path.exists() or os.environ.get("CI")):
         path.write_text(text, encoding="utf-8")
