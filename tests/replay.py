@@ -18,7 +18,10 @@ from msgspec.structs import replace
 
 from toolrows import Error, api
 from toolrows.live.watch import Watch
-from toolrows.opening import open_source, open_store
+from toolrows.model.session import items_in
+from toolrows.opening import open_source, open_store, reader_for
+from toolrows.reading.sources import Source
+from toolrows.rows.assembly import Assembly
 from toolrows.rows.filters import Filter
 from toolrows.writers.terminal.conversation import Writer
 from toolrows.writers.terminal.following import Follower
@@ -133,11 +136,19 @@ class Screen:
     def __init__(self, redraws):
         self.follower, self.lines = Follower(Writer(), Filter(), redraws=redraws), []
 
-    def show(self, watch, is_last=False):
-        lines = list(self.follower.withdraw(watch.loss.first_turn, watch.loss.notice, WIDTH)) if watch.loss else []
-        self.follower.take(watch.session)
-        lines += self.follower.finished(WIDTH, is_last=is_last)
+    def show(self, update, is_last=False):
+        if update:
+            self.follower.take(update)
+        lines = self.follower.finished(WIDTH, is_last=is_last)
         self.lines += ["".join(segment.text for segment in line) for line in lines]
+
+
+def apply(comparison, items):
+    """Keeps items by key, as a viewer that is told only of changes does."""
+    assert comparison.new_keys == {item.key for item in comparison.changed if item.key not in items}
+    for item in comparison.withdrawn:
+        del items[item.key]
+    items.update((item.key, item) for item in comparison.changed)
 
 
 def without_time(line):
@@ -147,6 +158,7 @@ def without_time(line):
 def check(recording, session, folder, count):
     opener = partial(open_source, folder / recording.name, session)
     watch, screens = None, [Screen(redraws=False), Screen(redraws=True)]
+    items = {}
     for pause, _ in enumerate(pauses(recording, session, folder, count)):
         fresh = Watch(opener, redact=True)
         fresh.poll()
@@ -154,19 +166,35 @@ def check(recording, session, folder, count):
         deadline = time.monotonic() + PATIENCE_SECONDS  # a watcher looks for new files only now and then
         while True:
             watch.poll()
+            if update := watch.update():
+                apply(update.items, items)
             for screen in screens:
-                screen.show(watch)
+                screen.show(update)
             if facts(watch.session) == facts(fresh.session) or time.monotonic() > deadline:
                 break
             time.sleep(0.002)
         assert not watch.trouble
         assert facts(watch.session) == facts(fresh.session), f"at pause {pause}"
+        assert items == {item.key: item for item in items_in(fresh.session.turns)}, f"items at pause {pause}"
     expected = Screen(redraws=False)
-    expected.show(fresh, is_last=True)
+    expected.show(fresh.update(), is_last=True)
     for screen in screens:
-        screen.show(watch, is_last=True)
+        screen.show(None, is_last=True)
         assert set(map(without_time, expected.lines)) - set(map(without_time, screen.lines)) == set()
     return watch.session
+
+
+def check_stream(recording):
+    """`Stream` is told of changes entry by entry, and they must add up to the same items."""
+    source, items = Source("the stream", reader_for), {}
+    assembly = Assembly(source.transcript)
+    for line in recording.read_bytes().splitlines(keepends=True):
+        source.feed.framer.feed(line)
+        source.pump()
+        apply(assembly.refresh(), items)
+    source.close()
+    apply(assembly.refresh(), items)
+    assert items.keys() == {item.key for item in items_in(assembly.session().turns)}
 
 
 def recordings_in(folder):
@@ -191,6 +219,8 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 check(path, session_id, Path(scratch), int(sys.argv[2]) if sys.argv[2:] else 100)
+                if path.suffix in (".jsonl", ".sse"):
+                    check_stream(path)
             except (AssertionError, Error) as failure:
                 failures += 1
                 print(path, session_id or "", repr(failure), flush=True)

@@ -83,7 +83,7 @@ def read_all(source: "Source", redact: bool, offer: Callable[[list[Item]], None]
     assembly = Assembly(source.transcript, redact)
     if offer:
         while source.pump_slice():
-            offer(assembly.refresh())
+            offer(assembly.refresh().changed)
     else:
         source.pump()
     source.close()

@@ -48,7 +48,7 @@ class Stream:
         self._source.transcript.may_postpone = True
         try:
             self._source.pump()
-            return Items(self._assembly.refresh())
+            return self._changed()
         finally:
             self._source.transcript.may_postpone = False
 
@@ -64,7 +64,7 @@ class Stream:
             transcript.mark_changed(waiting)
         else:
             transcript.add(told)
-        return Items(self._assembly.refresh())
+        return self._changed()
 
     def result(
         self, call_id: str | int, output: Any, *, is_error: bool | None = None, duration_ms: float | None = None
@@ -77,12 +77,15 @@ class Stream:
         result = results.given(output)
         flag = result.is_error if is_error is None else is_error
         transcript.answer(call, replace(result, is_error=flag, duration_ms=duration_ms, evidence=call.evidence))
-        return Items(self._assembly.refresh())
+        return self._changed()
 
     def close(self) -> list[Item]:
         """Says that no more will come, so that waiting calls and a cut reply show as such. Returns what changed."""
         self._source.close()
-        return Items(self._assembly.refresh())
+        return self._changed()
+
+    def _changed(self) -> list[Item]:
+        return Items(self._assembly.refresh().changed)
 
     def _require_open(self) -> None:
         if self._source.closed:

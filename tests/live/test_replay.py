@@ -36,6 +36,7 @@ A_YEAR_AGO = time.time() - 365 * 86_400
 def watching(path, session=None):
     watch = Watch(partial(open_source, path, session), redact=True)
     watch.poll()
+    watch.update()
     return watch
 
 
@@ -105,7 +106,7 @@ def test_a_session_that_was_killed_long_ago_has_ended_until_it_is_resumed(tmp_pa
     assert "sub-agent's transcript is not with this one" in watch.session.warnings[0]
     append(path, prompt("again"), use("2", "Bash", {"command": "make"}))
     until(watch, lambda: watch.session.rows[-1].outcome == "running")
-    assert not watch.loss
+    assert not watch.update().lost
 
 
 def test_a_recent_copy_of_an_old_session_has_ended(tmp_path):
@@ -139,7 +140,38 @@ def test_a_file_that_is_deleted_or_overwritten(tmp_path):
         path.write_text(jsonl(filler, prompt(text), filler))
         os.utime(path, (time.time(), time.time() + ord(text[0])))
         until(watch, lambda text=text: messages(watch.session, "prompt") == [text])
-        assert (watch.trouble, watch.loss.first_turn) == ("", 2)
+        assert (watch.trouble, watch.update().lost.number) == ("", 2)
+
+
+def test_a_file_that_is_rewritten_with_the_same_bytes_has_lost_nothing(tmp_path):
+    path, text = tmp_path / "s1.jsonl", jsonl(prompt("one"), reply("1"), prompt("two"), reply("2"))
+    path.write_text(text)
+    watch = watching(path)
+    first_reading = watch.source
+    for written in ("", text[: len(text) // 2]):
+        path.write_text(written)
+        watch.poll()
+        assert watch.update() is None
+    path.write_text(text)
+    until(watch, lambda: watch.source is not first_reading)
+    update = watch.update()
+    assert (update.lost, update.turns, update.items.changed, update.items.withdrawn) == (None, (), [], [])
+
+
+def test_a_file_that_stays_shorter_has_lost_its_turns(tmp_path):
+    path = tmp_path / "s1.jsonl"
+    path.write_text(jsonl(prompt("one"), reply("1"), reply("more"), prompt("two")))
+    watch = watching(path)
+    path.write_text(jsonl(prompt("one"), reply("1"), prompt("two")))
+    until(watch, lambda: messages(watch.session, "reply") == ["1"])
+    update = watch.update()
+    assert [item.text for item in update.items.withdrawn] == ["more"]
+    assert (update.lost.number, [turn.number for turn in update.turns]) == (1, [1, 2])
+
+
+@pytest.mark.parametrize("pattern", [pattern for pattern in SAMPLE if "stream" in pattern or "sse" in pattern])
+def test_the_changes_of_a_stream_add_up_to_its_session(pattern):
+    replay.check_stream(recording(pattern))
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain
 
 from msgspec.structs import replace
@@ -10,10 +10,11 @@ from rich.segment import Segment
 
 from toolrows.browse.document import Document, Drawn, Entry, Outline, marker
 from toolrows.model.calls import Message
-from toolrows.model.session import Item, Row, Turn
+from toolrows.model.session import Item, Row
 from toolrows.rows import excerpts, folding, previews, texts
 from toolrows.rows.excerpts import Place
 from toolrows.rows.folding import Fold, Node
+from toolrows.updates import Update
 from toolrows.writers.terminal.conversation import ROW_CELLS, Writer, fold_line, is_speech, turn_line
 from toolrows.writers.terminal.segments import Line, hang
 
@@ -25,18 +26,17 @@ class Outliner:
     """Makes the outline of a growing session, laying out only the turns that have changed."""
 
     def __init__(self) -> None:
-        self._turns: dict[int, tuple[Turn, list[Entry[Node]]]] = {}
+        self._turns: dict[int, list[Entry[Node]]] = {}
 
-    def outline(self, turns: Sequence[Turn]) -> Outline[Node]:
-        return Outline(chain.from_iterable(map(self._entries, turns)))
-
-    def _entries(self, turn: Turn) -> list[Entry[Node]]:
-        known = self._turns.get(turn.number)
-        if known is None or known[0] is not turn:
-            entries: list[Entry[Node]] = []
+    def take(self, update: Update) -> None:
+        for turn in update.turns:
+            entries = self._turns[turn.number] = []
             _add(entries, folding.layout(turn), turn=turn.number, depth=0, holder=None)
-            known = self._turns[turn.number] = turn, entries
-        return known[1]
+        while len(self._turns) > len(update.session.turns):
+            self._turns.popitem()
+
+    def outline(self) -> Outline[Node]:
+        return Outline(chain.from_iterable(self._turns.values()))
 
 
 def _add(entries: list[Entry[Node]], nodes: Iterable[Node], *, turn: int, depth: int, holder: int | None) -> None:

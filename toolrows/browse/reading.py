@@ -50,19 +50,22 @@ def snapshots(open_source: Opener, redact: bool) -> Iterator[Snapshot | None]:
     while not watch.is_finished:
         time.sleep(POLL_SECONDS)
         with still:
+            session = watch.session
             trouble = watch.trouble
             news = None
-            if watch.poll() or watch.trouble != trouble:
+            watch.poll()
+            if watch.session is not session or watch.trouble != trouble:
                 news = snapshot(loading=False)
         yield news
 
 
 def _snapshot(watch: Watch, outliner: Outliner, still: Lock, *, loading: bool) -> Snapshot:
-    session = watch.session
-    outline = outliner.outline(session.turns)
+    if update := watch.update():
+        outliner.take(update)
+    outline = outliner.outline()
     rows = [entry.node for entry in outline.entries if isinstance(entry.node, Row)]
     return Snapshot(
-        session=session,
+        session=watch.session,
         outline=outline,
         calls=len(rows),
         failures=sum(row.failed for row in rows),

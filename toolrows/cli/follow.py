@@ -35,13 +35,12 @@ def _keep_drawing(watch: Watch, follower: Follower, terminal: Terminal, draw: Dr
     notices = _Notices()
     next_frame = 0.0
     while not watch.is_finished:
-        has_changed = watch.poll()
-        width = _width(terminal)
-        if watch.loss:
-            draw(list(follower.withdraw(watch.loss.first_turn, watch.loss.notice, width)), [])
-        if has_changed:
-            follower.take(watch.session)
-        if has_changed or time.monotonic() > next_frame:
+        watch.poll()
+        update = watch.update()
+        if update:
+            follower.take(update)
+        if update or time.monotonic() > next_frame:
+            width = _width(terminal)
             done = list(follower.finished(width))
             going = []
             if terminal.interactive:

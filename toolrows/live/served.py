@@ -15,6 +15,7 @@ from toolrows.live.watch import POLL_SECONDS, Watch
 from toolrows.model.session import Turn
 from toolrows.reading.pace import Pace
 from toolrows.reading.sources import Source
+from toolrows.rows import captions
 from toolrows.writers.html import batches, changes, page
 from toolrows.writers.html.options import Options
 
@@ -138,13 +139,16 @@ class ServedSession:
     def _read(self) -> tuple[Version, Status]:
         watch = self._watch = self._watch or Watch(self._open_source, self._redact)
         ends = time.monotonic() + _READING_SECONDS
-        has_changed = watch.poll(in_slices=True)
+        watch.poll(in_slices=True)
         while watch.behind and time.monotonic() < ends:
-            has_changed |= watch.poll(in_slices=True)
-        if watch.loss:
-            self._notice = watch.loss.notice
+            watch.poll(in_slices=True)
+        update = watch.update()
+        if update is None:
+            return self.version, self._status_of(watch)
+        if update.lost:
+            self._notice = captions.loss(update.lost)
             self._notice_ends = time.monotonic() + _NOTICE_SECONDS
-        return self.version.next(watch.session) if has_changed else self.version, self._status_of(watch)
+        return self.version.next(update), self._status_of(watch)
 
     def _status_of(self, watch: Watch) -> Status:
         if watch.behind:

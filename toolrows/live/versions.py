@@ -5,11 +5,13 @@ Nothing is queued for a viewer: a slow one gets several changes as one.
 
 import re
 import secrets
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolrows.model.session import Item, Row, Session, Turn, walk
+from toolrows import updates
+from toolrows.model.session import Item, Session, Turn, walk
 from toolrows.rows import folding
 from toolrows.writers.html import batches
 from toolrows.writers.html.options import Options
@@ -29,16 +31,11 @@ class Position(Struct, frozen=True, kw_only=True):
         return f"{self.epoch}-{self.version}-{self.turns}-{self.surroundings}"
 
 
-class _Node(Struct, frozen=True):
-    look: object
-    version: int  # since when it has looked so
-
-
-class _Turn(Struct, frozen=True, kw_only=True):
+class _VersionedTurn(Struct, frozen=True, kw_only=True):
     turn: Turn
-    version: int
+    version: int  # when it last changed
     items: dict[str, Item]
-    nodes: dict[str, _Node] | None = None  # most turns never change, and need none
+    node_versions: dict[str, int]  # when each row, message or fold last changed; empty until the turn changes
 
 
 class Version(Struct, frozen=True, kw_only=True):
@@ -47,17 +44,21 @@ class Version(Struct, frozen=True, kw_only=True):
     epoch: str
     number: int
     session: Session
-    turns: tuple[_Turn, ...]
+    turns: tuple[_VersionedTurn, ...]
 
     @classmethod
     def empty(cls) -> "Version":
         return cls(epoch=secrets.token_hex(4), number=1, session=Session(turns=()), turns=())
 
-    def next(self, session: Session) -> "Version":
+    def next(self, update: updates.Update) -> "Version":
         number = self.number + 1
-        turns = [_advanced(known, turn, number) for known, turn in zip(self.turns, session.turns, strict=False)]
-        turns += [_Turn(turn=turn, version=number, items=_items_of(turn)) for turn in session.turns[len(turns) :]]
-        return Version(epoch=self.epoch, number=number, session=session, turns=tuple(turns))
+        turns = dict(enumerate(self.turns[: len(update.session.turns)], start=1))
+        for turn in update.turns:
+            items = {item.key: item for item in walk(turn.items)}
+            known = turns.get(turn.number)
+            nodes = _node_versions(known, turn, number) if known else {}
+            turns[turn.number] = _VersionedTurn(turn=turn, version=number, items=items, node_versions=nodes)
+        return Version(epoch=self.epoch, number=number, session=update.session, turns=tuple(turns.values()))
 
     def item(self, key: str) -> Item | None:
         return next((turn.items[key] for turn in reversed(self.turns) if key in turn.items), None)
@@ -78,7 +79,7 @@ class Version(Struct, frozen=True, kw_only=True):
         html = []
         for known in self.turns[:had]:
             if known.version > position.version:
-                kept = {key for key, node in (known.nodes or {}).items() if node.version <= position.version}
+                kept = {key for key, version in known.node_versions.items() if version <= position.version}
                 html.append(batches.drawn([known.turn], Options(page=True, keep=kept)))
         lacked = self.session.turns[had:]
         batch = lacked[: max(batches.count_first_turns(lacked), 1)]
@@ -86,34 +87,19 @@ class Version(Struct, frozen=True, kw_only=True):
         return "".join(html), replace(position, version=self.number, turns=had + len(batch))
 
 
-def _advanced(known: _Turn, turn: Turn, version: int) -> _Turn:
-    if known.turn is turn:
-        return known
-    if known.turn == turn:  # the transcript was read again
-        return replace(known, turn=turn, items=_items_of(turn))
-    before = known.nodes or _nodes_of(known.turn, {}, known.version)
-    return _Turn(turn=turn, version=version, items=_items_of(turn), nodes=_nodes_of(turn, before, version))
+def _node_versions(known: _VersionedTurn, turn: Turn, version: int) -> dict[str, int]:
+    """A page is made of the turn's layout, which has folds and gathered rows that are no items of the turn."""
+    nodes = list(_with_inner(folding.layout(turn)))
+    versions = {node.key: known.node_versions.get(node.key, known.version) for node in nodes}
+    for node in updates.compare(_with_inner(folding.layout(known.turn)), nodes).changed:
+        versions[node.key] = version
+    return versions
 
 
-def _items_of(turn: Turn) -> dict[str, Item]:
-    return {item.key: item for item in walk(turn.items)}
-
-
-def _nodes_of(turn: Turn, before: dict[str, _Node], version: int) -> dict[str, _Node]:
-    nodes: dict[str, _Node] = {}
-
-    def add(node: folding.Node) -> object:
-        look: object = node
+def _with_inner(nodes: Iterable[folding.Node]) -> Iterator[folding.Node]:
+    for node in nodes:
         if isinstance(node, folding.Fold):
-            look = node.label, node.hint, node.counts, [add(inner) for inner in node.nodes]
-        elif isinstance(node, Row):
-            for inner in node.items:
-                add(inner)
-        old = before.get(node.key)
-        is_same = old is not None and (old.look is look or old.look == look)
-        nodes[node.key] = _Node(look, old.version if old and is_same else version)
-        return look
-
-    for node in folding.layout(turn):
-        add(node)
-    return nodes
+            yield node
+            yield from _with_inner(node.nodes)
+        else:
+            yield from walk([node])

@@ -8,43 +8,35 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
-from msgspec import Struct
-
+from toolrows import updates
 from toolrows.errors import Error
 from toolrows.harnesses.registry import BY_NAME
-from toolrows.model.session import Row, Session, Turn, walk
+from toolrows.model.session import Session
 from toolrows.opening import open_source
 from toolrows.reading.files import Replaced
 from toolrows.reading.pace import Pace
 from toolrows.reading.sources import Source
 from toolrows.reading.transcript import Transcript
-from toolrows.rows import captions
 from toolrows.rows.assembly import Assembly
-from toolrows.text import words
 
 POLL_SECONDS = 0.02
 
 _ABANDONED_SECONDS = 3_600
 _COPIED_SECONDS = 10
 _AGE_CHECK_SECONDS = 1.0
+_REWRITING_SECONDS = 1.0
 _LATEST_ENTRIES = 50
-_NAME_CHARS = 40
-
-
-class Loss(Struct, frozen=True, kw_only=True):
-    """Turns that were shown have since been undone or overwritten."""
-
-    first_turn: int
-    notice: str
 
 
 class Watch:
     def __init__(self, open_source: Callable[[], Source], redact: bool) -> None:
         self.behind = False  # more input is waiting to be read
         self.trouble = ""  # why the source cannot be read for now; the session is as it last was
-        self.loss: Loss | None = None  # what the latest poll found to be gone
         self._redact = redact
         self._session: Session | None = None
+        self._given = Session(turns=())  # the session of the last update
+        self._was_read_again = False  # since the last update
+        self._shrank_at: float | None = None  # when the input was found shorter than what is being shown
         self._has_caught_up = False
         self._retries = Pace()
         self._searches = Pace()
@@ -67,38 +59,42 @@ class Watch:
         """No more can come, as when a pipe has been closed."""
         return self.source.closed and self.source.ended
 
-    def poll(self, in_slices: bool = False) -> bool:
-        """Whether the session has changed. With `in_slices` it returns soon, and may still be `behind`."""
-        assembly = self._assembly
-        self.loss = None
+    def poll(self, in_slices: bool = False) -> None:
+        """Reads what is new. With `in_slices` it returns soon, and may still be `behind`."""
         try:
-            self._update(in_slices)
+            self._read(in_slices)
         except Error as error:
             if self.source.path is None or not self._has_caught_up:
                 raise
             self.behind = False
             self.trouble = str(error)
         self._has_caught_up = self._has_caught_up or not self.behind
-        has_changed = self._assemble()
-        if self._assembly is not assembly:
-            assembly.refresh()
-            self.loss = _loss_between(assembly.session(), self.session)
-        return has_changed
+        self._assemble()
+
+    def update(self) -> updates.Update | None:
+        """All that the polls have found since the last update, if anything."""
+        if self.session is self._given:
+            return None
+        update = updates.between(self._given, self.session, was_read_again=self._was_read_again)
+        self._given = self.session
+        self._was_read_again = False
+        return update
 
     def _take(self, source: Source) -> None:
         self.source = source
         self._assembly = Assembly(source.transcript, self._redact)
         self._session = None
-        self._facts: object = None
+        self._header: object = None
         self._age_check_due = 0.0
 
-    def _update(self, in_slices: bool) -> None:
-        if self.trouble and not self._retries.is_due:
+    def _read(self, in_slices: bool) -> None:
+        must_read_again = self.trouble or self._shrank_at is not None
+        if must_read_again and not self._retries.is_due:
             return
-        if self.trouble or not self._read_on(in_slices):
+        if must_read_again or not self._read_on(in_slices):
             with self._retries.timed():
                 self._read_again()
-        if not self.behind and (self.source.ended or self._has_gone_quiet()):
+        if not self.behind and self._shrank_at is None and (self.source.ended or self._has_gone_quiet()):
             self.source.close()
 
     def _read_on(self, in_slices: bool) -> bool:
@@ -128,9 +124,21 @@ class Watch:
         source.transcript.workspace = self._given_workspace
         source.transcript.given_title = self.source.transcript.given_title
         source.pump()
-        self._take(source)
         self.behind = False
+        if self._may_be_half_written(source):
+            return
+        self._take(source)
+        self._was_read_again = True
+        self._shrank_at = None
         self.trouble = ""
+
+    def _may_be_half_written(self, source: Source) -> bool:
+        """A file that is being rewritten is short for a moment, which is no loss."""
+        if len(source.transcript.entries) >= len(self.source.transcript.entries):
+            return False
+        if self._shrank_at is None:
+            self._shrank_at = time.monotonic()
+        return time.monotonic() - self._shrank_at < _REWRITING_SECONDS
 
     def _newer_file(self) -> Path | None:
         path = self.source.path
@@ -150,41 +158,21 @@ class Watch:
         recorded = _latest_time(self.source.transcript) or now
         return quiet > _ABANDONED_SECONDS or (quiet > _COPIED_SECONDS and now - recorded > _ABANDONED_SECONDS)
 
-    def _assemble(self) -> bool:
+    def _assemble(self) -> None:
+        """Most polls find nothing, and must not pay for a new session."""
         transcript = self.source.transcript
-        facts = _facts_of(transcript)
-        if not transcript.changed and not transcript.changed_turns and facts == self._facts:
-            return False
-        self._assembly.refresh()
-        self._facts = facts
-        self._session = None
-        return True
+        header = _header_of(transcript)
+        if transcript.changed or transcript.changed_turns or header != self._header:
+            self._assembly.refresh()
+            self._header = header
+            self._session = None
 
 
-def _facts_of(transcript: Transcript) -> object:
+def _header_of(transcript: Transcript) -> object:
     """What can change without any turn changing."""
     names = transcript.id, transcript.harness, transcript.title, transcript.workspace
     cost = len(transcript.costs), sum(transcript.costs.values())
     return names, cost, transcript.warnings.lines(), transcript.is_empty
-
-
-def _loss_between(before: Session, now: Session) -> Loss | None:
-    for turn in before.turns:
-        if not _goes_on(turn, now):
-            name = words.one_line(captions.heading(turn), _NAME_CHARS)
-            return Loss(first_turn=turn.number, notice=f"No longer in the transcript: “{name}” and all after it")
-    return None
-
-
-def _goes_on(turn: Turn, session: Session) -> bool:
-    """Whether the session has that turn, with the same prompt and at least the same calls and replies."""
-    if turn.number > len(session.turns):
-        return False
-    now = session.turns[turn.number - 1]
-    if (turn.prompt and turn.prompt.text) != (now.prompt and now.prompt.text):
-        return False
-    lasting = {item.key for item in walk(turn.items) if isinstance(item, Row) or item.kind == "reply"}
-    return lasting <= {item.key for item in walk(now.items)}
 
 
 def _latest_time(transcript: Transcript) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolrows import redaction
+from toolrows import redaction, updates
 from toolrows.files.evidence import FileEvidence
 from toolrows.model.actions import Action
 from toolrows.model.calls import Call, Message
@@ -44,22 +44,17 @@ class Assembly:
         self._busy = growing.BusyParents()
         self._before: dict[str, list[Item] | None] = {}  # what each entry was when changes were last returned
 
-    def refresh(self) -> list[Item]:
-        """The rows and messages that are new or different since the last call, with the rows around nested ones."""
-        transcript = self.transcript
-        if saved := transcript.finished:
-            return self._take_saved(saved)
+    def refresh(self) -> updates.Comparison[Item]:
+        """How the rows and messages differ from the last call. A row changes with what is nested in it."""
+        if saved := self.transcript.finished:
+            return updates.compare([], self._take_saved(saved))
         self._catch_up()
         before = self._before
         self._before = {}
-        changed: list[Item] = []
-        for key in self._in_order(before):
-            earlier = before[key]
-            if earlier:
-                changed += [item for item in self._items[key] if item not in earlier]
-            else:
-                changed += self._items[key]
-        return changed
+        keys = self._in_order(before)
+        return updates.compare_entries(
+            [item for key in keys for item in before[key] or ()], [item for key in keys for item in self._items[key]]
+        )
 
     def session(self) -> Session:
         """Call `refresh` first."""

@@ -70,3 +70,8 @@ def tokens(spent: Usage | Tokens) -> str:
     if spent.cached:
         return f"{text}, {words.amount(spent.cached)} cached"
     return text
+
+
+def loss(turn: Turn) -> str:
+    """What a live view says when this turn has been undone or overwritten."""
+    return f"No longer in the transcript: “{words.one_line(heading(turn), 40)}” and all after it"

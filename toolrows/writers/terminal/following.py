@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from rich.segment import Segment
 
 from toolrows.model.session import Row, Session, Turn
-from toolrows.rows import titles
+from toolrows.rows import captions, titles
 from toolrows.rows.filters import Filter
 from toolrows.rows.folding import LIVE_ROWS, Fold, Node
+from toolrows.updates import Update
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.conversation import Writer, is_speech
 from toolrows.writers.terminal.segments import Line, clip, hang, piece, width_of
@@ -38,32 +39,28 @@ class Follower:
         self._writer = writer
         self._wanted = wanted
         self._redraws = redraws
-        self._turns: dict[int, Turn] = {}
+        self._losses: list[str] = []  # notices that are still to be printed
         self._news: dict[int, list[_News]] = {}
         self._printed: dict[int, dict[str, object]] = {}  # by turn, how each node looked when it was printed
         self._first_seen: dict[str, float] = {}
         self._last_path: list[str] = []  # the keys of the last thing printed, and of the rows above it
         self._after_speech = False
 
-    def take(self, session: Session) -> None:
-        self._writer.workspace = session.workspace
-        for turn in session.turns:
-            if self._turns.get(turn.number) is not turn:
-                self._turns[turn.number] = turn
-                self._news[turn.number] = self._news_in(self._chosen(turn, session))
-
-    def withdraw(self, first_turn: int, notice: str, width: int) -> Iterator[Line]:
-        """Says that the transcript has lost this turn and the later ones, and forgets them."""
-        yield []
-        yield clip([piece(f"─ {notice}", theme.DIM)], width)
-        self._after_speech = True
-        for number in range(first_turn, len(self._turns) + 1):
-            del self._turns[number]
-            self._news.pop(number, None)
-            self._printed.pop(number, None)
+    def take(self, update: Update) -> None:
+        self._writer.workspace = update.session.workspace
+        if lost := update.lost:
+            self._losses.append(captions.loss(lost))
+            self._news = {number: news for number, news in self._news.items() if number < lost.number}
+            self._printed = {number: looks for number, looks in self._printed.items() if number < lost.number}
+        for turn in update.turns:
+            self._news[turn.number] = self._news_in(self._chosen(turn, update.session))
 
     def finished(self, width: int, *, is_last: bool = False) -> Iterator[Line]:
         """The lines for the scrollback. The last time, that is all that is left."""
+        while self._losses:
+            yield []
+            yield clip([piece(f"─ {self._losses.pop(0)}", theme.DIM)], width)
+            self._after_speech = True
         for number in sorted(self._news):
             waiting = []
             for news in self._news.pop(number):
