@@ -10,13 +10,16 @@ import sys
 import threading
 import zlib
 from base64 import b64decode
-from contextlib import contextmanager
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from html import unescape
 from pathlib import Path
+from tempfile import TemporaryFile
+from unittest.mock import patch
 
 from rich.console import Console
 
 import toolrows
+from toolrows import cli
 
 ROOT = Path(__file__).parent.parent
 RECORDINGS = ROOT / "tests" / "recordings"
@@ -106,17 +109,57 @@ def printed(renderable, width=100, **settings):
 
 
 def run(*arguments, status=0, stdin=None, env=None, cwd=None):
+    """Runs a command in this process, with its own standard streams, environment and folder."""
+    words, env = [str(argument) for argument in arguments], env or {}
+    with ExitStack() as stack:
+        stack.enter_context(patch.dict(os.environ, env))
+        stack.enter_context(chdir(cwd or Path.cwd()))
+        stack.enter_context(_standard_input(stdin))
+        out, err = stack.enter_context(TemporaryFile()), stack.enter_context(TemporaryFile())
+        with (
+            _descriptor(1, out, "w", encoding=env.get("PYTHONIOENCODING", "utf-8")) as stdout,
+            _descriptor(2, err, "w", encoding="utf-8", errors="backslashreplace") as stderr,
+            redirect_stdout(stdout),
+            redirect_stderr(stderr),
+        ):
+            returned = cli.run(words)
+        done = subprocess.CompletedProcess(words, returned, _written(out), _written(err))
+    assert done.returncode == status, done.stderr
+    return done
+
+
+@contextmanager
+def _descriptor(number, file, mode, **settings):
+    """Points a standard descriptor at a file, as a shell would: toolrows also uses them by number."""
+    original = os.dup(number)
+    os.dup2(file.fileno(), number)
+    try:
+        with open(number, mode, closefd=False, **settings) as stream:
+            yield stream
+    finally:
+        os.dup2(original, number)
+        os.close(original)
+
+
+@contextmanager
+def _standard_input(text):
+    with open(os.devnull, "w+b") if text is None else TemporaryFile() as file:
+        file.write((text or "").encode())
+        file.seek(0)
+        with _descriptor(0, file, "r", encoding="utf-8") as stream, patch.object(sys, "stdin", stream):
+            yield
+
+
+def _written(file):
+    file.seek(0)
+    return file.read().decode()
+
+
+def run_process(*arguments, status=0, stdin=None):
+    """As `run`, for a test of what only a process has, such as a pipe or workers."""
     given = {"stdin": subprocess.DEVNULL} if stdin is None else {"input": stdin}
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
-        capture_output=True,
-        encoding="utf-8",
-        env=os.environ | (env or {}),
-        cwd=cwd,
-        timeout=120,
-        check=False,
-        **given,
-    )
+    command = [*COMMAND, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=False, **given)
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done

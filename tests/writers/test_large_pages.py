@@ -6,7 +6,7 @@ import re
 import zlib
 
 import pytest
-from support import call, jsonl, prompt, reply, result, run, use
+from support import call, jsonl, prompt, reply, result, run_process, use
 
 import toolrows
 from toolrows.writers.parallel import cores
@@ -39,7 +39,7 @@ def test_what_changes_late_is_rendered_again(tmp_path):
     ]
     late = [result("slow", "finally"), *call("env", "Bash", {"command": "env"}, f"DB_PASSWORD={SECRET}")]
     (tmp_path / "s.jsonl").write_text(jsonl(early, filler("a"), filler("b"), late, filler("c")))
-    run("export", tmp_path / "s.jsonl", "-o", tmp_path / "s.html")
+    run_process("export", tmp_path / "s.jsonl", "-o", tmp_path / "s.html")
     page, on_one_core = (tmp_path / "s.html").read_text(), toolrows.to_page(toolrows.load(tmp_path / "s.jsonl"))
     cards = cards_of(page)
     assert (cards, CARD_PACK.sub("", page)) == (cards_of(on_one_core), CARD_PACK.sub("", on_one_core))

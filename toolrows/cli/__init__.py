@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
@@ -24,7 +25,7 @@ def _terminate(number: int, _: object) -> NoReturn:
 
 
 def main() -> NoReturn:
-    options = arguments.parse(sys.argv[1:])
+    """The program: `run`, with the settings and the exit that only the owner of a process may choose."""
     # A session is a great many small objects that live to the end, so looking for cycles among them is wasted.
     gc.set_threshold(2_000_000, 10, 10)
     for number in signal.Signals:  # Windows has no SIGHUP
@@ -35,34 +36,47 @@ def main() -> NoReturn:
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     if sys.stderr is None:
         sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
-    status = _run(options)
+    status = run(sys.argv[1:])
     with suppress(OSError):
         sys.stderr.flush()
     os._exit(status)  # freeing those objects one by one would take a tenth of the run
 
 
-def _run(options: Namespace) -> int:
-    from toolrows.cli import output
-
+def run(words: list[str]) -> int:
+    """Carries out a command line, given without the program's name, and returns its exit status."""
     status: int | None = None
     try:
-        module, _, function = options.run.partition(".")
-        run = getattr(import_module(f"toolrows.cli.{module}"), function)
-        status = run(options)
+        status = _carry_out(words)
         sys.stdout.flush()
     except Error as error:
-        output.tell(str(error))
+        _tell(str(error))
         return 2 if isinstance(error, UsageError) else 1
     except BrokenPipeError:  # the reader has all that it wants, as with `| head`
         return status or 0
     except OSError as error:
-        output.tell(_system_problem(error))
+        _tell(_system_problem(error))
         return 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except _Terminated as stop:
         return 128 + int(stop.args[0])
     return status or 0
+
+
+def _carry_out(words: list[str]) -> int | None:
+    try:
+        options = arguments.parse(words)
+    except SystemExit as stop:  # argparse has printed the help, the version or a usage error
+        return int(stop.code or 0)
+    module, _, function = options.run.partition(".")
+    command: Callable[[Namespace], int | None] = getattr(import_module(f"toolrows.cli.{module}"), function)
+    return command(options)
+
+
+def _tell(message: str) -> None:
+    from toolrows.cli import output  # not at the top, so that --help and --version start fast
+
+    output.tell(message)
 
 
 def _system_problem(error: OSError) -> str:
