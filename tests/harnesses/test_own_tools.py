@@ -76,7 +76,9 @@ class Dumps:
 )
 def test_an_unknown_object_is_refused_at_once_and_the_stream_goes_on(value):
     stream = toolrows.Stream()
-    with pytest.raises(toolrows.Error, match=r"object of type (test_own_tools\.(Tick|Dumps)|type|ValueError),"):
+    with pytest.raises(
+        toolrows.Error, match=r"object of type (tests\.harnesses\.test_own_tools\.(Tick|Dumps)|type|ValueError),"
+    ):
         stream.feed(value)
     assert stream.feed(Dumps(role="user", content="Hello"))[0].text == "Hello"
 
