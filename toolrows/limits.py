@@ -9,6 +9,9 @@ NESTING_LEVELS = 100
 SUB_AGENT_LEVELS = 16
 UNRECOGNISED_RECORDS = 1_000
 UNRECOGNISED_LINES = 100_000
+LOCK_WAIT_SECONDS = 2
+SERVER_SILENCE_SECONDS = 75  # over two of the slowest server's heartbeats
+SERVER_RETRIES = 8
 
 # Work past one of these degrades to something plainer. No text is dropped.
 ARGUMENT_DIFF_CELLS = 250_000

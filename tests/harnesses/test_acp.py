@@ -172,6 +172,30 @@ def test_a_command_that_the_client_runs():
     assert (row.title, row.output, row.exit_code, row.outcome) == ("pytest -q", "1 failed", 1, "error")
 
 
+@pytest.mark.parametrize(
+    ("method", "answer", "fields", "outcome"),
+    [
+        ("terminal/output", {"output": "..", "exitStatus": {"exitCode": None, "signal": "SIGKILL"}}, {}, "error"),
+        ("terminal/wait_for_exit", {"exitCode": None, "signal": "SIGKILL"}, {}, "error"),
+        ("terminal/release", {}, {"_meta": {"terminal_exit": {"exit_code": None, "signal": "SIGKILL"}}}, "error"),
+        ("terminal/release", {}, {"rawOutput": {"exitCode": 0, "signal": 9}}, "error"),
+        ("terminal/wait_for_exit", {"exitCode": 0, "signal": None}, {}, "ok"),
+        ("terminal/release", {}, {"rawOutput": {"signal": "strong"}}, "ok"),
+    ],
+)
+def test_a_command_that_a_signal_ended_failed(method, answer, fields, outcome):
+    [row] = session_of(
+        hello(),
+        ask(1, "p"),
+        tool(status="in_progress", kind="execute", title="Run", content=[{"type": "terminal", "terminalId": "t"}]),
+        request(2, method, terminalId="t"),
+        response(2, **answer),
+        update("tool_call_update", toolCallId="c1", status="completed", **fields),
+    ).rows
+    assert row.outcome == outcome
+    assert ("Ended by the signal" in card(row)) == (outcome == "error")
+
+
 def test_an_error_belongs_to_the_side_that_asked():
     error = {"jsonrpc": "2.0", "id": 1, "error": {"code": -32603, "message": "Out of credit"}}
     start = [hello(), ask(1, "p"), request(1, "fs/read_text_file", path="a"), error]

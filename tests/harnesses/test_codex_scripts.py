@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from rollouts import asked, completed, function, item, rollout
 from support import card
 
+from toolrows import limits
+
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n-x\n+y\n*** End Patch"
 MISSED = "Script error:\napply_patch verification failed: Failed to find expected lines"
 
@@ -168,4 +170,42 @@ def test_a_poll_in_a_later_script_is_titled_after_its_command():
 def test_a_source_that_multiplies_itself_is_given_up():
     doubling = "".join(f"const a{n + 1} = a{n} + a{n}, b{n + 1} = [b{n}, b{n}];" for n in range(60))
     for argument in ("a60", "b60"):
-        assert inner(script(f"const a0 = 'x', b0 = 1; {doubling} await tools.exec_command({{cmd: {argument}}})")) == []
+        source = f"const a0 = 'x', b0 = 1; {doubling} await tools.exec_command({{cmd: {argument}}})"
+        [row] = rollout(asked("go"), script(source)).rows
+        assert "too large to read in full" in card(row)
+
+
+COUNTING = "for (let i = 0; i < xs.length; i++) "
+
+
+@pytest.mark.parametrize(
+    ("work", "is_unread"),
+    [
+        pytest.param("// " + "x" * limits.SCRIPT_CHARS, True, id="long"),
+        pytest.param("1;" * limits.SCRIPT_STEPS, True, id="many steps"),
+        pytest.param(f"const xs = {list(range(100))}; {COUNTING * 6} {{}}", True, id="empty loops"),
+        pytest.param("(" * 3_000 + "1" + ")" * 3_000 + ";", True, id="deep"),
+        pytest.param("if (Date.now()) exit();", False, id="a branch is no limit"),
+    ],
+)
+def test_a_script_past_a_limit_says_so(work, is_unread):
+    [row] = rollout(asked("go"), script(work + "\nawait tools.exec_command({cmd: 'pytest'})")).rows
+    assert row.action.unread == is_unread
+    assert ("too large to read in full" in card(row)) == is_unread
+
+
+def test_a_scripts_call_that_a_hook_blocked_is_declined():
+    blocked = "Command blocked by PreToolUse hook: no"
+    records = script("await tools.exec_command({cmd: 'rm a'})", f"Script error:\n{blocked}", state="failed")
+    assert inner(records) == [("rm a", "declined", None, blocked)]
+
+
+def test_an_event_finds_its_script_after_hundreds_more():
+    scripts = [
+        record | {"timestamp": f"2027-01-01T00:{n // 60:02}:{n % 60:02}Z"}
+        for n in range(300)
+        for record in script("text(1)", "1", call_id=f"s{n}")
+    ]
+    late = completed("CommandExecution", id="exec-1", command="make", exit_code=0)
+    late["payload"]["started_at_ms"] = 1_798_761_601_500
+    assert [row.parent_id for row in rollout(asked("go"), scripts, late).rows if row.parent_id] == ["s1"]

@@ -71,7 +71,7 @@ def _codex_tool(call: ToolCall) -> Tool | None:
 
 def _codex_ending(call: ToolCall) -> Outcome | None:
     ending = obj(call.find("_meta.terminal_exit"))
-    if call.failed and ending and ending.get("exit_code") is None and not call.printed:
+    if call.failed and ending and ending.get("exit_code") is None and not call.printed and not call.signal:
         return "declined"
     if call.replayed and ending.get("exit_code") == -1:
         return "cancelled"

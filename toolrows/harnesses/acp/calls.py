@@ -32,12 +32,14 @@ def refresh(transcript: Transcript, call: Call, told: ToolCall, agent: Agent, se
         result = Result(
             text,
             images=images,
-            is_error=told.failed,
+            is_error=told.failed or bool(told.signal),
             state=_ending(told, agent, text),
             exit_code=_exit_code(told),
             ended=told.ended,
         )
         transcript.answer(call, result)
+        if told.signal and (note := f"Ended by the signal {told.signal}.") not in call.notes:
+            call.notes += (note,)
     else:
         call.full_output = text or None
         call.state = told.stopped or call.state

@@ -159,7 +159,9 @@ class AcpReader(Reader):
             arguments = request.params.get("args") or []
             terminal.command = f"{string(request.params.get('command'))} {shlex.join(map(string, arguments))}".strip()
         terminal.output = string(result.get("output")) or terminal.output
-        if (exit_code := integer(result.get("exitCode", dig(result, "exitStatus", "exitCode")))) is not None:
+        status = obj(result.get("exitStatus")) or result
+        terminal.signal = string(status.get("signal")) or terminal.signal
+        if (exit_code := integer(status.get("exitCode"))) is not None:
             terminal.exit_code = exit_code
 
     def _error(self, request_id: str, error: Any) -> None:

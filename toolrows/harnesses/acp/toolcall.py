@@ -24,6 +24,7 @@ class Terminal(Struct):
     command: str = ""
     output: str = ""
     exit_code: int | None = None
+    signal: str = ""
 
 
 class ToolCall:
@@ -62,6 +63,18 @@ class ToolCall:
     @property
     def failed(self) -> bool:
         return self.fields.get("status") == "failed"
+
+    @property
+    def signal(self) -> str:
+        """The signal that ended its command, which an agent may still report as `completed`."""
+        if self.terminal and self.terminal.signal:
+            return self.terminal.signal
+        for place in ("_meta.terminal_exit", "rawOutput"):
+            status = obj(self.find(place))
+            is_exit_status = "exit_code" in status or "exitCode" in status  # and not some tool's own data
+            if is_exit_status and status.get("signal"):
+                return str(status["signal"])
+        return ""
 
     @property
     def paths(self) -> list[str]:

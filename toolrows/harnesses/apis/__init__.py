@@ -4,8 +4,6 @@ from toolrows.data.values import obj, objects, string
 from toolrows.harnesses.harness import Format, Harness, deferred
 from toolrows.model.calls import Json
 
-_ITEMS_TRIED = 3
-
 
 def _is_event(record: Json) -> bool:
     return (
@@ -25,7 +23,7 @@ def _is_item(item: Json) -> bool:
 def _is_history(record: Json) -> bool:
     if "model" in record and type(record.get("input")) is str:
         return True
-    lists = [objects(record.get(key))[:_ITEMS_TRIED] for key in ("messages", "input", "steps", "output")]
+    lists = [objects(record.get(key)) for key in ("messages", "input", "steps", "output")]
     return any(_is_item(item) for items in lists for item in items)
 
 

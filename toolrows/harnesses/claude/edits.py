@@ -17,9 +17,10 @@ from toolrows.tools import listings
 from toolrows.tools.edits import asked_for, changing, flagged_ok
 from toolrows.tools.table import argument
 
+# Where Claude Code's Read tool cuts a file.
 _MOST_LINES_READ = 2_000
 _LONGEST_LINE_READ = 2_000
-_CHANGED_BY_COMMAND = re.compile(r"\[This command modified \d+ files? you've previously read: (.{1,4000}?)\. Call Read")
+_CHANGED_BY_COMMAND = re.compile(r"\[This command modified \d+ files? you've previously read: (.+?)\. Call Read")
 
 
 def _took_effect(call: Call) -> bool:
@@ -83,8 +84,8 @@ def write(call: Call) -> Action | None:
 def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
     if isinstance(action.content, FileText):
         yield from _read(call, action.subject, text)
-    elif found := _CHANGED_BY_COMMAND.search(text, max(len(text) - 5_000, 0)):
-        # A path is as the workspace or the shell's folder has it, so one that is not being followed is no new file.
+    elif found := _CHANGED_BY_COMMAND.match(text, max(text.rfind("[This command modified "), 0)):
+        # These paths may be relative to the workspace or to the shell's folder, so which file is meant is not sure.
         for path in found[1].split(", "):
             yield Touched(path, "also changed by a command", sure=False)
     elif isinstance(action.content, Command) and "\r\n" in text:

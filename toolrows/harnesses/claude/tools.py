@@ -223,7 +223,7 @@ TABLE = ToolTable(
         declined=(
             r"The user doesn't want to proceed|Claude requested permissions to |<tool_use_error>Blocked: "
             r"|(?:Answer questions|Exit plan mode)\?\Z"  # the question that nobody was there to answer
-            r"|Permission to use (?s:.{1,5000}?) (?:has been|was) (?:auto-)?denied"
+            r"|Permission to use (?s:.+?) (?:has been|was) (?:auto-)?denied"
             r"|Permission for this (?:action|tool use) (?:has been|was) denied"
             r"|\w+ operation blocked by hook|PreToolUse:\S+ hook error"
             r"|(?:\S+ in|Output redirection to) '.{0,1000}' was blocked"

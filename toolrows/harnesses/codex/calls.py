@@ -1,6 +1,7 @@
 """A rollout's calls. Most are in it twice, as the model's item and as an event, in either order, and are merged."""
 
 import re
+from bisect import bisect_right
 
 from msgspec.structs import replace
 
@@ -10,7 +11,6 @@ from toolrows.harnesses.codex import commands, evidence, scripts, wrappers
 from toolrows.harnesses.codex.position import Position
 from toolrows.model.calls import Call, Json, Result
 
-_SCRIPTS_KEPT = 200
 _CLOCK_SKEW_MS = 5
 _SAME_WRITE_MS = 2
 _TYPED_RESULT = re.compile(r"Exit code: (-?\d{1,9})\nDuration: (\d{1,9}(?:\.\d+)?) seconds\nOutput:\n")
@@ -46,7 +46,7 @@ class Calls:
         if result := items.own_result(item):
             self.transcript.answer(call, result)
         if call.tool == scripts.TOOL:
-            self._scripts = [*self._scripts[-_SCRIPTS_KEPT:], call]
+            self._scripts.append(call)
 
     def add_output(self, item: Json, result: Result) -> Call | None:
         """Returns the call, if this is its first result."""
@@ -118,13 +118,12 @@ class Calls:
         self.transcript.add(call, into=self.here.parent)
 
     def script_at(self, moment: float | None) -> Call | None:
-        """Only time and position link a call to the script that made it."""
-        for script in reversed(self._scripts):
-            if not moment or (script.at or 0) <= moment + _CLOCK_SKEW_MS:
-                return script
-        if self._scripts:
-            return self._scripts[-1]
-        return self.here.parent
+        """No id links a call to its script, so it is the last one begun by that moment, or else the latest."""
+        if not self._scripts:
+            return self.here.parent
+        if moment and (begun := bisect_right(self._scripts, moment + _CLOCK_SKEW_MS, key=lambda one: one.at or 0)):
+            return self._scripts[begun - 1]
+        return self._scripts[-1]
 
     def _end_of(self, call: Call) -> float | None:
         """Some releases write a call and its output together afterwards, so that their times say nothing."""
@@ -157,6 +156,7 @@ class Calls:
             self.transcript.add(call, into=script)
             if scripts.family_of(call.tool) == "shell":
                 self._lifted.setdefault(script.key, []).append(call)
+        self.transcript.mark_changed(script)
 
     def _lifted_twin(self, told: Call, script: Call | None) -> Call | None:
         """The event of a command that outlived its script comes after the script was read."""

@@ -1,6 +1,7 @@
 """Prompts and replies. A rollout has each twice, as an event and as the model's item, and the words may differ."""
 
 import re
+from collections import Counter
 from typing import Literal
 
 from toolrows.data.content import flatten
@@ -22,18 +23,23 @@ class _Copies:
     """Pairs the two copies of a text by id, or else by their order since the last result."""
 
     def __init__(self) -> None:
-        self._unpaired: list[tuple[Copy, str]] = []
+        self._unpaired: dict[Copy, Counter[str]] = {"event": Counter(), "item": Counter()}  # by id, which may be ""
 
     def is_second(self, copy: Copy, text_id: str = "") -> bool:
-        for position, (other, other_id) in enumerate(self._unpaired):
-            if other != copy and (other_id == text_id or not other_id or not text_id):
-                del self._unpaired[position]
+        others = self._unpaired["item" if copy == "event" else "event"]
+        # A copy that has no id pairs with any other.
+        for other_id in (text_id, "") if text_id else others:
+            if other_id in others:
+                others[other_id] -= 1
+                if not others[other_id]:
+                    del others[other_id]
                 return True
-        self._unpaired = [*self._unpaired[-50:], (copy, text_id)]
+        self._unpaired[copy][text_id] += 1
         return False
 
     def forget(self) -> None:
-        self._unpaired = []
+        for ids in self._unpaired.values():
+            ids.clear()
 
 
 class Conversation:

@@ -12,6 +12,7 @@ class CodexEvidence(Evidence, frozen=True, kw_only=True):
     from_event: bool = False  # the call's output is the event's, which has no header
     is_patch: bool = False
     is_partial: bool = False  # a script printed less than the command's whole output
+    is_unread: bool = False  # a limit kept part of a script from being read
     process: str | None = None  # the id under which a script's command went on running
     files: tuple[FileDiff, ...] | None = None  # what the patch did, where the event says
 

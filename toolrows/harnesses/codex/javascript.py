@@ -34,16 +34,17 @@ def _language() -> Language:
 
 
 def plan_of(source: str) -> Plan:
-    if len(source) > limits.SCRIPT_CHARS:
-        return Plan()
-    root = Parser(_language()).parse(source.encode(errors="replace")).root_node
     follower = _Follower()
     try:
+        if len(source) > limits.SCRIPT_CHARS:
+            raise plans.TooLarge
+        root = Parser(_language()).parse(source.encode(errors="replace")).root_node
         if root.has_error:
             raise _Uncertain
         follower.run(root, {})
-    except (_Uncertain, RecursionError):
+    except (_Uncertain, plans.TooLarge, RecursionError) as stop:
         follower.plan.prints_more = follower.plan.may_call_more = True
+        follower.plan.reached_limit = not isinstance(stop, _Uncertain)
     return follower.plan
 
 
@@ -117,6 +118,7 @@ class _Follower:
                 raise _Uncertain
 
     def _run_inner(self, body: Node, inner: Scope, outer: Scope) -> Any:
+        self._count_step()
         is_block = body.type == "statement_block" or body.type.endswith("_statement")
         value = self.run(body, inner) if is_block else self._value(body, inner)
         outer.update({name: UNKNOWN for name in outer if inner[name] is UNKNOWN})
@@ -149,10 +151,13 @@ class _Follower:
         else:
             raise _Uncertain
 
-    def _value(self, node: Node, scope: Scope) -> Any:
+    def _count_step(self) -> None:
         self._steps += 1
         if self._steps > limits.SCRIPT_STEPS:
-            raise _Uncertain
+            raise plans.TooLarge
+
+    def _value(self, node: Node, scope: Scope) -> Any:
+        self._count_step()
         match node.type:
             case "string":
                 return unescaped(_text(node)[1:-1])
@@ -201,7 +206,7 @@ class _Follower:
         """A few lines can double a text many times."""
         parts = value.parts if isinstance(value, Joined) else [value]
         if sum(len(part) if type(part) is str else 1 for part in parts) + len(parts) > limits.SCRIPT_CHARS:
-            raise _Uncertain
+            raise plans.TooLarge
         return value
 
     def _template(self, node: Node, scope: Scope, *, is_raw: bool) -> Any:

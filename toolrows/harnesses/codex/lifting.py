@@ -22,11 +22,13 @@ _THROWN = {
 
 
 def lifted_calls(script: Call, printed: list[str], *, completed: bool, recorded: list[Call]) -> list[Call]:
-    """`recorded` are the script's calls that have events."""
+    """`recorded` are the script's calls that have events. A script that reaches a limit is marked as unread."""
     error = ""
     if not completed and printed and printed[-1].startswith(wrappers.SCRIPT_ERROR):
         printed, error = printed[:-1], printed[-1].removeprefix(wrappers.SCRIPT_ERROR).lstrip()
     plan = javascript.plan_of(string(script.arguments))
+    if plan.reached_limit:
+        script.evidence = CodexEvidence(is_unread=True)
     values = plans.returned_values(plan, printed, completed=completed)
     calls = []
     in_doubt = []
@@ -38,13 +40,18 @@ def lifted_calls(script: Call, printed: list[str], *, completed: bool, recorded:
         if completed or (before is not None and before < len(printed)):  # the script got past it
             _settle(call, values.get(position, {}))
             calls.append(call)
-        elif before == len(printed) and (thrown := _THROWN.get(family_of(call.tool))) and thrown.match(error):
+        elif before == len(printed) and _may_have_thrown(call, error):
             in_doubt.append(call)
     if len(in_doubt) == 1 and not plan.may_call_more:
         in_doubt[0].output = error
         in_doubt[0].is_error = True
         calls += in_doubt
     return calls
+
+
+def _may_have_thrown(call: Call, error: str) -> bool:
+    thrown = _THROWN.get(family_of(call.tool))
+    return bool(re.match(wrappers.BLOCKED_BY_HOOK, error) or (thrown and thrown.match(error)))
 
 
 def _unrecorded(plan: plans.Plan, recorded: list[Call]) -> list[int]:

@@ -44,6 +44,11 @@ class Plan(Struct, kw_only=True):
     prints: list[Any] = []
     prints_more: bool = False  # others may follow those
     may_call_more: bool = False
+    reached_limit: bool = False
+
+
+class TooLarge(Exception):
+    """Following the script any further would pass a limit."""
 
 
 def member(value: Any, key: Any) -> Any:
@@ -83,7 +88,7 @@ def is_literal(value: Any) -> bool:
             waiting += value.values() if type(value) is dict else value
         elif value is not None and type(value) not in (str, int, bool):
             return False
-    return False
+    raise TooLarge
 
 
 def returned_values(plan: Plan, printed: list[str], *, completed: bool) -> dict[int, Json]:

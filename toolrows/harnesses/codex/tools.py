@@ -22,6 +22,16 @@ from toolrows.tools.table import (
 
 _EXIT_LINE = re.compile(r"^\[exit code: (-?\d{1,9})\](?:\n\n(?:.++\n?)++)?\n*\Z", re.MULTILINE)
 _HEREDOC = re.compile(r"""\s*(?:cd +['"]?([^\n&'"]{1,1000}?)['"]? *&& *)?apply_?patch *<<-? *['"]?(\w+)['"]?\n""")
+_UNREAD = "This script is too large to read in full, so it may have made calls that are not shown."
+
+_MCP_HEADER = r"(?:Wall time: .{0,40}\nOutput:\n+(?:\[\{.{0,40})?)?"
+# Codex says `Rejected` both of a command that was refused and of one that it could not start.
+_REJECTED = r'(?:\w+ failed|execution error)(?: for `(?s:.+?)`)?: (?:CreateProcess \{ message: ")?Rejected\('
+_COULD_NOT_START = r'\\?"[Ff]ailed to '
+_NEVER_STARTED = (
+    r"failed to parse function arguments|unsupported (?:custom tool )?call:|\w+ is unavailable in \w+ mode"
+    rf"|{_REJECTED}{_COULD_NOT_START}"
+)
 
 
 def _ran(call: Call, line: str, cwd: str = "") -> Action:
@@ -46,7 +56,9 @@ def _shell(call: Call) -> Action | None:
     if type(given) is list and len(given) == 2 and given[0] in ("apply_patch", "applypatch"):
         return edits.patch(call, string(given[1]), cwd)
     heredoc = _HEREDOC.match(line)
-    if (heredoc and line.rstrip().endswith("\n" + heredoc[2])) or evidence.of(call).files is not None:
+    is_only_a_patch = heredoc and _ends_with_heredoc(line, heredoc[2])
+    # There is a patch event only where Codex applied the patch itself, in place of running the line.
+    if is_only_a_patch or evidence.of(call).files is not None:
         return edits.patch(call, line, paths.join(cwd, heredoc[1]) if heredoc and heredoc[1] else cwd)
     action = _ran(call, line, cwd)
     output = call.output or ""
@@ -58,6 +70,12 @@ def _shell(call: Call) -> Action | None:
         action.exit_code = int(status[1])
         action.text = output[:start] + output[start:].partition("]")[2].lstrip()
     return action
+
+
+def _ends_with_heredoc(line: str, delimiter: str) -> bool:
+    """Whether the line's first here-document closes, with no command after it."""
+    _, closing, rest = f"{line.rstrip()}\n".partition(f"\n{delimiter}\n")
+    return bool(closing) and not rest
 
 
 def _is_wrapped(call: Call, action: Action) -> bool:
@@ -101,6 +119,9 @@ def _exec(call: Call) -> Action | None:
         action.subject = "check on a running command"
     if cell := scripts.running_cell(call.output or ""):
         action.defines = f"cell {cell}"
+    if evidence.of(call).is_unread:
+        action.unread = True
+        action.note = _UNREAD
     return _script_outcome(call, action)
 
 
@@ -168,20 +189,19 @@ TABLE = ToolTable(
     endings=endings(
         cancelled=r"(?:Wall time: .{0,40}\n)?aborted by user",
         declined=(
-            r"patch rejected|exec command rejected by user|approval policy is \w+; reject"
-            r"|This action was rejected due to unacceptable risk|`.{1,2000}` rejected: "
-            r"|(?:Wall time: .{0,40}\nOutput:\n+(?:\[\{.{0,40})?)?user (?:rejected|cancelled) MCP tool call"
-            r"|(?:\w+ failed|execution error)(?: for `(?s:.{1,2000}?)`)?: "
-            r"(?:CreateProcess \{ message: \")?Rejected\("
+            r"patch rejected(?!: empty patch)|exec command rejected by user|approval policy is \w+; reject"
+            r"|This action was rejected due to unacceptable risk|`.+` rejected: "
+            rf"|{wrappers.BLOCKED_BY_HOOK}|{_REJECTED}(?!{_COULD_NOT_START})"
+            rf"|{_MCP_HEADER}user (?:rejected|cancelled) MCP tool call"
         ),
         error=(
-            r"failed to parse function arguments|unsupported (?:custom tool )?call:|failed in sandbox"
-            r"|(?:write_stdin|exec_command|unified_exec) failed|apply_patch verification failed|execution error:"
-            r"|(?:Wall time: .{0,40}\nOutput:\n+(?:\[\{.{0,40})?)?tool call error:|unable to locate image"
+            rf"{_NEVER_STARTED}|failed in sandbox|(?:write_stdin|exec_command|shell_command|unified_exec) failed"
+            r"|execution error:|apply_patch verification failed|patch rejected|unable to \w+ image"
+            rf"|{_MCP_HEADER}tool call error:"
         ),
     ),
     says_applied=re.compile(r"Success\. Updated the following files|File change applied\.$", re.MULTILINE),
-    says_never_started=re.compile(r"failed to parse function arguments|unsupported (?:custom tool )?call:"),
+    says_never_started=re.compile(_NEVER_STARTED),
     process_news=scripts.process_news,
     unwrap=wrappers.without_header,
     observed=edits.observed,

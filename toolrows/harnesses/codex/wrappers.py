@@ -16,6 +16,7 @@ HEADER = re.compile(
     r"(?:Original token count: \d+\n|Total output lines: \d+\n){0,2}Output:(?:\n(?:\n\n(?=.))?|$)"
 )
 SCRIPT_ERROR = "Script error:"
+BLOCKED_BY_HOOK = r"(?:Command|Tool call) blocked by PreToolUse hook"
 
 
 class Opened(Struct, kw_only=True):

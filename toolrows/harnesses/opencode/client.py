@@ -8,11 +8,11 @@ from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnec
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
+from toolrows import limits
 from toolrows.data.values import decode, dig, obj, objects, string
 from toolrows.errors import Error
 from toolrows.model.calls import Json
 
-_SILENCE_SECONDS = 75  # over two of the slowest server's heartbeats
 _PAGE_SIZE = 200
 _ALL = 1_000_000  # without a limit, 1.x stops at 100
 # In 1.x, /event has only the sessions of the folder that the server was started in.
@@ -90,7 +90,7 @@ class Client:
     def _get(self, route: str) -> HTTPResponse:
         """Redirects and proxies are not followed, so the password goes only where the user said."""
         headers = _login()
-        connection = self._connection(self._host, timeout=_SILENCE_SECONDS)
+        connection = self._connection(self._host, timeout=limits.SERVER_SILENCE_SECONDS)
         connection.request("GET", self._root + route, headers=headers)
         response = connection.getresponse()
         self.has_answered = True

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from toolrows import limits
 from toolrows.harnesses.opencode import tables
 from toolrows.harnesses.opencode.stores import Listing, OpenCodeStore, last_change, stored_session
 from toolrows.model.calls import Json
@@ -12,7 +13,6 @@ from toolrows.reading import files
 from toolrows.reading.pace import Pace
 from toolrows.reading.stores import StoredSession
 
-_LOCK_WAIT_SECONDS = 2.0
 _FOLLOWING_LOCK_WAIT_SECONDS = 0.2
 _SETTLING_SECONDS = 3.0
 _QUIET_LOOK_SECONDS = 0.5
@@ -30,11 +30,11 @@ class Database(OpenCodeStore):
         self._newest_rows: dict[str, float] = {}  # the latest time in each session that has been read
 
     def sessions(self) -> list[StoredSession]:
-        with tables.opened(self.path, wait=_LOCK_WAIT_SECONDS) as db:
+        with tables.opened(self.path, wait=limits.LOCK_WAIT_SECONDS) as db:
             return [stored_session(info, empty=db.is_empty(info["id"])) for info in db.infos()]
 
     def raw(self, session: str) -> Iterator[bytes]:
-        with tables.opened(self.path, wait=_LOCK_WAIT_SECONDS) as db:
+        with tables.opened(self.path, wait=limits.LOCK_WAIT_SECONDS) as db:
             yield from db.raw(session)
 
     def last_written(self) -> float:
@@ -49,7 +49,7 @@ class Database(OpenCodeStore):
         if self._signature:
             wait = _FOLLOWING_LOCK_WAIT_SECONDS
         else:
-            wait = _LOCK_WAIT_SECONDS
+            wait = limits.LOCK_WAIT_SECONDS
         if not self._is_worth_a_look():
             return
         self._looked_at = time.monotonic()

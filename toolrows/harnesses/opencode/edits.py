@@ -17,7 +17,7 @@ from toolrows.tools import listings
 from toolrows.tools.edits import asked_for, changing, flagged_ok, patching, writing
 from toolrows.tools.table import argument
 
-_LONGEST_LINE_READ = 2_000
+_LONGEST_LINE_READ = 2_000  # OpenCode's read tool cuts longer ones
 _CLOSING_REMARK = re.compile(r"\n+(?:\(End of file|(\(Showing lines|\(File has more|[(\[]Output (?:capped|truncated)))")
 
 

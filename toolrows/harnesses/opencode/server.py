@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from toolrows import limits
 from toolrows.data.values import string
 from toolrows.errors import Error
 from toolrows.harnesses.harness import Tell
@@ -20,7 +21,7 @@ from toolrows.reading.feed import Feed
 from toolrows.reading.files import CHUNK
 from toolrows.reading.pipes import Queued
 
-_WAITS = (0.25, 0.5, 1, 2, 4, 8, 8, 8)  # seconds before each new attempt
+_WAITS = (0.25, 0.5, 1, 2, 4, 8)  # seconds before each new attempt; the last is repeated
 _STEADY_SECONDS = 5
 _CLOSED = "the connection was closed"
 
@@ -65,10 +66,11 @@ class Attached(Queued):
                 cause = _cause_of(error)
             if time.monotonic() - began > _STEADY_SECONDS:
                 failures = 0
-            if failures == len(_WAITS):
+            if failures == limits.SERVER_RETRIES:
                 raise Error(f"is not answering ({cause}); gave up after {failures + 1} attempts")
-            self._tell(f"{cause}; reconnecting in {_WAITS[failures]:g} s")
-            time.sleep(_WAITS[failures])
+            wait = _WAITS[min(failures, len(_WAITS) - 1)]
+            self._tell(f"{cause}; reconnecting in {wait:g} s")
+            time.sleep(wait)
             failures += 1
 
     def _listen(self) -> Iterator[Any]:
