@@ -1,6 +1,7 @@
 """Finds the MCP server in a tool's name, and spells its tag."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from toolrows.harnesses.registry import HARNESSES
@@ -20,6 +21,15 @@ def identify(call: Call) -> tuple[str | None, str]:
     if call.server in _HOSTS:
         return _split(name)
     return (call.server, name)
+
+
+def split_by_server(tool: str, servers: Iterable[str], separator: str) -> tuple[str | None, str | None]:
+    """The server with the longest name that starts the tool's, and the rest."""
+    for server in sorted(servers, key=len, reverse=True):
+        prefix = re.sub(r"[^\w-]", "_", server) + separator
+        if tool.startswith(prefix):
+            return server, tool.removeprefix(prefix)
+    return None, None
 
 
 def owner(call: Call) -> str:

@@ -1,6 +1,6 @@
 """What a transcript says, in one shape for every format: calls and messages."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from msgspec import Struct
 
@@ -20,6 +20,11 @@ class Image(Struct, frozen=True):
 
 class Evidence(Struct, frozen=True):
     """What a format records about a call beside its result. A harness subclasses it, and only its table reads that."""
+
+    @classmethod
+    def of(cls, call: "Call") -> Self:
+        """The call's evidence of this kind, or else an empty one."""
+        return call.evidence if isinstance(call.evidence, cls) else cls()
 
 
 class Result(Struct, frozen=True):

@@ -98,6 +98,10 @@ def titled(verb: str, *subjects: str, bare: str | None = None, refers: str = "",
     return rule
 
 
+search_text = titled("Search:", "{pattern}", style="code", kind="search", icon="search")
+find_files = titled("Find files:", "{pattern}", style="code", kind="search", icon="search")
+
+
 def command(line: str, cwd: str = "", timed_out: bool = False, **traits: Any) -> Action:
     content = Command(line, cwd or None, timed_out)
     return Action("", line, style="command", kind="shell", icon="terminal", content=content, **traits)

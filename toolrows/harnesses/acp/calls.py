@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from toolrows.data import content
 from toolrows.data.values import arguments_of, compact, integer, string
 from toolrows.diffs.snapshots import Snapshots
+from toolrows.harnesses import names
 from toolrows.harnesses.acp import actions, edits
 from toolrows.harnesses.acp.agents import Agent, Tool
 from toolrows.harnesses.acp.toolcall import ToolCall
@@ -51,10 +52,9 @@ def refresh(transcript: Transcript, call: Call, told: ToolCall, agent: Agent, se
 def _tool(told: ToolCall, agent: Agent, servers: Iterable[str]) -> Tool:
     tool = agent.tool(told) or Tool(string(told.find("name")) or actions.name_in(told.first_title) or told.kind)
     if agent.server_separator and not tool.server:
-        for server in sorted(servers, key=len, reverse=True):
-            prefix = re.sub(r"[^\w-]", "_", server) + agent.server_separator
-            if tool.name.startswith(prefix):
-                return tool._replace(name=tool.name.removeprefix(prefix), server=server)
+        server, name = names.split_by_server(tool.name, servers, agent.server_separator)
+        if name is not None:
+            return tool._replace(name=name, server=server)
     return tool
 
 

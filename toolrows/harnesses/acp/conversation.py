@@ -4,12 +4,12 @@ from collections.abc import Callable, Hashable
 from typing import Any, ClassVar
 
 from toolrows.data.content import flatten
-from toolrows.data.values import dig, number, obj, objects, string
-from toolrows.harnesses.acp import usage
+from toolrows.data.values import dig, integer, number, obj, objects, string
 from toolrows.harnesses.acp.connection import Connection
 from toolrows.harnesses.acp.toolcall import ToolCall, find
 from toolrows.model.actions import Described
 from toolrows.model.calls import Call, Image, Json, Message
+from toolrows.model.usage import Tokens
 from toolrows.reading.collector import TextKind
 from toolrows.reading.drafts import Draft
 from toolrows.tools.table import plan
@@ -25,6 +25,8 @@ _LIMITS = {
     "max_turn_requests": "The turn was stopped early (too many requests)",
     "refusal": "The agent refused to go on",
 }
+
+_FIGURES = ("inputTokens", "outputTokens", "cachedReadTokens", "cachedWriteTokens", "totalTokens")
 
 
 class Conversation:
@@ -105,10 +107,10 @@ class Conversation:
     def _count(self, turn: Draft, result: Json) -> None:
         scope = self.connection.agent.usage
         if result.get("usage") and scope != "last reply":
-            tokens = usage.tokens_of(result["usage"], since=self._usage_so_far)
+            tokens = _tokens_of(result["usage"], since=self._usage_so_far)
             self._usage_so_far = result["usage"] if scope == "session" else None
             turn.usage.clear()  # these were the figures of its replies
-            self.transcript.record_usage("turn", model=usage.model_of(result), tokens=tokens, into=turn)
+            self.transcript.record_usage("turn", model=_model_of(result), tokens=tokens, into=turn)
 
     # Updates
 
@@ -233,7 +235,7 @@ class Conversation:
         return [step.get("content") for step in steps] == [entry.get("content") for entry in entries]
 
     def _reply_usage(self, update: Json) -> None:
-        tokens = usage.tokens_of(update.get("usage"))
+        tokens = _tokens_of(update.get("usage"))
         place = self.turn or self._place()
         self.transcript.record_usage(object(), model=string(update.get("model")), tokens=tokens, into=place)
 
@@ -285,3 +287,23 @@ def _prompt_text(blocks: list[Json]) -> tuple[str, tuple[Image, ...]]:
         else:
             shown.append(block)
     return flatten(shown, " ")
+
+
+def _tokens_of(usage: Any, since: Any = None) -> Tokens:
+    """`since` is an earlier reading, where the figures are running totals."""
+    taken, given, read, stored, total = (_figure(usage, key) - _figure(since, key) for key in _FIGURES)
+    # The protocol counts the cache inside the input, and some agents count it beside. The total tells which.
+    beside = total >= taken + given + read + stored
+    fresh = taken + stored if beside else taken - read
+    return Tokens(input=max(fresh, 0), output=max(given, 0), cached=max(read, 0), cache_writes=max(stored, 0))
+
+
+def _model_of(result: Json) -> str:
+    models = objects(dig(result, "_meta", "quota", "model_usage"))
+    if len(models) != 1:
+        return ""
+    return string(models[0].get("model"))
+
+
+def _figure(usage: Any, key: str) -> int:
+    return integer(obj(usage).get(key)) or 0

@@ -102,5 +102,5 @@ def _file(call: Call, path: str, diffs: list[Json], agent: Agent, patch: str) ->
 
 
 def _applied_hunks(patch: str) -> list[Hunk]:
-    """Such a patch counts what follows a file's last newline as one more line."""
+    """The agent's patch ends in an empty context line for what follows the last newline. It is dropped."""
     return patches.hunks(patch.removesuffix("\n").removesuffix("\n "))

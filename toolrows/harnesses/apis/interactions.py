@@ -4,7 +4,7 @@ from typing import Any
 
 from toolrows.data.content import flatten
 from toolrows.data.values import obj, objects, string
-from toolrows.harnesses.apis import history, items
+from toolrows.harnesses.apis import items, unstreamed
 from toolrows.harnesses.apis.protocol import Protocol
 from toolrows.model.calls import Json
 from toolrows.reading.collector import Reply, TextKind
@@ -58,7 +58,7 @@ class Interactions(Protocol):
                 reply.call(index, call)
                 reply.arguments(index, arguments)
             elif "result" in whole or stage == "delta":
-                history.answer(self.transcript, whole)
+                unstreamed.answer(self.transcript, whole)
 
     def _completed(self, reply: Reply, interaction: Json) -> None:
         answers = [key for key, part in reply.parts.items() if part.kind == "reply"] or ["answer"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from toolrows.data import results
 from toolrows.data.values import obj, string
-from toolrows.harnesses.apis import history, items, usage
+from toolrows.harnesses.apis import items, unstreamed, usage
 from toolrows.model.calls import Json
 from toolrows.reading import notices
 from toolrows.reading.collector import Collector, Reply
@@ -57,7 +57,7 @@ class Protocol:
             self.transcript.must_end = False
             if reason in items.EARLY_STOPS:
                 notices.add_early_stop(self.transcript, reason, into=reply.place)
-            history.settle(self.transcript, reply.place)
+            unstreamed.settle(self.transcript, reply.place)
 
     def fail(self, error: Any) -> None:
         """An error is final, whatever came before it or follows."""

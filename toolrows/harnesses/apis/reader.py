@@ -1,7 +1,7 @@
 """Takes each record to its protocol. Requests, results and replies may be mixed, as a gateway sees them."""
 
 from toolrows.data.values import objects, string
-from toolrows.harnesses.apis import history
+from toolrows.harnesses.apis import unstreamed
 from toolrows.harnesses.apis.chat import Chat
 from toolrows.harnesses.apis.interactions import Interactions
 from toolrows.harnesses.apis.messages import Messages
@@ -46,7 +46,7 @@ class ApiReader(Reader):
             self._collector.flush()  # a history is compared with what the streams have built
             reply_id = string(record.get("id"))
             is_known = reply_id in self._reply_ids or reply_id in self._collector.replies
-            history.read(self.transcript, record, may_repeat=is_known or self._follows_stream)
+            unstreamed.read(self.transcript, record, may_repeat=is_known or self._follows_stream)
             self._follows_stream &= record.get("role") not in ("user", "tool") and "output" not in record
             self._reply_ids.update(filter(None, [reply_id]))
 

@@ -5,7 +5,8 @@ import re
 from msgspec import Struct
 
 from toolrows.data.values import dig, number, string
-from toolrows.harnesses.claude import evidence, tags
+from toolrows.harnesses.claude import tags
+from toolrows.harnesses.claude.evidence import ClaudeEvidence
 from toolrows.model.calls import Call, Json, Outcome
 from toolrows.reading.transcript import Transcript
 from toolrows.tools.table import between
@@ -57,11 +58,11 @@ class Background:
         self._calls: dict[str, Call] = {}  # by task id
         self._reported: set[str] = set()
 
-    def note_start(self, call: Call, facts: Json) -> None:
-        if task := string(facts.get("backgroundTaskId")):
+    def note_start(self, call: Call, details: Json) -> None:
+        if task := string(details.get("backgroundTaskId")):
             self._calls[task] = call
-        elif facts.get("status") in ("async_launched", "remote_launched"):
-            self._calls[string(facts.get("agentId") or facts.get("taskId"))] = call
+        elif details.get("status") in ("async_launched", "remote_launched"):
+            self._calls[string(details.get("agentId") or details.get("taskId"))] = call
             call.ended = None
 
     def apply(self, news: News) -> str:
@@ -70,7 +71,7 @@ class Background:
         if call is None:
             return news.report
         self.transcript.mark_changed(call)
-        if evidence.of(call).background_task:
+        if ClaudeEvidence.of(call).background_task:
             self._end(call, news)
             if code := _EXIT_CODE.search(news.summary):
                 call.exit_code = int(code[1])
@@ -88,7 +89,7 @@ class Background:
     def has_card_for(self, news: News) -> bool:
         """Whether a summary is on its call's card, or only repeats how a command ended."""
         call = self._calls.get(news.task)
-        return call is None or bool(evidence.of(call).background_task) or call.full_output == news.summary
+        return call is None or bool(ClaudeEvidence.of(call).background_task) or call.full_output == news.summary
 
     def _end(self, call: Call, news: News) -> None:
         call.state = _ENDINGS.get(news.status, call.state)

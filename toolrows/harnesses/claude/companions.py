@@ -31,18 +31,18 @@ class Companions:
     def _folders(self) -> SessionFolders:
         return SessionFolders(self.reader.path, self.transcript.id)
 
-    def follow_result(self, call: Call, facts: Json) -> None:
+    def follow_result(self, call: Call, details: Json) -> None:
         """Takes up the sub-agent or the spilled output that a result names."""
         output = call.output or ""
-        agent = string(facts.get("agentId"))
-        if not facts and dig(call.arguments, "prompt") and (named := _AGENT_IN_TEXT.search(output)):
+        agent = string(details.get("agentId"))
+        if not details and dig(call.arguments, "prompt") and (named := _AGENT_IN_TEXT.search(output)):
             agent = named[1]
         if agent:
             self._confirm(agent, call)
-        elif facts.get("status") == "async_launched" and (run := string(facts.get("runId"))):
+        elif details.get("status") == "async_launched" and (run := string(details.get("runId"))):
             self._workflows.setdefault(run, call)
         if output.startswith("<persisted-output>"):
-            self._read_spill(call, facts, output)
+            self._read_spill(call, details, output)
 
     def _confirm(self, agent: str, call: Call) -> None:
         """Two sub-agents may have been given the same task, and taken for each other while they ran."""
@@ -50,12 +50,12 @@ class Companions:
             raise files.Replaced
         self.links.setdefault(agent, call)
 
-    def _read_spill(self, call: Call, facts: Json, preview: str) -> None:
+    def _read_spill(self, call: Call, details: Json, preview: str) -> None:
         named = _SPILL_IN_TEXT.match(preview)
-        name = paths.split(string(facts.get("persistedOutputPath")) or (named[1] if named else ""))[1]
+        name = paths.split(string(details.get("persistedOutputPath")) or (named[1] if named else ""))[1]
         call.full_output = call.full_output or self._folders.spilled_output(name)
         if call.full_output is None:
-            call.full_output = string(facts.get("stdout")) or None
+            call.full_output = string(details.get("stdout")) or None
             self.transcript.report_missing(call, files.NO_SPILL)
 
     def pump(self, tasks: dict[str, list[Call]], *, is_last: bool = False) -> None:

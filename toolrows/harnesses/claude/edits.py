@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from toolrows.data.values import integer, obj, objects, string
 from toolrows.diffs import compare
-from toolrows.harnesses.claude import evidence
+from toolrows.harnesses.claude.evidence import ClaudeEvidence
 from toolrows.model.actions import Action, Command, FileText
 from toolrows.model.calls import Call
 from toolrows.model.changes import Replacement
@@ -24,59 +24,59 @@ _CHANGED_BY_COMMAND = re.compile(r"\[This command modified \d+ files? you've pre
 
 
 def _took_effect(call: Call) -> bool:
-    return flagged_ok(call) and not evidence.of(call).staged
+    return flagged_ok(call) and not ClaudeEvidence.of(call).staged
 
 
 def edit(call: Call) -> Action | None:
     path = argument(call, "file_path")
-    facts = evidence.of(call)
+    stored = ClaudeEvidence.of(call)
     if not path:
         return None
     edits = objects(call.arguments.get("edits")) or [call.arguments]
     asked = asked_for(edits, old="old_string", new="new_string", every="replace_all")
     creates = edits[0].get("old_string") == "" and flagged_ok(call)
-    if creates and len(edits) == 1 and not compare.count(facts.hunks).removed:
+    if creates and len(edits) == 1 and not compare.count(stored.hunks).removed:
         content = string(edits[0].get("new_string"))
-        if facts.hunks:
-            shown = compare.counted(path, "added", facts.hunks)
+        if stored.hunks:
+            shown = compare.counted(path, "added", stored.hunks)
         else:
             shown = compare.whole(path, "added", content)
         file = compare.with_basis(shown, after=content, creates=True)
     else:
-        if facts.hunks:
-            is_new = creates and not compare.count(facts.hunks).removed
-            shown = compare.counted(path, "added" if is_new else "modified", facts.hunks)
+        if stored.hunks:
+            is_new = creates and not compare.count(stored.hunks).removed
+            shown = compare.counted(path, "added" if is_new else "modified", stored.hunks)
         else:
             shown = compare.replacements(path, asked)
         if call.harness == "claude":
             asked = tuple([replace(one, takes_newline=not one.new and not one.old.endswith("\n")) for one in asked])
-        file = compare.with_basis(shown, before=facts.before, replacements=asked, indentation="tabs_as_spaces")
+        file = compare.with_basis(shown, before=stored.before, replacements=asked, indentation="tabs_as_spaces")
     return changing("Edit", path, [file], confirmed=_took_effect(call))
 
 
 def write(call: Call) -> Action | None:
     path = argument(call, "file_path")
-    facts = evidence.of(call)
+    stored = ClaudeEvidence.of(call)
     if not path:
         return None
-    if facts.users_text is None:
+    if stored.users_text is None:
         content = call.arguments.get("content")
     else:
-        content = facts.users_text
+        content = stored.users_text
     after = content if type(content) is str else None
-    if facts.hunks and not facts.created:
-        shown = compare.counted(path, "modified", facts.hunks)
+    if stored.hunks and not stored.created:
+        shown = compare.counted(path, "modified", stored.hunks)
     elif after is None:
         return changing("Write", path, [], confirmed=_took_effect(call))
     else:
-        shown = compare.whole(path, "added" if facts.created else "written", after)
+        shown = compare.whole(path, "added" if stored.created else "written", after)
     file = compare.with_basis(
         shown,
-        before=facts.before,
+        before=stored.before,
         after=after,
         replacements=(Replacement("", after or ""),),
         indentation="tabs_as_spaces",
-        creates=facts.created,
+        creates=stored.created,
     )
     return changing("Write", path, [file], confirmed=_took_effect(call))
 

@@ -2,7 +2,7 @@
 
 from toolrows.data.values import integer, objects, string
 from toolrows.diffs.snapshots import Snapshots
-from toolrows.model.calls import Call, Evidence, Json
+from toolrows.model.calls import Evidence, Json
 from toolrows.model.changes import Hunk, Snapshot
 
 
@@ -15,24 +15,18 @@ class ClaudeEvidence(Evidence, frozen=True, kw_only=True):
     background_task: str = ""
 
 
-def read(facts: Json, snapshots: Snapshots) -> ClaudeEvidence:
+def read(details: Json, snapshots: Snapshots) -> ClaudeEvidence:
     hunks = [
         Hunk("\n".join(map(string, lines)), integer(hunk.get("oldStart")), integer(hunk.get("newStart")))
-        for hunk in objects(facts.get("structuredPatch"))
+        for hunk in objects(details.get("structuredPatch"))
         if type(lines := hunk.get("lines")) is list and lines
     ]
-    before = string(facts.get("originalFile") or facts.get("originalFileContents"))
+    before = string(details.get("originalFile") or details.get("originalFileContents"))
     return ClaudeEvidence(
         hunks=tuple(hunks),
-        before=snapshots.keep(string(facts.get("filePath")), before) if before else None,
-        users_text=string(facts["content"]) if facts.get("userModified") and "content" in facts else None,
-        created=facts.get("type") == "create",
-        staged=bool(facts.get("staged")),
-        background_task=string(facts.get("backgroundTaskId")),
+        before=snapshots.keep(string(details.get("filePath")), before) if before else None,
+        users_text=string(details["content"]) if details.get("userModified") and "content" in details else None,
+        created=details.get("type") == "create",
+        staged=bool(details.get("staged")),
+        background_task=string(details.get("backgroundTaskId")),
     )
-
-
-def of(call: Call) -> ClaudeEvidence:
-    if isinstance(call.evidence, ClaudeEvidence):
-        return call.evidence
-    return ClaudeEvidence()

@@ -10,8 +10,6 @@ from typing import Literal
 from toolrows.data.content import flatten
 from toolrows.model.calls import Json
 
-Witness = Literal["queue", "attachment"]
-
 
 class Queue:
     def __init__(self) -> None:
@@ -37,9 +35,9 @@ class Queue:
         typed = [text for text in self._waiting if text.strip() and not text.startswith(("/", "<"))]
         return [text for text in typed if self._balance[text.strip()] >= 0]
 
-    def is_first_word(self, text: str, witness: Witness) -> bool:
+    def is_first_record(self, text: str, told_by: Literal["queue", "attachment"]) -> bool:
         """False for the second record of one delivery. The queue has no ids: it knows a message by its text."""
-        step = 1 if witness == "queue" else -1
+        step = 1 if told_by == "queue" else -1
         self._balance[text.strip()] += step
         return self._balance[text.strip()] * step > 0
 

@@ -6,9 +6,8 @@ from typing import Any, ClassVar, TypedDict
 from toolrows.data.content import flatten
 from toolrows.data.values import dig, instant, obj, objects, pretty, string
 from toolrows.harnesses.apis import items
-from toolrows.harnesses.claude import background, declared, results
+from toolrows.harnesses.claude import background, results
 from toolrows.harnesses.claude.companions import Companions
-from toolrows.harnesses.claude.naming import Naming
 from toolrows.harnesses.claude.prompts import Prompts
 from toolrows.harnesses.claude.replies import TEXT_BLOCKS, Replies
 from toolrows.harnesses.claude.spending import Spending
@@ -24,9 +23,37 @@ _KEYS = (
     " summary leafUuid aiTitle customTitle event is_error result structured_output errors model task_id status value"
     " relocatedCwd usage modelUsage permission_denials total_cost_usd totalCostUSD startTime"
 ).split()
+_TITLE_KEYS = ("summary", "aiTitle", "customTitle")  # each outranks those before it
 
 
 # A progress record repeats its sub-agent's whole history under another key.
+
+# The records that hold no conversation. Any other unknown one is worth a warning.
+_QUIET_RECORDS = frozenset(
+    (
+        # Session files
+        "agent-color agent-name agent-setting atis-latch attribution-snapshot bridge-session content-replacement"
+        " data-flow-incomplete declined-call ended-by-model fork-context-ref host-row last-prompt memory-mode mode"
+        " permission-mode pr-link speculation-accept tag tools-used worktree-state"
+        # The stream
+        " auth_status control_cancel_request control_request control_response conversation_reset keep_alive"
+        " prompt_suggestion rate_limit_event tool_progress tool_use_summary"
+    ).split()
+)
+_QUIET_PREFIXES = ("api-request", "auto-mode-classifier", "file-history", "marble-origami")
+
+# Subtypes of `system` whose `content` the user was shown, and those whose `content` adds nothing.
+_SHOWN_SUBTYPES = frozenset(
+    (
+        "away_summary informational local_command_output model_refusal_fallback model_refusal_no_fallback"
+        " scheduled_task_fire"
+    ).split()
+)
+_QUIET_SUBTYPES = frozenset(
+    "api_error bridge_status file_snapshot microcompact_boundary permission_retry stop_hook_summary thinking".split()
+)
+
+
 class _Progress(TypedDict, total=False):
     type: Any
     message: Any
@@ -42,7 +69,9 @@ class ClaudeReader(Reader):
         self._user = UserText(self.transcript, self._prompts, self._background)
         self._replies = Replies(self.transcript)
         self._spending = Spending(self.transcript)
-        self._naming = Naming(self.transcript)
+        self._title_rank = -1
+        # A summary names the last record that it covers. It is the title only once that record is seen in this file.
+        self._summaries: dict[str, Json] = {}
         self._companions = Companions(self)
         self._seen: set[str] = set()
         self._sidechains: dict[str, Call] = {}  # the sub-agent call of each record that is inline
@@ -55,7 +84,7 @@ class ClaudeReader(Reader):
         kind = string(record.get("type"))
         handle = self._HANDLERS.get(kind)
         if handle is None:
-            if kind not in declared.QUIET_RECORDS and not kind.startswith(declared.QUIET_PREFIXES):
+            if kind not in _QUIET_RECORDS and not kind.startswith(_QUIET_PREFIXES):
                 self.transcript.warnings.unknown("record", record.get("type"))
             return
         transcript = self.transcript
@@ -71,8 +100,8 @@ class ClaudeReader(Reader):
         handle(self, record, self._owner(record))
         if uuid:
             self._seen.add(uuid)
-            if uuid in self._naming.awaited:
-                self._naming.read(self._naming.awaited.pop(uuid))
+            if uuid in self._summaries:
+                self._take_title(self._summaries.pop(uuid))
 
     def flush(self) -> None:
         self._replies.collector.flush()
@@ -166,13 +195,13 @@ class ClaudeReader(Reader):
 
     def _add_result(self, record: Json, block: Json, at: float | None) -> None:
         call_id = string(block.get("tool_use_id"))
-        facts = results.facts_of(record)
+        details = results.details_of(record)
         known = self.transcript.find_call(call_id)
-        if known and known.output is not None and (not facts or self._is_repeat(record)):
+        if known and known.output is not None and (not details or self._is_repeat(record)):
             return
         if call := self.transcript.add_result(call_id, results.result_of(self.transcript, record, block, at=at)):
-            self._background.note_start(call, facts)
-            self._companions.follow_result(call, facts)
+            self._background.note_start(call, details)
+            self._companions.follow_result(call, details)
 
     def _read_system(self, record: Json, owner: Call | None) -> None:
         transcript = self.transcript
@@ -194,11 +223,11 @@ class ClaudeReader(Reader):
             transcript.record_usage("", model=string(record.get("model")))
         elif subtype == "local_command":
             self._user.read_local_command(record, content, owner)
-        elif subtype in declared.SHOWN_SUBTYPES:
+        elif subtype in _SHOWN_SUBTYPES:
             if transcript.turns:  # before that, it is a remark about starting up
                 text = f"Recap: {content}" if subtype == "away_summary" else content
                 notices.add_text(transcript, text, at=instant(record.get("timestamp")), into=owner)
-        elif subtype and content and subtype not in declared.QUIET_SUBTYPES:
+        elif subtype and content and subtype not in _QUIET_SUBTYPES:
             transcript.warnings.unknown("record", subtype)
 
     def _read_ending(self, record: Json, _: Call | None) -> None:
@@ -232,9 +261,15 @@ class ClaudeReader(Reader):
         if self.parent:
             return
         if leaf and leaf not in self._seen:
-            self._naming.awaited[leaf] = record
+            self._summaries[leaf] = record
         else:
-            self._naming.read(record)
+            self._take_title(record)
+
+    def _take_title(self, record: Json) -> None:
+        for rank, key in enumerate(_TITLE_KEYS):
+            if string(record.get(key)) and rank >= self._title_rank:
+                self.transcript.title = record[key]
+                self._title_rank = rank
 
     def _read_goal(self, record: Json, _: Call | None) -> None:
         goal = string(dig(record, "value", "condition"))

@@ -7,12 +7,12 @@ from toolrows.model.calls import Call, Json, Outcome, Result
 from toolrows.reading.transcript import Transcript
 
 
-def facts_of(record: Json) -> Json:
+def details_of(record: Json) -> Json:
     return obj(record.get("toolUseResult") or record.get("tool_use_result"))
 
 
 def result_of(transcript: Transcript, record: Json, block: Json, *, at: float | None) -> Result:
-    facts = facts_of(record)
+    details = details_of(record)
     text, images = flatten(block.get("content"))
     failed = block.get("is_error") is True
     return Result(
@@ -21,8 +21,8 @@ def result_of(transcript: Transcript, record: Json, block: Json, *, at: float | 
         is_error=failed,
         state=_stopped(record) if failed else None,
         ended=at,
-        duration_ms=number(facts.get("totalDurationMs") or facts.get("durationMs")),
-        evidence=evidence.read(facts, transcript.snapshots) if facts else None,
+        duration_ms=number(details.get("totalDurationMs") or details.get("durationMs")),
+        evidence=evidence.read(details, transcript.snapshots) if details else None,
     )
 
 

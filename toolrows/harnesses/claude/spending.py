@@ -86,7 +86,7 @@ class Spending:
                 self.transcript.record_side_usage((_TOTALS, model), model=model, tokens=rest)
 
     def _goes_on(self, cost: float, models: dict[str, Tokens], own: Tokens) -> bool:
-        """A total that goes on never falls, and holds all that the main agent has spent under it."""
+        """A running total that continues the last one is no lower than it, and covers the main agent's spending."""
         if cost < self._cost:
             return False
         if not models:

@@ -2,7 +2,8 @@
 
 import re
 
-from toolrows.harnesses.claude import edits, evidence
+from toolrows.harnesses.claude import edits
+from toolrows.harnesses.claude.evidence import ClaudeEvidence
 from toolrows.model.actions import Action, Brief, Command, ProcessNews, Script
 from toolrows.model.calls import Call
 from toolrows.text.patterns import lazy
@@ -14,8 +15,10 @@ from toolrows.tools.table import (
     command,
     endings,
     filled,
+    find_files,
     plan,
     questions,
+    search_text,
     sub_agent,
     titled,
 )
@@ -55,7 +58,7 @@ def _bash(call: Call) -> Action | None:
     elif call.is_error and _UNAPPROVED.match(output):
         action.outcome = "declined"
     started = _BACKGROUND.match(output)
-    if task := evidence.of(call).background_task or (started and started[1]):
+    if task := ClaudeEvidence.of(call).background_task or (started and started[1]):
         action.defines = f"process {task}"
     return action
 
@@ -82,7 +85,7 @@ def _process_news(call: Call) -> ProcessNews | None:
     if call.is_error is not False or call.by_user:  # what the user types is never flagged
         return None
     closing = output[-1_000:]
-    if evidence.of(call).background_task or any(phrase in closing for phrase in _WENT_ON):
+    if ClaudeEvidence.of(call).background_task or any(phrase in closing for phrase in _WENT_ON):
         log = _LOG.search(closing)
         return ProcessNews(running_as="background", log=log[1] if log else None)
     return ProcessNews(exit_code=0)
@@ -173,8 +176,8 @@ TABLE = ToolTable(
         "Write": edits.write,
         "NotebookEdit": titled("Edit", "{notebook_path}", style="path", kind="edit", icon="edit"),
         "NotebookRead": titled("Read", "{notebook_path}", style="path", kind="read", icon="file"),
-        "Grep": titled("Search:", "{pattern}", style="code", kind="search", icon="search"),
-        "Glob": titled("Find files:", "{pattern}", style="code", kind="search", icon="search"),
+        "Grep": search_text,
+        "Glob": find_files,
         "LS": titled("List", "{path}", style="path", kind="listing", icon="folder"),
         "LSP": titled("Look up symbol:", "{operation} · {filePath}", "{operation}", icon="search"),
         "WebSearch": titled("Web search:", '"{query}"', kind="search", icon="globe", content=Brief()),

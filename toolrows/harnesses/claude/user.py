@@ -92,12 +92,12 @@ class UserText:
         if reason and not reason.startswith("absorbed"):
             if not background.news_in_text(text):
                 self._add_notice(said, f"A message left the queue ({reason.replace('_', ' ')})", said.text)
-        elif self._queue.is_first_word(text, "queue"):
+        elif self._queue.is_first_record(text, "queue"):
             self._add_mid_turn(said)
 
     def close(self) -> None:
         for text in self._queue.left_over():
-            # A record that takes a message may not name it, so the one that is left can be one that was sent.
+            # Older releases do not say which message left the queue, so one that seems left over may have been sent.
             if text.strip() not in (prompt.strip() for prompt in self.transcript.texts("prompt")):
                 self.transcript.add_message("notice", "A message was typed, and never sent", detail=text)
 
@@ -118,7 +118,7 @@ class UserText:
     def _add_queued(self, record: Json, attachment: Json, owner: Call | None) -> None:
         content = attachment.get("prompt")
         said = _said(record | attachment, content, owner)
-        if self._queue.is_first_word(flatten(content)[0], "attachment"):
+        if self._queue.is_first_record(flatten(content)[0], "attachment"):
             self._add_mid_turn(said)
         elif said.images:  # the queue's records have only the text
             self.transcript.add(Message("prompt", "", at=said.at, images=said.images), into=owner)

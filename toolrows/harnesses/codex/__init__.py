@@ -21,22 +21,22 @@ def _is_event(record: Json) -> bool:
 
 
 def _places() -> list[Path]:
-    from toolrows.harnesses.codex.threads import SESSION_FOLDERS
+    from toolrows.harnesses.codex.thread_files import SESSION_FOLDERS
 
     home = folder_setting("CODEX_HOME", Path.home() / ".codex")
     return [home / name for name in SESSION_FOLDERS]
 
 
 def _related_files(path: Path, session: str) -> Iterable[Path]:
-    from toolrows.harnesses.codex import threads
+    from toolrows.harnesses.codex import thread_files
 
-    return threads.named_in(path)
+    return thread_files.named_in(path)
 
 
 def _newer_file(path: Path, session: str) -> Path | None:
-    from toolrows.harnesses.codex import threads
+    from toolrows.harnesses.codex import thread_files
 
-    return threads.newer_rollout(path, session)
+    return thread_files.newer_rollout(path, session)
 
 
 def _title_offsets(data: bytes) -> Iterable[int]:

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from toolrows.data.values import dig, objects, string
 from toolrows.harnesses.apis import items
-from toolrows.harnesses.codex import commands, evidence, scripts, wrappers
-from toolrows.harnesses.codex.position import Position
+from toolrows.harnesses.codex import command_line, scripts, wrappers
+from toolrows.harnesses.codex.conversation import Position
+from toolrows.harnesses.codex.evidence import CodexEvidence
 from toolrows.model.calls import Call, Json, Result
 
 _CLOCK_SKEW_MS = 5
@@ -29,10 +30,10 @@ class Calls:
         known = self.transcript.find_call(call.id)
         if known and (known.tool, known.arguments) == (call.tool, call.arguments):
             # Some providers use one id again and again, so a call that comes after the result is another one.
-            is_open = known.output is None or evidence.of(known).from_event
+            is_open = known.output is None or CodexEvidence.of(known).from_event
             if is_open or (self.here.at or 0) <= (known.at or 0):
                 return
-        if known and evidence.of(known).from_event and known.parent == (parent and parent.key):
+        if known and CodexEvidence.of(known).from_event and known.parent == (parent and parent.key):
             known.tool = call.tool  # its event came first
             known.arguments = call.arguments
             self.transcript.mark_changed(known)
@@ -62,12 +63,12 @@ class Calls:
             if call.tool in (scripts.TOOL, scripts.WAIT_TOOL):
                 self._follow_script(call, item)
             return call
-        elif evidence.of(call).from_event:  # its event came first, and all else that it said stands
+        elif CodexEvidence.of(call).from_event:  # its event came first, so only the output is replaced
             from_event = call.output
             call.output = result.text
             call.images = result.images or call.images
             call.ended = self._end_of(call)
-            call.evidence = replace(evidence.of(call), from_event=False)
+            call.evidence = replace(CodexEvidence.of(call), from_event=False)
             _keep_fuller(call, from_event)
             transcript.mark_changed(call)
         return None
@@ -87,17 +88,17 @@ class Calls:
             if call is None:
                 self.transcript.add(told, into=parent)
                 return
-        answered = call.output is not None and not evidence.of(call).from_event
-        process = evidence.of(call).process
+        answered = call.output is not None and not CodexEvidence.of(call).from_event
+        process = CodexEvidence.of(call).process
         if not answered:
             self.transcript.answer(call, Result(told.output or "", images=told.images, ended=at))
-        call.evidence = replace(evidence.of(told), from_event=not answered, process=process)
+        call.evidence = replace(CodexEvidence.of(told), from_event=not answered, process=process)
         call.server = told.server or call.server
         call.name = told.name or call.name
         call.exit_code = told.exit_code
         call.state = told.state
         call.duration_ms = told.duration_ms
-        # An interrupted command can still end well later, and the call's own words must then count.
+        # An interrupted command can exit with 0 later. With no flag, the result's "aborted by user" still decides.
         call.is_error = told.is_error or (None if told.exit_code is not None else False)
         _keep_fuller(call, told.output if answered else None)
         self.transcript.mark_changed(call)
@@ -150,7 +151,7 @@ class Calls:
         recorded = [entry for entry in self.transcript.children.get(script.key, ()) if isinstance(entry, Call)]
         if not scripts.may_lack_events(string(script.arguments), recorded):
             return
-        from toolrows.harnesses.codex.lifting import lifted_calls  # only now is the parser worth loading
+        from toolrows.harnesses.codex.script_calls import lifted_calls  # only now is the parser worth loading
 
         for call in lifted_calls(script, printed, completed=completed, recorded=recorded):
             self.transcript.add(call, into=script)
@@ -162,7 +163,7 @@ class Calls:
         """The event of a command that outlived its script comes after the script was read."""
         waiting = self._lifted.get(script.key, []) if script else []
         for position, call in enumerate(waiting):
-            if commands.line_of(call) == commands.line_of(told):
+            if command_line.line_of(call) == command_line.line_of(told):
                 call.id = told.id
                 call.notes = ()
                 return waiting.pop(position)
@@ -171,6 +172,6 @@ class Calls:
 
 def _keep_fuller(call: Call, from_event: str | None) -> None:
     """A command's event has the output that its result cut, or that came after the result."""
-    is_command = call.server is None and not evidence.of(call).is_patch
+    is_command = call.server is None and not CodexEvidence.of(call).is_patch
     if from_event and is_command and not (call.output or "").endswith(from_event):
         call.full_output = from_event

@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from typing import Literal
 
+from msgspec import Struct
+
 from toolrows.data.content import flatten
 from toolrows.data.values import dig, objects, string
-from toolrows.harnesses.codex import wording
-from toolrows.harnesses.codex.position import Position
+from toolrows.harnesses.codex import markup
 from toolrows.model.calls import Call, Image, Json, Message
 from toolrows.reading import notices
+from toolrows.reading.transcript import Transcript
 from toolrows.tools.table import between
 
 Copy = Literal["event", "item"]
@@ -17,6 +19,19 @@ Copy = Literal["event", "item"]
 _INJECTED = re.compile(r"\s*(?:<[a-z_ ]+[ >]|# AGENTS\.md|Warning: )")
 _ENVELOPE = re.compile(r"Message Type: \w+\nTask name: .*\nSender: .*\nPayload:\n*")
 _PICTURE_MARK = re.compile(r"<image(?: name=[^>]{0,500})?>|</image>")
+
+
+class Position(Struct, kw_only=True):
+    """Where the reading of one rollout file has got to."""
+
+    transcript: Transcript
+    parent: Call | None  # the call that started this thread, if it is a sub-agent's
+    at: float | None = None
+    cwd: str | None = None
+    model: str = ""
+
+    def add_notice(self, label: str, detail: str = "") -> None:
+        self.transcript.add_message("notice", label, at=self.at, into=self.parent, detail=detail)
 
 
 class _Copies:
@@ -89,7 +104,7 @@ class Conversation:
 
     def read_reply(self, record: Json, copy: Copy) -> None:
         self.confirm_prompt()
-        text, plan = wording.split_reply(string(record.get("message")) or flatten(record.get("content"))[0])
+        text, plan = markup.split_reply(string(record.get("message")) or flatten(record.get("content"))[0])
         if text.strip() and not self._replies.is_second(copy, string(record.get("id"))):
             self._add_reply(text)
         self.read_plan(plan, copy)
@@ -111,7 +126,7 @@ class Conversation:
             self.here.add_notice(label, text)
 
     def read_goal(self, objective: str) -> None:
-        """It is repeated whenever its status changes. Set between turns, it is what the user asked."""
+        """Codex repeats a goal whenever its status changes. A new one that is set between turns is a prompt."""
         if not objective or objective == self._goal:
             return
         self._goal = objective
@@ -133,7 +148,7 @@ class Conversation:
         self.end_step()
 
     def _add_prompt(self, text: str) -> None:
-        request, context = wording.split_prompt(text)
+        request, context = markup.split_prompt(text)
         self.transcript.add_prompt(request, at=self.here.at, images=self._images, into=self.here.parent)
         if context:
             self.here.add_notice(notices.CONTEXT, context)

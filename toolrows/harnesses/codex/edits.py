@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from toolrows.data.values import dig, obj, objects, string
 from toolrows.diffs import compare, patches
 from toolrows.harnesses.codex import evidence, wrappers
+from toolrows.harnesses.codex.evidence import CodexEvidence
 from toolrows.model.actions import Action, Command
 from toolrows.model.calls import Call
 from toolrows.model.changes import FileDiff
@@ -37,7 +38,7 @@ def patch(call: Call, text: str, cwd: str = "") -> Action:
 
 
 def _files(call: Call, text: str, cwd: str) -> list[FileDiff]:
-    if (stored := evidence.of(call).files) is not None:
+    if (stored := CodexEvidence.of(call).files) is not None:
         return [compare.with_basis(file, was_attempted=True) for file in stored]
     if listed := objects(dig(call.arguments, "changes")):
         return list(evidence.changed_files([(string(change.get("path")), change) for change in listed]))
@@ -55,7 +56,7 @@ def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
     """Codex has no tool for reading. It runs `cat` or `sed -n`, and passes on what they print as it is."""
     if not isinstance(action.content, Command) or action.defines or obj(call.arguments).get("tty"):
         return
-    if evidence.of(call).is_partial:
+    if CodexEvidence.of(call).is_partial:
         return
     if not call.full_output and action.text is None and (header := wrappers.HEADER.match(call.output or "")):
         text = header.string[header.string.index("Output:") + len("Output:\n") :]  # with its leading blank lines
@@ -65,5 +66,5 @@ def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
 
 
 def _is_cut(text: str) -> bool:
-    """One pattern for all three would be ten times slower."""
+    """Whether Codex cut the output. Three separate tests are ten times faster than one pattern."""
     return text.startswith("Total output lines: ") or "truncated" in text or bool(_OMITTED.search(text))

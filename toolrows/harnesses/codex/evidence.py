@@ -2,7 +2,7 @@
 
 from toolrows.data.values import dig, obj, string
 from toolrows.diffs import compare, patches
-from toolrows.model.calls import Call, Evidence, Json
+from toolrows.model.calls import Evidence, Json
 from toolrows.model.changes import ChangeKind, FileDiff
 
 _WHOLE_FILE: dict[str, ChangeKind] = {"add": "added", "delete": "deleted"}
@@ -15,12 +15,6 @@ class CodexEvidence(Evidence, frozen=True, kw_only=True):
     is_unread: bool = False  # a limit kept part of a script from being read
     process: str | None = None  # the id under which a script's command went on running
     files: tuple[FileDiff, ...] | None = None  # what the patch did, where the event says
-
-
-def of(call: Call) -> CodexEvidence:
-    if isinstance(call.evidence, CodexEvidence):
-        return call.evidence
-    return CodexEvidence()
 
 
 def changed_files(changes: list[tuple[str, Json]]) -> tuple[FileDiff, ...]:

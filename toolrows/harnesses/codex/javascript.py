@@ -12,8 +12,8 @@ from tree_sitter import Language, Node, Parser
 
 from toolrows import limits
 from toolrows.harnesses.codex import plans
-from toolrows.harnesses.codex.literals import unescaped
 from toolrows.harnesses.codex.plans import TRIMMED, UNKNOWN, AsJson, Joined, Plan, Planned, Returned, is_literal
+from toolrows.harnesses.codex.scripts import unescaped
 
 _MAY_ACT = re.compile(rb"\b(?:tools|exit|return|throw|break|continue|eval)\b")
 _MAY_PRINT = re.compile(rb"\b(?:text|image|audio|generatedImage)\s*\(")

@@ -10,16 +10,30 @@ from toolrows.data.content import flatten
 from toolrows.data.values import dig, instant, integer, number, obj, string
 from toolrows.harnesses.apis import items
 from toolrows.harnesses.apis.usage import tokens_of
-from toolrows.harnesses.codex import agents, declared, events, scripts, threads
+from toolrows.harnesses.codex import events, scripts, sub_agents, thread_files
 from toolrows.harnesses.codex.calls import Calls
-from toolrows.harnesses.codex.conversation import Conversation
-from toolrows.harnesses.codex.position import Position
+from toolrows.harnesses.codex.conversation import Conversation, Position
 from toolrows.model.calls import Call, Json
 from toolrows.reading import files, notices
 from toolrows.reading.reader import Reader
 from toolrows.reading.transcript import Transcript
 
 _TYPED = re.compile(r"<user_shell_command>\n<command>\n(.*?)\n</command>\n<result>\n", re.DOTALL)
+
+# What Codex writes that adds nothing to the conversation. Any other record is worth a warning.
+_QUIET_RECORDS = frozenset(
+    "inter_agent_communication_metadata realtime_item retained_context security_risk_score world_state".split()
+)
+_QUIET_ITEMS = frozenset(
+    (
+        "additional_tools compaction compaction_summary compaction_trigger configuration_update context_compaction"
+        " ghost_snapshot"
+    ).split()
+)
+# Events that have a `text` or a `message` which another record holds too, or which is only about the connection.
+_QUIET_EVENTS = frozenset(
+    "agent_reasoning agent_reasoning_raw_content background_event stream_error undo_completed undo_started".split()
+)
 
 
 class RolloutReader(Reader):
@@ -29,7 +43,7 @@ class RolloutReader(Reader):
         self._here = Position(transcript=self.transcript, parent=self.parent)
         self._calls = Calls(self._here)
         self._conversation = Conversation(self._here)
-        self._agents = agents.SubAgents(self._here, self.path, self._reader_of_child)
+        self._agents = sub_agents.SubAgents(self._here, self.path, self._reader_of_child)
         self._threads: set[str] = set()  # this file's, and those that it was forked from
         self._is_bare = False  # the oldest files have items alone, with no envelope and no events
         # A sub-agent's file may start with a copy of its parent's history.
@@ -58,11 +72,11 @@ class RolloutReader(Reader):
             self._read_header(record)
         elif self._is_bare and kind:
             self._read_item(record)
-        elif kind not in declared.QUIET_RECORDS and "record_type" not in record:
+        elif kind not in _QUIET_RECORDS and "record_type" not in record:
             self.transcript.warnings.unknown("record", record.get("type"))
 
     def look_up_title(self, path: Path) -> None:
-        if self.parent is None and (name := threads.given_name(path, self.transcript.id)):
+        if self.parent is None and (name := thread_files.given_name(path, self.transcript.id)):
             self.transcript.title = name
 
     def flush(self) -> None:
@@ -100,7 +114,7 @@ class RolloutReader(Reader):
     def _read_history(self, base: Json, *, rewound: bool) -> None:
         earlier = []
         if self.path:
-            earlier = threads.rollouts(self.path, string(base.get("thread_id")))
+            earlier = thread_files.rollouts(self.path, string(base.get("thread_id")))
         own = self.path.name.removesuffix(".zst") if self.path else ""
         others = [path for path in earlier if path.name.removesuffix(".zst") != own]
         candidates = [path for path in others if path.name < own] or others
@@ -142,7 +156,7 @@ class RolloutReader(Reader):
                 self._agents.note_result(call)
         elif call := items.whole_call(item):
             self._calls.add_item(item, call)
-        elif kind not in declared.QUIET_ITEMS:
+        elif kind not in _QUIET_ITEMS:
             self.transcript.warnings.unknown("record", kind)
 
     def _read_message(self, item: Json) -> None:
@@ -152,7 +166,7 @@ class RolloutReader(Reader):
             text, images = flatten(item.get("content"))
             if typed := _TYPED.match(text):
                 self._calls.add_typed(typed[1], text[typed.end() :].rpartition("\n</result>")[0])
-            elif text.startswith(agents.NOTIFICATION):
+            elif text.startswith(sub_agents.NOTIFICATION):
                 self._agents.read_notification(text)
             else:
                 self._conversation.read_user_item(text, images)
@@ -171,7 +185,7 @@ class RolloutReader(Reader):
             told = events.other(event, events.IN_SCRIPTS[kind])
             if told.id.startswith(scripts.INNER_ID):
                 self._calls.add_event(told, started=number(outer.get("started_at_ms")))
-        elif kind not in declared.QUIET_EVENTS and string(event.get("message") or event.get("text")):
+        elif kind not in _QUIET_EVENTS and string(event.get("message") or event.get("text")):
             self.transcript.warnings.unknown("record", kind)
 
     def _start_turn(self, _: Json) -> None:

@@ -1,9 +1,9 @@
-"""Code mode: the model's one tool runs JavaScript, which calls the others. This much needs no parser."""
+"""Code mode: the model's one tool runs JavaScript, which calls the others. Here is what needs no parser."""
 
 import re
 
-from toolrows.data.values import integer, obj, parsed, string
-from toolrows.harnesses.codex import literals, wrappers
+from toolrows.data.values import encodable, integer, obj, parsed, string
+from toolrows.harnesses.codex import wrappers
 from toolrows.model.actions import Command, ProcessNews
 from toolrows.model.calls import Call
 from toolrows.text.patterns import lazy
@@ -13,13 +13,17 @@ WAIT_TOOL = "wait"
 INNER_ID = "exec-"  # the start of the id in an event about a script's call
 SHELL_TOOLS = ("shell", "shell_command", "exec_command", "local_shell", "command_execution", "container.exec")
 
+_STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
 _CELL = lazy(r"Script running with cell ID (\w+)")
 _TOOL_NAME = lazy(r"""\btools(?:\.|\[["'])(\w+)""")
 _COMMAND = lazy(
-    rf"""\btools\.(?:exec_command|shell_command)\(\{{\s*["']?(?:cmd|command)["']?\s*:\s*({literals.STRING})"""
-    rf"""(?:,\s*["']?workdir["']?\s*:\s*({literals.STRING}))?""",
+    rf"""\btools\.(?:exec_command|shell_command)\(\{{\s*["']?(?:cmd|command)["']?\s*:\s*({_STRING})"""
+    rf"""(?:,\s*["']?workdir["']?\s*:\s*({_STRING}))?""",
     re.DOTALL,
 )
+
+_ESCAPE = re.compile(r"\\(?:u\{(10[\da-f]{4}|[\da-f]{1,5})\}|u([\da-f]{4})|x([\da-f]{2})|(\r\n|.))", re.I | re.S)
+_LETTERS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": "", "\r\n": ""}
 
 
 def family_of(tool: str) -> str:
@@ -53,8 +57,7 @@ def running_cell(output: str) -> str | None:
 def written_commands(source: str) -> tuple[Command, ...]:
     """The commands that a script spells out, whether or not it ran them."""
     return tuple(
-        Command(literals.unescaped(line[1:-1]), literals.unescaped(folder[1:-1]) or None)
-        for line, folder in _COMMAND.findall(source)
+        Command(unescaped(line[1:-1]), unescaped(folder[1:-1]) or None) for line, folder in _COMMAND.findall(source)
     )
 
 
@@ -83,3 +86,20 @@ def _without_wrapper(piece: str) -> str:
     else:
         return piece
     return f"(exit {code}) {text}" if code else text
+
+
+def unescaped(written: str) -> str:
+    """The value of a JavaScript string, from what stands between its quotes."""
+    if "\\" not in written:
+        return written
+    text = _ESCAPE.sub(_character, written)
+    if text.isascii():
+        return text
+    # Two escapes can be the halves of one character.
+    return encodable(text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass"))
+
+
+def _character(escape: re.Match[str]) -> str:
+    if escape[4] is not None:
+        return _LETTERS.get(escape[4], escape[4])
+    return chr(int(escape[1] or escape[2] or escape[3], 16))

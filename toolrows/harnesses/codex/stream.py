@@ -3,7 +3,7 @@
 from toolrows.data import results
 from toolrows.data.values import compact, obj, string
 from toolrows.harnesses.apis.usage import tokens_of
-from toolrows.harnesses.codex import events, wording
+from toolrows.harnesses.codex import events, markup
 from toolrows.model.calls import Call, Json
 from toolrows.model.usage import Tokens
 from toolrows.reading.collector import Collector, TextKind
@@ -76,7 +76,7 @@ class StreamReader(Reader):
         kind = string(item.get("type"))
         reply = self._collector.reply(self.transcript.turn_of().number)
         if kind in _TEXTS:
-            text = "\n\n".join(filter(None, wording.split_reply(string(item.get("text")))))
+            text = "\n\n".join(filter(None, markup.split_reply(string(item.get("text")))))
             reply.whole_text(key, _TEXTS[kind], text, closed=finished)
             return
         if kind == "error":

@@ -2,8 +2,9 @@
 
 import re
 
-from toolrows.data.values import obj, parsed, string
-from toolrows.harnesses.codex import commands, edits, evidence, scripts, wrappers
+from toolrows.data.values import parsed, string
+from toolrows.harnesses.codex import command_line, edits, scripts, wrappers
+from toolrows.harnesses.codex.evidence import CodexEvidence
 from toolrows.model.actions import Action, Brief, Command
 from toolrows.model.calls import Call
 from toolrows.text import paths
@@ -47,9 +48,8 @@ def _ran(call: Call, line: str, cwd: str = "") -> Action:
 
 
 def _shell(call: Call) -> Action | None:
-    arguments = obj(call.arguments)
-    given = arguments.get("cmd", arguments.get("command"))
-    line = commands.line_of(call)
+    given = command_line.as_given(call)
+    line = command_line.line_of(call)
     cwd = argument(call, "workdir", "cwd", "working_directory")
     if not line.strip():
         return None
@@ -58,14 +58,13 @@ def _shell(call: Call) -> Action | None:
     heredoc = _HEREDOC.match(line)
     is_only_a_patch = heredoc and _ends_with_heredoc(line, heredoc[2])
     # There is a patch event only where Codex applied the patch itself, in place of running the line.
-    if is_only_a_patch or evidence.of(call).files is not None:
+    if is_only_a_patch or CodexEvidence.of(call).files is not None:
         return edits.patch(call, line, paths.join(cwd, heredoc[1]) if heredoc and heredoc[1] else cwd)
     action = _ran(call, line, cwd)
     output = call.output or ""
-    if call.is_error is not False and not _is_wrapped(call, action):
-        start = output.rfind("[exit code: ")
-    else:
-        start = -1
+    if call.is_error is False or _is_wrapped(call, action):
+        return action
+    start = output.rfind("[exit code: ")  # how Omnigent ends the output of a command that failed
     if start >= 0 and (status := _EXIT_LINE.match(output, start)):
         action.exit_code = int(status[1])
         action.text = output[:start] + output[start:].partition("]")[2].lstrip()
@@ -101,7 +100,7 @@ def _write_stdin(call: Call) -> Action | None:
 
 def _script_outcome(call: Call, action: Action) -> Action:
     result = wrappers.opened(call)
-    if result.script:  # what a script prints, failures included, is its own business
+    if result.script:  # only the header counts: a script that completes may print its calls' failures
         action.outcome = "error" if result.script == "failed" else "ok"
         action.text = scripts.printed_text(call.output or "")
     return action
@@ -119,7 +118,7 @@ def _exec(call: Call) -> Action | None:
         action.subject = "check on a running command"
     if cell := scripts.running_cell(call.output or ""):
         action.defines = f"cell {cell}"
-    if evidence.of(call).is_unread:
+    if CodexEvidence.of(call).is_unread:
         action.unread = True
         action.note = _UNREAD
     return _script_outcome(call, action)

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from toolrows.data.values import dig, integer, number, obj, parsed, string
-from toolrows.harnesses.codex import evidence
+from toolrows.harnesses.codex.evidence import CodexEvidence
 from toolrows.model.calls import Call
 
 HEADER = re.compile(
@@ -20,7 +20,7 @@ BLOCKED_BY_HOOK = r"(?:Command|Tool call) blocked by PreToolUse hook"
 
 
 class Opened(Struct, kw_only=True):
-    text: str | None = None  # None where taking off the header is all there is to do, which saves a second copy
+    text: str | None = None  # None if it is just the output without its header, to avoid keeping two copies
     exit_code: int | None = None
     duration_ms: float | None = None
     process: str | None = None  # set while the command is still running
@@ -32,8 +32,8 @@ def opened(call: Call) -> Opened:
     result = Opened()
     text = call.output or ""
     start = 0
-    if evidence.of(call).from_event:
-        return Opened(text=text, exit_code=call.exit_code, process=evidence.of(call).process)
+    if CodexEvidence.of(call).from_event:
+        return Opened(text=text, exit_code=call.exit_code, process=CodexEvidence.of(call).process)
     if header := HEADER.match(text):
         code = header["code"] or header["exit"]
         start = header.end()

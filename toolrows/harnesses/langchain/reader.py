@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from toolrows.data import content, results
 from toolrows.data.values import arguments_of, compact, dig, integer, objects, pretty, string
 from toolrows.harnesses.apis import items
-from toolrows.harnesses.apis.history import awaits_reply_to, settle
+from toolrows.harnesses.apis.unstreamed import awaits_reply_to, settle
 from toolrows.harnesses.langchain import messages
 from toolrows.model.calls import Call, Json, Message, Result
 from toolrows.reading.collector import Collector, Reply

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from toolrows.data import results
 from toolrows.data.content import flatten
 from toolrows.data.values import obj, objects, string
-from toolrows.harnesses.apis import history, items
+from toolrows.harnesses.apis import items, unstreamed
 from toolrows.harnesses.apis.responses import Responses
 from toolrows.harnesses.apis.usage import tokens_of
 from toolrows.harnesses.openai_agents.tools import TABLE
@@ -65,7 +65,7 @@ class AgentsReader(Reader):
     def _run(self, run: Json) -> None:
         if self._model.reply:
             return  # its events have told all of it
-        history.read(self.transcript, {"input": run.get("input")})
+        unstreamed.read(self.transcript, {"input": run.get("input")})
         for item in objects(run.get("items")):
             self._item(item)
         for usage in objects(run.get("usage")):
@@ -86,7 +86,7 @@ class AgentsReader(Reader):
         elif result := items.result_of(item):
             self._result(items.answered_id(item), result, record)
         elif kind not in ("message_output_item", "reasoning_item"):
-            history.read(self.transcript, item)
+            unstreamed.read(self.transcript, item)
         elif self._model.reply is None:
             self._add_text(kind, item)
 
@@ -95,7 +95,7 @@ class AgentsReader(Reader):
             self.transcript.add_message("reasoning", items.reasoning_of(item))
         else:
             self.transcript.add_message("reply", flatten(item.get("content"))[0])
-            history.settle(self.transcript, None)
+            unstreamed.settle(self.transcript, None)
 
     def _call(self, told: Call, item: Json, origin: Json) -> None:
         call = self.transcript.find_call(told.id)

@@ -44,7 +44,7 @@ def _open_store(path: Path) -> "Store | None":
         return Database(path)
     for folder in (path, path / "storage"):
         if (folder / "session").is_dir() and (folder / "message").is_dir():
-            from toolrows.harnesses.opencode.storage import Storage
+            from toolrows.harnesses.opencode.json_folder import Storage
 
             return Storage(folder)
     return None

@@ -11,39 +11,39 @@ from toolrows.reading.transcript import Transcript
 from toolrows.text import paths
 
 
-def facts_of(state: Json) -> Json:
-    facts = obj(state.get("metadata")) or obj(state.get("structured"))
-    return obj(facts.get("metadata")) or facts  # one level further down in `opencode run`
+def metadata_of(state: Json) -> Json:
+    metadata = obj(state.get("metadata")) or obj(state.get("structured"))
+    return obj(metadata.get("metadata")) or metadata  # one level further down in `opencode run`
 
 
 def update(transcript: Transcript, call: Call, state: Json, times: Json, store: Path | None) -> None:
-    facts = facts_of(state)
+    metadata = metadata_of(state)
     status = state.get("status")
     call.at = number(times.get("start") or times.get("ran")) or call.at
     if status not in ("completed", "error"):
         if call.output is None:  # a snapshot that lags must not undo a result
-            call.full_output = string(facts.get("output")) or call.full_output
+            call.full_output = string(metadata.get("output")) or call.full_output
         return
     error = state.get("error") if status == "error" else None
     if status == "error":
         text = results.error_message(error)
         images: tuple[Image, ...] = ()
     else:
-        text, images = _result(state, facts)
+        text, images = _result(state, metadata)
     result = Result(
         text,
         images=images,
         is_error=status == "error",
         state=_stopped(string(dig(error, "type"))),
         ended=number(times.get("end") or times.get("completed")),
-        evidence=evidence.read(facts, transcript.snapshots),
+        evidence=evidence.read(metadata, transcript.snapshots),
     )
     transcript.answer(call, result)
-    if store and (name := paths.split(string(facts.get("outputPath")))[1]):
+    if store and (name := paths.split(string(metadata.get("outputPath")))[1]):
         folder = store.parent / "tool-output"
         call.full_output = files.spilled(folder, folder / name)
     if call.key not in transcript.children:
-        _inner_calls(transcript, call, objects(facts.get("toolCalls")))
+        _inner_calls(transcript, call, objects(metadata.get("toolCalls")))
 
 
 def _stopped(error_type: str) -> Outcome | None:
@@ -54,17 +54,17 @@ def _stopped(error_type: str) -> Outcome | None:
     return "turn_failed"
 
 
-def _result(state: Json, facts: Json) -> tuple[str, tuple[Image, ...]]:
+def _result(state: Json, metadata: Json) -> tuple[str, tuple[Image, ...]]:
     if "output" in state:
         return string(state["output"]), content.flatten(objects(state.get("attachments")))[1]
     text, images = content.flatten(state.get("content"))
     if not text and not images and (structured := obj(state.get("structured"))):
-        picture = content.image(string(facts.get("mime")), string(facts.get("content")))
+        picture = content.image(string(metadata.get("mime")), string(metadata.get("content")))
         if picture:
             text = ""
             images = (picture,)
         else:
-            text = string(facts.get("content")) or compact(structured)
+            text = string(metadata.get("content")) or compact(structured)
             images = ()
     return text, images
 

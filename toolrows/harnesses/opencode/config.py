@@ -30,10 +30,3 @@ def _servers_in(path: Path) -> list[str]:
         return []
     listed = obj(dig(parsed(_TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)).strip()), "mcp"))
     return list(obj(listed.get("servers")) or listed)
-
-
-def split(tool: str, known: set[str]) -> tuple[str | None, str | None]:
-    """The server with the longest name that starts the tool's, and the rest."""
-    fitting = [name for name in known if tool.startswith(re.sub(r"[^\w-]", "_", name) + "_")]
-    server = max(fitting, key=len, default=None)
-    return server, server and tool[len(server) + 1 :]

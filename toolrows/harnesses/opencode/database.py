@@ -1,4 +1,4 @@
-"""OpenCode's SQLite database as a store. The SQL is in tables.py."""
+"""OpenCode's SQLite database as a store. The SQL is in sql.py."""
 
 import time
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from toolrows import limits
-from toolrows.harnesses.opencode import tables
+from toolrows.harnesses.opencode import sql
 from toolrows.harnesses.opencode.stores import Listing, OpenCodeStore, last_change, stored_session
 from toolrows.model.calls import Json
 from toolrows.reading import files
@@ -21,7 +21,7 @@ _QUIET_LOOK_SECONDS = 0.5
 class Database(OpenCodeStore):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self._files = (path, tables.log_of(path))
+        self._files = (path, sql.log_of(path))
         self._signature: list[files.Signature | None] = []
         self._changed_at = 0.0
         self._looked_at = 0.0
@@ -30,16 +30,16 @@ class Database(OpenCodeStore):
         self._newest_rows: dict[str, float] = {}  # the latest time in each session that has been read
 
     def sessions(self) -> list[StoredSession]:
-        with tables.opened(self.path, wait=limits.LOCK_WAIT_SECONDS) as db:
+        with sql.opened(self.path, wait=limits.LOCK_WAIT_SECONDS) as db:
             return [stored_session(info, empty=db.is_empty(info["id"])) for info in db.infos()]
 
     def raw(self, session: str) -> Iterator[bytes]:
-        with tables.opened(self.path, wait=limits.LOCK_WAIT_SECONDS) as db:
+        with sql.opened(self.path, wait=limits.LOCK_WAIT_SECONDS) as db:
             yield from db.raw(session)
 
     def last_written(self) -> float:
         """The files' own time counts only for the session that is in use, as all sessions share them."""
-        with tables.opened(self.path, wait=_FOLLOWING_LOCK_WAIT_SECONDS) as db:
+        with sql.opened(self.path, wait=_FOLLOWING_LOCK_WAIT_SECONDS) as db:
             in_use = max(db.infos(), key=last_change, default={}).get("id")
         if in_use in self._newest_rows:
             return files.last_modified(self._files)
@@ -53,7 +53,7 @@ class Database(OpenCodeStore):
         if not self._is_worth_a_look():
             return
         self._looked_at = time.monotonic()
-        with tables.opened(self.path, wait=wait) as db:
+        with sql.opened(self.path, wait=wait) as db:
             yield from self._with_sub_agents(session, partial(self._records, db))
 
     def _is_worth_a_look(self) -> bool:
@@ -67,7 +67,7 @@ class Database(OpenCodeStore):
         is_settling = now - self._changed_at < _SETTLING_SECONDS
         return self._pace.is_due and (is_settling or now - self._looked_at > _QUIET_LOOK_SECONDS)
 
-    def _records(self, db: tables.Tables, session: str) -> Iterator[Json]:
+    def _records(self, db: sql.Tables, session: str) -> Iterator[Json]:
         yield from self._info_if_changed(session, db.info(session))
         with self._pace.timed():
             listing = db.listing(session)

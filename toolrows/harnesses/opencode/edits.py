@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from toolrows.data.values import objects, string
 from toolrows.diffs import compare, patches
 from toolrows.harnesses.opencode import evidence
+from toolrows.harnesses.opencode.evidence import OpenCodeEvidence
 from toolrows.model.actions import Action, Command, FileText
 from toolrows.model.calls import Call
 from toolrows.model.changes import FileDiff, RecordedDiff, Replacement
@@ -25,7 +26,7 @@ def edit(call: Call) -> Action | None:
     path = argument(call, "filePath", "path")
     if not path:
         return None
-    stored = next((file.diff for file in evidence.of(call).files if file.diff), None)
+    stored = next((file.diff for file in OpenCodeEvidence.of(call).files if file.diff), None)
     edits = objects(call.arguments.get("edits")) or [call.arguments]
     asked = asked_for(edits, old="oldString", new="newString", every="replaceAll")
     if stored is None:
@@ -43,14 +44,14 @@ def write(call: Call) -> Action | None:
     path = argument(call, "filePath", "path")
     if not path:
         return None
-    return writing(call, path, created=evidence.of(call).created, confirmed=flagged_ok(call))
+    return writing(call, path, created=OpenCodeEvidence.of(call).created, confirmed=flagged_ok(call))
 
 
 def patch(call: Call) -> Action | None:
     text = argument(call, "patchText")
     if not text:
         return None
-    stored = evidence.of(call).files
+    stored = OpenCodeEvidence.of(call).files
     requested = patches.envelope(text)
     files = [_as_requested(_applied(file, requested), requested) for file in stored]
     return patching(files or requested, confirmed=flagged_ok(call))
@@ -80,7 +81,7 @@ def _as_requested(file: FileDiff, requested: list[FileDiff]) -> FileDiff:
 def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
     if isinstance(action.content, FileText):
         yield from _read(call, action.subject, text)
-    elif isinstance(action.content, Command) and text == call.output and not evidence.of(call).is_cut:
+    elif isinstance(action.content, Command) and text == call.output and not OpenCodeEvidence.of(call).is_cut:
         yield from excerpts.printed(action.content.line, text)
 
 
@@ -89,7 +90,7 @@ def _read(call: Call, path: str, text: str) -> Iterator[Seen]:
     if not (numbered := listings.numbered_lines(text[: remark.start()] if remark else text)):
         return
     lines, first_line = numbered
-    reaches_end = not evidence.of(call).is_cut and not (remark and remark[1])
+    reaches_end = not OpenCodeEvidence.of(call).is_cut and not (remark and remark[1])
     # Older releases list the nothing after a final newline as one more line, and start the listing on the tag's line.
     is_older = "<content>\n" not in (call.output or "")[:5_000] and not (call.output or "").startswith("Read file ")
     if not (is_older and lines.endswith("\n")):

@@ -5,7 +5,7 @@ from msgspec import Struct
 from toolrows.data.values import integer, obj, objects, string
 from toolrows.diffs import compare, patches
 from toolrows.diffs.snapshots import Snapshots
-from toolrows.model.calls import Call, Evidence, Json
+from toolrows.model.calls import Evidence, Json
 from toolrows.model.changes import ChangeKind, FileDiff
 
 _CHANGES: dict[str, ChangeKind] = {"add": "added", "added": "added", "delete": "deleted", "deleted": "deleted"}
@@ -20,33 +20,27 @@ class StoredFile(Struct, frozen=True, kw_only=True):
 class OpenCodeEvidence(Evidence, frozen=True, kw_only=True):
     exit_code: int | None = None
     timed_out: bool = False
-    has_status: bool = False  # the output may end in a line that repeats the two above
+    has_status: bool = False  # the output may end in a line that repeats the exit code or the timeout
     is_cut: bool = False  # the output, or the listing of a file
     created: bool = False
     script_failed: bool = False
     files: tuple[StoredFile, ...] = ()
 
 
-def read(facts: Json, snapshots: Snapshots) -> OpenCodeEvidence:
-    records = objects(facts.get("files")) or [obj(facts.get("filediff"))]
+def read(metadata: Json, snapshots: Snapshots) -> OpenCodeEvidence:
+    records = objects(metadata.get("files")) or [obj(metadata.get("filediff"))]
     files = [_stored_file(record, snapshots) for record in records if record]
-    if "diff" in facts and not any(file.diff for file in files) and "files" not in facts:
-        files = [_stored_file(facts, snapshots)]
+    if "diff" in metadata and not any(file.diff for file in files) and "files" not in metadata:
+        files = [_stored_file(metadata, snapshots)]
     return OpenCodeEvidence(
-        exit_code=integer(facts.get("exit")),
-        timed_out=facts.get("timeout") is True,
-        has_status="exit" in facts or "timeout" in facts,
-        is_cut=facts.get("truncated") is True,
-        created=facts.get("exists") is False,
-        script_failed=facts.get("error") is True,
+        exit_code=integer(metadata.get("exit")),
+        timed_out=metadata.get("timeout") is True,
+        has_status="exit" in metadata or "timeout" in metadata,
+        is_cut=metadata.get("truncated") is True,
+        created=metadata.get("exists") is False,
+        script_failed=metadata.get("error") is True,
         files=tuple(files),
     )
-
-
-def of(call: Call) -> OpenCodeEvidence:
-    if isinstance(call.evidence, OpenCodeEvidence):
-        return call.evidence
-    return OpenCodeEvidence()
 
 
 def _stored_file(record: Json, snapshots: Snapshots) -> StoredFile:

@@ -2,8 +2,7 @@
 
 from toolrows.data.values import dig, number, obj, objects, string
 from toolrows.harnesses.opencode.events import ThreadReader
-from toolrows.harnesses.opencode.family import Family
-from toolrows.harnesses.opencode.sessions import Thread
+from toolrows.harnesses.opencode.sessions import Family, Thread
 from toolrows.model.calls import Json
 from toolrows.reading import files
 from toolrows.reading.reader import Reader

@@ -1,20 +1,46 @@
-"""One OpenCode session. Each of its messages may arrive many times, and only its latest state counts."""
+"""OpenCode's sessions. Each message may arrive many times, and only its latest state counts."""
 
 from collections.abc import Container, Iterable
 from itertools import dropwhile
+from pathlib import Path
 
 from toolrows.data import results
 from toolrows.data.values import dig, integer, number, obj, string
-from toolrows.harnesses.opencode import calls
-from toolrows.harnesses.opencode.family import Family
-from toolrows.harnesses.opencode.wrappers import unwrapped
+from toolrows.harnesses import names
+from toolrows.harnesses.opencode import calls, config
+from toolrows.harnesses.opencode.tools import unwrapped
 from toolrows.model.calls import Call, Image, Json, Message
 from toolrows.model.usage import Tokens
 from toolrows.reading import notices
-from toolrows.reading.collector import Reply, TextKind
+from toolrows.reading.collector import Collector, Reply, TextKind
 from toolrows.reading.drafts import Place
+from toolrows.reading.transcript import Transcript
 
 TEXTS: dict[str, TextKind] = {"text": "reply", "reasoning": "reasoning"}
+
+_BUILT_IN = ("apply_patch", "plan_enter", "plan_exit")  # a server may be called `apply` or `plan`
+
+
+class Family:
+    """What the sessions in one stream or store share."""
+
+    def __init__(self, transcript: Transcript, path: Path | None) -> None:
+        self.transcript = transcript
+        self.path = path
+        self.collector = Collector(transcript)
+        self.roots: list[str] = []
+        self.children: dict[str, Call] = {}  # the call that started each child session
+        self._servers: set[str] | None = None
+
+    def learn_from(self, call: Call, metadata: Json) -> None:
+        """Takes up the child session and the MCP server that a call names."""
+        child = string(metadata.get("sessionId") or metadata.get("sessionID"))
+        if child and child not in self.roots:
+            self.children.setdefault(child, call)
+        if "_" in call.tool and call.server is None and call.tool not in _BUILT_IN:
+            if self._servers is None:
+                self._servers = config.servers(self.transcript.workspace)
+            call.server, call.name = names.split_by_server(call.tool, self._servers, "_")
 
 
 class Thread:
@@ -111,7 +137,7 @@ class Thread:
         call = reply.call(call.id, call)
         reply.arguments(call.id, state.get("input"), closed=state.get("status") not in (None, "pending"))
         calls.update(self.transcript, call, state, times, self.family.path)
-        self.family.learn_from(call, calls.facts_of(state))
+        self.family.learn_from(call, calls.metadata_of(state))
         return call
 
     def set_reply_state(self, message_id: str, info: Json, *, stored: bool) -> None:

@@ -13,7 +13,7 @@ from toolrows.reading.transcript import Transcript
 
 _DAMAGED: Json = {"type": "damaged row"}
 
-# A session's messages in order, each with when it and then each of its parts was last written.
+# A session's messages in order. Each maps its own id, and then its parts' ids, to when they were last written.
 Listing = dict[str, dict[str, float]]
 
 
@@ -43,7 +43,7 @@ class OpenCodeStore(Store):
             yield {"info": info, "messages": []}
 
     def _changed_messages(self, session: str, listing: Listing) -> set[str]:
-        """A reader can add to what it has read. It cannot forget, as it would have to once an undo is made final."""
+        """A reader can only add, so the session is read again if messages have gone, as after a final undo."""
         before = self._listings.get(session, {})
         changed = {message for message, times in listing.items() if times != before.get(message)}
         if not _begins_with(listing, before):

@@ -2,28 +2,61 @@
 
 import re
 
-from toolrows.harnesses.opencode import edits, evidence, wrappers
+from toolrows.harnesses.opencode import edits
+from toolrows.harnesses.opencode.evidence import OpenCodeEvidence
 from toolrows.model.actions import Action, Brief
 from toolrows.model.calls import Call
 from toolrows.tools.edits import reading
-from toolrows.tools.table import ToolTable, argument, command, endings, plan, questions, script, titled
+from toolrows.tools.table import (
+    ToolTable,
+    argument,
+    between,
+    command,
+    endings,
+    find_files,
+    plan,
+    questions,
+    script,
+    search_text,
+    titled,
+)
 
 _STATUS = re.compile(r"(?:Command e|E)xited with code -?\d+\.?|(?:Command t|T)imed out before completion\.?")
+
+_READ_HEADING = re.compile(r"Read file .{1,4096}, lines \d+-\d+\n")
+
+
+def unwrapped(text: str) -> str:
+    """A result without the tags or heading that OpenCode puts around it for the model."""
+    for lead, opening, closing in (
+        ("<path>", "<content>", "</content>"),
+        ("<path>", "<entries>", "</entries>"),
+        ("<file>", "<file>", "</file>"),
+        ("<task ", "<task_result>", "</task_result>"),
+        ("<task ", "<task_error>", "</task_error>"),
+        ("task_id: ", "<task_result>", "</task_result>"),
+        ("<subagent ", ">", "</subagent>"),
+        ("<skill_content ", ">", "</skill_content>"),
+    ):
+        if text.startswith(lead) and (inner := between(text, opening, closing)) is not None:
+            return inner.strip("\n")
+    heading = _READ_HEADING.match(text)
+    return text[heading.end() :] if heading else text
 
 
 def _shell(call: Call) -> Action | None:
     line = argument(call, "command")
     text = call.output or ""
-    facts = evidence.of(call)
+    stored = OpenCodeEvidence.of(call)
     if not line:
         return None
     closing = ""
     if text.endswith("_metadata>") and (start := max(text.rfind(f"<{s}_metadata>") for s in ("bash", "shell"))) >= 0:
         text, closing = text[:start].rstrip("\n"), text[start:]
-    elif facts.has_status and _STATUS.fullmatch(text, start := text.rfind("\n") + 1):
+    elif stored.has_status and _STATUS.fullmatch(text, start := text.rfind("\n") + 1):
         text = text[:start].rstrip("\n")
-    exit_code = facts.exit_code
-    timed_out = exit_code is None and (facts.timed_out or "exceeding timeout" in closing)
+    exit_code = stored.exit_code
+    timed_out = exit_code is None and (stored.timed_out or "exceeding timeout" in closing)
     action = command(line, argument(call, "workdir"), timed_out, exit_code=exit_code)
     if call.output:
         action.text = "" if text == "(no output)" else text
@@ -36,7 +69,7 @@ def _execute(call: Call) -> Action | None:
     source = argument(call, "code")
     if not source:
         return None
-    outcome = "error" if evidence.of(call).script_failed else None
+    outcome = "error" if OpenCodeEvidence.of(call).script_failed else None
     return script(source, outcome=outcome)
 
 
@@ -59,8 +92,8 @@ TABLE = ToolTable(
         "write": edits.write,
         "apply_patch": edits.patch,
         "patch": edits.patch,
-        "grep": titled("Search:", "{pattern}", style="code", kind="search", icon="search"),
-        "glob": titled("Find files:", "{pattern}", style="code", kind="search", icon="search"),
+        "grep": search_text,
+        "glob": find_files,
         "list": titled("List", "{path}", bare="List files", style="path", kind="listing", icon="folder"),
         "todowrite": plan("Update todos", "todos"),
         "todoread": titled("Read todos", icon="checklist"),
@@ -100,7 +133,7 @@ TABLE = ToolTable(
     ),
     says_created=re.compile(r"Created file successfully: "),
     closing_remark=re.compile(r"[\[(](?:End of file|Showing lines|File has more|Output (?:capped|truncated))"),
-    unwrap=wrappers.unwrapped,
+    unwrap=unwrapped,
     observed=edits.observed,
     rewind_restores_files=True,
 )

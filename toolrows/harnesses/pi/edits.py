@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from toolrows.data.values import arguments_of, integer, objects
 from toolrows.diffs import compare
-from toolrows.harnesses.pi import evidence
+from toolrows.harnesses.pi.evidence import PiEvidence
 from toolrows.model.actions import Action, Command, FileText
 from toolrows.model.calls import Call
 from toolrows.model.file_events import FileEvent, Seen
@@ -21,7 +21,7 @@ def edit(call: Call) -> Action | None:
     path = argument(call, "path")
     if not path or "oldString" in call.arguments:
         return None
-    if hunks := evidence.of(call).hunks:
+    if hunks := PiEvidence.of(call).hunks:
         file = compare.counted(path, "modified", hunks)
     else:
         batch = arguments_of(call.arguments.get("edits"))

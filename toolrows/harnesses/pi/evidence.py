@@ -4,7 +4,7 @@ import re
 
 from toolrows.data.values import string
 from toolrows.diffs import compare, patches
-from toolrows.model.calls import Call, Evidence, Json
+from toolrows.model.calls import Evidence, Json
 from toolrows.model.changes import Hunk
 
 _GAP = re.compile(r"\n +\.\.\.(?=\n|\Z)")
@@ -22,12 +22,6 @@ def read(details: Json) -> PiEvidence | None:
         return None
     hunks = patches.hunks(string(details.get("patch"))) or _numbered_hunks(string(details.get("diff")))
     return PiEvidence(hunks=tuple(hunks))
-
-
-def of(call: Call) -> PiEvidence:
-    if isinstance(call.evidence, PiEvidence):
-        return call.evidence
-    return PiEvidence()
 
 
 def _numbered_hunks(diff: str) -> list[Hunk]:

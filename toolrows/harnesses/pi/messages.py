@@ -1,9 +1,11 @@
 """Pi's messages, which are the same in a session file, in the stream and in a sub-agent's result."""
 
+import re
+
 from toolrows.data.content import flatten
 from toolrows.data.values import arguments_of, dig, integer, number, obj, objects, string
-from toolrows.harnesses.pi import evidence, prompts
-from toolrows.model.calls import Call, Json, Result
+from toolrows.harnesses.pi import evidence
+from toolrows.model.calls import Call, Image, Json, Result
 from toolrows.model.usage import Tokens
 from toolrows.reading import notices
 from toolrows.reading.collector import Reply, TextKind
@@ -12,6 +14,9 @@ from toolrows.reading.transcript import Transcript
 TEXTS: dict[str, TextKind] = {"text": "reply", "thinking": "reasoning"}
 _AT_ONCE_MS = 3
 _NOTICEABLE_MS = 100
+
+_SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]*">\n(.*?)\n</skill>(?:\n\n|\s*\Z)', re.DOTALL)
+_FILE = re.compile(r'<file name="([^"\n]+)">(.*?)</file>(?:\n|\Z)', re.DOTALL)
 
 
 class Messages:
@@ -29,7 +34,7 @@ class Messages:
             self._add_result(message, at)
         elif role == "user":
             text, images = flatten(message.get("content"))
-            prompts.add(transcript, text, images=images, at=at, into=self.parent)
+            _add_prompt(transcript, text, images=images, at=at, into=self.parent)
         elif role == "bashExecution":
             self._add_typed_command(message, at=at, entry_id=entry_id)
         elif role in ("custom", "hookMessage"):
@@ -155,6 +160,29 @@ def result_of(message: Json, *, at: float | None = None) -> Result:
         duration_ms=number(message.get("durationMs")),
         evidence=evidence.read(obj(message.get("details"))),
     )
+
+
+def _add_prompt(
+    transcript: Transcript, text: str, *, images: tuple[Image, ...], at: float | None, into: Call | None
+) -> None:
+    """Pi writes a skill's text, and each file named with `@`, into the message. They are folded after the prompt."""
+    folded: list[tuple[str, str]] = []
+    typed: list[str] = []  # what stands for the prompt if there are no other words
+    position = 0
+    while attached := _FILE.match(text, position):
+        folded.append((f"File: {attached[1]}", attached[2].strip("\n")))
+        typed.append(f"@{attached[1]}")
+        position = attached.end()
+    if skill := _SKILL.match(text, position):
+        folded.append((f"Skill: {skill[1]}", skill[2]))
+        typed.append(f"/skill:{skill[1]}")
+        position = skill.end()
+    words = text[position:]
+    if into:  # the example extension that runs sub-agents labels their task
+        words = words.removeprefix("Task: ")
+    transcript.add_prompt(words if words.strip() else " ".join(typed), at=at, images=images, into=into)
+    for label, detail in folded:
+        transcript.add_message("notice", label, at=at, into=into, detail=detail)
 
 
 def _script_call(inner: Json) -> Call:

@@ -3,10 +3,10 @@
 from toolrows.data.values import dig, instant, obj, string
 from toolrows.harnesses.pi import events
 from toolrows.harnesses.pi.messages import Messages
-from toolrows.harnesses.pi.tree import Tree
-from toolrows.model.calls import Json
+from toolrows.model.calls import Call, Json, Message
 from toolrows.reading import notices
 from toolrows.reading.reader import Reader
+from toolrows.reading.transcript import Transcript
 
 # Entries that are messages under another name.
 _ROLES = {"compaction": "compactionSummary", "branch_summary": "branchSummary", "custom_message": "custom"}
@@ -20,11 +20,37 @@ _QUIET = frozenset(
 _QUIET_PREFIXES = ("auto_", "compaction_", "summarization_retry_")
 
 
+class _Tree:
+    """Keeps entries marked as rewound unless they lie between the root and the newest entry."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        self.transcript = transcript
+        self.nodes: dict[str, tuple[str, list[Call | Message]]] = {}
+        self.path: dict[str, None] = {}
+
+    def grow(self, node: str, parent: str, entries: list[Call | Message]) -> None:
+        if parent in self.nodes or not parent:  # a parent that is missing was lost, not abandoned
+            regained: dict[str, None] = {}
+            fork = parent
+            while fork in self.nodes and fork not in self.path and fork not in regained:
+                regained[fork] = None
+                fork = self.nodes[fork][0]
+            while self.path and next(reversed(self.path)) != fork:
+                self.transcript.rewind(self.nodes[self.path.popitem()[0]][1])
+            for again in reversed(regained):
+                self.path[again] = None
+                self.transcript.rewind(self.nodes[again][1], rewound=False)
+        else:
+            parent = next(reversed(self.path), "")
+        self.nodes[node] = parent, entries
+        self.path[node] = None
+
+
 class PiReader(Reader):
     harness = "pi"
 
     def begin(self) -> None:
-        self._tree = Tree(self.transcript)
+        self._tree = _Tree(self.transcript)
         self._messages = Messages(self.transcript)
         self._events = events.Events(self.transcript, self._messages)
         self._session = ""
@@ -73,7 +99,7 @@ class PiReader(Reader):
         session = string(header.get("id"))
         if self._session and session != self._session and "parentSession" not in header:  # a fork shares its tree
             notices.add_session_break(transcript)
-            self._tree = Tree(transcript)
+            self._tree = _Tree(transcript)
         self._session = session
         transcript.id = transcript.id or session
         transcript.workspace = transcript.workspace or string(header.get("cwd")) or None

@@ -6,7 +6,7 @@ from toolrows.harnesses.pi import edits
 from toolrows.model.actions import Action, Brief, ProcessNews
 from toolrows.model.calls import Call
 from toolrows.tools.edits import reading
-from toolrows.tools.table import ToolTable, argument, command, endings, script, titled
+from toolrows.tools.table import ToolTable, argument, command, endings, find_files, script, search_text, titled
 
 _LAST_LINE = re.compile(r"Command (?:exited with code (-?\d{1,9})|(timed out) after \S+ seconds|(aborted))")
 _NOT_EXECUTED = r'Tool call "[^"\n]{1,200}" was not executed: '
@@ -53,8 +53,8 @@ TABLE = ToolTable(
         "read": reading("path", numbered=False),
         "edit": edits.edit,
         "write": edits.write,
-        "grep": titled("Search:", "{pattern}", style="code", kind="search", icon="search"),
-        "find": titled("Find files:", "{pattern}", style="code", kind="search", icon="search"),
+        "grep": search_text,
+        "find": find_files,
         "ls": titled("List", "{path}", bare="List files", style="path", kind="listing", icon="folder"),
         "codemode": _codemode,
         "todo": titled("Todo:", "{action} {text}", "{action} #{id}", "{action}", icon="checklist"),

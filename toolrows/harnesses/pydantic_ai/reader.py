@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from toolrows.data.values import arguments_of, compact, dig, instant, obj, objects, string
-from toolrows.harnesses.apis.history import awaits_reply_to, settle
+from toolrows.harnesses.apis.unstreamed import awaits_reply_to, settle
 from toolrows.harnesses.pydantic_ai import parts
 from toolrows.model.calls import Call, Json, Message
 from toolrows.reading.collector import Collector, Reply, TextKind
@@ -47,9 +47,9 @@ class PydanticAiReader(Reader):
 
     # Messages
 
-    def _is_new(self, *facts: object) -> bool:
+    def _is_new(self, *identity: object) -> bool:
         known = len(self._seen)
-        self._seen.add(hash(compact(facts)))
+        self._seen.add(hash(compact(identity)))
         return len(self._seen) > known
 
     def _was_streamed(self, message: Json) -> bool:

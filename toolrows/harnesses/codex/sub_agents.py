@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from toolrows.data.values import dig, obj, parsed, string
-from toolrows.harnesses.codex import threads
-from toolrows.harnesses.codex.position import Position
+from toolrows.harnesses.codex import thread_files
+from toolrows.harnesses.codex.conversation import Position
 from toolrows.model.calls import Call
 from toolrows.reading import files, notices
 from toolrows.reading.pace import Pace
@@ -58,7 +58,7 @@ class SubAgents:
         for thread, call in self._spawns.items():
             found = []
             if self._path and thread not in self._children:
-                found = threads.rollouts(self._path, thread)
+                found = thread_files.rollouts(self._path, thread)
             if found and self.transcript.claim(thread):
                 self._children[thread] = files.Companion(found[-1], self._reader_for(found[-1], call))
 

@@ -44,7 +44,7 @@ def opened(path: Path, *, wait: float) -> Iterator["Tables"]:
 
 
 def _is_at_rest(path: Path) -> bool:
-    """With no log beside it nothing has it open, and an ordinary reader would create one."""
+    """A database with no log beside it is not in use, and opening it in the ordinary way would create a log."""
     if log_of(path).exists():
         return False
     with path.open("rb") as file:

@@ -5,7 +5,6 @@ from typing import Any
 from toolrows.data.content import flatten
 from toolrows.data.values import dig, first_string, obj, objects, string
 from toolrows.harnesses.apis import items, usage
-from toolrows.harnesses.apis.repeats import Earlier
 from toolrows.model.calls import Call, Json, Message, MessageKind
 from toolrows.reading import notices
 from toolrows.reading.collector import CUT_NOTE
@@ -47,6 +46,45 @@ def answer(transcript: Transcript, item: Json, known: dict[str, Call] | None = N
         transcript.add_result(call_id, result)
 
 
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+class _Earlier:
+    """What a turn already holds. Each entry matches one repeated item only, and texts match in their order."""
+
+    def __init__(self, entries: list[Call | Message]) -> None:
+        self._calls = [entry for entry in entries if isinstance(entry, Call)]
+        self._texts: dict[MessageKind, list[str]] = {}
+        for entry in entries:
+            if isinstance(entry, Message):
+                self._texts.setdefault(entry.kind, []).append(_squeezed(entry.text))
+
+    def take_call(self, call: Call) -> Call | None:
+        for position, known in enumerate(self._calls):
+            if call.id in (known.id, "") and (known.tool, known.arguments) == (call.tool, call.arguments):
+                return self._calls.pop(position)
+        return None
+
+    def take_compaction(self) -> bool:
+        return bool(self._texts.get("compaction")) and bool(self._texts["compaction"].pop())
+
+    def take_text(self, kind: MessageKind, text: str) -> bool:
+        """A history may join the parts that a stream kept apart, and leaves out an attempt that failed."""
+        texts = self._texts.get(kind, [])
+        wanted = _squeezed(text)
+        for first in range(len(texts)):
+            position = 0
+            end = first
+            while end < len(texts) and position < len(wanted) and wanted.startswith(texts[end], position):
+                position = position + len(texts[end])
+                end = end + 1
+            if position == len(wanted):
+                del texts[:end]
+                return True
+        return False
+
+
 class History:
     """One pass over a list of items. Only where it `may_repeat` are they compared with what their turn holds."""
 
@@ -60,7 +98,7 @@ class History:
             self._ahead = []
         self._turn: Draft | None = None
         self._calls: dict[str, Call] = {}
-        self._earlier: Earlier | None = None
+        self._earlier: _Earlier | None = None
 
     def item(self, item: Json) -> None:
         kind = string(item.get("type"))
@@ -119,9 +157,9 @@ class History:
             self._turn = self.transcript.turn_of()
             self._ahead = []
 
-    def _seen_before(self) -> Earlier:
+    def _seen_before(self) -> _Earlier:
         if self._earlier is None:
-            self._earlier = Earlier(self.transcript.turn_of(self._turn).entries if self._may_repeat else [])
+            self._earlier = _Earlier(self.transcript.turn_of(self._turn).entries if self._may_repeat else [])
         return self._earlier
 
     def _add_text(self, kind: MessageKind, text: str) -> None:

@@ -19,9 +19,14 @@ _SHELL_NAME = lazy(r"""(?:["'][^"'\n]*[/\\]|["']?\S*[/\\]|["'])?(?:\w*sh|powersh
 _ENCODING = lazy(r"(?:try \{ )?\[Console\]::OutputEncoding=\[System\.Text\.Encoding\]::UTF8(?:;| \} catch \{\})\s*")
 
 
-def line_of(call: Call) -> str:
+def as_given(call: Call) -> object:
+    """A line or a list of words, depending on the tool."""
     arguments = obj(call.arguments)
-    given = arguments.get("cmd", arguments.get("command"))
+    return arguments.get("cmd", arguments.get("command"))
+
+
+def line_of(call: Call) -> str:
+    given = as_given(call)
     if type(given) is list:
         argv = [str(word) for word in given]
         return _script_in(argv) or shlex.join(argv)
