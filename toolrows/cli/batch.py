@@ -13,18 +13,17 @@ from toolrows.finding.catalogue import Found
 from toolrows.writers import parallel
 
 T = TypeVar("T")
-_STREAM_ENDINGS = (".jsonl", ".ndjson", ".sse")  # other JSON and logs are often kept beside runs
 
 
-def sessions(options: Namespace) -> tuple[list[Found], list[Path]]:
-    """The sessions, and the files that look like a run's output but hold none."""
+def sessions(options: Namespace) -> tuple[list[Found], list[str]]:
+    """The sessions, and a line for each place where a run may have been missed."""
     if options.title:
         raise UsageError("--title names one session, and this is a folder or store")
     searched = sources.catalogue(options, options.source)
     searched.report = output.tell
     searched.finds_titles = False  # each session is loaded whole, and then has its own
     found = list(sources.sessions_in(searched))
-    return found, [path for path in searched.unusable if path.suffix in _STREAM_ENDINGS]
+    return found, searched.gaps
 
 
 def folder_of(found: Found, options: Namespace) -> str:

@@ -60,7 +60,7 @@ def _write(found: Summary, options: Namespace) -> None:
 def _of_many(options: Namespace) -> int:
     from toolrows.cli import batch
 
-    sessions, unusable = batch.sessions(options)
+    sessions, gaps = batch.sessions(options)
     results = list(batch.each(partial(_read, options), sessions, doing="Reading"))
     read = [result for result in results if result]
     if not read:
@@ -69,8 +69,8 @@ def _of_many(options: Namespace) -> int:
         _write_many([session for session, _ in read], [record for _, record in read], options)
     if options.check and any(session.fails_gate for session, _ in read):
         return _CHECK_FAILED
-    if options.check and unusable:  # a run that died before its first record must not pass
-        raise Error(f"{unusable[0]} holds no session, so not every run could be checked")
+    if options.check and gaps:  # a run that died before its first record must not pass
+        raise Error(f"{gaps[0]}, so not every run could be checked")
     if options.check and len(read) < len(results):
         raise Error("not every session could be checked")
     return 0

@@ -22,7 +22,8 @@ from toolrows.reading.stores import Store, StoredSession
 from toolrows.reading.transcript import Transcript
 from toolrows.rows import titles
 
-_TEXT_ENDINGS = (".jsonl", ".ndjson", ".json", ".sse", ".log", *files.PACKED_ENDINGS)
+_RUN_ENDINGS = (".jsonl", ".ndjson", ".sse")  # such a file is taken for a run's output, even if it holds no session
+_TEXT_ENDINGS = (*_RUN_ENDINGS, ".json", ".log", *files.PACKED_ENDINGS)
 _ENDINGS = (*_TEXT_ENDINGS, ".db")
 _UNSEARCHED = ("node_modules", ".git")
 _PEEK_BYTES = 8_192
@@ -68,11 +69,17 @@ class Catalogue:
         self.report = report  # told of each file that cannot be used
         self.finds_titles = True  # which takes a pass over each file; a caller that loads the sessions has them anyway
         self.unreadable: list[str] = []  # a line for each folder that could not be looked in
-        self.unusable: list[Path] = []  # the files that were read, and hold no conversation
+        self._unusable: list[Path] = []  # the files that were read, and hold no conversation
+
+    @property
+    def gaps(self) -> list[str]:
+        """A line for each place where the last listing may have missed a run."""
+        runs = [path for path in self._unusable if files.unpacked_name(path).endswith(_RUN_ENDINGS)]
+        return [*self.unreadable, *(f"{path} holds no session" for path in runs)]
 
     def sessions(self, prefix: str = "") -> Iterator[Found]:
         self.unreadable = []
-        self.unusable = []
+        self._unusable = []
         candidates = [candidate for root in self.roots for candidate in self._candidates(root, prefix)]
         seen = set()
         for candidate in sorted(candidates, key=lambda candidate: -candidate.date):
@@ -171,7 +178,7 @@ class Catalogue:
             if feed.reader:
                 feed.reader.look_up_title(path)
         if transcript.is_empty:
-            self.unusable.append(path)
+            self._unusable.append(path)
             return None
         if transcript.is_auxiliary or not self._wanted(transcript.workspace):
             return None
@@ -187,7 +194,7 @@ class Catalogue:
         )
 
     def _skip(self, path: Path, error: Error) -> None:
-        self.unusable.append(path)
+        self._unusable.append(path)
         if self.report:
             self.report(str(error))
 

@@ -32,7 +32,7 @@ def _last_timestamp(path: Path) -> float | None:
 
 
 def _lines_backwards(path: Path) -> Iterator[bytes]:
-    if path.suffix in files.PACKED_ENDINGS:
+    if files.is_packed(path):
         yield from reversed(files.whole(path).rsplit(b"\n", _LINES_TRIED))
         return
     with path.open("rb", buffering=0) as file:

@@ -20,6 +20,7 @@ CHUNK = 1 << 20
 NO_SUB_AGENT = "A sub-agent's transcript is not with this one, so its calls are absent."
 NO_SPILL = "An output was saved whole in a file that is not with this transcript."
 PACKED_ENDINGS = (".zst", ".gz")
+_ZSTD_STEP_BYTES = 2_048  # of packed input at a time, which can unpack to 32,768 times as much
 _CHECKED_BYTES = 16_384  # at each end of what has been read
 _FIRST_SLICE_BYTES = 1 << 17
 _OVERLAP_BYTES = 8_192
@@ -39,7 +40,7 @@ def chunks(path: Path, size: int = CHUNK) -> Iterator[bytes]:
     """All of a file's content, decompressed."""
     with path.open("rb") as file:
         if file.peek(4).startswith(ZSTD):
-            yield from _within_limit(_from_zstd(file, size), "zstd")
+            yield from _within_limit(_from_zstd(file), "zstd")
         elif file.peek(2).startswith(GZIP):
             yield from _within_limit(_from_gzip(file, size), "gzip")
         else:
@@ -47,9 +48,22 @@ def chunks(path: Path, size: int = CHUNK) -> Iterator[bytes]:
 
 
 def whole(path: Path) -> bytes:
-    if path.suffix in PACKED_ENDINGS:
+    if is_packed(path):
         return b"".join(chunks(path))
     return path.read_bytes()
+
+
+def is_packed(path: Path) -> bool:
+    """Its first bytes decide, whatever it is called."""
+    with path.open("rb", buffering=0) as file:
+        return file.read(len(ZSTD)).startswith((ZSTD, GZIP))
+
+
+def unpacked_name(path: Path) -> str:
+    """What the file would be called without a packed ending."""
+    if path.suffix in PACKED_ENDINGS:
+        return path.stem
+    return path.name
 
 
 def offsets(data: bytes, mark: bytes) -> Iterator[int]:
@@ -72,17 +86,27 @@ def overlapping_chunks(path: Path) -> Iterator[bytes]:
 def without_packed_copies(paths: list[Path]) -> list[Path]:
     """Where a file is there both plain and compressed, the plain one counts."""
     names = {path.name for path in paths}
-    return [path for path in paths if not (path.suffix in PACKED_ENDINGS and path.stem in names)]
+    return [path for path in paths if path.name == unpacked_name(path) or unpacked_name(path) not in names]
 
 
-def _from_zstd(file: IO[bytes], size: int) -> Iterator[bytes]:
+def _from_zstd(file: IO[bytes]) -> Iterator[bytes]:
+    """Frame by frame, because zstandard's own reader takes a cut for the end."""
     import zstandard
 
+    decompressor = zstandard.ZstdDecompressor()
+    frame = decompressor.decompressobj()
+    packed = b""
     try:
-        with zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True) as stream:
-            yield from iter(lambda: stream.read(size), b"")
+        while packed := packed or file.read(_ZSTD_STEP_BYTES):
+            if frame.eof:
+                frame = decompressor.decompressobj()
+            if unpacked := frame.decompress(packed):
+                yield unpacked
+            packed = frame.unused_data
     except zstandard.ZstdError:
         raise Error("is a damaged zstd file") from None
+    if not frame.eof:
+        raise Error("is a zstd file that is cut off")
 
 
 def _from_gzip(file: IO[bytes], size: int) -> Iterator[bytes]:
@@ -104,7 +128,7 @@ def _within_limit(unpacked: Iterator[bytes], kind: str) -> Iterator[bytes]:
             raise Error(f"unpacks to over {limits.DECOMPRESSED_BYTES // limits.MB:,} MB, which is past the limit")
         yield chunk
     if not total:
-        raise Error(f"is a {kind} file that is empty or cut off")
+        raise Error(f"is a {kind} file that is empty")
 
 
 def signature(path: Path) -> Signature | None:
