@@ -1,11 +1,10 @@
 """Finds the end of a JSON value that is laid out over many lines, in any way, by counting its brackets."""
 
+import json
 import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import compress
-
-import msgspec
 
 from toolrows import limits
 from toolrows.errors import Error
@@ -16,11 +15,12 @@ _STRING = re.compile(rb'"[^"\n]*"')
 
 
 def is_unfinished(data: bytes) -> bool:
-    """Whether this is the start of a JSON value, and only the rest of it is missing."""
+    """Whether these whole lines are the start of a JSON value, and only its later lines are missing."""
+    text = data.decode(errors="replace") + "\n"
     try:
-        msgspec.json.decode(data + b"\n", type=msgspec.Raw)
-    except msgspec.DecodeError as error:
-        return "truncated" in str(error)
+        json.loads(text, parse_int=str)  # `int` refuses a very long number
+    except json.JSONDecodeError as error:
+        return error.pos == len(text)
     except RecursionError:
         pass
     return False
