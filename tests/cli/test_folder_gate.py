@@ -8,6 +8,8 @@ import pytest
 import zstandard
 from support import jsonl, prompt, reply, run
 
+from toolrows.cli import batch
+
 PACKERS = {".gz": gzip.compress, ".zst": zstandard.compress}
 # Long and unlike itself, so that half of it still unpacks to whole turns.
 LONG_RUN = jsonl(*([prompt("p"), reply(random.Random(seed).randbytes(2_000).hex())] for seed in range(100))).encode()
@@ -35,10 +37,7 @@ def test_a_packed_run_is_known_by_its_bytes(folder):
     assert "gzip file that is cut off" in run("summary", folder, "--check", status=1).stderr
 
 
-def test_a_session_that_is_listed_but_cannot_be_loaded(folder, monkeypatch, capfd):
-    from toolrows import cli
-    from toolrows.cli import batch
-
+def test_a_session_that_is_listed_but_cannot_be_loaded(folder, monkeypatch):
     path = folder / "run.jsonl"
     path.write_bytes(LONG_RUN)
     listed = batch.sessions
@@ -49,14 +48,17 @@ def test_a_session_that_is_listed_but_cannot_be_loaded(folder, monkeypatch, capf
         return found
 
     monkeypatch.setattr(batch, "sessions", list_then_delete)
-    assert cli.run(["summary", str(folder), "--check"]) == 1
-    assert "not every session could be checked" in capfd.readouterr().err
+    assert "not every session could be checked" in run("summary", folder, "--check", status=1).stderr
 
 
-@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() == 0, reason="needs permissions to apply")
-def test_a_folder_that_cannot_be_read(folder):
-    (folder / "closed").mkdir(mode=0)
-    try:
-        assert "not every run could be checked" in run("summary", folder, "--check", status=1).stderr
-    finally:
-        (folder / "closed").chmod(0o700)
+def test_a_folder_that_cannot_be_read(folder, monkeypatch):
+    closed, scandir = folder / "closed", os.scandir
+    closed.mkdir()
+
+    def refusing(path):  # permissions do not hold for root
+        if path == str(closed):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    assert "not every run could be checked" in run("summary", folder, "--check", status=1).stderr
