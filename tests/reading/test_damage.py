@@ -233,3 +233,21 @@ def test_a_mutated_record_breaks_nothing_else(pattern, intruder, data):
     assert neighbours <= set(ids(session))
     assert not re.search("<img src=x|<script>", toolrows.to_html(session) + toolrows.to_page(session))
     assert not re.search("[\x1b\x07\x9b]", printed(session) + toolrows.to_markdown(session))
+
+
+def test_many_waiting_calls_with_one_id_each_get_a_result():
+    uses = [use("same", "Bash", {"command": f"echo {number}"}) for number in range(12)]
+    results = [result("same", str(number)) for number in reversed(range(12))]
+    session = session_of(prompt("p"), *uses, *results)
+    assert [row.output for row in session.rows] == [str(number) for number in range(12)]
+
+
+def test_nesting_past_the_limit_is_said():
+    def warnings(depth):
+        agents = [
+            use(str(level), "Agent", {}) | {"parent_tool_use_id": str(level - 1)} for level in range(1, depth + 1)
+        ]
+        return " ".join(session_of(prompt("p"), use("0", "Agent", {}), *agents).warnings)
+
+    assert "nested over" not in warnings(limits.SUB_AGENT_LEVELS)
+    assert "nested over" in warnings(limits.SUB_AGENT_LEVELS + 1)

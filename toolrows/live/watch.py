@@ -8,7 +8,7 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
-from toolrows import updates
+from toolrows import limits, updates
 from toolrows.errors import Error
 from toolrows.harnesses.registry import BY_NAME
 from toolrows.model.session import Session
@@ -21,11 +21,8 @@ from toolrows.rows.assembly import Assembly
 
 POLL_SECONDS = 0.02
 
-_ABANDONED_SECONDS = 3_600
-_COPIED_SECONDS = 10
 _AGE_CHECK_SECONDS = 1.0
-_REWRITING_SECONDS = 1.0
-_LATEST_ENTRIES = 50
+_LATEST_ENTRIES = 50  # that are looked at for the time of the last record
 
 
 class Watch:
@@ -138,7 +135,7 @@ class Watch:
             return False
         if self._shrank_at is None:
             self._shrank_at = time.monotonic()
-        return time.monotonic() - self._shrank_at < _REWRITING_SECONDS
+        return time.monotonic() - self._shrank_at < limits.REWRITING_SECONDS
 
     def _newer_file(self) -> Path | None:
         path = self.source.path
@@ -149,14 +146,16 @@ class Watch:
         return harness.newer_file(path, transcript.id)
 
     def _has_gone_quiet(self) -> bool:
-        """A killed session leaves no mark but its age. A copy of one is a new file that holds old times."""
+        """A killed session writes no ending, so only its age tells. A copy has a new date, so its records count too."""
         now = time.time()
         if self.source.closed or self.source.path is None or now < self._age_check_due:
             return False
         self._age_check_due = now + _AGE_CHECK_SECONDS
         quiet = now - self.source.last_written()
         recorded = _latest_time(self.source.transcript) or now
-        return quiet > _ABANDONED_SECONDS or (quiet > _COPIED_SECONDS and now - recorded > _ABANDONED_SECONDS)
+        if now - recorded > limits.ABANDONED_SECONDS:
+            return quiet > limits.COPIED_SECONDS
+        return quiet > limits.ABANDONED_SECONDS
 
     def _assemble(self) -> None:
         """Most polls find nothing, and must not pay for a new session."""

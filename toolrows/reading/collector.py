@@ -6,6 +6,7 @@ A part is one text, reasoning or call of a model's reply, known by a key that th
 from collections.abc import Hashable
 from typing import Any, Literal
 
+from toolrows import limits
 from toolrows.data.values import parsed
 from toolrows.model.calls import Call, Message
 from toolrows.reading import markup
@@ -15,8 +16,6 @@ from toolrows.reading.transcript import Transcript
 TextKind = Literal["reply", "reasoning"]
 CUT_NOTE = "The arguments were cut off, so the call did not run."
 GROWTH_WORTH_SHOWING = 1 / 64
-_LONG_TEXT_CHARS = 50_000
-_LONG_ARGUMENTS_CHARS = 2_000
 
 
 class Part:
@@ -48,7 +47,7 @@ class Part:
         if not self.has_new_delta or self.closed or len(self.pieces) < 2:
             return False
         size = len(self.pieces[0])
-        is_long = size > (_LONG_ARGUMENTS_CHARS if self.kind == "call" else _LONG_TEXT_CHARS)
+        is_long = size > (limits.STREAMED_ARGUMENTS_CHARS if self.kind == "call" else limits.STREAMED_TEXT_CHARS)
         return is_long and self.added < size * GROWTH_WORTH_SHOWING
 
 

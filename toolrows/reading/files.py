@@ -21,7 +21,6 @@ NO_SUB_AGENT = "A sub-agent's transcript is not with this one, so its calls are 
 NO_SPILL = "An output was saved whole in a file that is not with this transcript."
 PACKED_ENDINGS = (".zst", ".gz")
 _ZSTD_STEP_BYTES = 2_048  # of packed input at a time, which can unpack to 32,768 times as much
-_CHECKED_BYTES = 16_384  # at each end of what has been read
 _FIRST_SLICE_BYTES = 1 << 17
 _OVERLAP_BYTES = 8_192
 
@@ -172,8 +171,8 @@ class Tail:
             raise Replaced
         for chunk in new:
             self._offset += len(chunk)
-            self._first += chunk[: _CHECKED_BYTES - len(self._first)]
-            self._last = (self._last + chunk[-_CHECKED_BYTES:])[-_CHECKED_BYTES:]
+            self._first += chunk[: limits.RECHECKED_BYTES - len(self._first)]
+            self._last = (self._last + chunk[-limits.RECHECKED_BYTES :])[-limits.RECHECKED_BYTES :]
             framer.feed(chunk)
             yield
         framer.flush()

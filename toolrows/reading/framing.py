@@ -20,7 +20,6 @@ NOT_JSON = "skipped a line that is not valid JSON"
 DAMAGED = "skipped JSON that is cut off or damaged"
 _EVENT_FIELDS = (b"data:", b"event:", b"id:", b"retry:", b":")
 _FIRST_EVENT = re.compile(rb"data: ?[{\[]")
-_STRAY_BYTES = 1 << 16
 _OPENING_LINES = 4  # so many lines must read as the start of one value before they are taken for a document
 
 
@@ -50,7 +49,8 @@ class Framer:
     def feed(self, chunk: bytes) -> None:
         self._take(self._lines.feed(chunk))
         partial = self._lines.partial
-        if not self.line and len(partial) > _STRAY_BYTES and b"{" not in partial[:_STRAY_BYTES]:
+        limit = limits.UNRECOGNISED_BYTES
+        if not self.line and len(partial) > limit and b"{" not in partial[:limit]:
             raise Error("is not a transcript: it does not hold JSON")
 
     def flush(self) -> None:

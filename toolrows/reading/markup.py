@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from toolrows import limits
 from toolrows.data.values import arguments_of, decode, first_string, obj, objects, parsed, string
 from toolrows.text.patterns import lazy
 
@@ -18,10 +19,7 @@ _CALL = lazy(rf'<{_PREFIX}invoke name="([^"\n]{{1,200}})">|<function=([^>\s]{{1,
 _PARAMETER = lazy(rf'<{_PREFIX}parameter(?: name="([^"\n]{{1,200}})"( string="(?:true|false)")?|=([^>\s]{{1,200}}))>')
 _PARAMETER_END = lazy(rf"</{_PREFIX}parameter>")
 _CODE = lazy(r"^ {0,8}(`{3,}|~{3,})|(`+)", re.MULTILINE)
-_CLOSERS_TRIED = 8  # a closing tag may sit inside a JSON string
-_OPENERS_TRIED = 200
 _LONGEST_TAG = 240
-_LONGEST_CODE_SPAN = 2000
 
 
 class WrittenCall(Struct):
@@ -82,13 +80,13 @@ def _blocks(text: str) -> list[_Block]:
         closers[closer[1]].append(closer.span())
     blocks: list[_Block] = []
     position = misses = 0
-    while misses < _OPENERS_TRIED and (opener := _next_opener(text, position)):
+    while misses < limits.MARKUP_OPENERS and (opener := _next_opener(text, position)):
         wrapper, invoke = opener.groups()
         spans = closers[wrapper or invoke]
         body_start = opener.start() if invoke else opener.end()  # a bare `invoke` tag is itself the call
         first = bisect_right(spans, (opener.end(), 0))
         position = opener.end()
-        for start, end in spans[first : first + _CLOSERS_TRIED]:
+        for start, end in spans[first : first + limits.MARKUP_CLOSERS]:  # one may sit inside a JSON string
             if calls := _calls(text[body_start:start]):
                 blocks.append(_Block(opener.start(), end, calls))
                 position = end
@@ -117,9 +115,9 @@ def _after_code(text: str, opening: re.Match[str]) -> int:
     if fence:
         closing = re.compile(rf"^ {{0,8}}{fence[:50]}{fence[0]}*[ \t]*$", re.MULTILINE).search(text, start)
         return closing.end() if closing else len(text)
-    limit = text.find("\n", start, start + _LONGEST_CODE_SPAN)
+    limit = text.find("\n", start, start + limits.CODE_SPAN_CHARS)
     if limit < 0:
-        limit = start + _LONGEST_CODE_SPAN
+        limit = start + limits.CODE_SPAN_CHARS
     close = text.find(backticks, start, limit)
     if close < 0:
         return start

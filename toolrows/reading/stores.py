@@ -76,5 +76,5 @@ def choose(sessions: list[StoredSession], wanted: str | None) -> str:
     if len(found) == 1:
         return found[0]
     if found:
-        raise Error(f"has several sessions that start with {wanted!r}: {', '.join(found[:10])}")
+        raise Error(f"has several sessions that start with {wanted!r}, such as {', '.join(found[:10])}")
     raise Error(f"has no session {wanted!r}" if wanted else "holds no sessions")

@@ -17,7 +17,6 @@ from toolrows.reading.warnings import Warnings
 E = TypeVar("E", Call, Message)
 
 _UNANSWERED: dict[TurnState, Outcome] = {"done": "no_output", "cancelled": "cancelled", "failed": "turn_failed"}
-_REPEATS_SEARCHED = 8
 
 
 class Transcript:
@@ -44,7 +43,8 @@ class Transcript:
         self.finished: Session | None = None  # a saved session, which takes the place of all entries
         self._keys = Keys()
         self._claimed: set[str] = set()
-        self._calls: dict[str, list[Call]] = {}
+        self._latest_calls: dict[str, Call] = {}  # by id
+        self._unanswered: dict[str, list[Call]] = {}  # by id; `find_call` drops those that have been answered since
         self._early_results: dict[str, tuple[Result, str]] = {}
 
     # Looking things up
@@ -85,13 +85,12 @@ class Transcript:
 
     def find_call(self, call_id: str) -> Call | None:
         """The latest unanswered call with this id, or else the latest of all. Ids can repeat."""
-        calls = self._calls.get(call_id)
-        if calls is None:
-            return None
-        for call in reversed(calls[-_REPEATS_SEARCHED:]):
-            if call.output is None:
-                return call
-        return calls[-1]
+        calls = self._unanswered.get(call_id)
+        while calls and calls[-1].output is not None:
+            calls.pop()
+        if calls:
+            return calls[-1]
+        return self._latest_calls.get(call_id)
 
     def opening(self) -> str | None:
         """The first prompt that says something: a bare slash command does not."""
@@ -208,7 +207,8 @@ class Transcript:
     def _register(self, call: Call, turn: Draft) -> None:
         call.id = call.id or f"call-{call.key}"
         call.harness = call.harness or self.harness
-        self._calls.setdefault(call.id, []).append(call)
+        self._latest_calls[call.id] = call
+        self._unanswered.setdefault(call.id, []).append(call)
         if call.output is None and call.state is None:
             call.state = "running"
             turn.waiting[call.key] = call
@@ -220,6 +220,8 @@ class Transcript:
         line = [parent]
         while (key := line[-1].parent) is not None and isinstance(above := self.entries[key], Call):
             line.append(above)
+        if len(line) > limits.SUB_AGENT_LEVELS:
+            self.warnings.add(f"calls nested over {limits.SUB_AGENT_LEVELS} deep are shown at that level", where="")
         return line[-limits.SUB_AGENT_LEVELS :][0]
 
     # Changing entries

@@ -1,7 +1,8 @@
 """What was skipped while reading, and where. Repeats of one problem share a line."""
 
-_PROBLEMS = 30
-_PLACES = 3
+from toolrows import limits
+
+_PLACES_NAMED = 3
 
 
 class Warnings:
@@ -16,13 +17,13 @@ class Warnings:
         return self.file
 
     def add(self, problem: str, where: str | None = None) -> None:
-        if problem not in self._found and len(self._found) >= _PROBLEMS:
+        if problem not in self._found and len(self._found) >= limits.WARNING_KINDS:
             problem = "skipped other input"
         places, count = self._found.get(problem, ([], 0))
         if where is None:
             where = self.here()
         if where not in places:
-            self._found[problem] = [*places, where][:_PLACES], count + 1
+            self._found[problem] = [*places, where][:_PLACES_NAMED], count + 1
 
     def unknown(self, what: str, kind: object) -> None:
         # A name that is not a short word may be anything, and is left out rather than cut.
@@ -32,6 +33,8 @@ class Warnings:
     def lines(self) -> list[str]:
         result = []
         for problem, (places, count) in self._found.items():
-            where = ", ".join(filter(None, places)) + (f" and {count - _PLACES} more" if count > _PLACES else "")
+            where = ", ".join(filter(None, places)) + (
+                f" and {count - _PLACES_NAMED} more" if count > _PLACES_NAMED else ""
+            )
             result.append(f"{where}: {problem}" if where else problem)
         return result
