@@ -13,9 +13,9 @@ from textual.screen import Screen
 
 from toolrows.browse.keys import key
 from toolrows.browse.prompt import Prompt
-from toolrows.browse.reading import Opener
-from toolrows.browse.session import SessionScreen
+from toolrows.browse.session_screen import SessionScreen
 from toolrows.browse.settings import Scope, Settings
+from toolrows.browse.snapshots import Opener
 
 _SWITCH_SECONDS = 0.0005
 
@@ -53,7 +53,7 @@ class Browser(App[str]):
 
 def run(browser: Browser) -> str | None:
     """Runs in the terminal, and restores it even if the process is told to end."""
-    # A key passes through three threads, and each waits this long for one that is reading.
+    # A key press passes through three threads. Each can be held up for one switch interval by the reading thread.
     sys.setswitchinterval(_SWITCH_SECONDS)
 
     async def guarded() -> str | None:

@@ -49,7 +49,7 @@ class Changes(Document[Node]):
         return (self.outline[-1].section <= _OPEN_FILES) == (self.expanded is None)
 
     def call(self, entry: Entry[Node]) -> Row | None:
-        """The last call that had a hand in it."""
+        """The last call that changed this file or hunk."""
         part = entry.node
         if not isinstance(part, Part) or self.opens(entry):
             return None

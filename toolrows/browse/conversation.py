@@ -58,7 +58,7 @@ def _add(entries: list[Entry[Node]], nodes: Iterable[Node], *, turn: int, depth:
             entry.size = len(entries) - position
 
 
-def _sort(item: Item) -> Hashable:
+def _card_kind(item: Item) -> Hashable:
     if isinstance(item, Message):
         return frozenset(_FENCED_LANGUAGE.findall(item.text))
     path = item.files[0].path if item.files else item.path or ""
@@ -126,14 +126,14 @@ class Conversation(Document[Node]):
         above = [turn_line(entry.section)] if entry.starts_section else []
         return Drawn(above + lines, head=len(above), pinned=lines[0] if isinstance(entry.node, Row) else None)
 
-    def rehearse(self, outline: Outline[Node]) -> Iterator[None]:
-        """Draws one card of each sort, unseen. Loading a language's colours takes longer than a key may."""
+    def warm_up(self, outline: Outline[Node]) -> Iterator[None]:
+        """Draws one card of each kind, unseen. Loading a language's colours takes longer than a key may."""
         writer = replace(self.writer, opens="all")
-        sorts = set()
+        kinds = set()
         for entry in outline.entries:
             node = entry.node
-            if not isinstance(node, Fold) and (sort := _sort(node)) not in sorts:
-                sorts.add(sort)
+            if not isinstance(node, Fold) and (kind := _card_kind(node)) not in kinds:
+                kinds.add(kind)
                 list(writer.card(node, ROW_CELLS) if isinstance(node, Row) else writer.message(node, ROW_CELLS))
                 yield
 

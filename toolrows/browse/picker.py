@@ -18,7 +18,7 @@ from toolrows.browse.bars import Bar, divider, rule
 from toolrows.browse.document import Document, Drawn, Entry, Outline
 from toolrows.browse.keys import key
 from toolrows.browse.pane import Pane
-from toolrows.browse.session import SessionScreen
+from toolrows.browse.session_screen import SessionScreen
 from toolrows.browse.settings import Scope, Settings
 from toolrows.browse.summary import Summary
 from toolrows.browse.viewport import Viewport
@@ -31,7 +31,7 @@ from toolrows.writers.terminal.segments import Line, beside, cells, clip, pad, p
 
 _SIDE_BY_SIDE_CELLS = 110
 _BATCH_SECONDS = 0.05
-_RESTING_SECONDS = 0.04  # a cursor that only passes over a session does not have it read
+_RESTING_SECONDS = 0.04  # a session is read only once the cursor has rested on it this long
 
 
 class _Sessions(Document[Found]):

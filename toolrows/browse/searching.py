@@ -130,7 +130,7 @@ class Finder:
         search.outline = outline
 
         def work() -> Iterator[bool | None]:
-            """True for the first match, and again at the end."""
+            """Yields True when the first match is found, and again when the scan ends."""
             waiting = True
             for found in search.scan(outline, start):
                 if found and waiting:

@@ -11,7 +11,7 @@ from toolrows.browse.changes import Changes
 from toolrows.browse.conversation import Conversation, is_failure
 from toolrows.browse.document import Outline
 from toolrows.browse.pane import Pane
-from toolrows.browse.reading import Snapshot
+from toolrows.browse.snapshots import Snapshot
 from toolrows.browse.summary import Summary
 from toolrows.browse.viewport import Viewport
 from toolrows.model.session import Row
@@ -62,7 +62,7 @@ class Tabs:
         self.pane.redraw()
         self.review()
         if not settled and not snapshot.loading:
-            background.start(self.pane, "rehearse", partial(self.conversation.rehearse, snapshot.outline))
+            background.start(self.pane, "warm_up", partial(self.conversation.warm_up, snapshot.outline))
 
     def review(self) -> None:
         """Brings the tab on screen up to date. A part of a session has no verdict, so this waits for the whole."""

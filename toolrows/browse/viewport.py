@@ -33,7 +33,7 @@ class Viewport(Generic[T]):
 
     @property
     def entry(self) -> Entry[T] | None:
-        """The one under the cursor."""
+        """The entry under the cursor."""
         if not self.document.outline:
             return None
         return self.document.outline[self.cursor]
@@ -204,7 +204,7 @@ class Viewport(Generic[T]):
             return
         self.cursor = self.document.shown(self.cursor)
         head = self._head(self.cursor)
-        if head.line - y >= self._length(self.cursor):  # what was on screen of it is gone
+        if head.line - y >= self._length(self.cursor):  # the part of the entry that was on screen is gone
             y = 0
         self.top = self._moved(head, -min(y, self.height - 1))
 

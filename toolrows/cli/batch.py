@@ -21,7 +21,7 @@ def sessions(options: Namespace) -> tuple[list[Found], list[str]]:
         raise UsageError("--title names one session, and this is a folder or store")
     searched = sources.catalogue(options, options.source)
     searched.report = output.tell
-    searched.finds_titles = False  # each session is loaded whole, and then has its own
+    searched.finds_titles = False  # loading each session gives its title anyway
     found = list(sources.sessions_in(searched))
     return found, searched.gaps
 

@@ -16,8 +16,8 @@ from toolrows.opening import open_source, reader_for
 
 if TYPE_CHECKING:
     from toolrows.browse.app import Browser
-    from toolrows.browse.reading import Opener
     from toolrows.browse.settings import Scope
+    from toolrows.browse.snapshots import Opener
 
 _NEEDS_TERMINAL = "browse needs a terminal, for its keys and its screen; `toolrows show` prints"
 
@@ -66,9 +66,9 @@ def _start(options: Namespace, piped: int | None) -> "Opener | list[Scope]":
     from toolrows.browse.settings import Scope
 
     if piped is not None and options.source in (None, "-") and not (options.session or options.all):
-        from toolrows.reading.pipes import Piped
+        from toolrows.reading.pipes import PipeSource
 
-        return partial(Piped, reader_for, descriptor=piped)
+        return partial(PipeSource, reader_for, descriptor=piped)
     if sources.is_url(options):
         return partial(sources.attached, options)
     if sources.is_one(options):

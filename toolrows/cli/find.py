@@ -63,10 +63,10 @@ def listing(options: Namespace) -> None:
 
 
 def _changing(options: Namespace, sessions: Iterable[Found]) -> Iterator[Found]:
-    from toolrows.finding import changed
+    from toolrows.finding.search import changed_file, file_clue
 
     wanted = Filter(files=tuple(os.path.abspath(path) if path.startswith("..") else path for path in options.file))
-    matches = _matching(options, sessions, changed.clue(wanted), lambda session: changed.changes(session, wanted))
+    matches = _matching(options, sessions, file_clue(wanted), lambda session: changed_file(session, wanted))
     return (found for found, _ in matches)
 
 

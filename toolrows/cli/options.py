@@ -4,7 +4,7 @@ import argparse
 import sys
 from typing import Any
 
-# What shared code finds for an option that a command does not have.
+# Defaults for the options that a command lacks, so that shared code can read any of them.
 ABSENT = {"title": None, "workspace": None, "call": None} | dict.fromkeys(
     ("failed", "expand", "full", "raw", "fold"), False
 )

@@ -67,4 +67,4 @@ def _one_session(options: Namespace) -> Found | None:
 def _check_start(source: Source) -> None:
     """Refuses now what cannot be read, without waiting for all of a long session."""
     if source.pump_slice():
-        source.pump_slice()  # only this one finds the end of a short file
+        source.pump_slice()  # a short file is refused only at its end, which the second slice reaches

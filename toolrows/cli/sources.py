@@ -90,9 +90,9 @@ def piped(options: Namespace, waits: bool = True) -> Source | None:
     redirected = stat.S_ISFIFO(mode) or stat.S_ISREG(mode) or stat.S_ISSOCK(mode)
     if options.source != "-" and (options.source or options.session or not redirected):
         return None
-    from toolrows.reading.pipes import Piped
+    from toolrows.reading.pipes import PipeSource
 
-    source = _named(Piped(reader_for), options)
+    source = _named(PipeSource(reader_for), options)
     source.patience = _A_PAUSE_SECONDS
     source.pump()
     while not source.ended and (waits or source.transcript.is_empty):

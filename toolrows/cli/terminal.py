@@ -102,7 +102,7 @@ class Terminal:
 
 
 def _ask_background() -> str:
-    """Asks for the background colour, then for something that every terminal answers, so as not to wait in vain."""
+    """Asks for the background colour. A second query, which every terminal answers, shows when to stop waiting."""
     answer = b""
     if sys.platform != "win32":
         import select

@@ -51,7 +51,7 @@ class Found(Struct):
 class _Candidate(Struct):
     path: Path
     date: float
-    read: Callable[[], Found | None]  # learns the rest
+    read: Callable[[], Found | None]  # opens it, to learn its id, title and workspace
 
 
 def usual_places() -> list[Path]:
@@ -169,7 +169,8 @@ class Catalogue:
                 feed.framer.feed(chunk)
                 if transcript.is_auxiliary or (transcript.workspace and not self._wanted(transcript.workspace)):
                     return None
-                if count.bit_count() == 1 and _has_opening(feed):  # asked ever less often, as it looks at all so far
+                # Only after chunks 1, 2, 4, 8 and so on, because the test looks at all that has been read.
+                if count.bit_count() == 1 and _has_opening(feed):
                     if self.finds_titles:
                         _read_titles(path, feed)
                     break

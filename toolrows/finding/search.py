@@ -1,6 +1,10 @@
-"""Finds text in sessions, with no index. Raw bytes are scanned first, and only a session that may match is read."""
+"""Finds the sessions that hold a text or changed a file.
+
+There is no index. Raw bytes are scanned first, and only a session that may match is read.
+"""
 
 import json
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,15 +16,18 @@ from msgspec import Struct
 from toolrows.errors import Error
 from toolrows.finding.catalogue import Found
 from toolrows.harnesses.registry import BY_NAME
+from toolrows.model.changes import FileDiff
+from toolrows.model.net import NetFile
 from toolrows.model.session import Item, Row, Session, walk
 from toolrows.opening import open_store
 from toolrows.reading import files
 from toolrows.rows import texts
+from toolrows.rows.filters import Filter
 from toolrows.text import words
 from toolrows.writers.parallel import cores
 
 _SNIPPET_CHARS = 60
-_NEEDLE_CHARS = 200
+_NEEDLE_CHARS = 200  # the scan of raw bytes looks for this much of a query; the session is then searched for all of it
 
 
 class Hit(Struct):
@@ -101,3 +108,21 @@ def candidates(sessions: Iterable[Found], query: str) -> Iterator[tuple[Found, b
             while pending and (len(pending) > 2 * cores() or pending[0][1].done()):
                 yield pending[0][0], pending.popleft()[1].result()
         yield from ((found, verdict.result()) for found, verdict in pending)
+
+
+def file_clue(wanted: Filter) -> str:
+    """The longest literal part of the wanted file's name, which any transcript that changed it must hold."""
+    if len(wanted.files) != 1:
+        return ""
+    name = re.split(r"[\\/]", wanted.files[0].rstrip("/\\"))[-1]
+    return max(re.split(r"[*?]|\[.*\]", name), key=len)
+
+
+def changed_file(session: Session, wanted: Filter) -> bool:
+    """An edit that was applied counts even if it was undone later, and so does a change that a command made."""
+    edited = [file for row in session.rows if row.outcome == "ok" for file in row.files]
+    return _includes(edited, wanted, session) or _includes(session.changes, wanted, session)
+
+
+def _includes(files: Iterable[FileDiff | NetFile], wanted: Filter, session: Session) -> bool:
+    return wanted.takes_any((path for file in files for path in (file.path, file.source) if path), session.workspace)

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 import msgspec
 from msgspec.structs import replace
 
-from toolrows.live.served import ServedSession
+from toolrows.live.served_session import ServedSession
 from toolrows.live.versions import Position
 
 KEEPALIVE_SECONDS = 10.0

@@ -23,7 +23,7 @@ from toolrows.finding.catalogue import Found
 from toolrows.live import events
 from toolrows.live.guard import Guard
 from toolrows.live.listing import Listing, address_of
-from toolrows.live.served import ServedSession
+from toolrows.live.served_session import ServedSession
 from toolrows.opening import open_source
 
 _UNBUFFERED = {"X-Accel-Buffering": "no"}

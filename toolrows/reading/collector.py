@@ -10,8 +10,7 @@ from toolrows import limits
 from toolrows.data.values import parsed
 from toolrows.model.calls import Call, Message
 from toolrows.reading import markup
-from toolrows.reading.drafts import Place
-from toolrows.reading.transcript import Transcript
+from toolrows.reading.transcript import Place, Transcript
 
 TextKind = Literal["reply", "reasoning"]
 CUT_NOTE = "The arguments were cut off, so the call did not run."

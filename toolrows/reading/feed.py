@@ -18,7 +18,7 @@ _NOT_A_TRANSCRIPT = "is not a transcript in any format that toolrows reads"
 
 
 class Feed:
-    """It is given either the reader, or a way to recognise which one is needed."""
+    """Takes either a reader, or a function that recognises from a record which reader is needed."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class Feed:
             self._stray()
 
     def hand_to(self, kind: type[Reader], records: list[Json]) -> None:
-        """For records whose format is known. It names the session, even if a prompt came first in another."""
+        """Reads records of a known format. That format becomes the session's harness, even if another came first."""
         if kind not in self._readers:
             self.transcript.harness = kind.harness
             self._readers[kind] = kind(self.transcript, self.path)
@@ -125,7 +125,7 @@ class Feed:
                 raise Error(_NOT_A_TRANSCRIPT)
 
     def _stray_line(self) -> None:
-        """A build's log can be long before the agent starts."""
+        """Lines of other text have a higher limit than records, since a CI log can be long before the agent starts."""
         if self.reader is None:
             self._stray_lines += 1
             if self._stray_lines > limits.UNRECOGNISED_LINES:

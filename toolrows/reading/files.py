@@ -188,7 +188,7 @@ class Tail:
 
 def _small_at_first(pieces: Iterator[bytes]) -> Iterator[bytes]:
     """So that a view has its first screen before a whole chunk has been read."""
-    for piece in islice(pieces, 2):  # the first is only what was peeked at
+    for piece in islice(pieces, 2):  # two, because the first holds only the few bytes that were peeked at
         yield from (piece[start : start + _FIRST_SLICE_BYTES] for start in range(0, len(piece), _FIRST_SLICE_BYTES))
     yield from pieces
 

@@ -11,8 +11,9 @@ import msgspec
 from toolrows import limits
 from toolrows.data import values
 from toolrows.errors import Error
-from toolrows.reading import documents, logs
-from toolrows.reading.line_cutter import TOO_LONG, Lines
+from toolrows.reading import logs
+from toolrows.reading.line_cutter import TOO_LONG, LineCutter
+from toolrows.reading.multiline_json import MultilineJson, is_unfinished
 from toolrows.reading.warnings import Warnings
 
 DONE = {"type": "[DONE]"}
@@ -33,11 +34,11 @@ class Framer:
         self.line = 0
         self._splits = splits  # whether a document with this head is read an item at a time
         self._stray = stray  # told of each line of other text
-        self._lines = Lines()
+        self._lines = LineCutter()
         self._events: list[tuple[int, bytes]] | None = None  # the data of the current event, once there are events
         self._opening: list[bytes] = []  # lines that may be the start of a document
         self._prefix: re.Pattern[bytes] | None = None  # what a log puts before each line of that document
-        self._document: documents.Document | None = None
+        self._document: MultilineJson | None = None
 
     @property
     def unfinished(self) -> bool:
@@ -75,7 +76,7 @@ class Framer:
     def close(self) -> None:
         self._take(self._lines.close())
         last = self._lines.unended
-        self._lines = Lines()
+        self._lines = LineCutter()
         if last.startswith(b'{"') and not self.unfinished and self._events is None:
             self.line += 1
             self.record(last, "skipped the last line, which is cut off")
@@ -116,14 +117,14 @@ class Framer:
     def _other_line(self, line: bytes) -> None:
         if not line.startswith(b"{") and self.record(line):
             return
-        if documents.is_unfinished(line):
+        if is_unfinished(line):
             prefix = b""
             text = line
         else:
             prefix, text = logs.split_prefix(line)
         if text is not line and self.record(text):
             return
-        if text.lstrip().startswith((b"{", b"[")) and documents.is_unfinished(text):
+        if text.lstrip().startswith((b"{", b"[")) and is_unfinished(text):
             self._opening = [line]
             self._prefix = logs.prefix_pattern(prefix) if prefix else None
             return
@@ -142,14 +143,14 @@ class Framer:
         self._opening.append(line)
         lines = self._bare(self._opening)
         text = b"\n".join(lines)
-        if not documents.is_unfinished(text):
+        if not is_unfinished(text):
             if self.record(text):
                 self._opening = []
             else:
                 self._abandon_opening()
         elif len(lines) == _OPENING_LINES:
             self._opening = []
-            self._document = documents.Document(self._document_part, self._splits_at)
+            self._document = MultilineJson(self._document_part, self._splits_at)
             self._document.feed(lines)
 
     def _abandon_opening(self) -> None:
@@ -160,7 +161,7 @@ class Framer:
         self._skip(NOT_JSON)
         self._take(others)
 
-    def _continue_document(self, document: documents.Document, lines: list[bytes], start: int) -> int:
+    def _continue_document(self, document: MultilineJson, lines: list[bytes], start: int) -> int:
         """Returns how many lines it took. They are offered in growing batches, as a log may hold many documents."""
         position = start
         size = 32

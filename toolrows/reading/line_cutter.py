@@ -18,7 +18,7 @@ _HEAD_BYTES = 4
 TOO_LONG = b"\0too long"  # stands for a line that is past the limit
 
 
-class Lines:
+class LineCutter:
     def __init__(self) -> None:
         self.partial = bytearray()  # the line that has not ended yet
         self._head: bytes | None = b""  # the first bytes, until there are enough to tell what they are

@@ -1,8 +1,7 @@
 """Notices that several formats need, worded once."""
 
 from toolrows.model.calls import Message
-from toolrows.reading.drafts import Place
-from toolrows.reading.transcript import Transcript
+from toolrows.reading.transcript import Place, Transcript
 from toolrows.text import words
 
 _LABEL_CHARS = 200

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 class Pace:
-    """Cheap work is due again almost at once, and costly work after a rest that is as much longer."""
+    """After each run, the work rests for long enough that it takes at most `share` of the time."""
 
     def __init__(self, *, share: float = 0.05) -> None:
         self._share = share

@@ -15,7 +15,7 @@ from toolrows.reading.sources import Source
 _END = object()
 
 
-class Queued(Source):
+class QueuedSource(Source):
     def __init__(self, name: str, recognise: Recogniser | None = None) -> None:
         super().__init__(name, recognise)
         self.patience = 0.0  # seconds that one pump may spend waiting, in all
@@ -57,7 +57,7 @@ class Queued(Source):
         self.feed.framer.flush()
 
 
-class Piped(Queued):
+class PipeSource(QueuedSource):
     def __init__(self, recognise: Recogniser, descriptor: int = 0) -> None:
         super().__init__("standard input", recognise)
         self._descriptor = descriptor

@@ -5,18 +5,33 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec import Struct
+
 from toolrows import limits
 from toolrows.diffs.snapshots import Snapshots
 from toolrows.model.calls import Call, Image, Message, MessageKind, Outcome, Result
 from toolrows.model.session import Session, TurnState
 from toolrows.model.usage import Tokens
-from toolrows.reading.drafts import Draft, Place
 from toolrows.reading.keys import Keys
 from toolrows.reading.warnings import Warnings
 
 E = TypeVar("E", Call, Message)
 
 _UNANSWERED: dict[TurnState, Outcome] = {"done": "no_output", "cancelled": "cancelled", "failed": "turn_failed"}
+
+
+class Draft(Struct, eq=False):
+    """A turn that may still grow. Only the transcript changes its state."""
+
+    number: int
+    entries: list[Call | Message] = []
+    state: TurnState = "live"
+    model: str | None = None
+    usage: dict[Hashable, tuple[str, Tokens]] = {}  # by model reply, since formats repeat a reply's figures
+    waiting: dict[str, Call] = {}  # calls without a result, by key
+
+
+Place = Draft | Call | None  # a turn, a script or sub-agent, or the latest turn
 
 
 class Transcript:

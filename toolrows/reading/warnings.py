@@ -33,8 +33,8 @@ class Warnings:
     def lines(self) -> list[str]:
         result = []
         for problem, (places, count) in self._found.items():
-            where = ", ".join(filter(None, places)) + (
-                f" and {count - _PLACES_NAMED} more" if count > _PLACES_NAMED else ""
-            )
+            where = ", ".join(filter(None, places))
+            if count > _PLACES_NAMED:
+                where += f" and {count - _PLACES_NAMED} more"
             result.append(f"{where}: {problem}" if where else problem)
         return result

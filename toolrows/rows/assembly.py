@@ -13,8 +13,7 @@ from toolrows.model.calls import Call, Message
 from toolrows.model.session import Item, Row, Session, Turn, items_in
 from toolrows.model.usage import by_model
 from toolrows.reading import markup
-from toolrows.reading.drafts import Draft
-from toolrows.reading.transcript import Transcript
+from toolrows.reading.transcript import Draft, Transcript
 from toolrows.rows import finished, folding, growing, masking, numbering, places, sub_agents, titles
 from toolrows.rows.build import build
 

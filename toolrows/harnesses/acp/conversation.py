@@ -11,7 +11,7 @@ from toolrows.model.actions import Described
 from toolrows.model.calls import Call, Image, Json, Message
 from toolrows.model.usage import Tokens
 from toolrows.reading.collector import TextKind
-from toolrows.reading.drafts import Draft
+from toolrows.reading.transcript import Draft
 from toolrows.tools.table import plan
 
 _QUIET = frozenset(

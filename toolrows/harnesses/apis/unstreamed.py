@@ -8,8 +8,7 @@ from toolrows.harnesses.apis import items, usage
 from toolrows.model.calls import Call, Json, Message, MessageKind
 from toolrows.reading import notices
 from toolrows.reading.collector import CUT_NOTE
-from toolrows.reading.drafts import Draft, Place
-from toolrows.reading.transcript import Transcript
+from toolrows.reading.transcript import Draft, Place, Transcript
 
 _CONTENT_KEYS = frozenset("content parts text tool_calls function_call refusal reasoning_content".split())
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from toolrows.data.values import integer, number, obj, objects, string
 from toolrows.model.usage import Tokens
-from toolrows.reading.drafts import Place
-from toolrows.reading.transcript import Transcript
+from toolrows.reading.transcript import Place, Transcript
 
 # Anthropic bills these steps of a request, but leaves them out of its figures.
 _UNCOUNTED_STEPS = ("advisor_message", "compaction")

@@ -19,7 +19,7 @@ from toolrows.model.calls import Json
 from toolrows.reading import stores
 from toolrows.reading.feed import Feed
 from toolrows.reading.files import CHUNK
-from toolrows.reading.pipes import Queued
+from toolrows.reading.pipes import QueuedSource
 
 _WAITS = (0.25, 0.5, 1, 2, 4, 8)  # seconds before each new attempt; the last is repeated
 _STEADY_SECONDS = 5
@@ -31,7 +31,7 @@ class _Snapshot(Struct, kw_only=True):
     messages: list[Json]
 
 
-class Attached(Queued):
+class Attached(QueuedSource):
     def __init__(self, url: str, session: str | None, tell: Tell) -> None:
         self._client = Client(url)
         super().__init__(self._client.address)

@@ -13,8 +13,7 @@ from toolrows.model.calls import Call, Image, Json, Message
 from toolrows.model.usage import Tokens
 from toolrows.reading import notices
 from toolrows.reading.collector import Collector, Reply, TextKind
-from toolrows.reading.drafts import Place
-from toolrows.reading.transcript import Transcript
+from toolrows.reading.transcript import Place, Transcript
 
 TEXTS: dict[str, TextKind] = {"text": "reply", "reasoning": "reasoning"}
 

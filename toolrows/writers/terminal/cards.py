@@ -1,4 +1,4 @@
-"""One function per block."""
+"""Draws a call's card, with one function for each kind of block."""
 
 import sys
 from collections.abc import Iterable, Iterator

@@ -26,7 +26,7 @@ _GROWING_LINES = 6
 _DEEPEST_INDENT = 4
 
 
-class _News(Struct, frozen=True, kw_only=True):
+class _Unprinted(Struct, frozen=True, kw_only=True):
     """Something that the scrollback lacks, or has in an earlier state."""
 
     node: Node
@@ -40,7 +40,7 @@ class Follower:
         self._wanted = wanted
         self._redraws = redraws
         self._losses: list[str] = []  # notices that are still to be printed
-        self._news: dict[int, list[_News]] = {}
+        self._news: dict[int, list[_Unprinted]] = {}
         self._printed: dict[int, dict[str, object]] = {}  # by turn, how each node looked when it was printed
         self._first_seen: dict[str, float] = {}
         self._last_path: list[str] = []  # the keys of the last thing printed, and of the rows above it
@@ -91,7 +91,7 @@ class Follower:
                 return narrowed
         return replace(turn, items=())
 
-    def _news_in(self, turn: Turn) -> list[_News]:
+    def _news_in(self, turn: Turn) -> list[_Unprinted]:
         nodes = self._writer.top_nodes(turn)
         before = self._printed.get(turn.number, {})
         # What a fold has swallowed is forgotten, so that it is printed again if a rewind is taken back.
@@ -101,9 +101,9 @@ class Follower:
             first_held = self._first_held(nodes, printed)
         else:
             first_held = len(nodes)
-        news: list[_News] = []
+        news: list[_Unprinted] = []
         for position, node in enumerate(nodes):
-            news += self._news_of(_News(node=node, above=(), is_held=position >= first_held), printed)
+            news += self._news_of(_Unprinted(node=node, above=(), is_held=position >= first_held), printed)
         return news
 
     def _with_inner(self, nodes: Iterable[Node]) -> Iterator[Node]:
@@ -112,7 +112,7 @@ class Follower:
             if isinstance(node, Row) and node.items:
                 yield from self._with_inner(self._writer.inner_nodes(node))
 
-    def _news_of(self, news: _News, printed: dict[str, object]) -> list[_News]:
+    def _news_of(self, news: _Unprinted, printed: dict[str, object]) -> list[_Unprinted]:
         node = news.node
         inside = []
         if isinstance(node, Row) and node.items:
@@ -127,7 +127,10 @@ class Follower:
         return [news, *inside]
 
     def _first_held(self, nodes: Sequence[Node], printed: dict[str, object]) -> int:
-        """In a turn that is going on. A screen keeps the transcript's order, and a log does not wait for that."""
+        """The position, in a live turn, from which nodes are kept out of the scrollback for now.
+
+        A screen holds back all that follows a running call, to keep the transcript's order. A log does not.
+        """
         if self._writer.folds:
             return 1 if nodes and is_speech(nodes[0]) else 0
         first = len(nodes)
@@ -142,7 +145,7 @@ class Follower:
                 return position
         return first
 
-    def _is_due(self, news: _News, printed: dict[str, object], is_last: bool) -> bool:
+    def _is_due(self, news: _Unprinted, printed: dict[str, object], is_last: bool) -> bool:
         node = news.node
         if news.is_held and not is_last:
             return False
@@ -156,7 +159,7 @@ class Follower:
 
     # Drawing
 
-    def _print(self, news: _News, printed: dict[str, object], width: int) -> Iterator[Line]:
+    def _print(self, news: _Unprinted, printed: dict[str, object], width: int) -> Iterator[Line]:
         path = [*news.above, news.node]
         speech = is_speech(path[0])
         if self._last_path and (speech or self._after_speech):
@@ -179,7 +182,7 @@ class Follower:
         else:
             yield from hang(indent, self._writer.row(node, width, nested=False), indent)
 
-    def _moving(self, news: _News, width: int) -> list[Line]:
+    def _moving(self, news: _Unprinted, width: int) -> list[Line]:
         node = news.node
         depth = len(news.above)
         if isinstance(node, Row) and node.outcome == "running":

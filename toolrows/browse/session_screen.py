@@ -12,16 +12,16 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.screen import Screen
 
-from toolrows.browse import background, editor, frame, keys, reading
+from toolrows.browse import background, editor, keys, session_bars
 from toolrows.browse.bars import Bar, divider, rule
 from toolrows.browse.document import Expansion
 from toolrows.browse.help import Help
 from toolrows.browse.keys import key
 from toolrows.browse.pane import Pane, label
 from toolrows.browse.prompt import Prompt, Question
-from toolrows.browse.reading import Opener, Snapshot
 from toolrows.browse.searching import Finder
 from toolrows.browse.settings import Settings
+from toolrows.browse.snapshots import Opener, Snapshot, snapshots
 from toolrows.browse.tabs import Tabs
 from toolrows.errors import Error
 from toolrows.model.calls import Message
@@ -67,13 +67,13 @@ class SessionScreen(Screen[None]):
         self.finder = Finder(self.pane)
         self.prompt = Prompt(self._hints, settings.painter)
         self._rule = Bar(self._tab_line, settings.painter)
-        self._heading = Bar(lambda width: frame.heading(self.tabs.snapshot, width), settings.painter)
+        self._heading = Bar(lambda width: session_bars.heading(self.tabs.snapshot, width), settings.painter)
 
     def compose(self) -> ComposeResult:
         yield from (self._heading, self._rule, self.pane, divider(self._settings.painter), self.prompt)
 
     def on_mount(self) -> None:
-        work = partial(reading.snapshots, self._open_source, self._settings.redact)
+        work = partial(snapshots, self._open_source, self._settings.redact)
         self.call_after_refresh(background.start, self, "read", work, each=self._take, failed=self._lost)
 
     def _take(self, snapshot: Snapshot) -> None:
@@ -91,8 +91,8 @@ class SessionScreen(Screen[None]):
         self.prompt.show_message(words.capitalised(problem), theme.BAD)
 
     def on_pane_moved(self) -> None:
-        self.tabs.review()  # the width may be another
-        self.finder.look_again()  # and so may the outline
+        self.tabs.review()  # the width may have changed
+        self.finder.look_again()  # the outline may have changed
         self._rule.refresh()
         self.prompt.redraw()
 
@@ -105,14 +105,14 @@ class SessionScreen(Screen[None]):
         if self._problem:
             status = [Segment("cannot be read", theme.BAD)]
         else:
-            status = frame.status(self.tabs, self.finder)
+            status = session_bars.status(self.tabs, self.finder)
         return rule(self.tabs.line(), status, width)
 
     def _hints(self, width: int) -> Line:
         last = [("question_mark", "keys"), ("q", "back" if self._listed else "quit")]
         if self._problem and self.tabs.conversation.outline:
             return [Segment(" " + clip_start(label(self._problem).text, width - 2), theme.BAD)]
-        return keys.hint_line(frame.hints(self.tabs, self.finder), last, width)
+        return keys.hint_line(session_bars.hints(self.tabs, self.finder), last, width)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """While a question is being answered, keys are its own."""

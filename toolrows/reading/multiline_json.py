@@ -38,7 +38,7 @@ def _depth_change(brackets: bytes) -> int:
     return opened - (len(brackets) - opened)
 
 
-class Document:
+class MultilineJson:
     """Passes on the whole value, or, if `splits` says so of its head, the head and then each item of its long list.
 
     A session's export can be huge, and a cut one still has a beginning.

@@ -1,12 +1,12 @@
-"""What the lines around a session say."""
+"""What a session's heading, status line and line of hints say."""
 
 from collections.abc import Iterator
 
 from rich.segment import Segment
 
 from toolrows.browse.keys import Hint
-from toolrows.browse.reading import Snapshot
 from toolrows.browse.searching import Finder
+from toolrows.browse.snapshots import Snapshot
 from toolrows.browse.tabs import Tabs
 from toolrows.model.session import Row
 from toolrows.rows import captions, excerpts

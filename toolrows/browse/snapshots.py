@@ -16,7 +16,7 @@ from toolrows.rows.folding import Node
 
 Opener = Callable[[], Source]
 
-_READING_SHARE = 8  # times as long is spent reading as on laying out what has been read so far
+_READING_SHARE = 8  # while loading, this many times longer is spent on reading than on snapshots
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -32,7 +32,10 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
 
 def snapshots(open_source: Opener, redact: bool) -> Iterator[Snapshot | None]:
-    """One now and then while loading, and one for each later change. None only lets the caller stop."""
+    """Yields a snapshot now and then while loading, and one for each later change.
+
+    In between it yields None, which gives the caller a chance to stop.
+    """
     watch = Watch(open_source, redact)
     outliner = Outliner()
     still = Lock()
