@@ -1,6 +1,7 @@
 """git as the judge of a net change."""
 
 import subprocess
+from types import SimpleNamespace
 
 
 def put(folder, files):
@@ -33,6 +34,12 @@ def counts(pairs, folder):
     lines = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False).stdout.splitlines()
     found = {int(line.rpartition("/")[2]): tuple(map(int, line.split()[:2])) for line in lines}
     return [found.get(index, (0, 0)) for index in range(len(pairs))]
+
+
+def as_change(record):
+    """A record of `diff --json`, with the names that the library gives its parts."""
+    counts = (record["added"], record["removed"])
+    return SimpleNamespace(**record, source=record["from"], counts=counts, hunks=any(counts))
 
 
 def assert_agrees(changes, before, after, folder):

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import pty
 import queue
 import re
 import subprocess
@@ -165,8 +166,30 @@ def run_process(*arguments, status=0, stdin=None):
     return done
 
 
+def on_a_terminal(*arguments, **env):
+    ours, theirs = pty.openpty()
+    settings = os.environ | {"LINES": "10", "COLUMNS": "80"} | env
+    process = subprocess.Popen(
+        [*COMMAND, *map(str, arguments)], stdin=theirs, stdout=theirs, env=settings, start_new_session=True
+    )
+    os.close(theirs)
+    shown = b""
+    try:
+        while data := os.read(ours, 1 << 16):
+            shown += data
+    except OSError:
+        pass
+    assert process.wait() == 0
+    return shown.decode()
+
+
 def records(*arguments, **settings):
     return [json.loads(line) for line in run(*arguments, "--json", **settings).stdout.split("\n") if line]
+
+
+def exported(source, *options):
+    """The JSON export of a file."""
+    return run("export", source, *options, "--format", "json", "-o", "-").stdout
 
 
 def append(path, *more):

@@ -1,8 +1,7 @@
-"""Each command as a process, against a home folder that holds all four harnesses."""
+"""Each command, against a home folder that holds all four harnesses."""
 
 import json
 import os
-import pty
 import re
 import shutil
 import sqlite3
@@ -10,7 +9,20 @@ import subprocess
 
 import pytest
 from rich.cells import cell_len
-from support import COMMAND, DEMO, RECORDINGS, UPDATED, call, jsonl, prompt, recording, records, reply, run
+from support import (
+    COMMAND,
+    DEMO,
+    RECORDINGS,
+    UPDATED,
+    call,
+    jsonl,
+    on_a_terminal,
+    prompt,
+    recording,
+    records,
+    reply,
+    run,
+)
 
 import toolrows
 
@@ -168,23 +180,6 @@ def test_colour_and_encodings():
         stdin=jsonl(prompt("世界"), call("1", "Read", {"file_path": "a"})), env={"PYTHONIOENCODING": "ascii"}
     ).stdout
     assert plain.split("\n")[3:7] == ["Turn 1", "| ??", "", "1 = Read a"]
-
-
-def on_a_terminal(*arguments, **env):
-    ours, theirs = pty.openpty()
-    settings = os.environ | {"LINES": "10", "COLUMNS": "80"} | env
-    process = subprocess.Popen(
-        [*COMMAND, *map(str, arguments)], stdin=theirs, stdout=theirs, env=settings, start_new_session=True
-    )
-    os.close(theirs)
-    shown = b""
-    try:
-        while data := os.read(ours, 1 << 16):
-            shown += data
-    except OSError:
-        pass
-    assert process.wait() == 0
-    return shown.decode()
 
 
 def test_a_terminal_gets_a_pager_colour_and_links():

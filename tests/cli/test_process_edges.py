@@ -8,10 +8,7 @@ import time
 from contextlib import suppress
 
 import pytest
-from support import COMMAND, DEMO, call, jsonl, prompt
-
-from toolrows.errors import Error
-from toolrows.finding.catalogue import Catalogue
+from support import COMMAND, DEMO, call, jsonl, prompt, run
 
 TOOLROWS = shlex.join(COMMAND)
 
@@ -33,14 +30,11 @@ def test_one_line_and_no_traceback(line, message, tmp_path):
 
 
 def test_an_unreadable_session_folder_is_named(tmp_path, monkeypatch):
-    from toolrows.cli.sources import sessions_in
-
     def refuse(path):  # permissions do not stop the superuser, who may be running this
         raise PermissionError(13, "Permission denied", path)
 
     monkeypatch.setattr(os, "scandir", refuse)
-    with pytest.raises(Error, match=f"^{tmp_path} cannot be read: permission denied$"):
-        sessions_in(Catalogue([tmp_path]))
+    assert run("list", tmp_path, status=1).stderr == f"toolrows: {tmp_path} cannot be read: permission denied\n"
 
 
 def group_is_gone(process):

@@ -5,9 +5,8 @@ import random
 
 import pytest
 import scripted_agents as agents
-from gitting import assert_agrees
-
-from toolrows.rows.filters import Filter
+from gitting import as_change, assert_agrees
+from support import records
 
 SEEDS = range(int(os.environ.get("NET_SEEDS", "8")))
 AGENTS = [agents.Claude, agents.ClaudeSubAgent, agents.Codex, agents.OpenCode, agents.Pi]
@@ -96,5 +95,5 @@ def test_random_sessions_agree_with_git(kind, seed, tmp_path):
     unknowable = {"written"} if kind is agents.Pi else set() if script.reads else {"deleted"}
     assert {change.change for change in session.changes.inexact} <= unknowable
     (tmp_path / "turn").mkdir()
-    second_turn = Filter(turns=(range(2, 3),)).session(session)
-    assert_agrees(second_turn.changes, script.states[1], script.states[2], tmp_path / "turn")
+    second_turn = records("diff", "--turn", "2", stdin=script.agent.transcript())
+    assert_agrees(list(map(as_change, second_turn)), script.states[1], script.states[2], tmp_path / "turn")

@@ -7,11 +7,9 @@ import tracemalloc
 import pytest
 from gitting import applied
 from scripted_agents import Claude, ClaudeSubAgent, Codex, OpenCode, Pi
-from support import streamed
+from support import exported, records
 
 import toolrows
-from toolrows.rows.filters import Filter
-from toolrows.writers.records import document
 
 PATHS = ["a.py", "b.py", "d/a.py", "d/e/c", "d", "."]
 COMMANDS = [
@@ -64,15 +62,21 @@ def muddled(kind, seed):
 
 
 @pytest.mark.parametrize("kind", [Claude, ClaudeSubAgent, Codex, OpenCode, Pi], ids=lambda kind: kind.__name__)
-def test_muddled_sessions_give_well_formed_changes(kind):
+def test_muddled_sessions_give_well_formed_changes(kind, tmp_path):
+    source, saved = tmp_path / "transcript", tmp_path / "saved.json"
     for seed in range(int(os.environ.get("NET_SEEDS", "30"))):
-        session = muddled(kind, seed).session()
-        assert streamed(document(session)).history == session.history, seed
-        for turns in ((), (range(2, 4),), (range(1, 2), range(3, 4))):
-            changes = Filter(turns=turns).session(session).changes
-            assert len({change.path for change in changes}) == len(changes), seed
-            assert all(change.exact == (change.patch is not None) and change.calls for change in changes), seed
-            assert str(toolrows.to_html(changes)).count('class="tr-change"') == len(changes)
+        agent = muddled(kind, seed)
+        for _ in range(2):  # so that every turn asked for below exists
+            agent.prompt("More.")
+        source.write_text(agent.transcript())
+        saved.write_text(exported(source))
+        turns = ([], ["--turn=2-3"], ["--turn=1", "--turn=3"])[seed % 3]
+        changes = records("diff", source, *turns)
+        assert records("diff", saved, *turns) == changes, seed
+        assert len({change["path"] for change in changes}) == len(changes), seed
+        assert all(change["exact"] == (change["patch"] is not None) and change["calls"] for change in changes), seed
+        whole = toolrows.load(source).changes
+        assert str(toolrows.to_html(whole)).count('class="tr-change"') == len(whole)
 
 
 def test_a_path_cannot_add_a_file_to_the_patch(tmp_path):

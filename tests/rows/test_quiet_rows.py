@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from support import UPDATED, call, claude, printed, prompt, reply, session_of, words
 
 import toolrows
-from toolrows.rows import previews
 
 REFUSED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
 EDIT = {"file_path": "a.py", "old_string": "x", "new_string": "y"}
@@ -60,14 +59,18 @@ def test_a_long_prompt_is_folded_and_a_middling_one_is_not():
 
 
 def test_a_prompt_folded_inside_a_code_block_is_code_on_both_sides():
-    start, rest = previews.prompt_parts("Look:\n```py\n" + "x = 1\n" * 40 + "```\nWhy?")
-    assert start.endswith("x = 1\n```")
-    assert rest.startswith("```py\nx = 1")
+    html = str(toolrows.to_html(session_of(prompt("Look:\n```py\n" + "x = 1\n" * 40 + "```\nWhy?"))))
+    start, rest = html.split('class="tr-rest"')
+    code = [words("".join(re.findall("<pre>.*?</pre>", side, re.DOTALL))).count("x = 1") for side in (start, rest)]
+    assert (all(code), sum(code)) == (True, 40)
+    assert "Why?" in words(rest.rpartition("</pre>")[2])
 
 
 @given(st.lists(st.sampled_from(["word ", "\n", "x" * 300, "\n\n\n\n"]), min_size=10, max_size=80).map("".join))
 def test_folding_a_prompt_loses_no_text(text):
-    assert "".join("".join(previews.prompt_parts(text)).split()) == "".join(text.split())
+    markdown = toolrows.to_markdown(session_of(prompt(text)))
+    quoted = "".join(line[1:] for line in markdown.split("\n") if line.startswith(">"))
+    assert "".join(quoted.split()) == "".join(text.split())
 
 
 def test_a_described_command_follows_its_title_as_room_allows():

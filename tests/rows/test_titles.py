@@ -1,4 +1,6 @@
 import pytest
+from rollouts import asked, function, rollout
+from support import call, printed, prompt, session_of
 
 import toolrows
 
@@ -136,3 +138,80 @@ def test_a_tool_that_cannot_be_understood_still_has_its_row():
     row = toolrows.row("fragile", {"name": "x"}, "fine")
     assert (row.title, row.outcome) == ("Fragile x", "ok")
     assert "raised ZeroDivisionError" in toolrows.to_html(row)
+
+
+@pytest.mark.parametrize(
+    ("statuses", "title"),
+    [
+        (("completed", "pending", "in_progress"), "Update todos: c (1 of 3 done)"),
+        (("completed", "pending", "pending"), "Update todos: b (1 of 3 done)"),
+        (("completed",) * 3, "Update todos: c (3 of 3 done)"),
+    ],
+)
+def test_todos_name_a_task(statuses, title):
+    todos = [{"content": name, "status": status} for name, status in zip("abc", statuses, strict=True)]
+    assert toolrows.row("TodoWrite", {"todos": todos}).title == title
+
+
+@pytest.mark.parametrize(
+    ("line", "title"),
+    [
+        ("cd /home/a/app/ && make", "make"),
+        ('cd "/home/a/app/my docs"; make', "make (in my docs)"),
+        ("cd /home/a/lib && make", "make (in ~/lib)"),
+        ("cd /home/a/app.worktrees/fix/src && make", "make (in fix/src)"),
+        ("cd /private/tmp/a-very-long-name/and-another-one/pad && make", "make (in …/pad)"),
+        ("cd src && make", "cd src && make"),
+        ("cd /home/a/$NAME && make", "cd /home/a/$NAME && make"),
+        ("cd /home/a/lib || exit", "cd /home/a/lib || exit"),
+    ],
+)
+def test_a_leading_cd_gives_way_to_the_command(line, title):
+    assert toolrows.row("Bash", {"command": line}, workspace="/home/a/app").title == title
+
+
+def test_it_does_so_after_a_description_too():
+    session = session_of(call("a", "Bash", {"command": "cd /repo && make", "description": "Build"}))
+    assert "Build  make" in printed(session.rows[0])
+
+
+@pytest.mark.parametrize(
+    ("path", "title"),
+    [
+        ("/w/app__worktrees/fix/src/a.py", "Read fix: src/a.py"),
+        ("/w/app/.claude/worktrees/fix/a.py", "Read fix: a.py"),
+        ("/w/app/src/worktrees/list/a.py", "Read src/worktrees/list/a.py"),
+    ],
+)
+def test_a_file_in_another_worktree(path, title):
+    assert toolrows.row("Read", {"file_path": path}, workspace="/w/app").title == title
+
+
+def test_a_worktree_that_the_session_made_is_known_by_any_name():
+    patch = "*** Begin Patch\n*** Add File: /repo-fix/a.py\n+x\n*** End Patch"
+    made = function("exec_command", {"cmd": "git worktree add -b fix ../repo-fix main"}, "", call_id="w")
+    row = rollout(asked("go"), made, function("apply_patch", {"input": patch}, "Success.")).rows[1]
+    assert (row.title, row.files[0].path) == ("Edit repo-fix: a.py", "/repo-fix/a.py")
+
+
+def test_after_a_move_titles_are_relative_to_the_worktree():
+    before, after = call("a", "Read", {"file_path": "/repo/a"}), call("b", "Read", {"file_path": "/tmp/fix/b"})
+    session = session_of(prompt("go"), before, {"type": "relocated", "relocatedCwd": "/tmp/fix"}, after)
+    assert [(row.title, row.path) for row in session.rows] == [("Read a", "a"), ("Read b", "/tmp/fix/b")]
+
+
+@pytest.mark.parametrize(
+    ("workspace", "name"),
+    [
+        ("/home/ann/shop", "shop"),
+        ("/home/ann/shop/.worktrees/1", "shop/1"),
+        ("/home/ann/shop/.claude/worktrees/fix-login/", "shop/fix-login"),
+        ("/srv/shop-worktrees/2", "shop/2"),
+        ("C:\\code\\shop\\.worktrees\\1", "shop/1"),
+        ("/home/ann/.codex/worktrees/a1b2/shop", "shop"),
+        ("/home/ann/.tool/worktrees/1", "worktrees/1"),
+    ],
+)
+def test_a_worktree_is_named_with_its_project(workspace, name):
+    session = toolrows.load([{"type": "user", "cwd": workspace, "message": {"role": "user", "content": "hello"}}])
+    assert f"Claude Code · {name} · 1 turn" in toolrows.to_markdown(session)

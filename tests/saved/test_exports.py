@@ -4,10 +4,21 @@ import json
 import re
 
 import pytest
-from support import RECORDINGS, ROOT, call, jsonl, printed, prompt, records, run
+from commands import bash, run_of
+from support import (
+    RECORDINGS,
+    ROOT,
+    call,
+    exported,
+    jsonl,
+    printed,
+    prompt,
+    recording,
+    records,
+    run,
+)
 
 import toolrows
-from toolrows.writers.records import document
 
 VERSION_1 = sorted((ROOT / "tests/saved/exports/version1").glob("*.json"))
 SOURCES = sorted(
@@ -20,9 +31,9 @@ SOURCES = sorted(
 @pytest.mark.parametrize("path", SOURCES, ids=lambda path: str(path.relative_to(RECORDINGS)))
 def test_a_recording_survives_the_round_trip(path, tmp_path):
     session = toolrows.load(path)
-    (tmp_path / "saved.json").write_bytes(document(session))
+    (tmp_path / "saved.json").write_text(exported(path), encoding="utf-8")
     reopened = toolrows.load(tmp_path / "saved.json")
-    assert document(reopened) == document(session)
+    assert exported(tmp_path / "saved.json") == (tmp_path / "saved.json").read_text(encoding="utf-8")
     assert toolrows.to_html(reopened) == toolrows.to_html(session)
     assert printed(reopened) == printed(session)
 
@@ -35,7 +46,7 @@ def flat(holder):
 
 @pytest.mark.parametrize("path", VERSION_1, ids=lambda path: path.stem)
 def test_version_1_opens_whole(path):
-    saved, reopened = json.loads(path.read_text()), json.loads(document(toolrows.load(path)))
+    saved, reopened = json.loads(path.read_text()), json.loads(exported(path))
     for key in ("id", "harness", "title", "workspace", "warnings", "masked"):
         assert reopened[key] == saved[key]
     for old, new in zip(saved["turns"], reopened["turns"], strict=True):
@@ -62,8 +73,8 @@ def test_an_export_saved_unmasked_is_masked_when_it_is_opened(tmp_path):
     edit = call("2", "Edit", {"file_path": ".env", "old_string": "", "new_string": line})
     given = jsonl(prompt(line), call("1", "Bash", {"command": line}, line), edit)
     run("export", "-", "--no-redact", "-o", tmp_path / "a.json", stdin=given)
-    assert b"hunter2" in document(toolrows.load(tmp_path / "a.json", redact=False))
-    assert b"hunter2" not in document(toolrows.load(tmp_path / "a.json"))
+    assert "hunter2" in exported(tmp_path / "a.json", "--no-redact")
+    assert "hunter2" not in exported(tmp_path / "a.json")
 
 
 @pytest.mark.parametrize(
@@ -75,7 +86,20 @@ def test_an_export_saved_unmasked_is_masked_when_it_is_opened(tmp_path):
     ],
 )
 def test_an_export_that_cannot_be_trusted_is_refused(change, message, tmp_path):
-    saved = document(toolrows.load(ROOT / "stories/demo.jsonl")).decode()
+    saved = exported(ROOT / "stories/demo.jsonl")
     (tmp_path / "a.json").write_text(saved.replace(*change))
     with pytest.raises(toolrows.Error, match=message):
         toolrows.load(tmp_path / "a.json")
+
+
+def test_a_filtered_session_gets_no_verdict(tmp_path):
+    given = jsonl(*run_of(bash("pytest", "fine"), bash("pytest", "broken", 1)))
+    assert "passed" not in run("export", "--grep", "fine", "-o", "-", "--format", "md", stdin=given).stdout
+    run("export", "--grep", "fine", "-o", tmp_path / "part.json", stdin=given)
+    assert toolrows.load(tmp_path / "part.json").summary()["checks"] == []
+
+
+def test_a_json_export_has_the_same_summary(tmp_path):
+    source = recording("claude/2.1.358/shell/*.jsonl")
+    run("export", source, "-o", tmp_path / "saved.json")
+    assert toolrows.load(tmp_path / "saved.json").summary() | {"path": str(source)} == toolrows.load(source).summary()

@@ -66,3 +66,8 @@ def test_a_pull_request_opened_through_a_server():
     answer = '{"url": "https://api.github.com/repos/a/b/pulls/7", "html_url": "' + LINK + '"}'
     assert effects(call("1", "mcp__github__create_pull_request", {}, answer)) == [("pull_request", LINK)]
     assert effects(call("1", "mcp__github__create_pull_request", {}, "Forbidden", True)) == []
+
+
+@pytest.mark.parametrize("line", ["cargo publish -n", "apt-get install -s jq"])
+def test_a_rehearsal_is_no_effect(line):
+    assert summary_of(bash(line))["effects"] == []

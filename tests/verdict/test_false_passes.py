@@ -1,4 +1,4 @@
-"""Runs that look like a pass or an effect, and are neither."""
+"""Runs that look like a pass, and are not known to be one."""
 
 import pytest
 from support import call, prompt, session_of
@@ -27,8 +27,3 @@ JEST = "Tests:       9 passed, 9 total\nSnapshots:   0 total\nTime:        1 s\n
 )
 def test_the_result_of_a_check(line, output, result):
     assert [check["result"] for check in summary_of(line, output)["checks"]] == [result]
-
-
-@pytest.mark.parametrize("line", ["cargo publish -n", "apt-get install -s jq"])
-def test_a_rehearsal_is_no_effect(line):
-    assert summary_of(line)["effects"] == []

@@ -4,20 +4,29 @@ import subprocess
 
 import pytest
 from commands import bash, run_of, summary_of, write
-from rich.cells import cell_len
-from support import COMMAND, DEMO, call, jsonl, prompt, recording, records, reply, result, run, session_of, use
+from support import (
+    COMMAND,
+    DEMO,
+    call,
+    jsonl,
+    prompt,
+    recording,
+    records,
+    reply,
+    result,
+    run,
+    use,
+)
 
 import toolrows
-from toolrows.verdict.summary import summarise
-from toolrows.writers.terminal import screen, summary
 
 DIED = recording("claude/2.1.358/denied-then-500/stream.jsonl")
 KEYS = "id harness title path started duration_ms turns calls state error files checks failures effects usage models cost_usd"
 
 
-def drawn(*given, width=200, height=None):
-    lines = summary.lines(summarise(session_of(*run_of(*given))), width, height, hint="more")
-    return [screen.text(line, None).rstrip() for line, _ in lines]
+def drawn(*given):
+    text = run("summary", stdin=jsonl(*run_of(*given)), env={"COLUMNS": "200"}).stdout
+    return [line.rstrip() for line in text.splitlines()]
 
 
 def failures(*given):
@@ -125,46 +134,12 @@ def test_a_wait_for_approval_is_not_a_slow_call():
         assert lines[-2] == "Spent · 22m (20m of it waiting for the user)"
 
 
-BUSY = [
-    *(write(f"/repo/{'deep/' * 30}f{n}.py") for n in range(30)),
-    *(bash(f"pytest t{n}.py", "E   " + "long " * 60, 1) for n in range(30)),
-    *(bash(f"./job {n}", "界" * 90, 1) for n in range(30)),
-    *(bash(f"rm f{n}") for n in range(30)),
-]
-
-
-@pytest.mark.parametrize(("width", "height"), [(80, 24), (40, 16), (20, 12), (160, 50)])
-def test_on_a_terminal_it_fits_and_says_how_to_see_the_rest(width, height):
-    lines = drawn(*BUSY, width=width, height=height)
-    assert (len(lines) < height, max(map(cell_len, lines)) <= width, lines[-1]) == (True, True, "more")
-    assert [line.split()[0] for line in lines if "more)" in line][:4] == ["Checks", "Changed", "Failures", "Effects"]
-
-
-def test_in_a_pipe_it_is_whole():
-    text = run("summary", stdin=jsonl(*run_of(*BUSY))).stdout
-    for n in range(30):
-        assert all(part in text for part in (f"{'deep/' * 30}f{n}.py", f"pytest t{n}.py", f"./job {n}\n", f"rm f{n}\n"))
-
-
 def test_a_stream_takes_a_title_and_a_workspace():
     stream = recording("codex/0.130.0/patches/stream.jsonl")
     [record] = records("summary", "--title", "diff", "--workspace", "/home/dev/greeter", stdin=stream.read_text())
     assert (record["title"], record["path"]) == ("diff", None)
     assert "greet.py" in [file["path"] for file in record["files"]]
     assert run("export", stream, "--title", "Nightly", "-o", "-", "--format", "md").stdout.startswith("# Nightly\n")
-
-
-def test_a_filtered_session_gets_no_verdict(tmp_path):
-    given = jsonl(*run_of(bash("pytest", "fine"), bash("pytest", "broken", 1)))
-    assert "passed" not in run("export", "--grep", "fine", "-o", "-", "--format", "md", stdin=given).stdout
-    run("export", "--grep", "fine", "-o", tmp_path / "part.json", stdin=given)
-    assert toolrows.load(tmp_path / "part.json").summary()["checks"] == []
-
-
-def test_a_json_export_has_the_same_summary(tmp_path):
-    source = recording("claude/2.1.358/shell/*.jsonl")
-    run("export", source, "-o", tmp_path / "saved.json")
-    assert toolrows.load(tmp_path / "saved.json").summary() | {"path": str(source)} == toolrows.load(source).summary()
 
 
 def test_a_folder_has_a_line_for_each_run(tmp_path):

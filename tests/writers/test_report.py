@@ -1,25 +1,34 @@
+"""The Markdown report for CI."""
+
 import os
 import re
 import subprocess
 import sys
 from html.parser import HTMLParser
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from commands import bash, run_of, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support import ROOT, jsonl, prompt, reply, session_of
+from support import ROOT, jsonl, prompt, reply, run
 
 from toolrows import limits
-from toolrows.verdict.summary import summarise
-from toolrows.verdict.summary_line import summary_line
-from toolrows.writers.markdown.report import report, table
 
 
 def report_of(*records):
-    return report(summarise(session_of(*run_of(*records))))
+    return run("summary", "--format", "md", stdin=jsonl(*run_of(*records))).stdout
+
+
+def table_of(transcripts):
+    """The report on a folder, from each transcript's subfolder and text."""
+    with TemporaryDirectory() as root:
+        for name, transcript in transcripts.items():
+            Path(root, name).mkdir(parents=True)
+            Path(root, name, "log.jsonl").write_text(transcript)
+        return run("summary", root, "--format", "md").stdout
 
 
 class _Linkable(HTMLParser):
@@ -52,8 +61,9 @@ def test_transcript_text_mentions_nobody_and_links_nothing(text):
         bash(f"pytest '{text}'", text, 1),
         bash(f"./a {text}", f"{text}\n" * 5, 1),
     )
-    summary = summarise(session_of(prompt(f"a {text}"), *records, bash(f"rm '{text}'"), reply("Done.")))
-    for markdown in (report(summary), table([summary_line(summary, "id", text)])):
+    transcript = jsonl(prompt(f"a {text}"), *records, bash(f"rm '{text}'"), reply("Done."))
+    report = run("summary", "--format", "md", stdin=transcript).stdout
+    for markdown in (report, table_of({f"a{text}": transcript})):
         seen = _Linkable(markdown)
         assert not re.search(r"@|#\d|GH-|http", seen.text)
         assert not seen.tags & {"a", "img"}
@@ -81,10 +91,16 @@ def test_it_fits_however_much_there_is(size):
         for n in range(400)
         for record in (write(f"/repo/{'d' * 80}{n}", "😀" * size), bash(f"pytest {'t' * size}{n}", "`" * size, 1), bash(f"rm {n}"))
     ]  # fmt: skip
-    summary = summarise(session_of(*run_of(*records)))
-    for text in (report(summary), table([summary_line(summary, "id", "folder")] * 2000)):
-        assert len(text.encode()) <= limits.REPORT_BYTES
-        assert "Left out to fit" in text
+    text = report_of(*records)
+    assert len(text.encode()) <= limits.REPORT_BYTES
+    assert "Left out to fit" in text
+
+
+def test_a_table_fits_however_many_runs_there_are(monkeypatch):
+    monkeypatch.setattr(limits, "REPORT_BYTES", 3000)
+    text = table_of({f"run-{number}": jsonl(*run_of(bash("pytest"))) for number in range(60)})
+    assert len(text.encode()) <= limits.REPORT_BYTES
+    assert "Left out to fit" in text
 
 
 @pytest.mark.parametrize(("code", "status"), [(0, 0), (1, 3)])

@@ -1,4 +1,4 @@
-"""A call that waits for the user's approval."""
+"""A row's duration is the work's own, without any wait."""
 
 import pytest
 from support import prompt, result, session_of, use
