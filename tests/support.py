@@ -156,11 +156,20 @@ def _written(file):
     return file.read().decode()
 
 
-def run_process(*arguments, status=0, stdin=None):
-    """As `run`, for a test of what only a process has, such as a pipe or workers."""
+def run_process(*arguments, status=0, stdin=None, env=None, cwd=None):
+    """As `run`, for a test of what only a process has, such as a pipe, workers or threads that end only with it."""
     given = {"stdin": subprocess.DEVNULL} if stdin is None else {"input": stdin}
     command = [*COMMAND, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=False, **given)
+    done = subprocess.run(
+        command,
+        env=os.environ | (env or {}),
+        cwd=cwd,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=120,
+        check=False,
+        **given,
+    )
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import zipfile
 
-from support import DEMO, ROOT, run
+from support import DEMO, ROOT, run, run_process
 
 import toolrows
 
@@ -22,8 +22,8 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     assert subprocess.check_output(where, cwd=tmp_path, env=os.environ | outside["env"], text=True).startswith(
         str(tmp_path)
     )
-    assert run("export", DEMO, "-o", "-", **outside).stdout == run("export", DEMO, "-o", "-").stdout
-    run("gallery", "-o", "gallery", **outside)
+    assert run_process("export", DEMO, "-o", "-", **outside).stdout == run("export", DEMO, "-o", "-").stdout
+    run_process("gallery", "-o", "gallery", **outside)
     assert (tmp_path / "gallery/index.html").read_text().count("<article") == len(list(ROOT.glob("stories/*/*.toml")))
 
 

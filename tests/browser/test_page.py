@@ -147,7 +147,8 @@ def test_ten_thousand_calls_build_only_the_cards_in_sight(open_page, exported):
     assert page.locator(".tr-card").count() < 200
 
 
-@EVERY_SCREEN
+# The audit of so long a page is slow. Contrast depends on the scheme and layout on the width, so each is seen once.
+@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "dark")])
 def test_the_gallery(open_page, tmp_path, width, scheme):
     run("gallery", "-o", tmp_path)
     page = open_page(tmp_path / "index.html", width, color_scheme=scheme)

@@ -137,3 +137,13 @@ def test_changes_render_through_rich_html_and_markdown(agent):
         assert "line 20" in text
         assert "also changed by sed" in text
     assert "lib/c.py" not in printed(changes[0]) + toolrows.to_html(changes[0]) + toolrows.to_markdown(changes[0])
+
+
+@pytest.mark.parametrize(("turn", "warns"), [(1, True), (2, False)])
+def test_a_command_casts_doubt_only_on_its_own_turn(turn, warns):
+    agent = Claude()
+    agent.run("./generate")
+    agent.write("a.py", "a\n")
+    agent.prompt("More.")
+    agent.write("b.py", "b\n")
+    assert ("Commands may have changed" in run("diff", "--turn", turn, stdin=agent.transcript()).stdout) == warns

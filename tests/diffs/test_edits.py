@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from support import UPDATED, call, card, session_of
 
 import toolrows
+from toolrows import limits
 
 PAIR = {"file_path": "/repo/a.py", "old_string": "a\nb\n", "new_string": "a\nc\nd\n"}
 PATCHED = "Success. Updated the following files:\nM a"
@@ -188,3 +189,13 @@ def test_counts_match_gits_minimal_diff(tmp_path, old, new):
 def test_any_patch_text_is_understood(lines):
     for text in ("\n".join(lines), "\n".join(["*** Begin Patch", *lines])):
         assert "could not be interpreted" not in card(toolrows.row("apply_patch", text, PATCHED))
+
+
+@pytest.mark.parametrize(("repeats", "counts"), [(1, (2, 2)), (2, None)])
+def test_the_replacements_of_one_call_share_the_size_limit(repeats, counts, monkeypatch):
+    monkeypatch.setattr(limits, "ARGUMENT_DIFF_CELLS", 3 * 3)
+    edits = [{"old_string": "a\nsame\nb", "new_string": "c\nsame\nd"}] * repeats
+    row = session_of(
+        call("1", "MultiEdit", {"file_path": "/repo/a.py", "edits": edits}, "Applied 2 edits to /repo/a.py:")
+    ).rows[0]
+    assert row.counts == counts

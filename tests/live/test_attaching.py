@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from support import messages, recording, run, running, streamed
+from support import messages, recording, run_process, running, streamed
 
 PASSWORD = {"OPENCODE_SERVER_PASSWORD": "pw"}
 OLD = {"id": "ses_old", "directory": "/home/dev/notes", "time": {"updated": 1}}
@@ -149,9 +149,16 @@ def test_turns_that_were_undone_while_it_was_away_are_announced():
 
 def test_it_stops_at_once_on_a_401_or_an_unknown_session():
     with serving("1.19.5") as server:
-        assert run("show", server.url, status=1).stderr.endswith("it needs a password; set OPENCODE_SERVER_PASSWORD\n")
-        assert "refused the password" in run("show", server.url, status=1, env={"OPENCODE_PASSWORD": "no"}).stderr
-        assert "has no session 'nope'" in run("show", server.url, "--session", "nope", status=1, env=PASSWORD).stderr
+        assert run_process("show", server.url, status=1).stderr.endswith(
+            "it needs a password; set OPENCODE_SERVER_PASSWORD\n"
+        )
+        assert (
+            "refused the password" in run_process("show", server.url, status=1, env={"OPENCODE_PASSWORD": "no"}).stderr
+        )
+        assert (
+            "has no session 'nope'"
+            in run_process("show", server.url, "--session", "nope", status=1, env=PASSWORD).stderr
+        )
 
 
 @pytest.mark.parametrize("release", ["1.19.5", "2.2.5"])

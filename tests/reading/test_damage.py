@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import sqlite3
+from functools import cache
 
 import pytest
 import zstandard
@@ -213,6 +214,11 @@ def places(value, path=()):
             yield from places(value[key], (*path, key))
 
 
+@cache
+def undamaged_ids(pattern):
+    return [row.id for row in streamed(recording(pattern).read_bytes()).rows]
+
+
 @settings(max_examples=400)
 @given(
     st.sampled_from(SAMPLES),
@@ -221,7 +227,6 @@ def places(value, path=()):
 )
 def test_a_mutated_record_breaks_nothing_else(pattern, intruder, data):
     records = [json.loads(line) for line in recording(pattern).read_bytes().split(b"\n") if line]
-    clean = session_of(records)
     position = data.draw(st.integers(0, len(records) - 1))
     *path, last = data.draw(st.sampled_from(list(places(records[position]))))
     original, holder = json.dumps(records[position]), records[position]
@@ -229,7 +234,7 @@ def test_a_mutated_record_breaks_nothing_else(pattern, intruder, data):
         holder = holder[key]
     holder[last] = copy.deepcopy(intruder)
     session = session_of(records)
-    neighbours = {row.id for row in clean.rows if row.id.partition("/")[0] not in original}
+    neighbours = {call_id for call_id in undamaged_ids(pattern) if call_id.partition("/")[0] not in original}
     assert neighbours <= set(ids(session))
     assert not re.search("<img src=x|<script>", toolrows.to_html(session) + toolrows.to_page(session))
     assert not re.search("[\x1b\x07\x9b]", printed(session) + toolrows.to_markdown(session))

@@ -103,3 +103,15 @@ def test_a_json_export_has_the_same_summary(tmp_path):
     source = recording("claude/2.1.358/shell/*.jsonl")
     run("export", source, "-o", tmp_path / "saved.json")
     assert toolrows.load(tmp_path / "saved.json").summary() | {"path": str(source)} == toolrows.load(source).summary()
+
+
+def test_two_exports_in_one_file_are_refused(tmp_path):
+    line = json.dumps(json.loads(exported(ROOT / "stories/demo.jsonl"))) + "\n"
+    (tmp_path / "two.json").write_text(line * 2)
+    with pytest.raises(toolrows.Error, match="more than one JSON export"):
+        toolrows.load(tmp_path / "two.json")
+
+
+def test_an_export_of_some_turns_still_says_so(tmp_path):
+    run("export", ROOT / "stories/demo.jsonl", "--turn", "2", "-o", tmp_path / "a.json")
+    assert " · filtered\n" in toolrows.to_markdown(toolrows.load(tmp_path / "a.json"))

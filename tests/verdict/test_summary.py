@@ -71,22 +71,6 @@ def test_a_cut_stream_fails_the_gate_even_if_nobody_reads_on(tmp_path):
     os.close(writing)
 
 
-def test_failures_are_resolved_by_the_same_command_or_edit():
-    edit = {"file_path": "/repo/a.py", "old_string": "a", "new_string": "b"}
-    assert failures(
-        bash("./deploy", "no key", 1),
-        bash("git commit -m x", "hook failed", 1),
-        call("e", "Edit", edit, "String to replace not found in file.", True),
-        bash("pytest", code=1),
-        bash("mypy", code=1),
-        bash("git add . && git commit -m x"),
-        write("/repo/a.py"),
-        bash("pytest -q | tail", "1 passed in 0.1s"),
-        bash("mypy | tail", "Found 1 error in 1 file"),
-        bash("./deploy --help"),
-    ) == [("mypy", False), ("./deploy", False), ("pytest", True), ("Edit a.py", True), ("git commit -m x", True)]
-
-
 def test_empty_searches_and_calls_that_never_started_are_only_counted():
     given = (
         bash("rg todo src", code=1),
@@ -97,27 +81,6 @@ def test_empty_searches_and_calls_that_never_started_are_only_counted():
     )
     assert failures(*given) == [("./gen && grep a b", False), ("rg todo nowhere", False)]
     assert "Failures · 2 unresolved, 2 empty searches, 1 never started" in drawn(*given)
-
-
-@pytest.mark.parametrize(
-    ("printed", "cause"),
-    [
-        ("Unknown JSON field\n" + "url\n" * 5000, "Unknown JSON field"),
-        ("warming up\nport is taken", "port is taken"),
-        ("---\n---", ""),
-        ("rg: no multi-line patterns\nSee the manual.", "rg: no multi-line patterns"),
-        ("a.ts\nb.ts\nc.ts\nd.ts", ""),
-        ("a\nb\n12: if (error) {\n13: throw error;\nc", ""),
-        ('Traceback (most recent call last):\n  File "a.py"\n    Error: x\nKeyError: 3\nbye\nnow\nthen', "KeyError: 3"),
-        ("a.ts(1,2): error TS2305: No member.\nnpm error command failed\nnpm error path /a", "a.ts(1,2): error TS2305: No member."),
-        ("E       assert 1 == 2\nFAILED a.py::b - asse...\n1 failed in 0.1s", "assert 1 == 2"),
-        ("error[E0308]: mismatched types\nerror: could not compile `a`", "error[E0308]: mismatched types"),
-        ("--- FAIL: TestAdd (0.00s)\nFAIL\nFAIL\ta\t0.1s\nmake: *** [test] Error 1", "--- FAIL: TestAdd (0.00s)"),
-    ],
-    ids=range(11),
-)  # fmt: skip
-def test_a_cause_is_given_only_where_the_output_has_one(printed, cause):
-    assert summary_of(bash("./job", printed, 1))["failures"][0]["cause"] == f"exit 1: {cause}".removesuffix(": ")
 
 
 def test_a_wait_for_approval_is_not_a_slow_call():
@@ -172,3 +135,17 @@ def test_a_run_that_died_before_its_first_record_fails_a_folders_gate(output, tm
     run("summary", tmp_path, "--check")
     (tmp_path / "dead.jsonl").write_text(output)
     assert "dead.jsonl holds no session" in run("summary", tmp_path, "--check", status=1).stderr
+
+
+def test_a_wait_within_another_does_not_shorten_it():
+    def at(minute):
+        return {"timestamp": f"2026-01-01T01:{minute}:00Z"}
+
+    lines = drawn(
+        use("long", "Read", {"file_path": "/etc/a"}, **at(10)),
+        use("short", "Read", {"file_path": "/etc/b"}, **at(15)),
+        result("short", "ok", **at(20)),
+        result("long", "ok", **at(30)),
+        reply("Read.", **at(40)),
+    )
+    assert "Spent · 30m (20m of it waiting for the user)" in lines

@@ -143,3 +143,9 @@ def test_a_path_in_a_transcript_reads_nothing_outside_its_folder(tmp_path):
     records += [call(name, "Task", {}, toolUseResult={"agentId": name}) for name in ("link", "x/../../agent-out")]
     (folder / "s1.jsonl").write_text(jsonl(*records))
     assert "PRIVATE" not in toolrows.to_html(toolrows.load(folder / "s1.jsonl"))
+
+
+def test_a_files_ending_cannot_break_the_fence_around_its_text():
+    session = session_of(call("1", "Read", {"file_path": "/repo/a.x`y"}, "1\t<x-evil>"))
+    html = MarkdownIt().render(toolrows.to_markdown(session))
+    assert ("&lt;x-evil&gt;" in html, "<x-evil" in html) == (True, False)
