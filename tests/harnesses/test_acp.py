@@ -193,7 +193,7 @@ def test_a_command_that_a_signal_ended_failed(method, answer, fields, outcome):
         update("tool_call_update", toolCallId="c1", status="completed", **fields),
     ).rows
     assert row.outcome == outcome
-    assert ("Ended by the signal" in card(row)) == (outcome == "error")
+    assert ("Ended by signal" in card(row)) == (outcome == "error")
 
 
 def test_an_error_belongs_to_the_side_that_asked():

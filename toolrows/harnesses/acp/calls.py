@@ -39,8 +39,8 @@ def refresh(transcript: Transcript, call: Call, told: ToolCall, agent: Agent, se
             ended=told.ended,
         )
         transcript.answer(call, result)
-        if told.signal and (note := f"Ended by the signal {told.signal}.") not in call.notes:
-            call.notes += (note,)
+        if told.signal:
+            transcript.add_note(call, f"Ended by signal {told.signal}.")
     else:
         call.full_output = text or None
         call.state = told.stopped or call.state

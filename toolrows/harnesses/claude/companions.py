@@ -87,10 +87,8 @@ class Companions:
         self.pump(tasks, is_last=True)
         for companion in self._open.values():
             companion.close()
-        for agent, call in self.links.items():
-            if agent not in self._open and call.key not in self.transcript.children:
-                self.transcript.report_missing(call, files.NO_SUB_AGENT)
-        for call in self._workflows.values():
+        unopened = [call for agent, call in self.links.items() if agent not in self._open]
+        for call in (*unopened, *self._workflows.values()):
             if call.key not in self.transcript.children:
                 self.transcript.report_missing(call, files.NO_SUB_AGENT)
 
@@ -109,10 +107,9 @@ class Companions:
         self._openings.update(self._folders.agent_openings(skipped=self._openings))
         unlinked = [(agent, opening) for agent, opening in self._openings.items() if agent not in self.links]
         for agent, opening in sorted(unlinked, key=lambda pair: pair[1].at):
-            calls = []
-            if opening.session == self.transcript.id:
-                calls = tasks.get(opening.task, [])
-            for call in calls:
+            if opening.session != self.transcript.id:
+                continue
+            for call in tasks.get(opening.task, []):
                 had_ended = call.ended is not None and call.ended < opening.at
                 if call.key not in linked and not had_ended:
                     self.links[agent] = call

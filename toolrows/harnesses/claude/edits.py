@@ -34,8 +34,8 @@ def edit(call: Call) -> Action | None:
         return None
     edits = objects(call.arguments.get("edits")) or [call.arguments]
     asked = asked_for(edits, old="old_string", new="new_string", every="replace_all")
-    creates = edits[0].get("old_string") == "" and flagged_ok(call)
-    if creates and len(edits) == 1 and not compare.count(stored.hunks).removed:
+    is_new = edits[0].get("old_string") == "" and flagged_ok(call) and not compare.count(stored.hunks).removed
+    if is_new and len(edits) == 1:
         content = string(edits[0].get("new_string"))
         if stored.hunks:
             shown = compare.counted(path, "added", stored.hunks)
@@ -44,7 +44,6 @@ def edit(call: Call) -> Action | None:
         file = compare.with_basis(shown, after=content, creates=True)
     else:
         if stored.hunks:
-            is_new = creates and not compare.count(stored.hunks).removed
             shown = compare.counted(path, "added" if is_new else "modified", stored.hunks)
         else:
             shown = compare.replacements(path, asked)
@@ -59,10 +58,7 @@ def write(call: Call) -> Action | None:
     stored = ClaudeEvidence.of(call)
     if not path:
         return None
-    if stored.users_text is None:
-        content = call.arguments.get("content")
-    else:
-        content = stored.users_text
+    content = call.arguments.get("content") if stored.users_text is None else stored.users_text
     after = content if type(content) is str else None
     if stored.hunks and not stored.created:
         shown = compare.counted(path, "modified", stored.hunks)

@@ -84,8 +84,7 @@ class SessionFolders:
             for pattern in ("subagents/*.jsonl", "subagents/workflows/*/agent-*.jsonl", "tool-results/*"):
                 yield from (path for path in folder.glob(pattern) if files.inside(folder.parent, path))
         for agent, opening in self.agent_openings():
-            found = None
-            if opening.session == self._session:
-                found = self.agent_file(agent)
-            if found and found.parent.name != "subagents":
+            if opening.session != self._session:
+                continue
+            if (found := self.agent_file(agent)) and found.parent.name != "subagents":
                 yield found

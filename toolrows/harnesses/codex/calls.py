@@ -106,11 +106,10 @@ class Calls:
     def add_typed(self, command: str, result: str) -> None:
         """A command that the user ran."""
         last = self.transcript.last_entry(self.here.parent)
-        argv = None
         if isinstance(last, Call) and last.by_user:
-            argv = dig(last.arguments, "cmd")
-        if type(argv) is list and argv[-1:] == [command]:
-            return  # its event came first
+            argv = command_line.as_given(last)
+            if type(argv) is list and argv[-1:] == [command]:
+                return  # its event came first
         call = Call("", "exec_command", {"cmd": command}, at=self.here.at, by_user=True, output=result, is_error=False)
         if status := _TYPED_RESULT.match(result):
             call.output = result[status.end() :]

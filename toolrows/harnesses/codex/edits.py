@@ -42,10 +42,7 @@ def _files(call: Call, text: str, cwd: str) -> list[FileDiff]:
         return [compare.with_basis(file, was_attempted=True) for file in stored]
     if listed := objects(dig(call.arguments, "changes")):
         return list(evidence.changed_files([(string(change.get("path")), change) for change in listed]))
-    if patches.BEGIN in text:
-        requested = patches.envelope(text)
-    else:
-        requested = patches.unified(text)
+    requested = patches.envelope(text) if patches.BEGIN in text else patches.unified(text)
     return [
         replace(file, path=paths.join(cwd, file.path), source=file.source and paths.join(cwd, file.source))
         for file in requested

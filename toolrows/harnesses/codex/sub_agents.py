@@ -56,9 +56,9 @@ class SubAgents:
 
     def _open_new_files(self) -> None:
         for thread, call in self._spawns.items():
-            found = []
-            if self._path and thread not in self._children:
-                found = thread_files.rollouts(self._path, thread)
+            if self._path is None or thread in self._children:
+                continue
+            found = thread_files.rollouts(self._path, thread)
             if found and self.transcript.claim(thread):
                 self._children[thread] = files.Companion(found[-1], self._reader_for(found[-1], call))
 

@@ -107,10 +107,7 @@ class OmnigentReader(Reader):
     def _add_message(self, item: Json, at: float | None) -> None:
         text, images = flatten(item.get("content"))
         if item.get("is_meta") or item.get("subagent_return_id"):
-            if item.get("subagent_return_id"):
-                label = notices.REPORT
-            else:
-                label = notices.INSTRUCTIONS
+            label = notices.REPORT if item.get("subagent_return_id") else notices.INSTRUCTIONS
             if text and self.transcript.turns:
                 self.transcript.add_message("notice", label, at=at, detail=text)
         elif item.get("role") == "user":

@@ -49,9 +49,7 @@ def update(transcript: Transcript, call: Call, state: Json, times: Json, store: 
 def _stopped(error_type: str) -> Outcome | None:
     if error_type == "permission.rejected":
         return "declined"
-    if not error_type.startswith("provider."):
-        return None
-    return "turn_failed"
+    return "turn_failed" if error_type.startswith("provider.") else None
 
 
 def _result(state: Json, metadata: Json) -> tuple[str, tuple[Image, ...]]:
@@ -59,13 +57,9 @@ def _result(state: Json, metadata: Json) -> tuple[str, tuple[Image, ...]]:
         return string(state["output"]), content.flatten(objects(state.get("attachments")))[1]
     text, images = content.flatten(state.get("content"))
     if not text and not images and (structured := obj(state.get("structured"))):
-        picture = content.image(string(metadata.get("mime")), string(metadata.get("content")))
-        if picture:
-            text = ""
-            images = (picture,)
-        else:
-            text = string(metadata.get("content")) or compact(structured)
-            images = ()
+        if picture := content.image(string(metadata.get("mime")), string(metadata.get("content"))):
+            return "", (picture,)
+        return string(metadata.get("content")) or compact(structured), ()
     return text, images
 
 
@@ -76,9 +70,7 @@ def _inner_calls(transcript: Transcript, script: Call, made: list[Json]) -> None
         call = Call(f"{script.id}/{position}", name, arguments_of(inner.get("input")), output="")
         call.server, call.name = (server, tool) if dot else (None, None)
         call.is_error = inner.get("status") == "error"
-        if inner.get("status") in ("completed", "error"):
-            call.state = None
-        else:
+        if inner.get("status") not in ("completed", "error"):
             call.state = "no_output"
         call.notes = ("OpenCode keeps no output for a script's calls. What the script returned is in its own card.",)
         transcript.add(call, into=script)

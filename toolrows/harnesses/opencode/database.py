@@ -46,10 +46,7 @@ class Database(OpenCodeStore):
         return max(self._newest_rows.values(), default=0) / 1000
 
     def new_records(self, session: str) -> Iterator[Json]:
-        if self._signature:
-            wait = _FOLLOWING_LOCK_WAIT_SECONDS
-        else:
-            wait = limits.LOCK_WAIT_SECONDS
+        wait = _FOLLOWING_LOCK_WAIT_SECONDS if self._signature else limits.LOCK_WAIT_SECONDS
         if not self._is_worth_a_look():
             return
         self._looked_at = time.monotonic()

@@ -16,15 +16,13 @@ _FROM_URL_SAFE = str.maketrans("-_", "+/")
 
 def result_of(part: Json) -> Result:
     """A retry is the tool's failure, and the model tries again with a new call."""
-    if part.get("part_kind") == "retry-prompt":
-        outcome = "retried"
-    else:
-        outcome = string(part.get("outcome"))
-    if outcome == "retried":
-        return Result(complaint(part.get("content")), is_error=True)
+    outcome = string(part.get("outcome"))
     value = part.get("content")
-    if any(map(_is_media, value if type(value) is list else [value])):
-        text, images = text_of(value if type(value) is list else [value])
+    if part.get("part_kind") == "retry-prompt" or outcome == "retried":
+        return Result(complaint(value), is_error=True)
+    pieces = value if type(value) is list else [value]
+    if any(map(_is_media, pieces)):
+        text, images = text_of(pieces)
         result = Result(text, images=images)
     else:
         result = results.of_data("" if value is None else value)
