@@ -1,10 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
+# Each of these files says that something is installed in .venv.
+PRODUCT := .venv/.product
 READY := .venv/.ready
+SCRIPT_TOOLS := .venv/.script-tools
+WITH_NODE := PATH="$(CURDIR)/$(BIN):$(CURDIR)/.venv/node_modules/.bin:$$PATH"
 
 .PHONY: demo test browsers lint snapshots pictures bench clean
 
-demo: $(READY) ## Show the sample session in the terminal, and write it as a page
+demo: $(PRODUCT) ## Show the sample session in the terminal, and write it as a page
 	$(BIN)/toolrows show stories/demo.jsonl --no-pager
 	$(BIN)/toolrows export stories/demo.jsonl -o build/demo.html
 	@echo; echo "Now open build/demo.html"
@@ -14,14 +19,16 @@ test: lint ## Everything that CI checks
 	$(BIN)/pytest -n auto -q
 
 browsers: $(READY) ## A short pass in Firefox and WebKit; docs/page.md says what to install
-	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[browsers]'
+	$(INSTALL) -e '.[browsers]'
 	xvfb-run -a $(BIN)/pytest -q tests/other_browsers.py
 
-lint: $(READY)
+lint: $(READY) $(SCRIPT_TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(WITH_NODE) biome lint --error-on-warnings
+	$(WITH_NODE) tsc
 
 snapshots: $(READY) ## Rewrite the stories' terminal snapshots
 	WRITE_SNAPSHOTS=1 $(BIN)/pytest -q tests/gallery/test_stories.py
@@ -37,8 +44,17 @@ bench: $(READY) ## Time toolrows and its peers; TRANSCRIPTS=folder uses real ses
 clean:
 	rm -rf .venv build
 
-# The Claude Agent SDK's wheel bundles a program of 150 MB that no test starts.
-$(READY): pyproject.toml
+$(PRODUCT): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-binary claude-agent-sdk -e '.[dev]'
+	$(INSTALL) -e .
+	touch $@
+
+# The Claude Agent SDK's wheel bundles a program of 150 MB that no test starts.
+$(READY): $(PRODUCT)
+	$(INSTALL) --no-binary claude-agent-sdk -e '.[dev]'
+	touch $@
+
+# Node and npm come with the dev extra, so the machine needs neither.
+$(SCRIPT_TOOLS): $(READY) Makefile
+	$(WITH_NODE) npm install --prefix .venv --no-save --no-audit --no-fund @biomejs/biome@2.6.12 typescript@7.1.2
 	touch $@

@@ -1,40 +1,53 @@
-// Puts each card in its row when the row opens. `source`, from stored.js or live.js, supplies the finished HTML.
-// An item is the element of a row or a message, and its id is "e" and its key.
+// Puts each card in its row when the row opens.
 
-const turns = $("#turns");
-const keyOf = (item) => item.id.slice(1);
-const detailsOf = (item) => $(":scope > details", item);
-const summaryOf = (item) => $(":scope > details > summary", item);
-const cardOf = (item) => $(":scope > details > :is(.tr-card, .tr-said)", item);
-const hasCard = (item) => Boolean(detailsOf(item)?.hasAttribute("data-card"));
+import { adopt } from "../rows/adopt.js";
+import { parse, targetOf } from "../rows/dom.js";
+import { morph } from "../rows/morph.js";
+import { cardOf, detailsOf, hasCard, keyOf, summaryOf, turns } from "./items.js";
 
-async function fetchCard(item) {
-  const card = parse(await source.card(keyOf(item)).catch(source.standIn)).firstElementChild;
-  for (const repeat of $$("[data-repeat]", card)) writeOut(repeat, $(".tr-view", card));
-  return card;
+/** @import { CardWords } from "./words.js" */
+
+/**
+ * Where a page's cards come from: its own packs, or a server.
+ * @typedef {object} Source
+ * @property {(key: string) => Promise<string>} card Finished HTML.
+ * @property {(query: string) => Promise<WordsByKey>} searcher
+ * @property {() => Promise<void>} [prepareSearch]
+ * @property {() => string} [standIn] For a row's card that could not be fetched.
+ * @property {boolean} [remote]
+ */
+/** @typedef {(key: string) => Promise<CardWords | null>} WordsByKey Null if the card cannot hold the query. */
+
+/** @type {Source} */
+let source;
+
+export const cardSource = () => source;
+
+/** @param {Source} chosen */
+export function setCardSource(chosen) {
+  source = chosen;
 }
 
-// Where Raw repeats lines of the first view, it only points at them. See repeats.py.
-function writeOut(repeat, firstView) {
-  const original = $$(":scope > :is(.tr-code, .tr-text:not(.tr-failure)), .tr-terminal > .tr-text", firstView).at(-1);
-  const [start, end] = repeat.dataset.repeat.split(" ").map(Number);
-  const { number, width, mark } = repeat.dataset;
-  const margin = (index) => (number ? String(Number(number) + start + index).padStart(width) + mark : "");
-  repeat.replaceWith(linesOf(original).slice(start, end).map((line, index) => margin(index) + line).join("\n"));
+/** @param {HTMLElement} item */
+export async function fetchCard(item) {
+  return parse(await source.card(keyOf(item)).catch(source.standIn)).firstElementChild;
 }
 
-async function fill(item) {
+/** @param {HTMLElement} item */
+export async function fill(item) {
   if (!hasCard(item) || cardOf(item)) return;
   const card = await fetchCard(item);
   if (!cardOf(item)) summaryOf(item).after(card);
 }
 
 // For an item that has changed.
-async function refill(item) {
+/** @param {HTMLElement} item */
+export async function refill(item) {
   if (!detailsOf(item).open) return cardOf(item)?.remove();
   const card = await fetchCard(item);
   if (!cardOf(item)) return summaryOf(item).after(card);
-  adopt(morph(cardOf(item), card, new Map()));
+  morph(cardOf(item), card, new Map());
+  adopt(cardOf(item));
 }
 
 // When thousands are opened together, only those that come near the screen are built.
@@ -45,11 +58,12 @@ const nearScreen = new IntersectionObserver((entries) => {
     if (!isIntersecting) continue;
     nearScreen.unobserve(target);
     waitingForScreen.delete(target);
-    if (target.open) fill(target.parentNode);
+    if (target.hasAttribute("open")) fill(target.parentElement);
   }
 }, { rootMargin: "800px" });
 
-function openAll(all) {
+/** @param {HTMLDetailsElement[]} all */
+export function openAll(all) {
   for (const details of all) {
     if (all.length > FILLED_AT_ONCE && details.hasAttribute("data-card")) {
       waitingForScreen.add(details);
@@ -59,6 +73,7 @@ function openAll(all) {
   }
 }
 
-turns.addEventListener("toggle", ({ target }) => {
-  if (target.open && target.hasAttribute("data-card") && !waitingForScreen.has(target)) fill(target.parentNode);
+turns.addEventListener("toggle", (event) => {
+  const target = targetOf(event);
+  if (target.hasAttribute("open") && target.hasAttribute("data-card") && !waitingForScreen.has(target)) fill(target.parentElement);
 }, true);

@@ -1,47 +1,68 @@
 // The Changes view: fills in each file's diff, and keeps what the reader folded, viewed and chose.
 
+import "../document.js";
+import { $, $$, parse, targetOf } from "../rows/dom.js";
+import { cardSource } from "./cards.js";
+import { unpackWithin } from "./packs.js";
+import { recall, remember } from "./preferences.js";
+import { headerHeight, jumpTo } from "./viewport.js";
+import { soon } from "./waiting.js";
+
 const LARGE_DIFF_LINES = 1500; // such a diff starts folded
 const LINE_HEIGHT = 20;
-const changesPane = $("#changes");
+export const changesPane = $("#changes");
+/** @type {Map<string, { version: string, viewed: boolean, folded: boolean, filled?: Promise<void> }>} */
 const fileStates = new Map();
 
-const changedFiles = () => $$("#files > .tr-change");
+export const belowFileBar = () => headerHeight() + 48;
+
+export const changedFiles = () => $$("#files > .tr-change");
+
+/** @param {HTMLElement} file */
 const treeEntryOf = (file) => $(`#tree [href="#${file.id}"]`);
+
+/** @param {Element} diff @returns {HTMLDetailsElement[]} */
+const contextsIn = (diff) => $$(".tr-context", diff);
+
+/** @param {HTMLElement} file */
 const viewedKey = (file) => `viewed ${changesPane.dataset.session} ${file.id}`;
 
 // The page's own copy, as a live update resets attributes and storage may be refused.
-function stateOf(file) {
+/** @param {HTMLElement} file */
+export function stateOf(file) {
   const { version, height } = file.dataset;
   if (fileStates.get(file.id)?.version !== version) {
     const viewed = recall(viewedKey(file)) === version;
-    fileStates.set(file.id, { version, viewed, folded: viewed || height > LARGE_DIFF_LINES });
+    fileStates.set(file.id, { version, viewed, folded: viewed || Number(height) > LARGE_DIFF_LINES });
   }
   return fileStates.get(file.id);
 }
 
+/** @param {HTMLElement} file */
 function fillDiff(file) {
   const state = stateOf(file);
-  state.filled ??= source.card(file.id).then((html) => {
+  state.filled ??= cardSource().card(file.id).then((html) => {
     if (stateOf(file) !== state) return;
     const diff = $(".diff", file);
-    const openContext = $$(".tr-context", diff).map((details) => details.open);
+    const openContext = contextsIn(diff).map((details) => details.open);
     diff.replaceChildren(parse(html));
     diff.style.minHeight = "";
-    $$(".tr-context", diff).forEach((details, index) => { details.open = openContext[index] ?? false; });
+    contextsIn(diff).forEach((details, index) => { details.open = openContext[index] ?? false; });
     addTwins(diff);
   }).catch(() => { state.filled = null; }); // the server is away, and the next update tries again
   return state.filled;
 }
 
+/** @param {HTMLElement} file */
 function drawState(file) {
   const { viewed, folded } = stateOf(file);
   const diff = $(".diff", file);
-  const expected = `${file.dataset.height * LINE_HEIGHT}px`;
+  const expected = `${Number(file.dataset.height) * LINE_HEIGHT}px`;
   diff.hidden = folded;
   diff.style.containIntrinsicHeight = `auto ${expected}`;
   if (!diff.firstChild) diff.style.minHeight = expected;
-  $(".fold", file).setAttribute("aria-expanded", !folded);
-  $("input", file).checked = viewed;
+  $(".fold", file).setAttribute("aria-expanded", String(!folded));
+  file.querySelector("input").checked = viewed;
   treeEntryOf(file)?.toggleAttribute("data-viewed", viewed);
 }
 
@@ -52,7 +73,7 @@ function drawViewedCount() {
 }
 
 const fileWatcher = new IntersectionObserver((entries) => {
-  const file = entries.findLast((entry) => entry.isIntersecting)?.target;
+  const file = /** @type {HTMLElement} */ (entries.findLast((entry) => entry.isIntersecting)?.target);
   if (!file) return;
   $("#tree [aria-current]")?.removeAttribute("aria-current");
   treeEntryOf(file)?.setAttribute("aria-current", "true");
@@ -60,7 +81,7 @@ const fileWatcher = new IntersectionObserver((entries) => {
 }, { rootMargin: "-15% 0px -80%" });
 
 // Every open diff is filled in, so that the browser's own search finds its lines.
-async function refreshChanges() {
+export async function refreshChanges() {
   if (changesPane.hidden) return;
   await unpackWithin($("#tree"));
   const files = changedFiles();
@@ -80,7 +101,8 @@ async function refreshChanges() {
   }
 }
 
-async function setFolded(file, folded) {
+/** @param {HTMLElement} file @param {boolean} folded */
+export async function setFolded(file, folded) {
   stateOf(file).folded = folded;
   drawState(file);
   if (!folded) await fillDiff(file);
@@ -88,18 +110,20 @@ async function setFolded(file, folded) {
   else if (file.getBoundingClientRect().top < headerHeight()) await jumpTo(file);
 }
 
-function setViewed(file, viewed) {
+/** @param {HTMLElement} file @param {boolean} viewed */
+export function setViewed(file, viewed) {
   stateOf(file).viewed = viewed;
   remember(viewedKey(file), viewed ? file.dataset.version : "");
   drawViewedCount();
   return setFolded(file, viewed);
 }
 
+/** @param {ParentNode} within */
 function addTwins(within) {
   if (changesPane.dataset.layout !== "split") return;
   for (const run of $$(".tr-old.tr-new > .tr-same:not(:has(.tr-twin))", within)) {
     for (const line of [...run.children]) {
-      const twin = line.cloneNode(true);
+      const twin = document.importNode(line, true);
       twin.className = "tr-twin";
       twin.setAttribute("aria-hidden", "true");
       line.after(twin);
@@ -107,26 +131,30 @@ function addTwins(within) {
   }
 }
 
+/** @param {string} layout */
 function setLayout(layout) {
   changesPane.dataset.layout = layout;
-  for (const button of $$("#layout button")) button.setAttribute("aria-pressed", button.value === layout);
+  for (const button of $$("#layout button")) button.setAttribute("aria-pressed", String(button.getAttribute("value") === layout));
   addTwins(changesPane);
 }
 
-function chooseLayout(layout) {
+/** @param {string} layout */
+export function chooseLayout(layout) {
   remember("layout", layout);
   setLayout(layout);
 }
 
 changesPane.addEventListener("shown", refreshChanges);
-changesPane.addEventListener("click", ({ target }) => {
+changesPane.addEventListener("click", (event) => {
+  const target = targetOf(event);
   const file = target.closest(".tr-change");
   if (target.closest(".fold")) setFolded(file, !stateOf(file).folded);
-  if (target.matches("#files input")) setViewed(file, target.checked);
-  if (target.matches("#layout button")) chooseLayout(target.value);
+  if (target.matches("#files input")) setViewed(file, target.matches(":checked"));
+  if (target.matches("#layout button")) chooseLayout(target.getAttribute("value"));
 });
 // A link to a file gives it the focus.
-changesPane.addEventListener("focusin", ({ target }) => {
+changesPane.addEventListener("focusin", (event) => {
+  const target = targetOf(event);
   if (target.matches(".tr-change") && location.hash === `#${target.id}`) setFolded(target, false);
 });
 // A live update resets what `drawState` set, and may bring new files and versions.

@@ -1,21 +1,31 @@
 // The Show menu, whose values are selectors for rows, and Expand all.
 
+import "../document.js";
+import { $, $$, uncover } from "../rows/dom.js";
+import { openAll } from "./cards.js";
+import { turns } from "./items.js";
+import { unpackWithin } from "./packs.js";
+import { showPane } from "./viewport.js";
+
 const EVERY_CALL = ".tr-row";
+/** @type {HTMLSelectElement} */
+const filterMenu = $("#filter");
 
 // A filter leaves only prompts, errors and the chosen rows, with no lines for the folds around them.
-function isFilteredOut(element) {
+/** @param {Element} element */
+export function isFilteredOut(element) {
   if (!turns.matches(".narrowed")) return false;
   if (element.closest("[data-filtered]") || element.matches(":is(.tr-worked, .tr-run) > summary")) return true;
   return Boolean(element.closest(".tr-reply, .tr-reasoning, .tr-notice, .tr-compaction"));
 }
 
-function applyFilter() {
-  const selector = $("#filter").value;
+export function applyFilter() {
+  const selector = filterMenu.value;
   if (!selector && !turns.matches(".narrowed")) return;
   const wanted = new Set();
   for (const row of selector ? $$(selector, turns) : []) {
     if (selector !== EVERY_CALL || !row.closest(".tr-nest")) uncover(row);
-    for (let node = row; node !== turns && !wanted.has(node); node = node.parentNode) wanted.add(node);
+    for (let node = row; node !== turns && !wanted.has(node); node = node.parentElement) wanted.add(node);
   }
   for (const node of $$(".tr-turn, .tr-fold, .tr-row", turns)) {
     node.toggleAttribute("data-filtered", Boolean(selector) && !wanted.has(node));
@@ -24,16 +34,18 @@ function applyFilter() {
   $("#nothing").hidden = !selector || wanted.size > 0;
 }
 
-async function setFilter(selector) {
-  $("#filter").value = selector;
+/** @param {string} selector */
+export async function setFilter(selector) {
+  filterMenu.value = selector;
   await showPane($("#conversation"));
   await unpackWithin(turns);
   applyFilter();
 }
 
-async function expandAll() {
+export async function expandAll() {
   await unpackWithin(turns);
   const button = $("#expand");
+  /** @type {HTMLDetailsElement[]} */
   const all = $$("details:not(.tr-more)", turns);
   [button.textContent, button.dataset.other] = [button.dataset.other, button.textContent];
   if (button.toggleAttribute("data-expanded")) return openAll(all);
@@ -41,6 +53,5 @@ async function expandAll() {
   applyFilter(); // what it chose stays in sight
 }
 
-$("#filter").addEventListener("change", ({ target }) => setFilter(target.value));
+filterMenu.addEventListener("change", () => setFilter(filterMenu.value));
 $("#expand").addEventListener("click", expandAll);
-bindKey({ key: "e", does: "Expand or collapse all", run: expandAll, pane: "conversation" });

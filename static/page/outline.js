@@ -1,14 +1,18 @@
 // The sidebar, which is a menu on a narrow screen, and its mark on the turn that is being read.
 
+import "../document.js";
+import { $, $$ } from "../rows/dom.js";
+import { focusOn, turns } from "./items.js";
+
 const menu = $("#menu");
 const isMenuOpen = () => menu.getAttribute("aria-expanded") === "true";
 
-function closeMenu() {
+export function closeMenu() {
   menu.setAttribute("aria-expanded", "false");
 }
 
 // The sidebar comes last in the document, so that its links do not stand between the keyboard and the rows.
-function goToOutline() {
+export function goToOutline() {
   if (menu.offsetParent) menu.setAttribute("aria-expanded", "true");
   focusOn($("#outline"));
 }
@@ -21,7 +25,6 @@ document.addEventListener("keydown", (event) => {
   closeMenu();
   menu.focus();
 });
-bindKey({ key: "o", does: "Go to the sidebar", run: goToOutline });
 
 const turnWatcher = new IntersectionObserver((entries) => {
   const turn = entries.findLast((entry) => entry.isIntersecting)?.target;
@@ -30,7 +33,7 @@ const turnWatcher = new IntersectionObserver((entries) => {
   $(`#contents [href="#${turn.id}"]`)?.setAttribute("aria-current", "true");
 }, { rootMargin: "-15% 0px -84%" });
 
-function watchTurns() {
+export function watchTurns() {
   for (const turn of $$(":scope > .tr-turn", turns)) turnWatcher.observe(turn);
 }
 

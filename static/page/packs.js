@@ -1,22 +1,29 @@
 // Packed markup: finished HTML that costs nothing until it takes the place of the script element that carries it.
 
+import { $$, parse } from "../rows/dom.js";
+import { idle } from "./waiting.js";
+
 const unpackedText = new WeakMap();
 
-async function readPack(script) {
+/** @param {HTMLScriptElement} script */
+export async function readPack(script) {
   const text = script.textContent;
   if (script.type === "application/json") return text;
   const bytes = Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
 }
 
-const packsIn = (element) => $$("script[data-markup]", element);
+/** @param {ParentNode} element @returns {HTMLScriptElement[]} */
+export const packsIn = (element) => $$("script[data-markup]", element);
 
+/** @param {HTMLScriptElement} pack */
 async function markupOf(pack) {
   if (!unpackedText.has(pack)) unpackedText.set(pack, await readPack(pack));
   return unpackedText.get(pack);
 }
 
 // Only for a pack that has been read. Its parent hears an `unpacked` event.
+/** @param {HTMLScriptElement} pack */
 function insertMarkup(pack) {
   const parent = pack.parentNode;
   if (!parent) return; // something else needed it first
@@ -24,15 +31,18 @@ function insertMarkup(pack) {
   parent.dispatchEvent(new Event("unpacked", { bubbles: true }));
 }
 
-async function unpack(packs) {
+/** @param {HTMLScriptElement[]} packs */
+export async function unpack(packs) {
   await Promise.all(packs.map(markupOf));
   packs.forEach(insertMarkup);
 }
 
-const unpackWithin = (element) => unpack(packsIn(element));
+/** @param {Element} element */
+export const unpackWithin = (element) => unpack(packsIn(element));
 
 // The element with this id, packed or not. The packs before its own go in too, so nothing later appears above it.
-async function findElement(id) {
+/** @param {string} id */
+export async function findElement(id) {
   for (const pack of packsIn(document)) {
     if (document.getElementById(id)) break;
     if (!(await markupOf(pack)).includes(` id="${id}"`) || !pack.parentNode) continue;
@@ -43,7 +53,8 @@ async function findElement(id) {
 }
 
 // All are read first, since printing cannot wait for that.
-async function unpackWhenIdle(packs) {
+/** @param {HTMLScriptElement[]} packs */
+export async function unpackWhenIdle(packs) {
   await Promise.all(packs.map(markupOf));
   for (const pack of packs) {
     await idle();
@@ -51,6 +62,7 @@ async function unpackWhenIdle(packs) {
   }
 }
 
-function unpackThoseRead(element) {
+/** @param {Element} element */
+export function unpackThoseRead(element) {
   packsIn(element).filter((pack) => unpackedText.has(pack)).forEach(insertMarkup);
 }

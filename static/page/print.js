@@ -1,5 +1,10 @@
 // Paper cannot be clicked, so it gets every row.
 
+import { $, $$ } from "../rows/dom.js";
+import { turns } from "./items.js";
+import { unpackThoseRead } from "./packs.js";
+
+/** @type {HTMLDetailsElement[]} */
 let openedForPrint = [];
 
 addEventListener("beforeprint", () => {

@@ -1,22 +1,44 @@
 // Search counts and visits every match, in closed rows and packed turns too.
 // A row's title and Raw mostly repeat its first view, so its matches are those of the first of the three that has any.
 
+import "../document.js";
+import { $, $$, uncover } from "../rows/dom.js";
+import { cardSource } from "./cards.js";
+import { applyFilter } from "./filters.js";
+import { cardOf, currentItem, detailsOf, focusOn, hasCard, keyOf, summaryOf, turns, viewOptionsOf } from "./items.js";
+import { unpackWithin } from "./packs.js";
+import { expose, setAddress } from "./places.js";
+import { headerHeight, jumpTo } from "./viewport.js";
+import { soon } from "./waiting.js";
+import { offsetsOf, rangesIn, wordsOfElement } from "./words.js";
+
+/** @import { WordsByKey } from "./cards.js" */
+/** @typedef {{ item: HTMLElement, part: string, count: number }} Hit `part` is the one that has the matches. */
+/** @typedef {{ query: string, hits: Hit[], total: number, position: number, counting: boolean }} Search */
+
+const RECOUNT_PAUSE_MS = 300;
 const TYPING_PAUSE_MS = 120;
 const WORK_SLICE_MS = 40;
 const HIGHLIGHTED_AROUND = 100;
+/** @type {HTMLInputElement} */
 const searchField = $("#search");
 const lineWords = new WeakMap();
 let search = newSearch("");
+/** @type {HTMLDetailsElement[]} */
 let openedBySearch = [];
 let visitCount = 0;
+/** @type {HTMLElement[][]} */
+let uncounted = []; // the items that each update changed
 
-// A hit is an item, the part of it that has the matches, and their number.
+/** @param {string} query @returns {Search} */
 function newSearch(query) {
   return { query, hits: [], total: 0, position: -1, counting: Boolean(query) };
 }
 
+/** @param {HTMLElement} item */
 const lineOf = (item) => (hasCard(item) ? summaryOf(item) : item);
 
+/** @param {HTMLElement} item @param {string} query @param {WordsByKey} cardWords */
 async function hitIn(item, query, cardWords) {
   if (!lineWords.has(item)) lineWords.set(item, wordsOfElement(lineOf(item)).words);
   const card = hasCard(item) ? await cardWords(keyOf(item)) : null;
@@ -35,8 +57,9 @@ function reportSearch() {
 }
 
 // Gives up as soon as another search begins. `onFirst` is called at the first hit.
+/** @param {Search} mine @param {() => void} onFirst */
 async function countMatches(mine, onFirst) {
-  const [cardWords] = await Promise.all([source.searcher(mine.query), unpackWithin(turns)]);
+  const [cardWords] = await Promise.all([cardSource().searcher(mine.query), unpackWithin(turns)]);
   let sliceBegan = performance.now();
   for (const item of $$("div[id^=e]", turns)) {
     const hit = await hitIn(item, mine.query, cardWords);
@@ -63,7 +86,7 @@ async function startSearch() {
   visitCount += 1;
   highlight([], null);
   reportSearch();
-  if (source.remote) await typingStopped;
+  if (cardSource().remote) await typingStopped;
   if (!mine.query || search !== mine) return;
   await countMatches(mine, async () => {
     await typingStopped;
@@ -72,6 +95,7 @@ async function startSearch() {
 }
 
 // After some items have changed, counts again without moving the reader.
+/** @param {HTMLElement[]} changedItems */
 function recount(changedItems) {
   for (const item of changedItems) lineWords.delete(item);
   if (!search.query) return;
@@ -79,12 +103,27 @@ function recount(changedItems) {
   countMatches(search, () => {});
 }
 
+// A count that began again at every update would never finish.
+/** @param {HTMLElement[]} changed */
+export function recountSoon(changed) {
+  uncounted.push(changed);
+  if (uncounted.length === 1) setTimeout(recountWhenFree, RECOUNT_PAUSE_MS);
+}
+
+function recountWhenFree() {
+  if (search.counting) return setTimeout(recountWhenFree, RECOUNT_PAUSE_MS);
+  recount(uncounted.flat());
+  uncounted = [];
+}
+
+/** @param {Range[]} ranges @param {Range | null} current */
 function highlight(ranges, current) {
   CSS.highlights?.set("found", new Highlight(...ranges));
   CSS.highlights?.set("current", current ? new Highlight(current) : new Highlight());
 }
 
 // The hit that holds the match with this position, and the match's number within it.
+/** @param {number} position */
 function matchAt(position) {
   let number = position;
   for (const hit of search.hits) {
@@ -94,29 +133,33 @@ function matchAt(position) {
 }
 
 // Returns the element that holds a part of an item, having switched the card to it.
+/** @param {HTMLElement} item @param {string} part */
 function showPart(item, part) {
   if (part === "line") return lineOf(item);
   const card = cardOf(item);
-  const options = $$(".tr-switch input", card);
+  const options = viewOptionsOf(card);
   for (const option of options) option.checked = (option.value === "raw") === (part === "raw");
   return $(part === "raw" ? ".tr-raw" : ".tr-view", card) ?? card;
 }
 
 // A match may be behind Expand, or off to the side in a wide table.
+/** @param {Range} range */
 function bringOut(range) {
   const holder = range.endContainer.parentElement;
   const block = holder.closest(".tr-rest")?.closest(".tr-text, .tr-code, .tr-lines, .tr-prompt");
-  if (block) $(":scope > .tr-more", block).open = true;
+  if (block) $(":scope > .tr-more", block).setAttribute("open", "");
   uncover(holder);
   if (holder.closest(".tr-table")) holder.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
+/** @param {number} position */
 async function visit(position) {
   if (!search.total) return;
   const mine = ++visitCount;
   search.position = (position + search.total) % search.total;
   reportSearch();
   const { item, part, number } = matchAt(search.position);
+  /** @param {Element} details */
   const stillNeeded = (details) => details.contains(item) || details === detailsOf(item);
   for (const details of openedBySearch) details.open &&= stillNeeded(details);
   openedBySearch = openedBySearch.filter(stillNeeded);
@@ -131,6 +174,20 @@ async function visit(position) {
   highlight(ranges, range);
   setAddress(item);
   await jumpTo(range ?? item, headerHeight() + (innerHeight - headerHeight()) / 3);
+}
+
+// A link from the search of all sessions has the query, and may name the item.
+/** @param {string} query */
+export async function showLinkedMatch(query) {
+  const item = document.getElementById(location.hash.slice(1));
+  const mine = newSearch(query.trim().toLowerCase());
+  searchField.value = query;
+  search = mine;
+  await countMatches(mine, () => {});
+  if (search !== mine) return;
+  const index = mine.hits.findIndex((hit) => hit.item === item);
+  if (index < 0 && item) return;
+  await visit(mine.hits.slice(0, Math.max(index, 0)).reduce((before, hit) => before + hit.count, 0));
 }
 
 const nextMatch = () => visit(search.position + 1);
@@ -150,9 +207,7 @@ searchField.addEventListener("keydown", (event) => {
   }
 });
 
-function focusSearch() {
+export function focusSearch() {
   searchField.focus();
   searchField.select();
 }
-
-bindKey({ key: "/", does: "Search. Enter goes to the next match, and Shift+Enter back", run: focusSearch });

@@ -1,18 +1,31 @@
 // The file viewer: copies of the rows that read or changed one file, in order, each opened on that file alone.
 // Its address is "#file=PATH", so Back closes it and a link opens it.
 
-const VIEWER_ADDRESS = "#file=";
+import "../document.js";
+import { $, $$, targetOf } from "../rows/dom.js";
+import { fetchCard } from "./cards.js";
+import { summaryOf, turns } from "./items.js";
+import { closeMenu } from "./outline.js";
+import { unpackWithin } from "./packs.js";
+
+export const VIEWER_ADDRESS = "#file=";
+/** @type {HTMLDialogElement} */
 const viewer = $("#viewer");
-const filesOf = (row) => row.dataset.files?.split("\n") ?? [];
+/** @type {string | null} */
 let viewedPath = null;
 
-function openViewer(path) {
+/** @param {HTMLElement} row */
+export const filesOf = (row) => row.dataset.files?.split("\n") ?? [];
+
+/** @param {string} path */
+export function openViewer(path) {
   history.pushState({ followed: true }, "", VIEWER_ADDRESS + encodeURIComponent(path));
   viewerFollows(location.hash);
 }
 
 // Opens or closes the viewer to suit an address. Returns whether nothing else should move.
-async function viewerFollows(hash) {
+/** @param {string} hash */
+export async function viewerFollows(hash) {
   if (hash.startsWith(VIEWER_ADDRESS)) {
     await showSteps(new URLSearchParams(hash.slice(1)).get("file"));
     return true;
@@ -23,6 +36,7 @@ async function viewerFollows(hash) {
   return wasOpen;
 }
 
+/** @param {string} path */
 async function showSteps(path) {
   const steps = document.createElement("div");
   viewedPath = path;
@@ -37,6 +51,7 @@ async function showSteps(path) {
   }
 }
 
+/** @param {HTMLElement} row @param {string} path */
 async function stepOf(row, path) {
   const step = document.createElement("div");
   const details = step.appendChild(document.createElement("details"));
@@ -50,18 +65,6 @@ async function stepOf(row, path) {
   return step;
 }
 
-// Of a patch's files, the one whose diff has the focus, or else the first on the screen.
-function viewReadersFile() {
-  const row = readersRow();
-  if (!row) return;
-  const link = $("[data-href]", summaryOf(row));
-  if (link) return link.click();
-  const panels = detailsOf(row).open && cardOf(row) ? $$(".tr-diff", cardOf(row)) : [];
-  const panel = document.activeElement.closest(".tr-diff") ?? panels.find(isOnScreen);
-  const path = panel?.dataset.file ?? filesOf(row)[0];
-  if (path) openViewer(path);
-}
-
 viewer.addEventListener("close", () => {
   if (viewer.open || !location.hash.startsWith(VIEWER_ADDRESS)) return;
   if (history.state?.followed) return history.back();
@@ -70,9 +73,8 @@ viewer.addEventListener("close", () => {
   history.replaceState(null, "", location.pathname + location.search);
 });
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("[data-view]");
+  const link = targetOf(event).closest("[data-view]");
   if (!link) return;
   event.preventDefault();
   openViewer(link.dataset.view || filesOf(link.closest(".tr-row"))[0]);
 });
-bindKey({ key: "f", does: "History of the row's file", run: viewReadersFile, pane: "conversation" });

@@ -1,7 +1,9 @@
 // A row's path is not a real link, since a link inside a summary confuses screen readers. This follows it.
 
+import { $, targetOf } from "./dom.js";
+
 document.addEventListener("click", (event) => {
-  const path = event.target.closest?.(".toolrows [data-href]");
+  const path = targetOf(event).closest?.(".toolrows [data-href]");
   if (!path) return;
   event.preventDefault();
   // The card's own link, where it is there, so that a host's handlers see an ordinary click.

@@ -1,11 +1,16 @@
 // Makes old elements like fresh ones. An element that has a counterpart stays, and with it what the reader did to it.
 
+import { $, isElement } from "./dom.js";
+
 const READER_ATTRIBUTES = new Set(["open", "name", "style", "tabindex", "aria-current", "data-filtered"]);
 
-// `twins` maps each fresh element that has a key to the old one with that key, wherever that is now.
-function morph(old, fresh, twins) {
-  if (fresh.nodeType !== Node.ELEMENT_NODE) {
-    if (old.data !== fresh.data) old.data = fresh.data;
+// Maps each fresh element that has a key to the old one with that key, wherever that is now.
+/** @typedef {Map<Node, Element>} Twins */
+
+/** @param {Node} old @param {Node} fresh @param {Twins} twins */
+export function morph(old, fresh, twins) {
+  if (!isElement(fresh) || !isElement(old)) {
+    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
   } else if (!fresh.hasAttribute("data-keep")) { // a server's stand-in for what has not changed
     copyAttributes(old, fresh);
     const children = counterparts(fresh, [...old.childNodes], twins);
@@ -18,11 +23,13 @@ function morph(old, fresh, twins) {
 }
 
 // A new element may hold old ones, as when a fold forms around some rows.
-function withTwins(fresh, twins) {
-  if (fresh.firstElementChild) arrange(fresh, counterparts(fresh, [], twins));
+/** @param {Node} fresh @param {Twins} twins */
+export function withTwins(fresh, twins) {
+  if (isElement(fresh) && fresh.firstElementChild) arrange(fresh, counterparts(fresh, [], twins));
   return fresh;
 }
 
+/** @param {Element} old @param {Element} fresh */
 function copyAttributes(old, fresh) {
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
@@ -32,10 +39,14 @@ function copyAttributes(old, fresh) {
   }
 }
 
-const identityOf = (node) => node.id || node.dataset?.key;
+/** @param {Node & Partial<HTMLElement>} node */
+export const identityOf = (node) => node.id || node.dataset?.key;
+
+/** @param {Node & Partial<HTMLInputElement>} node */
 const shapeOf = (node) => `${node.nodeName} ${node.classList?.value} ${node.type}`;
 
 // The nodes that are to stand for the children of `fresh`. Those without a key pair off by shape, in order.
+/** @param {Node} fresh @param {Node[]} oldNodes @param {Twins} twins @returns {Node[]} */
 function counterparts(fresh, oldNodes, twins) {
   const spare = Map.groupBy(oldNodes.filter((node) => !identityOf(node)).reverse(), shapeOf);
   return [...fresh.childNodes].map((child) => {
@@ -45,6 +56,7 @@ function counterparts(fresh, oldNodes, twins) {
 }
 
 // Moves as few nodes as it can, since a node that moves loses its scroll position and selection.
+/** @param {Node} parent @param {Node[]} children */
 function arrange(parent, children) {
   const staying = new Set(children);
   for (const child of [...parent.childNodes]) {

@@ -1,17 +1,25 @@
 // `toolrows.put(container, html)`: adds a fragment to a container, or replaces the rows, messages and turns that are
 // there already. What the reader opened, switched, focused or scrolled to stays so. Returns the elements that it put.
 
-function put(container, html) {
+import { adopt } from "./adopt.js";
+import { $$, covers, isElement, isOnScreen, parse, uncover } from "./dom.js";
+import { identityOf, morph, withTwins } from "./morph.js";
+
+/** @import { Twins } from "./morph.js" */
+
+/** @param {HTMLElement} container @param {string | DocumentFragment} html */
+export function put(container, html) {
   const fresh = typeof html === "string" ? parse(html) : html;
   const twins = findTwins(fresh, container);
   const restorePlace = rememberPlace(container);
   const placed = [...fresh.children].flatMap((root) => putRoot(container, root, twins));
-  placed.forEach(adopt);
+  placed.filter(isElement).forEach(adopt);
   restorePlace();
   return placed;
 }
 
 // A page's elements have ids. A fragment's have `data-key`, as the same call may be on a host's page twice.
+/** @param {ParentNode} fresh @param {HTMLElement} container */
 function findTwins(fresh, container) {
   const twins = new Map();
   for (const element of $$("[id]", fresh)) {
@@ -27,7 +35,9 @@ function findTwins(fresh, container) {
   return twins;
 }
 
+/** @param {HTMLElement} container @param {Element} root @param {Twins} twins */
 function putRoot(container, root, twins) {
+  /** @param {Element} element */
   const replace = (element) => {
     const old = twins.get(element);
     // A row is the root of its own fragment, but not when it is drawn inside another.
@@ -44,8 +54,9 @@ function putRoot(container, root, twins) {
 }
 
 // What the reader is using stays in sight when the rows around it fold, and stays where it is on the screen.
+/** @param {HTMLElement} container */
 function rememberPlace(container) {
-  const focused = container.contains(document.activeElement) ? document.activeElement : null;
+  const focused = container.contains(document.activeElement) ? /** @type {HTMLElement} */ (document.activeElement) : null;
   const opened = $$(".toolrows details[open] > summary", container).filter((summary) => !covers(summary).length);
   const inUse = focused ? [focused, ...opened] : opened;
   const anchor = inUse.find(isOnScreen);
@@ -59,6 +70,7 @@ function rememberPlace(container) {
   };
 }
 
+/** @param {Element} element */
 function scrollerOf(element) {
   for (let above = element.parentElement; above && above !== document.body; above = above.parentElement) {
     if (above.scrollHeight > above.clientHeight && /auto|scroll/.test(getComputedStyle(above).overflowY)) return above;

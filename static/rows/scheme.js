@@ -1,5 +1,6 @@
 // Some hosts turn dark without declaring a `color-scheme`, as Bulma does. Their light text gives them away.
 
+/** @param {string} colour */
 function isLight(colour) {
   const context = new OffscreenCanvas(1, 1).getContext("2d"); // which reads a colour in any notation
   context.fillStyle = colour;
@@ -13,7 +14,7 @@ function noteHostScheme() {
   document.documentElement.toggleAttribute("data-toolrows-dark", colorScheme === "normal" && isLight(color));
 }
 
-function followHostScheme() {
+export function followHostScheme() {
   const observer = new MutationObserver(noteHostScheme);
   for (const element of [document.documentElement, document.body]) {
     observer.observe(element, { attributeFilter: ["class", "style", "data-theme"] });

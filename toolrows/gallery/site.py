@@ -90,10 +90,9 @@ def pages() -> Iterator[tuple[str, str]]:
     ]
     body = options.render("gallery.html", "gallery", groups)
     styles = (*assets.PAGE_STYLES, "gallery.css")
-    scripts = (*assets.DOCUMENT_SCRIPTS, "gallery.js")
     yield (
         "index.html",
-        page.document("toolrows gallery", body, options, scripts=scripts, styles=styles, more_style=screens.css),
+        page.document("toolrows gallery", body, options, entry="gallery.js", styles=styles, more_style=screens.css),
     )
     demo = api.load(resources.folder("stories") / "demo.jsonl")
     yield "page.html", b"".join(page.pieces(demo, home="index.html")).decode()

@@ -65,7 +65,6 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "more": previews.more,
     "prompt_parts": previews.prompt_parts,
     "prose": prose.render,
-    "raw_blocks": lambda views, o: o.raw_blocks(views),
     "reused": _reused,
     "sections": wording.sections,
     "split_path": paths.split,

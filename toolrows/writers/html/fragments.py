@@ -77,7 +77,7 @@ def stylesheet() -> str:
 
 def script() -> str:
     """Optional JavaScript for fragments, present and future: copy buttons, local times and `toolrows.put`."""
-    scripts = resources.static(*assets.FRAGMENT_SCRIPTS)
+    scripts = assets.script("fragment.js")
     # A notebook includes it once for each cell.
     return _Asset(f'(() => {{\n"use strict";\nif (globalThis.toolrows?.put) return;\n\n{scripts}}})();\n')
 

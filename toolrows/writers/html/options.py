@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container
 from hashlib import blake2s
 from typing import Any
 
@@ -12,10 +12,8 @@ from msgspec import Struct, field
 
 from toolrows.data import values
 from toolrows.errors import UsageError
-from toolrows.model.blocks import Block, View
 from toolrows.model.session import Row
 from toolrows.text import escapes
-from toolrows.writers.html import repeats
 from toolrows.writers.html.engine import environment
 
 FileLink = Callable[[str], str | None]
@@ -63,12 +61,6 @@ class Options(Struct, frozen=True):
         name = "tr-" + blake2s(call.encode(), digest_size=8).hexdigest()
         self._switches[name] += 1
         return f"{name}-{self._switches[name]}"
-
-    def raw_blocks(self, views: Sequence[View]) -> Sequence[Block | repeats.Repeat]:
-        """The script finds what Raw repeats in our own markup, so not in a host's templates."""
-        if self.packs and not self.templates:
-            return repeats.raw_blocks(views[0], views[-1])
-        return views[-1].blocks
 
     def packed(self, html: Markup) -> Markup:
         """Some markup that is not needed at once, as a pack if that is worth it."""

@@ -99,8 +99,8 @@ def frame(
     body = options.render("page.html", "body", session, summary or summarise(session), live)
     title = captions.title(session.title)
     if live is None:
-        return document(title, body, options, assets.EXPORTED_SCRIPTS).split(_SLOT)
-    return document(title, body, options, assets.SERVED_SCRIPTS, assets.SERVED_STYLES, connects=True).split(_SLOT)
+        return document(title, body, options, "exported.js").split(_SLOT)
+    return document(title, body, options, "served.js", assets.SERVED_STYLES, connects=True).split(_SLOT)
 
 
 def surroundings(session: Session, options: Options) -> Markup:
@@ -112,13 +112,13 @@ def document(
     title: str,
     body: Markup,
     options: Options,
-    scripts: tuple[str, ...] = assets.DOCUMENT_SCRIPTS,
+    entry: str = "document.js",
     styles: tuple[str, ...] = assets.PAGE_STYLES,
     connects: bool = False,
     more_style: str = "",
 ) -> str:
     """Only this style and this script may run, and nothing may be fetched but from a live page's own server."""
-    style, script = resources.static(*styles) + more_style, resources.static(*scripts)
+    style, script = resources.static(*styles) + more_style, assets.script(entry)
     digests = [f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'" for text in (style, script)]
     own = "'self'" if connects else "'none'"
     policy = (

@@ -21,6 +21,5 @@ def index(title: str, entries: list[Entry]) -> str:
         if any(entry.summary.cells[position].text for entry in entries):
             columns[position] = heading
     body = options.render("site.html", "index", title, entries, columns)
-    scripts = (*assets.DOCUMENT_SCRIPTS, "page/sorting.js")
     styles = (*assets.PAGE_STYLES, "site.css")
-    return page.document(title, body, options, scripts=scripts, styles=styles)
+    return page.document(title, body, options, entry="site.js", styles=styles)

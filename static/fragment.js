@@ -1,17 +1,18 @@
-// Fragments work without a script. This adds to those that are there, and watches for later ones.
+// `toolrows.script()`. Fragments work without it. It adds to those that are there, and watches for later ones.
 
-function adopt(element) {
-  separateSwitchesIn(element);
-  localiseTimesIn(element);
-  startClocksIn(element);
-}
+import "./rows/copy.js";
+import "./rows/links.js";
+import { adopt } from "./rows/adopt.js";
+import { isElement } from "./rows/dom.js";
+import { put } from "./rows/put.js";
+import { followHostScheme } from "./rows/scheme.js";
 
 function watchForFragments() {
   followHostScheme();
   adopt(document);
   new MutationObserver((changes) => {
     const added = changes.flatMap((change) => [...change.addedNodes]);
-    added.filter((node) => node.firstElementChild).forEach(adopt);
+    added.filter(isElement).filter((node) => node.firstElementChild).forEach(adopt);
   }).observe(document.documentElement, { childList: true, subtree: true });
 }
 

@@ -1,7 +1,10 @@
-// Light or dark, as last chosen. This runs before the page is parsed, so that the other theme never flashes.
+// What the reader last chose, such as light or dark.
+
+import { targetOf } from "../rows/dom.js";
 
 // A browser may refuse storage to a file, or to a page in a frame. The choice then lasts for this visit.
-function recall(name) {
+/** @param {string} name */
+export function recall(name) {
   try {
     return localStorage.getItem(`toolrows-${name}`);
   } catch {
@@ -9,7 +12,8 @@ function recall(name) {
   }
 }
 
-function remember(name, value) {
+/** @param {string} name @param {string} value */
+export function remember(name, value) {
   try {
     localStorage.setItem(`toolrows-${name}`, value);
   } catch {
@@ -17,17 +21,19 @@ function remember(name, value) {
   }
 }
 
-function currentTheme() {
+export function currentTheme() {
   const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   return document.documentElement.dataset.theme ?? preferred;
 }
 
+/** @param {string} theme */
 function setTheme(theme) {
   document.documentElement.dataset.theme = theme;
   remember("theme", theme);
 }
 
+// This does not wait for the document, so that the other theme never flashes.
 if (recall("theme")) document.documentElement.dataset.theme = recall("theme");
 document.addEventListener("click", (event) => {
-  if (event.target.closest("#theme")) setTheme(currentTheme() === "dark" ? "light" : "dark");
+  if (targetOf(event).closest("#theme")) setTheme(currentTheme() === "dark" ? "light" : "dark");
 });

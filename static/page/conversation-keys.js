@@ -1,17 +1,21 @@
-// Moving through the conversation by keyboard.
+// What the keys do in the conversation.
 
-// Where the reader is: the focus or the current item, unless they have scrolled away from it.
-function readersPlace() {
-  const candidates = [document.activeElement.closest("#turns *"), currentItem()];
-  return candidates.find((element) => element && !covers(element).length && isOnScreen(element));
-}
+import { $, $$, covers, isOnScreen } from "../rows/dom.js";
+import { expandAll, isFilteredOut } from "./filters.js";
+import { cardOf, detailsOf, focusOn, summaryOf, turns, viewOptionsOf } from "./items.js";
+import { unpackWithin } from "./packs.js";
+import { expose, readersPlace, reveal } from "./places.js";
+import { filesOf, openViewer } from "./viewer.js";
+import { endJump, headerHeight } from "./viewport.js";
 
 // Of some elements in document order, the next in a direction: from the reader's place, or else from the screen's edge.
+/** @param {HTMLElement[]} elements @param {number} direction */
 function nextFrom(elements, direction) {
   const place = readersPlace();
   const side = direction > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
   const ordered = direction > 0 ? elements : elements.toReversed();
   if (place) return ordered.find((element) => place.compareDocumentPosition(element) & side);
+  /** @param {Element} element */
   const isPastEdge = (element) => {
     const { top, bottom } = element.getBoundingClientRect();
     return direction > 0 ? bottom > headerHeight() : top < innerHeight;
@@ -20,6 +24,7 @@ function nextFrom(elements, direction) {
   return ordered.find((element) => isPastEdge(element.closest(".tr-turn")) && isPastEdge(covers(element).at(-1) ?? element));
 }
 
+/** @param {number} direction */
 async function step(direction) {
   await unpackWithin(turns);
   const lines = $$("summary", turns).filter((summary) => !covers(summary).length && !isFilteredOut(summary));
@@ -43,15 +48,31 @@ async function switchView() {
   const row = readersRow();
   if (!row) return;
   await expose(row);
-  const options = $$(".tr-switch input", cardOf(row));
+  const options = viewOptionsOf(cardOf(row));
   // The focus would be lost with the view that holds it.
   if (!row.contains(document.activeElement) || document.activeElement.closest(".tr-view")) focusOn(row);
   const option = options.find((one) => !one.checked) ?? options[0];
   if (option) option.checked = !option.checked;
 }
 
-bindKey({ key: "j", does: "Next row", run: () => step(1), pane: "conversation" });
-bindKey({ key: "k", does: "Previous row", run: () => step(-1), pane: "conversation" });
-bindKey({ key: "Enter", does: "Open or close it", pane: "conversation" });
-bindKey({ key: "r", does: "Switch to Raw, and back", run: switchView, pane: "conversation" });
-bindKey({ key: "n", does: "Next failure", run: nextFailure, pane: "conversation" });
+// Of a patch's files, the one whose diff has the focus, or else the first on the screen.
+function viewReadersFile() {
+  const row = readersRow();
+  if (!row) return;
+  const link = $("[data-href]", summaryOf(row));
+  if (link) return link.click();
+  const panels = detailsOf(row).open && cardOf(row) ? $$(".tr-diff", cardOf(row)) : [];
+  const panel = document.activeElement.closest(".tr-diff") ?? panels.find(isOnScreen);
+  const path = panel?.dataset.file ?? filesOf(row)[0];
+  if (path) openViewer(path);
+}
+
+export const CONVERSATION_KEYS = [
+  { key: "j", does: "Next row", run: () => step(1) },
+  { key: "k", does: "Previous row", run: () => step(-1) },
+  { key: "Enter", does: "Open or close it" },
+  { key: "r", does: "Switch to Raw, and back", run: switchView },
+  { key: "n", does: "Next failure", run: nextFailure },
+  { key: "e", does: "Expand or collapse all", run: expandAll },
+  { key: "f", does: "History of the row's file", run: viewReadersFile },
+];

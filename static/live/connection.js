@@ -2,24 +2,28 @@
 // A browser allows one server six connections. So a hidden tab has none, and catches up when it is shown again.
 // Of the visible ones only some keep theirs open, and the others ask again and again.
 
+import "../document.js";
+import { $ } from "../rows/dom.js";
+import { url } from "./server.js";
+import { isPartial, putSurroundings, putTurns, refillMissedCards, settleTurns } from "./updates.js";
+
 const KEPT_CONNECTIONS = 4;
 const ASK_AGAIN_MS = 250;
 const RETRY_MS = 1000;
 let position = $("#page").dataset.position;
+/** @type {EventSource | null} */
 let events = null;
 let nextConnection = 0;
+/** @type {((value?: unknown) => void) | null} */
 let giveUpSlot = null; // set while this tab is one of those that keep a connection
 let isOver = false;
 
+/** @param {{ state: string, text: string }} status */
 function showStatus({ state, text }) {
   if ($("#connection").textContent !== text) $("#connection").textContent = text;
   $("#connection").dataset.state = state;
   $("#page").toggleAttribute("data-stopped", ["stalled", "stopped", "away"].includes(state));
-  if (!missedCards || ["away", "stopped", "loading"].includes(state)) return;
-  missedCards = false;
-  searchedCards.clear();
-  for (const card of $$("[data-unreachable]", turns)) refill(card.closest("div[id^=e]"));
-  refreshChanges();
+  if (!["away", "stopped", "loading"].includes(state)) refillMissedCards();
 }
 
 function disconnect() {
@@ -27,11 +31,13 @@ function disconnect() {
   clearTimeout(nextConnection);
 }
 
+/** @param {number} milliseconds */
 function connectAfter(milliseconds) {
   disconnect();
   if (!isOver && !document.hidden) nextConnection = setTimeout(connect, milliseconds);
 }
 
+/** @param {string} text */
 function end(text) {
   isOver = true;
   disconnect();
@@ -41,6 +47,7 @@ function end(text) {
 
 function connect() {
   events = new EventSource(url("events", giveUpSlot ? { after: position } : { after: position, once: 1 }));
+  /** @type {(name: string, handle: (data: string) => void) => void} */
   const on = (name, handle) => events.addEventListener(name, (event) => {
     handle(event.data);
     position = event.lastEventId;
@@ -86,6 +93,8 @@ function followVisibility() {
   }
 }
 
-if (!hasAllTurns) showStatus({ state: "loading", text: "Loading…" });
-document.addEventListener("visibilitychange", followVisibility);
-followVisibility();
+export function stayConnected() {
+  if (isPartial()) showStatus({ state: "loading", text: "Loading…" });
+  document.addEventListener("visibilitychange", followVisibility);
+  followVisibility();
+}

@@ -1,15 +1,31 @@
-// For a served page: puts changes in place, and brings cards, the filter and the search up to date with them.
+// Puts the server's changes in place, and brings cards, the filter and the search up to date with them.
 
-const RECOUNT_PAUSE_MS = 300;
+import "../document.js";
+import { refill } from "../page/cards.js";
+import { refreshChanges } from "../page/changes.js";
+import { applyFilter } from "../page/filters.js";
+import { currentItem, detailsOf, hasCard, keyOf, turns } from "../page/items.js";
+import { watchTurns } from "../page/outline.js";
+import { followAddress } from "../page/places.js";
+import { recountSoon, showLinkedMatch } from "../page/search.js";
+import { VIEWER_ADDRESS } from "../page/viewer.js";
+import { jumpTo, latestJump } from "../page/viewport.js";
+import { $, $$, isOnScreen, parse } from "../rows/dom.js";
+import { put } from "../rows/put.js";
+import { forgetCard, forgetMissedCards } from "./server.js";
+
 const END_SLACK = 40;
 const BEYOND_ANY_END = 1e8;
+/** @type {number | null} */
 let jumpToEnd = null; // the number of that jump, while it is under way
 let hasAllTurns = !$("#page").hasAttribute("data-partial");
 let awaitedAddress = hasAllTurns ? "" : location.hash; // it may lead into a turn that is still to come
 let linkedQuery = new URLSearchParams(location.search).get("q");
-let uncounted = [];
 
-function putTurns(html) {
+export const isPartial = () => !hasAllTurns;
+
+/** @param {string} html */
+export function putTurns(html) {
   const fresh = parse(html);
   const changedIds = $$("div[id^=e]", fresh).map((item) => item.id);
   putFollowing(turns, fresh);
@@ -17,17 +33,20 @@ function putTurns(html) {
   changed.filter(hasCard).forEach(refill);
   watchTurns();
   applyFilter();
+  changed.map(keyOf).forEach(forgetCard);
   recountSoon(changed);
   if (document.getElementById(awaitedAddress.slice(1))) followAwaitedAddress();
 }
 
 // A reader who can see the end of the conversation goes on seeing it.
+/** @param {HTMLElement} container @param {string | DocumentFragment} fresh */
 async function putFollowing(container, fresh) {
   const isAtEnd = innerHeight + scrollY >= document.documentElement.scrollHeight - END_SLACK;
   put(container, fresh);
-  if (!(isAtEnd || jumpToEnd === jumpCount) || !hasAllTurns || !turns.offsetParent || isReadingACard()) return;
+  if (!(isAtEnd || jumpToEnd === latestJump()) || !hasAllTurns || !turns.offsetParent || isReadingACard()) return;
   const jump = jumpTo(turns, -BEYOND_ANY_END);
-  const mine = (jumpToEnd = jumpCount);
+  const mine = latestJump();
+  jumpToEnd = mine;
   await jump;
   if (jumpToEnd === mine) jumpToEnd = null;
 }
@@ -38,7 +57,8 @@ function isReadingACard() {
   return Boolean(item && detailsOf(item)?.open && isOnScreen(detailsOf(item)));
 }
 
-function putSurroundings(html) {
+/** @param {string} html */
+export function putSurroundings(html) {
   putFollowing($("#page"), html);
   $("#page").removeAttribute("data-partial");
   document.title = $("#heading h1").textContent;
@@ -47,7 +67,8 @@ function putSurroundings(html) {
 }
 
 // The page now has every turn, and there are this many.
-function settleTurns(count) {
+/** @param {number} count */
+export function settleTurns(count) {
   const gone = $$(":scope > .tr-turn", turns).slice(count);
   for (const turn of gone) turn.remove();
   if (gone.length) recountSoon([]);
@@ -62,28 +83,8 @@ function followAwaitedAddress() {
   awaitedAddress = "";
 }
 
-// A link from the search of all sessions has the query, and may name the item.
-async function showLinkedMatch(query) {
-  const item = document.getElementById(location.hash.slice(1));
-  const mine = newSearch(query.trim().toLowerCase());
-  searchField.value = query;
-  search = mine;
-  await countMatches(mine, () => {});
-  if (search !== mine) return;
-  const index = mine.hits.findIndex((hit) => hit.item === item);
-  if (index < 0 && item) return;
-  await visit(mine.hits.slice(0, Math.max(index, 0)).reduce((before, hit) => before + hit.count, 0));
-}
-
-// A count that began again at every update would never finish.
-function recountSoon(changed) {
-  for (const item of changed) searchedCards.delete(keyOf(item));
-  uncounted.push(changed);
-  if (uncounted.length === 1) setTimeout(recountWhenFree, RECOUNT_PAUSE_MS);
-}
-
-function recountWhenFree() {
-  if (search.counting) return setTimeout(recountWhenFree, RECOUNT_PAUSE_MS);
-  recount(uncounted.flat());
-  uncounted = [];
+export function refillMissedCards() {
+  if (!forgetMissedCards()) return;
+  for (const card of $$("[data-unreachable]", turns)) refill(card.closest("div[id^=e]"));
+  refreshChanges();
 }
