@@ -1,7 +1,7 @@
 """`row` and `load`."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -13,7 +13,7 @@ from toolrows import redaction
 from toolrows.data import results, values
 from toolrows.errors import Error
 from toolrows.model.calls import Call, Outcome
-from toolrows.model.session import Item, Row, Session
+from toolrows.model.session import Row, Session
 from toolrows.rows.assembly import Assembly
 from toolrows.rows.build import build
 
@@ -78,14 +78,9 @@ def load(path: str | os.PathLike[str] | Iterable[Any], session: str | None = Non
     return read_all(source_of(list(path) if isinstance(path, tuple | Iterator) else path), redact)
 
 
-def read_all(source: "Source", redact: bool, offer: Callable[[list[Item]], None] | None = None) -> Session:
-    """`offer` is given rows and messages as they are made. They may still change."""
+def read_all(source: "Source", redact: bool) -> Session:
     assembly = Assembly(source.transcript, redact)
-    if offer:
-        while source.pump_slice():
-            offer(assembly.refresh().changed)
-    else:
-        source.pump()
+    source.pump()
     source.close()
     if source.transcript.is_empty:
         skipped = "".join(f" ({warning})" for warning in source.transcript.warnings.lines()[:1])

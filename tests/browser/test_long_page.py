@@ -1,4 +1,4 @@
-"""A long page packs its later turns and stores each text once. Nothing in it may be out of reach."""
+"""A long page packs its later turns. Nothing in it may be out of reach."""
 
 import json
 
@@ -86,12 +86,3 @@ def test_raw_is_whole_though_its_text_is_stored_once(open_page, exported):
             "html => new DOMParser().parseFromString(html, 'text/html').querySelector('.tr-raw')", toolrows.to_html(one)
         )
         assert row(page, one.id).locator(".tr-raw").evaluate(read) == whole.evaluate(read), one.id
-
-
-def test_a_read_file_takes_the_room_of_one_copy():
-    def size(tool):
-        lines = (f"{n}\t{n * 2654435761 % 2**32:x} {n * 40503 % 2**16}" for n in range(1, 8000))
-        return len(toolrows.to_page(session_of(call("a", tool, {"file_path": "a"}, "\n".join(lines)))))
-
-    empty = len(toolrows.to_page(session_of(prompt("p"))))
-    assert max(size("Read"), size("lookup")) - empty < 130_000  # the text alone is 158 kB, or 110 kB packed

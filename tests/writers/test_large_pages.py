@@ -1,4 +1,4 @@
-"""A page whose cards were rendered while it was read holds what one rendered afterwards does, and nothing else."""
+"""A page that was rendered on several cores is the same as one that was rendered on one."""
 
 import base64
 import json
@@ -11,7 +11,7 @@ from support import call, jsonl, prompt, reply, result, run_process, use
 import toolrows
 from toolrows.writers.parallel import cores
 
-pytestmark = pytest.mark.skipif(cores() < 2, reason="cards are rendered ahead only on another core")
+pytestmark = pytest.mark.skipif(cores() < 2, reason="it needs a second core")
 CARD_PACK = re.compile(r'<script type="application/zlib" data-cards="([^"]*)">([^<]*)</script>\n')
 SECRET = "Zq8" + "vXk2Lm9Pw4Rt"
 
@@ -30,7 +30,7 @@ def filler(name):
     return [prompt(name), *call(f"{name}-edit", "Edit", edit), *(one for pair in calls for one in pair), reply("ok")]
 
 
-def test_what_changes_late_is_rendered_again(tmp_path):
+def test_workers_make_the_same_page_with_late_results_and_secrets(tmp_path):
     early = [
         prompt("first", uuid="u1", parentUuid=None),
         *call("read", "Read", {"file_path": "/repo/b.py"}, "     1\timport os"),

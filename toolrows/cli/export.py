@@ -46,16 +46,12 @@ def _export_one(options: Namespace, target: Path, kind: str | None) -> None:
 
 def _export_page(options: Namespace, target: Path, source: Source) -> Session:
     from toolrows.writers.html import page
-    from toolrows.writers.html.ahead import CardsAhead
 
     wanted = sources.chosen(options)
     with Workers(source.size) as workers:
-        ahead = CardsAhead(workers)
-        # A filter leaves most cards out, and an editor's links need the workspace, which may still change.
-        foreseeable = workers.count and not wanted.narrows and not options.editor
-        session = wanted.session(api.read_all(source, options.redact, ahead.offer if foreseeable else None))
+        session = wanted.session(api.read_all(source, options.redact))
         link = page.editor_link(options.editor, session) if options.editor else None
-        _write(options, target, source, page.pieces(session, link, ahead=ahead))
+        _write(options, target, source, page.pieces(session, link, workers=workers))
     return session
 
 

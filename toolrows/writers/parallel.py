@@ -57,13 +57,9 @@ class Task:
     def is_done(self) -> bool:
         return self._result is not None or (self._future is not None and self._future.done())
 
-    def drop(self) -> bool:
-        """True if no worker has it, or will."""
-        return self._future is None or self._future.cancel()
-
     def run_here(self) -> None:
         """Unless a worker has it already."""
-        if self._result is None and self.drop():
+        if self._result is None and (self._future is None or self._future.cancel()):
             self._result = self._job()
 
     def result(self) -> bytes:
@@ -81,11 +77,13 @@ class Workers:
 
     def __init__(self, input_bytes: int = 0) -> None:
         wanted = 1 + input_bytes // _NEXT_WORKER_BYTES if input_bytes >= _FIRST_WORKER_BYTES else 0
-        self.count = min(wanted, cores() - 1, _MOST_WORKERS)
+        count = min(wanted, cores() - 1, _MOST_WORKERS)
         self._pool = None
         self._queue: list[Task] = []
-        if self.count:
-            self._pool = process_pool(self.count)
+        if count:
+            self._pool = process_pool(count)
+            for _ in range(count):
+                self._pool.submit(bytes)  # a pool starts its processes only when it has jobs
             sys.setswitchinterval(_SWITCH_SECONDS)  # the threads that feed the workers must not wait for this one
 
     def __enter__(self) -> Self:
@@ -109,7 +107,3 @@ class Workers:
             while self._queue and not task.is_done:
                 self._queue.pop().run_here()
             yield task.result()
-
-    def drop(self, task: Task) -> None:
-        if task.drop() and task in self._queue:
-            self._queue.remove(task)

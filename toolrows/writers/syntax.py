@@ -54,11 +54,6 @@ def _aliases() -> dict[str, str]:
     return known | _PREFERRED
 
 
-def load_languages() -> None:
-    """Gets ready for the first block."""
-    _aliases()
-
-
 @cache
 def _lexer(alias: str) -> Any:
     from pygments.lexers import get_lexer_by_name
@@ -205,18 +200,3 @@ def affordable(items: Iterable[Item]) -> set[str]:
             budget -= wish.cost
             keys.add(key)
     return keys
-
-
-class RunningBudget:
-    """Foretells `affordable` while the later items are not known."""
-
-    def __init__(self) -> None:
-        self._spent = [0, 0, 0]  # by rank
-
-    def claim(self, item: Item) -> bool | None:
-        """Whether the item will be coloured, or None if that depends on what is still to come."""
-        wish = _wish(item)
-        if wish is None or wish.cost + sum(self._spent[: wish.rank + 1]) > limits.HIGHLIGHT_PAGE_CHARS:
-            return False
-        self._spent[wish.rank] += wish.cost
-        return True if wish.rank == 0 else None

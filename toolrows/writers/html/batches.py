@@ -19,7 +19,7 @@ from toolrows.writers.parallel import Job
 T = TypeVar("T")
 
 # A weight is roughly the characters of HTML that something makes.
-CARD_PACK_WORK = 200_000  # about 15 ms, so that no core is left waiting long for another's last batch
+_CARD_PACK_WORK = 200_000  # about 15 ms, so that no core is left waiting long for another's last batch
 _TURN_PACK_WEIGHT = 150_000
 _FIRST_TURNS_WEIGHT = 150_000
 _CARD_WEIGHT = 1_000
@@ -35,13 +35,13 @@ def turn_jobs(turns: Sequence[Turn], options: Options) -> list[Job]:
 
 
 def card_jobs(items: Iterable[Item], options: Options) -> list[Job]:
-    batches = _batches(items, lambda item: card_work(item, options.colours(item.key)), CARD_PACK_WORK)
+    batches = _batches(items, lambda item: _card_work(item, options.colours(item.key)), _CARD_PACK_WORK)
     return [partial(packed_cards, batch, options) for batch in batches]
 
 
 def change_jobs(files: Sequence[NetFile], options: Options) -> list[Job]:
     """The diffs of the Changes view, which travel as cards."""
-    batches = _batches(files, lambda change: _SLOW_TEXT * changes.weight(change), CARD_PACK_WORK)
+    batches = _batches(files, lambda change: _SLOW_TEXT * changes.weight(change), _CARD_PACK_WORK)
     return [partial(packed_diffs, batch, options) for batch in batches]
 
 
@@ -88,7 +88,7 @@ def card_weight(item: Item) -> int:
     return _CARD_WEIGHT + len(item.output or "") + 4 * diffs + sum(len(image.data) for image in item.call.images)
 
 
-def card_work(item: Item, coloured: bool) -> int:
+def _card_work(item: Item, coloured: bool) -> int:
     """Roughly how long a card takes to render, in the same unit as its weight."""
     if isinstance(item, Row) and not coloured:
         return card_weight(item)

@@ -21,7 +21,6 @@ from toolrows.verdict.findings import Summary
 from toolrows.verdict.summary import summarise
 from toolrows.writers import syntax
 from toolrows.writers.html import assets, batches, changes
-from toolrows.writers.html.ahead import CardsAhead
 from toolrows.writers.html.options import FileLink, Folder, Options, templates_folder
 from toolrows.writers.parallel import Workers
 
@@ -66,11 +65,11 @@ def pieces(
     *,
     home: str | None = None,
     summary: Summary | None = None,
-    ahead: CardsAhead | None = None,
+    workers: Workers | None = None,
 ) -> Iterator[bytes]:
-    """`home` is the address of the list that this page belongs to. `ahead` brings workers, and what they have done."""
-    ahead = ahead or CardsAhead(Workers())
-    workers, items = ahead.workers, list(items_in(session.turns))
+    """`home` is the address of the list that this page belongs to. Without `workers`, one core does it all."""
+    workers = workers or Workers()
+    items = list(items_in(session.turns))
     coloured = syntax.affordable(items)
     options = Options(
         templates=templates_folder(templates),
@@ -81,8 +80,7 @@ def pieces(
         home=home,
     )
     # The workers get the cards first, so that they are busy while the net change and the summary are worked out.
-    cards, missing = ahead.keep(list(batches.carded_items(session.turns)), options)
-    cards += map(workers.start, batches.card_jobs(missing, options))
+    cards = [workers.start(job) for job in batches.card_jobs(batches.carded_items(session.turns), options)]
     options = replace(options, coloured=coloured | changes.affordable(session.changes))
     cards += map(workers.start, batches.change_jobs(session.changes, options))
     turns = [workers.start(job) for job in batches.turn_jobs(session.turns, options)]
