@@ -55,7 +55,7 @@ def test_printing_gets_every_turn(open_page, exported):
     assert page.evaluate(shown) == 300
 
 
-def test_raw_is_whole_though_its_text_is_stored_once(open_page, exported):
+def test_a_packed_cards_raw_view_is_whole(open_page, exported):
     lines = [f"line <{n}> & \u202e😀 {n * 7919 % 1000}" if n % 9 else "" for n in range(1, 130)]
     text = "\n".join(lines)
     outputs = {
