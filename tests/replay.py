@@ -17,11 +17,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from toolrows import Error, api
+from toolrows.assembly.assembly import Assembly
 from toolrows.live.watch import Watch
 from toolrows.model.session import items_in
 from toolrows.opening import open_source, open_store, reader_for
 from toolrows.reading.sources import Source
-from toolrows.rows.assembly import Assembly
 from toolrows.rows.filters import Filter
 from toolrows.writers.terminal.conversation import Writer
 from toolrows.writers.terminal.following import Follower

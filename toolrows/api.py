@@ -10,11 +10,13 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from toolrows import redaction
+from toolrows.assembly.assembly import Assembly
 from toolrows.data import results, values
 from toolrows.errors import Error
+from toolrows.facts.interpret import interpret
 from toolrows.model.calls import Call, Outcome
 from toolrows.model.session import Row, Session
-from toolrows.rows.assembly import Assembly
+from toolrows.redaction import boundary
 from toolrows.rows.build import build
 
 if TYPE_CHECKING:
@@ -56,9 +58,11 @@ def row(
     call.turn = 1
     call.id = call.key = f"call-{made_up:08x}" if id in (None, "") else values.encodable(str(id))
     folder = os.fspath(workspace) if workspace else None
-    if redact:
-        return redaction.at_once(partial(build, call, folder))[0]
-    return build(call, folder, masker=None)
+    if not redact:
+        return build(interpret(call, folder))
+    if state == "running":
+        call = boundary.settled(call, redaction.Masker())
+    return redaction.at_once(partial(boundary.row, build(interpret(call, folder))))[0]
 
 
 def load(path: str | os.PathLike[str] | Iterable[Any], session: str | None = None, *, redact: bool = True) -> Session:

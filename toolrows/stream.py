@@ -5,6 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from toolrows import opening
+from toolrows.assembly.assembly import Assembly
 from toolrows.data import results, values
 from toolrows.errors import Error
 from toolrows.model.calls import Call
@@ -12,7 +13,6 @@ from toolrows.model.display import Items
 from toolrows.model.session import Item, Session
 from toolrows.objects import Intake
 from toolrows.reading.sources import Source, errors_named
-from toolrows.rows.assembly import Assembly
 
 
 class Stream:

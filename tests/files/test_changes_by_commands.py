@@ -121,7 +121,7 @@ def test_lines_that_make_an_edited_file_inexact(line, why):
         "git revert --no-edit HEAD",
         "Remove-Item -Force src\\a.py",
         "'x' | Set-Content -Path 'src/a.py'",
-        "apply_patch <<'EOF'\n*** Begin Patch\n*** Delete File: src/a.py\n*** End Patch\nEOF",
+        "apply_patch <<EOF\n*** Begin Patch\n*** Update File: src/a.py\n@@\n+$LINE\n*** End Patch\nEOF",
         "python3 -c \"(Path('src') / 'a.py').write_text('')\"",
     ],
 )
@@ -144,7 +144,16 @@ def test_a_failed_line_counts_only_as_far_as_it_got():
     assert after("rm src/b.py", "rm: cannot remove 'src/b.py': Permission denied", 1) == EDITED
     assert after("rm src/b.py; ls", "rm: cannot remove 'src/b.py': Permission denied") == EDITED
     assert after("cp $(which x) c.py", "cp: x: No such file or directory", 1) == EDITED
-    assert "may have" in after("pytest && rm src/a.py", "1 failed", 1)["src/a.py"]
+    assert after("echo x > new/a.py; pytest", "zsh:1: no such file or directory: new/a.py", 1) == EDITED
+    assert after("pytest && rm src/a.py", "1 failed", 1) == EDITED
+    assert "may have" in after("./prepare && rm src/a.py && ./finish", "", 1)["src/a.py"]
+
+
+def test_a_patch_inside_a_longer_line_is_followed():
+    patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: n.txt\n+one\n+two\n*** End Patch\nEOF"
+    assert after(f"cd src && {patch}\nls", "Success. Updated the following files:\nA n.txt") == EDITED | {
+        "src/n.txt": "added +2 -0"
+    }
 
 
 def test_what_is_seen_afterwards_shows_what_a_command_did():

@@ -10,7 +10,7 @@ import toolrows
     [
         ("Read", {"file_path": "/repo/src/a.py"}, "Read src/a.py"),
         ("Read", {"file_path": "/repository/a.py"}, "Read /repository/a.py"),
-        ("Read", {"file_path": "/repo/../etc/passwd"}, "Read /repo/../etc/passwd"),
+        ("Read", {"file_path": "/repo/../etc/passwd"}, "Read /etc/passwd"),
         ("read", {"filePath": "/repo/a.py"}, "Read a.py"),
         ("read", '{"path": "a.py"}', "Read a.py"),
         ("NotebookEdit", {"notebook_path": "/repo/n.ipynb"}, "Edit n.ipynb"),

@@ -34,6 +34,7 @@ def test_a_recording_survives_the_round_trip(path, tmp_path):
     (tmp_path / "saved.json").write_text(exported(path), encoding="utf-8")
     reopened = toolrows.load(tmp_path / "saved.json")
     assert exported(tmp_path / "saved.json") == (tmp_path / "saved.json").read_text(encoding="utf-8")
+    assert reopened.summary() | {"path": None} == session.summary() | {"path": None}
     assert toolrows.to_html(reopened) == toolrows.to_html(session)
     assert printed(reopened) == printed(session)
 
@@ -51,7 +52,8 @@ def test_version_1_opens_whole(path):
         assert reopened[key] == saved[key]
     for old, new in zip(saved["turns"], reopened["turns"], strict=True):
         for was, now in zip([old, *flat(old)], [new, *flat(new)], strict=True):
-            kept = [key for key in was if key != "items"]
+            kept = [key for key in was if key not in ("items", "recorded")]
+            assert was.get("recorded", {}).items() <= now.get("recorded", {}).items()
             assert {key: now[key] for key in kept} == {key: was[key] for key in kept}
 
 

@@ -8,10 +8,17 @@ from hypothesis import strategies as st
 from toolrows import limits
 from toolrows.shell import parsing, reads
 from toolrows.shell.commands import Word
+from toolrows.shell.progress import LineRun, Progress
 
 
 def commands(line):
     return parsing.read(line).commands
+
+
+def progress_of(line, exit_code):
+    progress = Progress(LineRun(line=line, exit_code=exit_code, finished=True))
+    progress.follow()
+    return progress
 
 
 def named(line, indexes):
@@ -107,7 +114,7 @@ def test_the_folder_follows_cd(line, folder):
         ("set -eo pipefail; a | b; c", "set a b c", "set a b c"),
         ("a || b", "", "a"),
         ("a && b; c", "c", "a c"),
-        ("cd x && b; c", "c", "cd b c"),
+        ("cd x && b; c", "cd c", "cd b c"),
         ("a || { b; exit 1; }; c; d", "d", "a d"),
         ("a || exit 0; b", "", "a"),
         ("a &", "", "a"),
@@ -117,9 +124,9 @@ def test_the_folder_follows_cd(line, folder):
     ],
 )
 def test_what_an_exit_code_of_zero_shows(line, succeeded, started):
-    parsed = parsing.read(line)
-    assert named(line, parsed.succeeded(exited_zero=True)) == succeeded
-    assert named(line, parsed.started(exited_zero=True)) == started
+    progress = progress_of(line, 0)
+    assert named(line, progress.succeeded) == succeeded
+    assert named(line, progress.started) == started
 
 
 def _joined(parts):
@@ -144,13 +151,14 @@ def test_bash_agrees_on_what_ran_and_what_succeeded(options, shape):
     script = options + first + "".join(f"{number}{text}" for number, text in enumerate(rest))
     stubs = "exec 3>&1; good() { echo $1 >&3; }; bad() { echo $1 >&3; return 1; }\n"
     run = subprocess.run(["bash", "-c", stubs + script], capture_output=True, text=True)
-    parsed = parsing.read(script)
-    exited_zero = run.returncode == 0
-    started = [parsed.commands[index] for index in parsed.started(exited_zero=exited_zero)]
-    assert {command.arguments[0] for command in started if command.program in ("good", "bad")} <= set(
-        run.stdout.split()
-    )
-    assert "bad" not in named(script, parsed.succeeded(exited_zero=exited_zero))
+    progress = progress_of(script, run.returncode)
+    for command in commands(script):
+        if command.program in ("good", "bad"):
+            if command.arguments[0] not in run.stdout.split():
+                truth = ("skipped", "may_have_run")
+            else:
+                truth = ("succeeded" if command.program == "good" else "failed", "ran", "may_have_run")
+            assert progress.ending(command.index) in truth
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)

@@ -145,7 +145,7 @@ def test_what_is_no_check(line):
         ("npm test", "Tests:       1 failed, 3 passed, 4 total", 0, "unknown"),
         ("flake8 --exit-zero", "", 0, "unknown"),
         ("cd nowhere && pytest", "bash: cd: nowhere: No such file or directory", 1, ""),
-        ("pip install . && pytest", "ERROR: no project here", 1, "unknown"),
+        ("pip install . && pytest", "ERROR: no project here", 1, ""),
         ("command -v tsc && tsc; true", "", 0, "unknown"),
     ],
 )

@@ -231,8 +231,7 @@ class SessionScreen(Screen[None]):
             return
 
         def work() -> Iterator[str]:
-            with snapshot.still:
-                self._settings.export(snapshot.session, target)
+            self._settings.export(snapshot.session, target)
             yield f"Wrote {target.resolve()}"
 
         self.prompt.show_message(f"Writing {target}…")

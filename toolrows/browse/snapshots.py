@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from threading import Lock
 
 from msgspec import Struct
 
@@ -28,7 +27,6 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     failures: int
     loading: bool  # the first reading has not reached the end yet
     trouble: str  # why the source cannot be read for now
-    still: Lock  # held to work out the net change, which is masked with what the reading knows of secrets
 
 
 def snapshots(open_source: Opener, redact: bool) -> Iterator[Snapshot | None]:
@@ -38,8 +36,7 @@ def snapshots(open_source: Opener, redact: bool) -> Iterator[Snapshot | None]:
     """
     watch = Watch(open_source, redact)
     outliner = Outliner()
-    still = Lock()
-    snapshot = partial(_snapshot, watch, outliner, still)
+    snapshot = partial(_snapshot, watch, outliner)
     due = 0.0
     watch.poll(in_slices=True)
     while watch.behind:
@@ -52,17 +49,16 @@ def snapshots(open_source: Opener, redact: bool) -> Iterator[Snapshot | None]:
     yield snapshot(loading=False)
     while not watch.is_finished:
         time.sleep(POLL_SECONDS)
-        with still:
-            session = watch.session
-            trouble = watch.trouble
-            news = None
-            watch.poll()
-            if watch.session is not session or watch.trouble != trouble:
-                news = snapshot(loading=False)
+        session = watch.session
+        trouble = watch.trouble
+        news = None
+        watch.poll()
+        if watch.session is not session or watch.trouble != trouble:
+            news = snapshot(loading=False)
         yield news
 
 
-def _snapshot(watch: Watch, outliner: Outliner, still: Lock, *, loading: bool) -> Snapshot:
+def _snapshot(watch: Watch, outliner: Outliner, *, loading: bool) -> Snapshot:
     if update := watch.update():
         outliner.take(update)
     outline = outliner.outline()
@@ -74,5 +70,4 @@ def _snapshot(watch: Watch, outliner: Outliner, still: Lock, *, loading: bool) -
         failures=sum(row.failed for row in rows),
         loading=loading,
         trouble=watch.trouble,
-        still=still,
     )

@@ -10,7 +10,7 @@ from toolrows.model.session import Row, Session
 from toolrows.rows import captions, excerpts, texts
 from toolrows.rows.excerpts import Place
 from toolrows.text import words
-from toolrows.verdict import findings
+from toolrows.verdict import record
 from toolrows.writers.terminal import summary, theme
 from toolrows.writers.terminal.segments import Line, paragraph, text_of
 
@@ -25,7 +25,7 @@ class Summary(Document[Passage]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._summary: findings.Summary | None = None  # kept, as a new width needs only new lines
+        self._summary: record.Summary | None = None  # kept, as a new width needs only new lines
 
     def outline_of(self, session: Session, width: int, height: int | None = None) -> Outline[Passage]:
         """With a `height`, it is cut to fit."""

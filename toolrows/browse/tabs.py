@@ -77,8 +77,7 @@ class Tabs:
         self._reviewed[tab] = (snapshot, width)
 
         def work() -> Iterator[Outline[Any]]:
-            with snapshot.still:
-                outline = self._reviews[tab].outline_of(snapshot.session, width)
+            outline = self._reviews[tab].outline_of(snapshot.session, width)
             yield outline
 
         def done(outline: Outline[Any]) -> None:

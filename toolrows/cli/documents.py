@@ -9,7 +9,7 @@ from toolrows.errors import Error
 from toolrows.model.session import Session
 
 if TYPE_CHECKING:
-    from toolrows.verdict.findings import Summary
+    from toolrows.verdict.record import Summary
 
 
 def refuse_inputs(target: Path, inputs: Iterable[Path | int]) -> None:

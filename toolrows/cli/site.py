@@ -55,7 +55,7 @@ def _export(options: Namespace, kind: str, found: Found, target: Path) -> tuple[
     entry = site.Entry(
         href=target.name,
         summary=summary_line(summary, found.id, batch.folder_of(found, options)),
-        about=[captions.harness_label(session.harness), captions.project(session.workspace)],
+        about=[session.harness_label, captions.project(session.workspace)],
         started=session.started or found.modified * 1000,
     )
     return entry, [f"{found.path}: {text}" for text in captions.remarks(session)]

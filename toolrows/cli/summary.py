@@ -11,7 +11,7 @@ from toolrows import api
 from toolrows.cli import output, sources
 from toolrows.errors import Error
 from toolrows.model.calls import Json
-from toolrows.verdict.findings import Summary
+from toolrows.verdict.record import Summary
 from toolrows.verdict.summary import summarise
 
 if TYPE_CHECKING:

@@ -1,5 +1,5 @@
 """Follows each file through a session, from the transcript alone.
 
-Calls become file events (`events`), a `Ledger` hands those to one `Tracker` per file, and the result is a `History`.
-All of it works on unmasked text, and only the finished history is masked.
+A `Ledger` hands the calls' file events to one `Tracker` for each file, and the result is a `History`. `replay` plays a
+file's history, and `net/` makes the net change of it.
 """

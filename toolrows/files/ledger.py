@@ -1,14 +1,16 @@
-"""The files of a workspace, as the session's events name them."""
+"""The files of a workspace, as the calls' events name them."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
+from toolrows.facts.record import Facts
 from toolrows.files.tracker import Author, LineBudget, Tracker
 from toolrows.model.file_events import Copied, FileEvent, FolderMade, Moved, Removed, Touched, Written
-from toolrows.model.history import FileHistory
+from toolrows.model.history import FileHistory, History
+from toolrows.shell import files
 from toolrows.text import paths
 
 # Tools make and remove these. They are no part of what a session changed, unless it edits a file in one.
@@ -16,6 +18,23 @@ _GENERATED = frozenset(
     ".cache .git .mypy_cache .next .pytest_cache .ruff_cache .turbo .venv __pycache__ build coverage dist "
     "node_modules target venv".split()
 )
+
+
+def history_of(calls: Sequence[Facts], workspace: str | None) -> History:
+    """`calls` are in the order of time."""
+    ledger = Ledger(workspace)
+    command_turns: set[int] = set()
+    for facts in calls:
+        ledger.enter(facts)
+        turn = facts.call.turn
+        if turn not in command_turns and not all(files.is_accounted_for(each.run.line) for each in facts.executions):
+            command_turns.add(turn)
+    unread_turns = {facts.call.turn for facts in calls if facts.action.unread and facts.started}
+    return History(
+        files=tuple(ledger.files()),
+        command_turns=tuple(sorted(command_turns)),
+        unread_turns=tuple(sorted(unread_turns)),
+    )
 
 
 class Ledger:
@@ -43,7 +62,13 @@ class Ledger:
             return tracker.current()
         return (None, None)
 
-    def add(self, event: FileEvent, author: Author, *, by_command: bool) -> None:
+    def enter(self, facts: Facts) -> None:
+        call = facts.call
+        author = Author(call.key, call.id, call.turn, call.rewound)
+        for event in facts.events:
+            self._add(event, author, by_command=facts.action.kind != "edit")
+
+    def _add(self, event: FileEvent, author: Author, *, by_command: bool) -> None:
         if self._workspace is None:
             event = replace(event, path=self._known_as(event.path))
         match event:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Container, Iterable
 
 from msgspec.structs import replace
 
+from toolrows.files.replay import Replay
 from toolrows.model.history import FileHistory, FileLine, FileStep, History, KnownText, MaskedLine
 
 _ALL_TURNS = range(sys.maxsize)
@@ -19,6 +20,7 @@ def over_turns(history: History, turns: Collection[int]) -> History:
         history,
         files=tuple(file for file in narrowed if file),
         command_turns=tuple(turn for turn in history.command_turns if turn in turns),
+        unread_turns=tuple(turn for turn in history.unread_turns if turn in turns),
     )
 
 
@@ -47,32 +49,11 @@ def to_lines(history: History, shown: Iterable[str]) -> History:
     return replace(history, files=tuple(files))
 
 
-class _Replay:
-    def __init__(self, file: FileHistory) -> None:
-        self.path = file.path
-        self.exists = file.existed
-        self._text = file.text
-        self._lines: list[FileLine] = list(file.text.lines)
-
-    def apply(self, step: FileStep) -> None:
-        if step.text is not None:
-            self._text = step.text
-            self._lines = list(step.text.lines)
-        for splice in step.splices:
-            self._lines[splice.at : splice.at + splice.removed] = splice.added
-        self.path = step.moves_to or self.path
-        if step.sure:
-            self.exists = not step.deletes
-
-    def text(self) -> KnownText:
-        return replace(self._text, lines=tuple(self._lines))
-
-
 def _file(file: FileHistory, keeps: Callable[[FileStep], bool], span: range) -> FileHistory | None:
     if not any(map(keeps, file.steps)):
         return None
     within = [index for index, step in enumerate(file.steps) if step.turn in span]
-    replay = _Replay(file)
+    replay = Replay(file)
     for step in file.steps[: within[0]]:
         replay.apply(step)
     start = FileHistory(path=replay.path, existed=replay.exists, text=replay.text(), steps=())

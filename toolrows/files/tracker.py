@@ -44,7 +44,10 @@ class Author(NamedTuple):
 
 
 class LineBudget:
-    """A line number or a `cp` costs a transcript nothing, so the lines that they stand for are counted."""
+    """Limits the lines that are kept in memory without being in the transcript.
+
+    A hunk at line 900,000,000, or a thousand `cp` of one large file, takes only a few bytes to write down.
+    """
 
     def __init__(self) -> None:
         self._left = limits.UNSEEN_LINES

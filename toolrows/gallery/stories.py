@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from toolrows import api, resources
 from toolrows.model.session import Row, Session, Turn
 from toolrows.stream import Stream
+from toolrows.verdict.reviewer import REVIEWER
 
 
 class Story(msgspec.Struct, forbid_unknown_fields=True):
@@ -37,7 +38,7 @@ class Story(msgspec.Struct, forbid_unknown_fields=True):
         shown = self.shown()
         if isinstance(shown, Session):
             return shown
-        return Session((Turn(1, tuple(shown)),), title=self.title)
+        return Session((Turn(1, tuple(shown)),), REVIEWER, title=self.title)
 
 
 def _row(call: dict[str, Any], call_id: str) -> Row:

@@ -1,6 +1,5 @@
 """Asks the right harness's table what a call did, and what its result's wording means."""
 
-from collections.abc import Iterable
 from functools import cache
 
 from msgspec.structs import replace
@@ -9,13 +8,11 @@ from toolrows.data import results
 from toolrows.diffs import compare
 from toolrows.harnesses import custom, names
 from toolrows.harnesses.registry import BY_NAME, HARNESSES
-from toolrows.model.actions import Action, Described, Edits, FileText, ProcessNews
+from toolrows.model.actions import Action, Described, Edits
 from toolrows.model.calls import Call, Outcome
-from toolrows.model.file_events import FileEvent
-from toolrows.tools import listings
 from toolrows.tools.table import ToolTable
 
-_NO_NEWS = ProcessNews()
+_NO_TABLE = ToolTable(rules={})
 
 
 @cache
@@ -87,10 +84,10 @@ def never_started(call: Call) -> bool:
     return any(table.says_never_started.match(call.output or "") for table in _tables(call.harness))
 
 
-def process_news(call: Call) -> ProcessNews:
-    """Only a harness's own table is asked, as an application's tool of the same name keeps none of its promises."""
+def own_table(call: Call) -> ToolTable:
+    """An application's tool of the same name keeps none of a harness's promises, so it has an empty table."""
     own = BY_NAME.get(call.harness)
-    return (own.tools().process_news(call) if own else None) or _NO_NEWS
+    return own.tools() if own else _NO_TABLE
 
 
 def unwrapped(call: Call, text: str) -> str:
@@ -100,28 +97,8 @@ def unwrapped(call: Call, text: str) -> str:
     return text
 
 
-def result_text(call: Call, action: Action) -> str:
-    """The result without wrappers."""
-    if call.full_output:
-        return call.full_output
-    if action.text is None:
-        return unwrapped(call, call.output or "")
-    return action.text
-
-
-def observed(call: Call, action: Action) -> Iterable[FileEvent]:
-    """Only a harness's own table is asked, as a host that mirrors its tools may cut what they show."""
-    own = BY_NAME.get(call.harness)
-    if not own:
-        return ()
-    return own.tools().observed(call, action, result_text(call, action))
-
-
-def rewind_restores_files(call: Call) -> bool:
-    own = BY_NAME.get(call.harness)
-    return own is not None and own.tools().rewind_restores_files
-
-
-def file_text(call: Call, listing: str, read: FileText) -> tuple[str, int | None, str]:
-    """The text that a read shows, the number of its first line if that is sure, and the tool's closing remark."""
-    return listings.source(listing, read, [table.closing_remark for table in _tables(call.harness)])
+def ends_in_remark(call: Call, listing: str) -> bool:
+    """Whether the last paragraph of a file's listing is the tool's own."""
+    start = listing.rfind("\n") + 1
+    is_paragraph = start > 1 and listing[start - 2] == "\n"
+    return is_paragraph and any(table.closing_remark.match(listing, start) for table in _tables(call.harness))

@@ -9,6 +9,7 @@ from toolrows import api
 from toolrows.errors import Error
 from toolrows.finding import search
 from toolrows.finding.catalogue import Found
+from toolrows.harnesses import registry
 from toolrows.writers.html import index
 
 _HITS_SHOWN = 5
@@ -66,7 +67,7 @@ class Listing:
         return index.Entry(
             href=f"{address_of(self._name_of(found))}?{urlencode(parameters)}",
             title=found.title,
-            facts=index.facts(found.modified, found.harness, found.workspace, len(hits)),
+            facts=index.facts(found.modified, registry.label(found.harness), found.workspace, len(hits)),
             hits=hits[:_HITS_SHOWN],
             more_hits=len(hits[_HITS_SHOWN:]),
         )

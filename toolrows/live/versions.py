@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from toolrows import updates
 from toolrows.model.session import Item, Session, Turn, walk
 from toolrows.rows import folding
+from toolrows.verdict.reviewer import REVIEWER
 from toolrows.writers.html import batches
 from toolrows.writers.html.options import Options
 
@@ -48,7 +49,7 @@ class Version(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def empty(cls) -> "Version":
-        return cls(epoch=secrets.token_hex(4), number=1, session=Session(turns=()), turns=())
+        return cls(epoch=secrets.token_hex(4), number=1, session=Session(turns=(), reviewer=REVIEWER), turns=())
 
     def next(self, update: updates.Update) -> "Version":
         number = self.number + 1

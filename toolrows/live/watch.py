@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from toolrows import limits, updates
+from toolrows.assembly.assembly import Assembly
 from toolrows.errors import Error
 from toolrows.harnesses.registry import BY_NAME
 from toolrows.model.session import Session
@@ -17,7 +18,7 @@ from toolrows.reading.files import Replaced
 from toolrows.reading.pace import Pace
 from toolrows.reading.sources import Source
 from toolrows.reading.transcript import Transcript
-from toolrows.rows.assembly import Assembly
+from toolrows.verdict.reviewer import REVIEWER
 
 POLL_SECONDS = 0.02
 
@@ -31,7 +32,7 @@ class Watch:
         self.trouble = ""  # why the source cannot be read for now; the session is as it last was
         self._redact = redact
         self._session: Session | None = None
-        self._given = Session(turns=())  # the session of the last update
+        self._given = Session(turns=(), reviewer=REVIEWER)  # the session of the last update
         self._was_read_again = False  # since the last update
         self._shrank_at: float | None = None  # when the input was found shorter than what is being shown
         self._has_caught_up = False

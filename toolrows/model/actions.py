@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from toolrows.model.calls import Evidence, Outcome
+from toolrows.model.calls import Call, Evidence, Outcome
 from toolrows.model.changes import FileDiff
 
 Kind = Literal["shell", "listing", "read", "edit", "search", "script", "agent", "other"]
@@ -29,7 +29,7 @@ class ProcessNews(Struct, frozen=True, kw_only=True):
     """What a call's words say about a command, beyond what its row shows."""
 
     exit_code: int | None = None
-    running_as: str | None = None  # its handle, if it goes on
+    goes_on: bool = False  # in the background
     log: str | None = None  # the file that its output goes to
     starts: tuple[Command, ...] = ()  # those in a script's source, for when its calls are not known
 
@@ -39,6 +39,7 @@ class FileText(_Content, frozen=True):
 
     first_line: int = 1
     numbered: bool = True  # the harness puts a number before each line
+    has_remark: bool = False  # the last paragraph is the tool's own, such as "(12 more lines)"
 
 
 class Edits(_Content, frozen=True):
@@ -112,6 +113,14 @@ class Action(Struct, omit_defaults=True):
     defines: str | None = None
     refers: str | None = None
     polls: bool = False  # it only waits for, or looks at, what it refers to
+
+    def result_text(self, call: Call) -> str:
+        """The result without the text that the harness put around it for the model."""
+        if call.full_output:
+            return call.full_output
+        if self.text is None:
+            return call.output or ""
+        return self.text
 
     @property
     def starts_open(self) -> bool:

@@ -1,10 +1,11 @@
 """What a transcript says, in one shape for every format: calls and messages."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from msgspec import Struct
 
 from toolrows.model.display import Displayable
+from toolrows.model.verbatim import VERBATIM, Key
 
 Json = dict[str, Any]
 Outcome = Literal["ok", "error", "declined", "cancelled", "running", "turn_failed", "no_output"]
@@ -14,8 +15,8 @@ MessageKind = Literal["prompt", "reply", "reasoning", "notice", "error", "compac
 class Image(Struct, frozen=True):
     """A raster image, as base64."""
 
-    media_type: str
-    data: str
+    media_type: Annotated[str, VERBATIM]
+    data: Annotated[str, VERBATIM]
 
 
 class Evidence(Struct, frozen=True):
@@ -43,9 +44,9 @@ class Result(Struct, frozen=True):
 class Entry(Struct, kw_only=True):
     """A place in a transcript."""
 
-    key: str = ""  # unique in its session, and the same each time the transcript is read
+    key: Key = ""  # unique in its session, and the same each time the transcript is read
     turn: int = 0
-    parent: str | None = None  # the key of the enclosing script or sub-agent call
+    parent: Key | None = None  # the key of the enclosing script or sub-agent call
     at: float | None = None  # epoch milliseconds
     rewound: bool = False
     images: tuple[Image, ...] = ()
@@ -63,10 +64,10 @@ class Message(Entry, Displayable):
 class Call(Entry):
     """One tool call, with all that the transcript says about how it went."""
 
-    id: str
+    id: Key
     tool: str
     arguments: Any  # decoded, or the text itself if it is not JSON
-    harness: str = ""
+    harness: Key = ""
     server: str | None = None  # set only on evidence other than the tool's name
     name: str | None = None  # the tool's name on that server
     cwd: str | None = None

@@ -1,8 +1,10 @@
 """What became of each file, step by step. The net change of any turns follows from this alone."""
 
-from collections.abc import Callable
+from typing import Annotated
 
 from msgspec import Struct
+
+from toolrows.model.verbatim import VERBATIM, Key
 
 
 class MaskedLine(Struct, frozen=True):
@@ -14,12 +16,13 @@ class MaskedLine(Struct, frozen=True):
 
 # A line keeps its line end. None is a line that is there, but that the transcript never showed.
 FileLine = str | MaskedLine | None
+FileLines = Annotated[tuple[FileLine, ...], VERBATIM]  # they are masked beforehand, each among its neighbours
 
 
 class KnownText(Struct, frozen=True, omit_defaults=True):
     """As much of a file as is known, from its first line on."""
 
-    lines: tuple[FileLine, ...] = ()
+    lines: FileLines = ()
     ends: bool = False  # no more lines follow
     placed: bool = True  # if not, the lines stand somewhere in the file, and may be parts of lines
 
@@ -33,15 +36,15 @@ class Splice(Struct, frozen=True, array_like=True):
 
     at: int
     removed: int
-    added: tuple[FileLine, ...]
+    added: FileLines
 
 
 class FileStep(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One change of a file. Its splices apply to its own `text`, or else to what the step before it left."""
 
     turn: int
-    key: str | None = None  # the row that made it; None for a change that later evidence gave away
-    call_id: str | None = None
+    key: Key | None = None  # the row that made it; None for a change that later evidence gave away
+    call_id: Key | None = None
     text: KnownText | None = None  # takes the place of all that was known
     splices: tuple[Splice, ...] = ()
     writes: bool = False  # the call itself supplied `text`
@@ -61,23 +64,5 @@ class FileHistory(Struct, frozen=True, kw_only=True):
 class History(Struct, frozen=True, omit_defaults=True):
     files: tuple[FileHistory, ...] = ()
     command_turns: tuple[int, ...] = ()  # turns in which a command ran that may have changed any file
+    unread_turns: tuple[int, ...] = ()  # turns in which a limit kept a command from being read
     masked_lines: int = 0  # every masked line's number is below this
-
-
-class DeferredHistory:
-    """A history that is worked out when it is first needed. Until then the unmasked evidence stays inside `make`."""
-
-    def __init__(self, make: Callable[[], History] | History | None = None) -> None:
-        self._source = make or History()
-
-    def get(self) -> History:
-        source = self._source
-        if not isinstance(source, History):
-            source = self._source = source()
-        return source
-
-    def __eq__(self, other: object) -> bool:
-        return self is other or (isinstance(other, DeferredHistory) and self.get() == other.get())
-
-    def __reduce__(self) -> tuple[type, tuple[History]]:
-        return DeferredHistory, (self.get(),)

@@ -1,27 +1,31 @@
 """The finished reading of a transcript: a session of turns, each a list of messages and rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Struct
 
-from toolrows.model.actions import Action
+from toolrows.model.actions import Action, Edits
 from toolrows.model.calls import Call, Json, Message, Outcome
 from toolrows.model.changes import Counts, FileDiff
+from toolrows.model.deferred import Deferred, ready
 from toolrows.model.display import Displayable, Items
-from toolrows.model.history import DeferredHistory
+from toolrows.model.findings import Findings
+from toolrows.model.history import History
 from toolrows.model.usage import Tokens, Usage, by_model, in_all
+from toolrows.model.verbatim import VERBATIM, Key
 
 if TYPE_CHECKING:
     from toolrows.model.net import NetChange
 
 TurnState = Literal["live", "done", "cancelled", "failed", "cut"]
 CallKind = Literal["shell", "read", "edit", "search", "agent", "mcp", "other"]
-TitlePart = tuple[Literal["verb", "text", "code", "dim", "path"], str]
 
 
+_NO_HISTORY = ready(History())
+_NO_FINDINGS: Deferred[tuple[Findings, ...]] = ready(())
 _CALL_KINDS: dict[str, CallKind] = {
     "shell": "shell",
     "read": "read",
@@ -42,8 +46,13 @@ def iso_time(moment: float | None) -> str | None:
         return None
 
 
+class TitlePart(NamedTuple):
+    role: Literal["verb", "text", "code", "dim", "path"]
+    text: str
+
+
 class Row(Struct, Displayable, frozen=True):
-    """One tool call, ready to show."""
+    """One tool call, ready to show. A field that is added here is masked and saved with no other edit."""
 
     call: Call
     action: Action
@@ -53,12 +62,12 @@ class Row(Struct, Displayable, frozen=True):
     exit_code: int | None = None
     duration_ms: int | None = None
     counts: Counts | None = None
-    files: tuple[FileDiff, ...] = ()
+    name: str = ""  # the tool's own, without its server's
     path: str | None = None  # the one file that the row is about
-    parent_id: str | None = None
+    parent_id: Key | None = None
     items: "tuple[Item, ...]" = ()  # what a script or sub-agent did
     number: int = 1  # its place among all the calls of its session
-    origin: str | None = None  # the key of the call that started what this one checks on
+    origin: Key | None = None  # the key of the call that started what this one checks on
 
     @property
     def id(self) -> str:
@@ -106,6 +115,17 @@ class Row(Struct, Displayable, frozen=True):
     def output(self) -> str | None:
         """The result's text, in the fullest form that the transcript has."""
         return self.call.full_output or self.call.output
+
+    @property
+    def result_text(self) -> str:
+        """The result without the harness's wrappers."""
+        return self.action.result_text(self.call)
+
+    @property
+    def files(self) -> tuple[FileDiff, ...]:
+        """One diff for each file that it edited."""
+        content = self.action.content
+        return content.files if isinstance(content, Edits) else ()
 
     @property
     def rewound(self) -> bool:
@@ -205,12 +225,21 @@ def items_in(turns: Iterable[Turn]) -> Iterator[Item]:
     return walk(item for turn in turns for item in turn.items)
 
 
+class Reviewer(Struct, frozen=True):
+    """The rules that a session's own methods apply. They are far above the model, so its maker hands them in."""
+
+    net_change: "Callable[[Session], NetChange]"
+    summary: "Callable[[Session], Json]"
+
+
 class Session(Struct, Displayable, frozen=True, dict=True):
     """A whole transcript. `warnings` say what was skipped or absent, and `masked` counts hidden secrets."""
 
     turns: tuple[Turn, ...]
+    reviewer: Annotated[Reviewer, VERBATIM]
     id: str = ""
-    harness: str = ""
+    harness: Key = ""
+    harness_label: str = ""
     title: str = ""
     workspace: str | None = None
     warnings: tuple[str, ...] = ()
@@ -218,20 +247,18 @@ class Session(Struct, Displayable, frozen=True, dict=True):
     cost_usd: float | None = None  # as the harness recorded it
     path: str | None = None  # the file or store that it was loaded from
     left_out: Literal["turns", "calls"] | None = None  # by a filter: whole turns, or calls of the turns that remain
-    history: DeferredHistory = field(default_factory=DeferredHistory)  # what became of each file
+    # These two are masked when they are worked out.
+    history: Annotated[Deferred[History], VERBATIM] = _NO_HISTORY
+    findings: Annotated[Deferred[tuple[Findings, ...]], VERBATIM] = _NO_FINDINGS
 
     @cached_property
     def changes(self) -> "NetChange":
         """The net change: one item for each file that is different at the end."""
-        from toolrows.files.net import net_change
-
-        return net_change(self)
+        return self.reviewer.net_change(self)
 
     def summary(self) -> Json:
         """The summary record: how it ended, its checks, changes, failures and effects, and what it spent."""
-        from toolrows.verdict.summary import summarise
-
-        return summarise(self).to_dict()
+        return self.reviewer.summary(self)
 
     @property
     def filtered(self) -> bool:

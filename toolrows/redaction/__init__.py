@@ -1,7 +1,8 @@
 """Finds secrets by their context and masks them, keeping every line in its place.
 
 `rules/` has one module for each context. They share two judgements: `names` of what a value is called, and `values` of
-what it looks like. `Known` carries what was found in one part of a session to the copies in the others.
+what it looks like. `Known` carries what was found in one part of a session to the copies in the others. `boundary` is
+where the model is masked, by the one `walk`.
 """
 
 from collections.abc import Callable

@@ -1,7 +1,8 @@
 """Holds back the end of a text that is still arriving, if more of it could make a secret."""
 
 from toolrows.redaction import scanner
-from toolrows.redaction.copies import SHORTEST_START, Copies
+from toolrows.redaction.copies import Copies
+from toolrows.redaction.spans import SHORTEST_START
 
 _LOOK_BACK = 400
 _RANDOM = "A7B2C9D4E6F1A8B3"

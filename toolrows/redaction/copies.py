@@ -5,10 +5,9 @@ from typing import Any
 
 from toolrows.data.values import compact
 from toolrows.redaction import names, patterns, values
-from toolrows.redaction.spans import Span
+from toolrows.redaction.spans import SHORTEST_START, Span
 
 _HEAD = 8  # no shorter value is distinctive
-SHORTEST_START = 3  # fewer characters tell nothing, and begin too many words
 _STRETCH = 4_096
 
 

@@ -1,11 +1,32 @@
 """The secrets of one session, which depend on what it holds now and not on the order in which that came."""
 
 from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
 
 from toolrows.redaction import copies
 from toolrows.redaction.copies import Copies
 from toolrows.redaction.masker import Masker
 from toolrows.redaction.mentions import Mentions
+
+
+class Secrets:
+    """What was known at one moment. It never changes, so a frozen session is masked alike whenever it is asked."""
+
+    def __init__(self, values: list[str], hidden: dict[str, set[str]]) -> None:
+        self._values = values
+        self._hidden = hidden
+
+    @cached_property
+    def _copies(self) -> Copies:
+        return Copies(self._values)
+
+    def masker(self, recalling: Iterable[str] = ()) -> Masker:
+        """`recalling` are the keys of the parts that the texts to be masked may quote."""
+        masker = Masker(self._copies)
+        for key in recalling:
+            masker.recall(self._hidden.get(key, ()))
+        return masker
 
 
 class Known:
@@ -15,6 +36,8 @@ class Known:
         self._copies = Copies()
         self._mentions = Mentions()
         self._counts: dict[str, int] = {}  # by part
+        self._hidden: dict[str, set[str]] = {}  # by part
+        self._secrets: Secrets | None = None
         self._found: dict[str, set[str]] = {}  # by part
         self._parts = Counter[str]()  # how many parts give each value away
         self._arriving: set[str] = set()  # parts that may stop in the middle of a value
@@ -25,12 +48,16 @@ class Known:
         """How many secrets are masked in all the parts."""
         return sum(self._counts.values())
 
-    def mask(self, text: str) -> str:
-        """Masks a text that is no part, such as a title or a file made from the parts, line for line."""
-        return self.masker().text(text)
+    def secrets(self) -> Secrets:
+        if self._secrets is None:
+            self._secrets = Secrets([value for value, parts in self._parts.items() if parts], self._hidden.copy())
+        return self._secrets
 
     def masker(self) -> Masker:
         return Masker(self._copies if self._parts else None)
+
+    def hidden_in(self, key: str) -> Iterable[str]:
+        return self._hidden.get(key, ())
 
     def note(self, key: str, masker: Masker) -> None:
         """Takes what a masker read and found, in place of whatever was noted under the key before."""
@@ -39,8 +66,10 @@ class Known:
             self._arriving.add(key)
         elif self._arriving:
             self._arriving.discard(key)
-        if not masker.count and key not in self._counts:
+        if not masker.hidden and key not in self._counts:
             return
+        self._secrets = None
+        self._hidden[key] = masker.hidden
         self._counts[key] = masker.count
         found = copies.to_look_for(masker.found)
         before = self._found.get(key, set())

@@ -1,11 +1,11 @@
 """Masks texts and decoded values, and keeps account of what it read and hid."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from toolrows.redaction import arriving, fields, scanner
 from toolrows.redaction.copies import Copies
-from toolrows.redaction.spans import Span, hide, occurrences
+from toolrows.redaction.spans import Span, cut_short, hide, occurrences
 from toolrows.text import escapes
 
 _SHORTEST_TEXT = 6
@@ -14,36 +14,47 @@ _SHORTEST_TEXT = 6
 class Masker:
     """For one part of a session, such as a call. `copies` are the secrets of the other parts."""
 
-    __slots__ = ("_copies", "_expected", "count", "found", "is_arriving", "read")
-
     def __init__(self, copies: Copies | None = None) -> None:
-        self.count = 0
+        self.count = 0  # of secrets, without the repeats of those that were recalled
+        self.times_hidden = 0  # it grows with every text that is changed
         self.found: list[str] = []  # the values that their context gave away
+        self.hidden: set[str] = set()  # those, and the copies of other parts' secrets
         self.read: list[str] = []
         self.is_arriving = False
         self._copies = copies
         self._expected: list[str] = []
+        self._recalled: frozenset[str] = frozenset()
+        self._shown: list[str] = []  # what was made of each text
+        self._longest_clean = ""
 
     def expect(self, secrets: list[str]) -> None:
         """Names values that something outside the texts shows to be secret."""
         self._expected += secrets
 
-    def count_repeat(self, first: int, second: int) -> None:
-        """What was masked since the count stood at `second` repeats what was masked from `first` until then."""
-        self.count = first + max(second - first, self.count - second)
+    def recall(self, secrets: Iterable[str]) -> None:
+        """Names values that later texts may quote out of context, or cut short, as a title does."""
+        self._recalled = self._recalled.union(secrets)
 
     def text(self, text: str, secrets: Collection[str] = ()) -> str:
         """`secrets` are parts of this text that its place gives away."""
         secrets = secrets or self._expected
-        if len(text) < _SHORTEST_TEXT and not secrets:
+        if not secrets and not self._recalled and (len(text) < _SHORTEST_TEXT or self._repeats_clean_text(text)):
             return text
         self.read.append(text)
         if "\x1b" in text:
-            return self._coloured(text, secrets)
-        spans = scanner.find(text)
-        if spans or secrets or self._copies:
-            return self._hide(text, spans, secrets)
-        return text
+            shown = self._coloured(text, secrets)
+        else:
+            shown = self._hide(text, secrets)
+        if shown is not text:
+            self.times_hidden += 1
+        elif len(text) > len(self._longest_clean):
+            self._longest_clean = text
+        self._shown.append(shown)
+        return shown
+
+    def _repeats_clean_text(self, text: str) -> bool:
+        """A result is often there twice, with its wrapper and without. The first test keeps the work linear."""
+        return len(text) * 2 > len(self._longest_clean) and text in self._longest_clean
 
     def settled(self, text: str) -> str:
         """A text that is still arriving, without an end that may turn out to be the start of a secret."""
@@ -74,26 +85,48 @@ class Masker:
             masked[shown] = self.value(item, fields.label(record, key, name))
         return masked
 
-    def _hide(self, text: str, by_rules: Sequence[Span], secrets: Collection[str]) -> str:
-        spans = [*by_rules, *(span for secret in secrets for span in occurrences(secret, text))]
-        self.found += [text[span.start : span.end] for span in spans]
+    def _hide(self, text: str, secrets: Collection[str]) -> str:
+        spans = [*scanner.find(text), *(span for secret in secrets for span in occurrences(secret, text))]
+        if spans:
+            self.found += [text[span.start : span.end] for span in spans]
         if self._copies:
             spans += self._copies.find(text)
-        if spans:
-            text, count = hide(text, spans)
-            self.count += count
-        return text
+        if self._recalled:
+            spans += self._quoted(text, spans)
+        if not spans:
+            return text
+        values = [text[span.start : span.end] for span in spans]
+        self.hidden.update(values)
+        self.count += hide(text, [span for span, value in zip(spans, values, strict=True) if self._is_new(value)])[1]
+        return hide(text, spans)[0]
+
+    def _is_new(self, value: str) -> bool:
+        return value not in self._recalled and not value.endswith("…")
+
+    def _quoted(self, text: str, spans: Sequence[Span]) -> list[Span]:
+        """Where a recalled value stands with nothing to give it away.
+
+        A password such as `admin` is also a word. It is left where the rules have found its own place in this text,
+        and in a text that is already shown as it is.
+        """
+        lost = self._recalled.difference(text[span.start : span.end] for span in spans)
+        quoted = [span for secret in lost for span in occurrences(secret, text)]
+        if text.endswith("…"):
+            quoted += [span for secret in self._recalled if (span := cut_short(secret, text))]
+        if quoted and any(text.removesuffix("…") in shown for shown in self._shown):
+            return []
+        return quoted
 
     def _coloured(self, text: str, secrets: Collection[str]) -> str:
         """Colour codes can split a secret from its name, or in two, as grep's do. Then the colours have to go."""
         at_start = self.count
         bare = escapes.strip(text)
         self.read.append(bare)
-        without = self._hide(bare, scanner.find(bare), secrets)
+        without = self._hide(bare, secrets)
         counted = self.count
         self.count = at_start
-        coloured = self._hide(text, scanner.find(text), secrets)
-        if counted == at_start or escapes.strip(coloured) == without:
+        coloured = self._hide(text, secrets)
+        if without is bare or escapes.strip(coloured) == without:
             return coloured
         self.count = counted
         return without

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 MASK = "[redacted]"
+SHORTEST_START = 3  # of a secret; fewer characters tell nothing, and begin too many words
 
 
 class Span(NamedTuple):
@@ -11,7 +12,7 @@ class Span(NamedTuple):
 
     start: int
     end: int
-    continues: bool = False  # a further line of the secret before it
+    continues: bool = False  # it is part of a secret that another span counts
     mask: str = MASK
 
 
@@ -20,6 +21,15 @@ def occurrences(value: str, text: str) -> Iterator[Span]:
     while (start := text.find(value, end)) >= 0:
         end = start + len(value)
         yield Span(start, end)
+
+
+def cut_short(value: str, text: str) -> Span | None:
+    """Where a text that ends in an ellipsis has the start of the value before it."""
+    end = len(text) - 1
+    for length in range(min(len(value), end), SHORTEST_START - 1, -1):
+        if text.endswith(value[:length], 0, end):
+            return Span(end - length, end, continues=True)
+    return None
 
 
 def hide(text: str, spans: Iterable[Span]) -> tuple[str, int]:

@@ -1,6 +1,5 @@
 """The lines of text that name and describe a session or a turn."""
 
-from toolrows.harnesses import registry
 from toolrows.model.session import Session, Turn
 from toolrows.model.usage import Tokens, Usage, by_model, in_all
 from toolrows.text import paths, words
@@ -15,7 +14,7 @@ def facts(session: Session, calls: int) -> list[str]:
     """The line under a session's title."""
     worked = session.duration_ms
     parts = [
-        harness_label(session.harness),
+        session.harness_label,
         project(session.workspace),
         words.count(len(session.turns), "turn"),
         words.count(calls, "call"),
@@ -23,10 +22,6 @@ def facts(session: Session, calls: int) -> list[str]:
         "filtered" if session.filtered else "",
     ]
     return list(filter(None, parts))
-
-
-def harness_label(name: str) -> str:
-    return registry.label(name)
 
 
 def project(workspace: str | None) -> str:

@@ -3,11 +3,11 @@
 from toolrows.model.actions import Action, Command
 from toolrows.model.calls import Call, Outcome
 from toolrows.shell import parsing
+from toolrows.shell.programs import plain
 
 # A call that took longer than this, by the clock alone, was waiting for a person.
 _INSTANT_MS = 30_000
 _COMMAND_MS = 30 * 60_000
-_INSTANT_PROGRAMS = frozenset("cat cd echo head ls mkdir nl pwd sed touch wc which".split())
 
 
 def of(call: Call, action: Action, outcome: Outcome) -> int | None:
@@ -39,7 +39,7 @@ def is_instant(action: Action) -> bool:
     """Looking at files or editing them, and questions and plans, which are no work at all."""
     if action.kind == "shell" and isinstance(action.content, Command):
         commands = parsing.read(action.content.line).commands
-        return bool(commands) and all(command.program in _INSTANT_PROGRAMS for command in commands)
+        return bool(commands) and all(map(plain.is_instant, commands))
     return action.kind in ("read", "edit", "listing") or action.icon in ("question", "checklist")
 
 

@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 from toolrows.diffs.drawn_lines import numbered
-from toolrows.harnesses import lookup
 from toolrows.model.actions import Command, FileText, Script
 from toolrows.model.changes import Hunk
 from toolrows.model.session import Row
-from toolrows.rows import views
 from toolrows.shell import reads
 from toolrows.text import paths
+from toolrows.tools import listings
 
 
 class Place(NamedTuple):
@@ -33,8 +32,8 @@ def output(row: Row) -> str | None:
         return None
     content = row.action.content
     if isinstance(content, FileText) and row.outcome == "ok":
-        return lookup.file_text(row.call, views.result_text(row), content)[0]
-    return views.result_text(row)
+        return listings.source(row.result_text, content)[0]
+    return row.result_text
 
 
 def printed_files(row: Row, workspace: str | None) -> list[str]:
@@ -45,7 +44,7 @@ def printed_files(row: Row, workspace: str | None) -> list[str]:
     folder = row.call.cwd
     if content.cwd:
         folder = paths.join(folder, content.cwd)
-    return [paths.relative(paths.join(folder, path), workspace) for path in reads.files_read(content.line)]
+    return [paths.placed(path, folder, workspace) for path in reads.files_read(content.line)]
 
 
 def place(row: Row, workspace: str | None) -> Place | None:

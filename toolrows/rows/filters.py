@@ -8,10 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolrows.files import narrowing
-from toolrows.harnesses import names
-from toolrows.model.history import DeferredHistory, History
+from toolrows.model.deferred import Deferred
+from toolrows.model.findings import Findings
+from toolrows.model.history import History
 from toolrows.model.session import Item, Row, Session, Turn
-from toolrows.rows import excerpts, texts, titles, views
+from toolrows.rows import excerpts, texts, titles
 from toolrows.text import paths
 from toolrows.tools import listings
 
@@ -53,7 +54,7 @@ class Filter(Struct, frozen=True, kw_only=True):
         )
 
     def _names_tool(self, row: Row) -> bool:
-        known = [name.lower() for name in (row.tool, names.identify(row.call)[1], row.server) if name]
+        known = [name.lower() for name in (row.tool, row.name, row.server) if name]
         return any(fnmatchcase(name, wanted.lower()) for wanted in self.tools for name in known)
 
     def takes_any(self, files: Iterable[str], workspace: str | None) -> bool:
@@ -89,7 +90,8 @@ class Filter(Struct, frozen=True, kw_only=True):
             left_out = "turns"
         title = session.title if self.keeps_title else _title(session, turns)
         narrowed = replace(session, turns=tuple(turns), title=title, left_out=left_out)
-        return replace(narrowed, history=DeferredHistory(partial(self._history, narrowed, numbers)))
+        history = Deferred(partial(self._history, narrowed, numbers))
+        return replace(narrowed, history=history, findings=Deferred(partial(_findings, narrowed)))
 
     def _with_chosen_calls(self, turns: list[Turn], workspace: str | None) -> Iterator[Turn]:
         for turn in turns:
@@ -106,6 +108,11 @@ class Filter(Struct, frozen=True, kw_only=True):
         if self.keeps_lines or not session.filtered:
             return history
         return narrowing.to_lines(history, (line for row in session.rows for line in _file_lines(row)))
+
+
+def _findings(session: Session) -> tuple[Findings, ...]:
+    kept = {row.key for row in session.rows}
+    return tuple(found for found in session.findings.get() if found.key in kept)
 
 
 def _title(whole: Session, kept: list[Turn]) -> str:
@@ -126,7 +133,7 @@ def _file_lines(row: Row) -> Iterator[str]:
         for value in row.arguments.values():
             yield from value.split("\n") if isinstance(value, str) else ()
     elif row.kind in ("read", "shell"):
-        output = views.result_text(row)
+        output = row.result_text
         numbered = listings.numbered_lines(output)
         yield from (numbered[0] if numbered else output).split("\n")
 

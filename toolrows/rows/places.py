@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from toolrows.facts.record import Facts
 from toolrows.model.actions import Command
-from toolrows.model.session import Row
 from toolrows.shell import options, parsing
 from toolrows.text import paths
 
@@ -43,16 +43,16 @@ def without_cd(line: str, workspace: str | None, worktrees: Sequence[str] = ()) 
     return rest, name
 
 
-def added_worktrees(row: Row, workspace: str | None) -> list[str]:
+def added_worktrees(facts: Facts) -> list[str]:
     """The folders that a command makes with `git worktree add`."""
-    command = row.action.content
-    if not isinstance(command, Command) or "worktree add" not in command.line:
+    command = facts.action.content
+    if facts.outcome != "ok" or not isinstance(command, Command) or "worktree add" not in command.line:
         return []
-    start = paths.join(row.call.cwd or workspace, command.cwd or ".")
+    start = paths.join(facts.call.cwd or facts.workspace, command.cwd or ".")
     folders = []
     for simple in parsing.read(command.line).commands:
         if simple.program == "git" and simple.arguments[:2] == ("worktree", "add"):
             operands = options.operands(simple.words[3:], valued="-b -B --reason")
             if operands and (folder := simple.path(operands[0])):
                 folders.append(paths.join(start, folder))
-    return [folder for folder in folders if paths.is_absolute(folder) and folder != workspace]
+    return [folder for folder in folders if paths.is_absolute(folder) and folder != facts.workspace]

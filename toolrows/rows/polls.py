@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from toolrows.model.actions import Command
 from toolrows.model.session import Item, Row
-from toolrows.rows import views
 
 # A poll that returns at once after a long pause finds a command that ended at some unknown time before it.
 _AT_ONCE_MS = 1_000
@@ -44,7 +43,7 @@ def _with_polls(row: Row, polls: list[Row]) -> Row:
         row = replace(row, outcome="running", duration_ms=None)
     elif isinstance(row.action.content, Command) and (ends := [poll for poll in polls if poll.exit_code is not None]):
         end = ends[0]
-        printed = "".join(map(views.result_text, (row, *polls)))
+        printed = "".join([each.result_text for each in (row, *polls)])
         row = replace(
             row, outcome=end.outcome, exit_code=end.exit_code, action=replace(row.action, text=printed, note="")
         )

@@ -42,14 +42,14 @@ def parts(action: Action, path: str | None, *, place: str = "") -> tuple[TitlePa
     if action.style == "command":
         subject = _command(action.subject, place)
     elif text := words.one_line(path or action.subject, limits.TITLE_CHARS):
-        subject = [(action.style, text)]
+        subject = [TitlePart(action.style, text)]
         if place:
-            subject.insert(0, ("text", words.one_line(place, limits.TITLE_CHARS) + ": "))
+            subject.insert(0, TitlePart("text", words.one_line(place, limits.TITLE_CHARS) + ": "))
     if not action.verb:
-        return tuple(subject) or (("verb", "Tool call"),)
-    verb: TitlePart = ("verb", words.one_line(action.verb, limits.TITLE_CHARS))
+        return tuple(subject) or (TitlePart("verb", "Tool call"),)
+    verb = TitlePart("verb", words.one_line(action.verb, limits.TITLE_CHARS))
     if subject:
-        return (verb, ("text", " "), *subject)
+        return (verb, TitlePart("text", " "), *subject)
     return (verb,)
 
 
@@ -62,13 +62,13 @@ def _command(script: str, folder: str) -> list[TitlePart]:
         others = len(lines) - 1
     line = words.one_line(line, limits.TITLE_CHARS)
     settings = leading_settings(line)
-    result: list[TitlePart] = [("code", line[len(settings) :])]
+    result: list[TitlePart] = [TitlePart("code", line[len(settings) :])]
     if settings:
-        result.insert(0, ("dim", settings))
+        result.insert(0, TitlePart("dim", settings))
     if others:
-        result.append(("dim", " +" + words.count(others, "line")))
+        result.append(TitlePart("dim", " +" + words.count(others, "line")))
     if folder:
-        result.append(("dim", f" (in {words.one_line(folder, limits.TITLE_CHARS)})"))
+        result.append(TitlePart("dim", f" (in {words.one_line(folder, limits.TITLE_CHARS)})"))
     return result
 
 

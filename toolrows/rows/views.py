@@ -6,7 +6,6 @@ from typing import NamedTuple
 from toolrows.data import results
 from toolrows.data.values import indented, obj, pretty, pruned
 from toolrows.diffs import compare, patches
-from toolrows.harnesses import lookup
 from toolrows.model import actions
 from toolrows.model.blocks import (
     Block,
@@ -30,6 +29,7 @@ from toolrows.model.changes import FileDiff
 from toolrows.model.session import Row
 from toolrows.rows import fields, previews
 from toolrows.text import escapes, paths
+from toolrows.tools import listings
 
 
 class _State(NamedTuple):
@@ -66,7 +66,7 @@ def main(row: Row) -> View:
             return View("", (_terminal(row, content), *row.call.images, *notes), caption=folder)
         case actions.Edits():
             return View("Diff", (*_changes(row, content), *notes))
-        case actions.UnifiedDiff() if files := patches.unified(result_text(row)):
+        case actions.UnifiedDiff() if files := patches.unified(row.result_text):
             return View("Diff", (*map(_panel, files), *notes))
         case actions.FileText() if row.outcome == "ok":
             return View("Fields", (*_file(row, content), *notes), caption=row.path or "", path=row.path)
@@ -108,11 +108,6 @@ def _no_result(row: Row) -> Note:
     return Note(_STATES.get(row.outcome, _STATES["no_output"]).note)
 
 
-def result_text(row: Row) -> str:
-    """The result without wrappers."""
-    return lookup.result_text(row.call, row.action)
-
-
 def _input(row: Row) -> Iterator[Block]:
     arguments = row.arguments
     content = row.action.content
@@ -128,7 +123,7 @@ def _input(row: Row) -> Iterator[Block]:
 def _result(row: Row, headed: bool = True) -> Iterator[Block]:
     if headed:
         yield Heading("Result")
-    data, text = results.opened(result_text(row))
+    data, text = results.opened(row.result_text)
     if row.outcome in _STOPPED and (text.strip() or row.outcome != "cancelled"):
         yield Failure(results.record_failure(data) or text.strip() or _STATES[row.outcome].note, _STOPPED[row.outcome])
         if rest := _beside_failure(data):
@@ -173,7 +168,7 @@ def _terminal(row: Row, command: actions.Command) -> Terminal:
         tone = "bad" if row.exit_code else "good"
     elif row.outcome != "ok":
         _, footer, tone = _STATES[row.outcome]
-    output = escapes.line_ends(result_text(row)).strip("\n")
+    output = escapes.line_ends(row.result_text).strip("\n")
     if not output and row.call.output is not None and not row.call.images:
         output = "(no output)"
     return Terminal(prompt=command.prompt, command=command.line.strip("\n"), output=output, footer=footer, tone=tone)
@@ -221,7 +216,7 @@ def _file(row: Row, content: actions.FileText) -> Iterator[Block]:
     if row.call.images:
         yield from row.call.images
         return
-    text, first_line, remark = lookup.file_text(row.call, result_text(row), content)
+    text, first_line, remark = listings.source(row.result_text, content)
     if text:
         yield Code(text.removesuffix("\n"), row.path or "", first_line)
     else:

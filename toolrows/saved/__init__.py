@@ -2,7 +2,7 @@
 
 from toolrows.model.calls import Json
 from toolrows.reading.reader import Reader
-from toolrows.saved.signature import FORMAT
+from toolrows.saved.fields import FORMAT
 
 
 def reader_for(record: Json) -> type[Reader] | None:

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from toolrows.data.values import obj, objects, string
+from toolrows.facts.interpret import interpret
 from toolrows.model.calls import Call, Json, Message
 from toolrows.model.session import Row
 from toolrows.reading.keys import Keys
@@ -30,7 +31,7 @@ def upgraded(document: Json, call_of: Callable[[Json, str], Call]) -> Json:
             entry.parent = parent
             item = saved | {"key": keys.new(entry)}
             if isinstance(entry, Call):
-                item |= _how_it_showed(saved, build(entry, workspace, masker=None)) | {"number": next(numbers)}
+                item |= _how_it_showed(saved, build(interpret(entry, workspace))) | {"number": next(numbers)}
                 item["items"] = upgrade_items(saved, turn, item["key"])
             items.append(item)
         return items

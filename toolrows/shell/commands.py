@@ -7,9 +7,6 @@ from msgspec import Struct
 
 from toolrows.text import paths
 
-# These fail so rarely that what follows them after `&&` is taken to have run.
-DEPENDABLE = frozenset(": . cd chmod date echo export mkdir popd printf pushd pwd set sleep source true unset".split())
-
 
 class Word(NamedTuple):
     """A word without its quotes. If the shell would expand it, it is not literal, and expansions stay as written."""
@@ -61,6 +58,11 @@ class SimpleCommand(Struct, frozen=True, kw_only=True):
     captured: bool = False  # inside `$(…)`, so its output does not show
 
     @property
+    def is_muted(self) -> bool:
+        """Whether its complaints go to a file, or nowhere."""
+        return any(redirect.descriptor == 2 or "&" in redirect.operator for redirect in self.redirects)
+
+    @property
     def arguments(self) -> tuple[str, ...]:
         return tuple([word.text for word in self.words[1:]])
 
@@ -87,16 +89,4 @@ class CommandLine(Struct, frozen=True):
             if command.index in started:
                 found.update(command.needs)
                 started.update(command.needs)
-        return found
-
-    def started(self, *, exited_zero: bool, seen: Iterable[int] = ()) -> set[int]:
-        """The commands that started, given that the line ran to its end."""
-        found = set(seen)
-        passed = self.succeeded(exited_zero=exited_zero, seen=found)
-        found |= passed
-        for command in self.commands:
-            if not command.conditional and passed.issuperset(command.needs):
-                found.add(command.index)
-            if command.index in found and (command.program in DEPENDABLE or not command.words):
-                passed.add(command.index)
         return found

@@ -6,8 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolrows import limits
-from toolrows.shell import syntax, wrappers
-from toolrows.shell.commands import DEPENDABLE, CommandLine, Redirect, SimpleCommand, Word
+from toolrows.shell import syntax
+from toolrows.shell.commands import CommandLine, Redirect, SimpleCommand, Word
+from toolrows.shell.programs import plain, wrappers
 from toolrows.shell.syntax import Chain, Pipeline, Stage
 from toolrows.text import paths
 
@@ -141,7 +142,7 @@ class _Walk:
                 status = _Status()
             if shell.folder != folder and (not dependable or place.conditional != outer.conditional):
                 folder_is_sure = False
-            dependable = dependable and all(command.program in DEPENDABLE for command in self.commands[first:])
+            dependable = dependable and all(map(plain.hardly_fails, self.commands[first:]))
         if not folder_is_sure:
             shell.folder = shell.last_folder = None
         return _Status(status.proves, tuple(blames), status.exact)

@@ -12,17 +12,20 @@ _SEPARATORS = str.maketrans(dict.fromkeys("/\\;&|()`'\"<>@", " "))
 _CD = re.compile(
     r"""\s*cd +(?:/d +)?(?:'([^'\n]+)'|"([^"$`\n]+)"|((?:\\ |[^\s'"$`;&|<>()*?])++))[ \t]*(?:&&|;|\n)[\s\\]*+(?=\S)"""
 )
-_FAILED_CD = re.compile(r"\bcd:(?:\d+:)? .{0,500}(?:[Nn]o such file|can't cd|[Nn]ot a directory)")
 _SETTINGS = re.compile(r"""(?:[A-Za-z_]\w*+=(?:"[^"]*+"|'[^']*+'|[^\s"'(`]++)*+ ++)+(?=\S)""")
 
 
 @lru_cache(maxsize=REMEMBERED)
 def read(line: str) -> CommandLine:
-    if len(line) > limits.SHELL_CHARS:
+    if is_too_long(line):
         return CommandLine(understood=False)
     from toolrows.shell import flow
 
     return flow.follow(line)
+
+
+def is_too_long(line: str) -> bool:
+    return len(line) > limits.SHELL_CHARS
 
 
 def mentions(line: str, programs: Set[str]) -> bool:
@@ -34,10 +37,6 @@ def mentions(line: str, programs: Set[str]) -> bool:
 def words_in(line: str) -> tuple[str, ...]:
     """What `mentions` looks among, in no order."""
     return tuple(set(line.translate(_SEPARATORS).split()))
-
-
-def cd_failed(output: str) -> bool:
-    return "cd:" in output and bool(_FAILED_CD.search(output))
 
 
 def leading_cd(line: str) -> tuple[str, str]:

@@ -6,22 +6,11 @@ from typing import Literal, NamedTuple
 
 from toolrows.shell import options, parsing
 from toolrows.shell.commands import SimpleCommand, Word
+from toolrows.shell.programs import plain
 
-# Each program that prints files, with its options that take a value.
-_READERS = {
-    "bat": "-r --line-range -l --language",
-    "cat": "",
-    "head": "-n -c",
-    "less": "",
-    "more": "",
-    "nl": "-b -w -s -v -n",
-    "sed": "-e -f",
-    "tail": "-n -c",
-}
-PRINTERS = frozenset(_READERS)
-_STARTS_LOOKING = re.compile(rf"\s*(?:cd [^\n;&|]+&& *)?(?:ls|{'|'.join(_READERS)})(?:\s|$)")
+PRINTERS = plain.named("prints")
+_STARTS_LOOKING = re.compile(rf"\s*(?:cd [^\n;&|]+&& *)?(?:ls|{'|'.join(PRINTERS)})(?:\s|$)")
 _PRINTS_LINES = re.compile(r"[\d,$p; +]+")
-_FILTERS = PRINTERS | frozenset("column cut grep jq rg sort tr uniq wc".split())
 
 
 class Look(NamedTuple):
@@ -51,11 +40,15 @@ def only_look(line: str) -> Look | None:
             found.setdefault("listing", []).extend(_names(command, options.operands(command.words[1:]) or [Word(".")]))
         elif printed := _printed(command):
             found.setdefault("read", []).extend(_names(command, printed))
-        elif command.program != "cd" and not (command.piped_from is not None and command.program in _FILTERS):
+        elif command.program != "cd" and not _filters(command):
             return None
     if parsed.understood and len(found) == 1:
         return Look(*found.popitem())
     return None
+
+
+def _filters(command: SimpleCommand) -> bool:
+    return command.piped_from is not None and plain.role(command) in ("prints", "filters", "searches")
 
 
 def _names(command: SimpleCommand, words: list[Word]) -> list[str]:
@@ -67,9 +60,10 @@ def _edits_in_place(command: SimpleCommand) -> bool:
 
 
 def _printed(command: SimpleCommand) -> list[Word]:
-    if command.program not in _READERS:
+    program = plain.of(command)
+    if program is None or program.role != "prints":
         return []
-    named = options.operands(command.words[1:], valued=_READERS[command.program])
+    named = options.operands(command.words[1:], valued=program.valued)
     if command.program == "sed":
         if command.arguments[:1] != ("-n",) or not named or not _PRINTS_LINES.fullmatch(named[0].text):
             return []

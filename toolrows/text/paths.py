@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _HOME = re.compile(r"(?:/home/|/Users/|[A-Za-z]:\\Users\\)[^/\\]+|/root(?=/|$)")
@@ -34,6 +35,19 @@ def relative(path: str, workspace: str | None) -> str:
     if inner + "/" == root:
         return "."
     return path.removeprefix("./") or path
+
+
+@lru_cache(maxsize=1024)
+def placed(path: str, folder: str | None, workspace: str | None) -> str:
+    """The one spelling of a file that a call named in `folder`: from the workspace if it is inside, and else whole."""
+    if "://" in path:
+        return path
+    is_whole = is_absolute(path) or path.startswith(f"{workspace}/")  # a redacted workspace may not look absolute
+    if not is_whole:
+        if workspace and _WINDOWS.match(workspace):
+            path = path.replace("\\", "/")
+        path = join(workspace, join(folder and relative(folder, workspace), path))
+    return relative(posixpath.normpath(path), workspace)
 
 
 def split(path: str) -> tuple[str, str]:

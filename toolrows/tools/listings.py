@@ -7,16 +7,13 @@ from toolrows.model.actions import FileText
 _NUMBER = re.compile(r"\n {0,8}(\d{1,9})(?:→|\t|: ?|\| ?)")
 
 
-def source(listing: str, read: FileText, remarks: list[re.Pattern[str]]) -> tuple[str, int | None, str]:
+def source(listing: str, read: FileText) -> tuple[str, int | None, str]:
     """The text, the number of its first line if that is sure, and the tool's closing remark."""
     text = listing
     remark = ""
-    if (
-        (start := text.rfind("\n\n")) >= 0
-        and "\n" not in text[start + 2 :]
-        and any(one.match(text, start + 2) for one in remarks)
-    ):
-        text, remark = text[:start], text[start + 3 : -1]
+    if read.has_remark:
+        text, _, bracketed = listing.rpartition("\n\n")
+        remark = bracketed[1:-1]
     if not read.numbered:
         return text, read.first_line, remark
     text, first_line = numbered_lines(text) or (text, None)

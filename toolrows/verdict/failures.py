@@ -1,21 +1,20 @@
 """The calls that failed: which were put right later, and which were no failure of the work at all."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import msgspec
+from msgspec.structs import replace
 
-from toolrows.harnesses import lookup
-from toolrows.model.session import Row
-from toolrows.rows import causes, views
+from toolrows.facts.executions import Execution
+from toolrows.facts.record import Facts
+from toolrows.model.findings import CheckRun, Excuse, Failure
 from toolrows.shell import parsing
 from toolrows.shell.commands import SimpleCommand
-from toolrows.verdict import executions
-from toolrows.verdict.executions import Execution
-from toolrows.verdict.findings import Check, Failure
+from toolrows.shell.programs import plain
+from toolrows.verdict import causes
 
-_SEARCHES = frozenset("ag egrep fgrep grep pgrep rg which".split())
+_SEARCHES = plain.named("searches")
 _FOUND_NOTHING = re.compile(r"\s*No (?:files|matches|results) found")
 _COMPLAINT = re.compile(
     r"(?m)^(?:[\w./()-]+(?::\d+)?: (?:line \d+: )?.{0,300}(?:not found|[Nn]o such|error|denied)|fatal: )"
@@ -24,102 +23,108 @@ _COMPLAINT = re.compile(
 Attempt = tuple[object, ...]  # what a call tried to do; equal for two tries at the same thing
 
 
-def failures(
-    rows: Sequence[Row], ran: Sequence[Execution], checks: Sequence[Check]
-) -> tuple[list[Failure], Counter[str]]:
-    """Unresolved ones first, each group from the latest. Also counts the calls that are not listed, by why."""
-    by_last_call = {execution.last.key: execution for execution in ran if execution.last.action.kind != "script"}
-    settled = _settled_by_checks(checks)
-    unlisted: Counter[str] = Counter()
-    found: list[Failure] = []
-    waiting: dict[Attempt, list[Failure]] = {}
-    # What has failed so far, so that most calls need no closer look.
-    tools: set[str] = set()
-    clues: set[str] = set()  # a word of each command
-    for row in rows:
-        execution = by_last_call.get(row.key)
-        if row.outcome in ("declined", "cancelled"):
-            unlisted[row.outcome] += 1
-        elif row.outcome == "ok" and waiting and (row.tool in tools or row.files or execution):
-            for attempt in _achieved(row, execution, clues):
-                for failure in waiting.pop(attempt, ()):
-                    failure.resolved = True
-        elif row.failed and _only_passes_on(row):
+def of(calls: Sequence[Facts], runs: dict[str, list[CheckRun]]) -> tuple[dict[str, Failure], dict[str, Excuse]]:
+    """The failures, and the calls that went wrong but are none, both by key."""
+    shell_calls = [facts for facts in calls if facts.action.kind == "shell"]
+    by_last_call = {execution.heard_by[-1]: execution for facts in shell_calls for execution in facts.executions}
+    failed: dict[str, Failure] = {}
+    excused: dict[str, Excuse] = {}
+    retries = _Retries()
+    for facts in calls:
+        execution = by_last_call.get(facts.key)
+        if facts.outcome == "ok":
+            for key in retries.put_right_by(facts, execution):
+                failed[key] = replace(failed[key], resolved_by=failed[key].resolved_by or facts.key)
+        elif facts.outcome in ("running", "no_output") or _only_passes_on(facts):
             continue
-        elif row.failed and (excuse := _excuse(row, execution)):
-            unlisted[excuse] += 1
-        elif row.failed:
-            found.append(Failure(row=row, cause=causes.cause(row), resolved=settled.get(row.key, False)))
-            tools.add(row.tool)
-            attempts = [_attempt(row, execution)]
-            if execution and (culprit := _culprit(execution)):
-                attempts.append(_step(execution, culprit))
-                clues.add(_clue(culprit))
-            for attempt in attempts:
-                waiting.setdefault(attempt, []).append(found[-1])
-    for failure in found:  # the same line can exit with 0 while its check, behind a pipe, still fails
-        failure.resolved = settled.get(failure.row.key, failure.resolved)
-    found.reverse()
-    return sorted(found, key=lambda failure: failure.resolved), unlisted
+        elif excuse := _excuse(facts, execution):
+            excused[facts.key] = excuse
+        else:
+            failed[facts.key] = Failure(cause=causes.cause(facts))
+            retries.await_retry(facts, execution)
+    # The same line can exit with 0 while its check, behind a pipe, still fails. So checks have the last word.
+    for key, passed_in in _later_passes(runs).items():
+        if key in failed:
+            failed[key] = replace(failed[key], resolved_by=passed_in)
+    return failed, excused
 
 
-def _only_passes_on(row: Row) -> bool:
+class _Retries:
+    def __init__(self) -> None:
+        self._waiting: dict[Attempt, list[str]] = {}
+        # What has failed so far, so that most calls need no closer look.
+        self._tools: set[str] = set()
+        self._clues: set[str] = set()  # a word of each command
+
+    def await_retry(self, facts: Facts, execution: Execution | None) -> None:
+        self._tools.add(facts.call.tool)
+        self._waiting.setdefault(_attempt(facts, execution), []).append(facts.key)
+        if execution and (culprit := _culprit(execution)):
+            self._clues.add(_clue(culprit))
+            self._waiting.setdefault(_step(execution, culprit), []).append(facts.key)
+
+    def put_right_by(self, facts: Facts, execution: Execution | None) -> list[str]:
+        """The keys of the failed calls that tried what this one has done."""
+        if not self._waiting or not (facts.call.tool in self._tools or facts.files or execution):
+            return []
+        return [key for attempt in self._achieved(facts, execution) for key in self._waiting.pop(attempt, ())]
+
+    def _achieved(self, facts: Facts, execution: Execution | None) -> list[Attempt]:
+        if execution is None:
+            return [_attempt(facts, None), *(("edit", file.path) for file in facts.files)]
+        if not execution.run.finished:
+            return []
+        achieved = [_attempt(facts, execution)]
+        if parsing.mentions(execution.run.line, self._clues):
+            achieved += [_step(execution, step.command) for step in execution.steps if step.ending == "succeeded"]
+        return achieved
+
+
+def _only_passes_on(facts: Facts) -> bool:
     """Whether a script ended on the error that its last call threw. That call is the one to list."""
-    last = None
-    if row.action.kind == "script" and row.children:
-        last = row.children[-1]
-    return bool(last and last.failed and last.output and (row.output or "").endswith(last.output))
+    if facts.outcome != "error" or not facts.inner or facts.inner[-1].outcome != "error":
+        return False
+    thrown = facts.inner[-1].call.output
+    return bool(thrown and (facts.call.output or "").endswith(thrown))
 
 
-def _settled_by_checks(checks: Sequence[Check]) -> dict[str, bool]:
-    """For each call in which checks failed, whether they all passed later."""
-    settled: dict[str, bool] = {}
-    for check in checks:
-        passed_later = False
-        for run in reversed(check.runs):
-            passed_later = passed_later or run.result == "passed"
-            if run.result == "failed":
-                settled[run.told_by.key] = passed_later and settled.get(run.told_by.key, True)
-    return settled
+def _later_passes(runs: dict[str, list[CheckRun]]) -> dict[str, str | None]:
+    """For each call in which checks failed, the call by which they had all passed, or None."""
+    next_pass: dict[int, str] = {}
+    found: dict[str, str | None] = {}
+    for key, its_runs in reversed(runs.items()):
+        for run in reversed(its_runs):
+            if run.result == "passed":
+                next_pass[run.check] = key
+            elif run.result == "failed" and found.get(run.shown_by[-1], key) is not None:
+                found[run.shown_by[-1]] = next_pass.get(run.check)
+    return found
 
 
-def _excuse(row: Row, execution: Execution | None) -> str:
-    if row.outcome == "turn_failed" or lookup.never_started(row.call):
+def _excuse(facts: Facts, execution: Execution | None) -> Excuse | None:
+    if facts.outcome == "declined" or facts.outcome == "cancelled":
+        return facts.outcome
+    if not facts.started:
         return "unstarted"
-    if row.action.kind == "search" and _FOUND_NOTHING.match(views.result_text(row)):
+    if facts.action.kind == "search" and _FOUND_NOTHING.match(facts.text):
         return "empty"
-    if execution and execution.exit_code == 1 and _only_searched(execution):
+    if execution and execution.run.exit_code == 1 and _only_searched(execution):
         return "empty"
-    return ""
+    return None
 
 
 def _only_searched(execution: Execution) -> bool:
-    if not parsing.mentions(execution.command.line, _SEARCHES):
+    if not parsing.mentions(execution.run.line, _SEARCHES) or _COMPLAINT.search(execution.run.output):
         return False
-    output = execution.output
-    commands = execution.parsed.commands
-    suspects = [commands[index] for index in executions.progress(execution, output).suspects]
-    if not suspects or _COMPLAINT.search(output):
-        return False
+    roles = {plain.role(step.command) for step in execution.steps if step.is_suspect}
     # Commands that only look explain themselves when they fail, so in silence it was the search.
-    return any(map(_is_search, suspects)) and all(_is_search(other) or _only_looks(other) for other in suspects)
-
-
-def _is_search(command: SimpleCommand) -> bool:
-    return command.program in _SEARCHES or (command.program == "git" and command.arguments[:1] == ("grep",))
-
-
-def _only_looks(command: SimpleCommand) -> bool:
-    return command.program in ("cat", "find", "head", "ls", "nl", "sed", "sort", "tail", "wc")
+    return "searches" in roles and roles <= {"searches", "prints", "lists", "filters"}
 
 
 def _culprit(execution: Execution) -> SimpleCommand | None:
-    suspects = executions.progress(execution, execution.output).suspects
-    culprit = None
-    if len(suspects) == 1:
-        culprit = execution.parsed.commands[suspects[0]]
-    if culprit and culprit.program and culprit.piped_from is None:
-        return culprit
+    suspects = [step.command for step in execution.steps if step.is_suspect]
+    if len(suspects) == 1 and suspects[0].program and suspects[0].piped_from is None:
+        return suspects[0]
     return None
 
 
@@ -132,20 +137,9 @@ def _step(execution: Execution, command: SimpleCommand) -> Attempt:
     return "step", execution.folder_of(command), command.program, command.arguments, command.stdin
 
 
-def _attempt(row: Row, execution: Execution | None) -> Attempt:
+def _attempt(facts: Facts, execution: Execution | None) -> Attempt:
     if execution:
-        return "line", execution.folder, execution.command.line.strip()
-    if row.action.kind in ("edit", "read") and (path := row.files[0].path if row.files else row.path):
-        return row.action.kind, path
-    return "call", row.tool, msgspec.json.encode(row.arguments, order="sorted")
-
-
-def _achieved(row: Row, execution: Execution | None, clues: set[str]) -> list[Attempt]:
-    if execution is None:
-        return [_attempt(row, None), *(("edit", file.path) for file in row.files)]
-    if not execution.finished:
-        return []
-    achieved = [_attempt(row, execution)]
-    if clues and parsing.mentions(execution.command.line, clues) and execution.exited_zero:
-        achieved += [_step(execution, command) for command in execution.parsed.commands if command.proven]
-    return achieved
+        return "line", execution.folder, execution.run.line.strip()
+    if facts.action.kind in ("edit", "read") and (path := facts.files[0].path if facts.files else facts.path):
+        return facts.action.kind, path
+    return "call", facts.call.tool, msgspec.json.encode(facts.call.arguments, order="sorted")

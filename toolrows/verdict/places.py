@@ -2,18 +2,16 @@
 
 import re
 
-from toolrows.model.file_events import Appended, Copied, FileEvent, Moved, Removed, Touched, Written
-from toolrows.model.session import Row
-from toolrows.shell import files
+from toolrows.facts.executions import Execution
+from toolrows.facts.record import Facts
+from toolrows.model.file_events import Copied, FileEvent, FolderMade, Recorded, Seen
 from toolrows.shell.commands import SimpleCommand
 from toolrows.text import paths
-from toolrows.verdict.executions import Execution
 
 _TEMPORARY = re.compile(
     r"(?:/private)?/(?:tmp|var/tmp|var/folders)(?:/|$)|.{0,200}[\\/]AppData[\\/]Local[\\/]Temp[\\/]"
 )
 _LEFTOVER = re.compile(r"\.log$|(?:^|/)(?:__pycache__|\.\w+_cache)(?:/|$)")
-_COMMANDS_AFTER = 20
 
 
 def placed(path: str, workspace: str | None) -> str:
@@ -34,48 +32,33 @@ def is_outside(place: str, workspace: str | None) -> bool:
     return bool(workspace and paths.is_absolute(workspace)) and paths.is_absolute(place)
 
 
-def written_by(execution: Execution) -> list[str]:
-    """The files that a command line surely wrote."""
-    written = []
-    failed = bool(execution.exit_code)
-    for event in _events(execution.command.line, execution):
-        if isinstance(event, Moved | Copied):
-            written.append(event.target)
-        elif isinstance(event, Written | Appended) or (isinstance(event, Touched) and event.sure and not failed):
-            written.append(event.path)
-    return [paths.join(execution.folder, path) for path in written]
+def changes_work(facts: Facts) -> bool:
+    """Whether a call may have changed a file that a check could depend on."""
+    if facts.action.kind == "edit":
+        return any(_is_work(event, None, facts.workspace) for event in facts.events)
+    return any(changes_after(None, execution, facts.workspace) for execution in facts.executions)
 
 
-def changes_work(row: Row, execution: Execution | None, workspace: str | None) -> bool:
-    """Whether a call changed a file that a check could depend on."""
-    if row.action.kind == "edit" and row.outcome == "ok":
-        changed = [file.path for file in row.files] or [row.path or "."]
-    elif execution:
-        changed = _changed(execution.command.line, execution)
-    else:
-        return False
-    return any(_is_work(placed(path, workspace)) for path in changed)
-
-
-def changes_after(command: SimpleCommand, execution: Execution) -> bool:
-    """Whether the rest of a line changed files, as in `git stash && pytest; git stash pop`."""
-    for later in execution.parsed.commands[command.index + 1 :][:_COMMANDS_AFTER]:
-        if later.piped_from is None and (later.arguments[:1] == ("stash",) or _changed(later.text, execution)):
+def changes_after(command: SimpleCommand | None, execution: Execution, workspace: str | None) -> bool:
+    """Whether a line changed such a file after one of its commands, or with None, at all."""
+    first = 0
+    if command:
+        first = _end_of_pipeline(command, execution) + 1
+        later = execution.run.parsed.commands[first:]
+        if any(other.arguments[:1] == ("stash",) for other in later):  # as in `git stash && pytest; git stash pop`
             return True
-    return False
+    return any(index >= first and _is_work(event, execution.folder, workspace) for index, event in execution.events)
 
 
-def _is_work(place: str) -> bool:
+def _end_of_pipeline(command: SimpleCommand, execution: Execution) -> int:
+    while command.piped_to is not None:
+        command = execution.run.parsed.commands[command.piped_to]
+    return command.index
+
+
+def _is_work(event: FileEvent, folder: str | None, workspace: str | None) -> bool:
     """Plans and settings in the home folder are not, and nor are logs and caches."""
+    if isinstance(event, Seen | Recorded | FolderMade):
+        return False
+    place = placed(paths.join(folder, event.target if isinstance(event, Copied) else event.path), workspace)
     return not (is_temporary(place) or place.startswith("~/.") or _LEFTOVER.search(place))
-
-
-def _changed(line: str, execution: Execution) -> list[str]:
-    changes = (Written, Appended, Removed, Moved, Copied, Touched)
-    events = [event for event in _events(line, execution) if isinstance(event, changes)]
-    return [paths.join(execution.folder, event.target if isinstance(event, Copied) else event.path) for event in events]
-
-
-def _events(line: str, execution: Execution) -> list[FileEvent]:
-    start = execution.printed[0] if execution.printed else ""
-    return files.events(line, exited_zero=execution.exit_code == 0, finished=execution.finished, output=start)

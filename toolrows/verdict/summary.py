@@ -1,60 +1,79 @@
 """Whether to trust a session: how it ended, its checks, changes, failures and effects, and what it spent."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from toolrows.model.calls import Message
+from toolrows.model.findings import Findings
 from toolrows.model.session import Row, Session
-from toolrows.rows import causes
-from toolrows.verdict import places, timing
-from toolrows.verdict.checks.runs import checks
-from toolrows.verdict.effects.evidence import effects
-from toolrows.verdict.executions import Execution, executions
-from toolrows.verdict.failures import failures
-from toolrows.verdict.findings import Check, Summary
+from toolrows.verdict import timing
+from toolrows.verdict.record import CallEffect, Check, FailedCall, Summary
 
 _RESULT_ORDER = ("failed", "unknown", "passed")
 
 
 def summarise(session: Session) -> Summary:
     rows = session.rows
-    workspace = session.workspace
-    in_order = _in_time_order(rows)
-    ran = executions(in_order)
-    checked = []
+    by_key = {row.key: row for row in rows}
+    findings = [found for found in session.findings.get() if found.key in by_key]
+    checks = []
     if session.left_out != "calls":  # or a check's last run may be missing
-        checked = checks(ran, in_order, workspace)
-    _mark_stale(checked, in_order, ran, workspace)
-    for check in checked:
-        if check.result == "failed":
-            check.cause = causes.telling_line(check.last.output)
-    failed, unlisted = failures(in_order, ran, checked)
+        checks = _checks(findings, by_key)
     waits = timing.waits(rows)
     return Summary(
         session=session,
         rows=rows,
         state=session.turns[-1].state if session.turns else "cut",
         error=_error(session),
-        checks=[check for result in _RESULT_ORDER for check in reversed(checked) if check.result == result],
+        checks=[check for result in _RESULT_ORDER for check in reversed(checks) if check.result == result],
         files=session.changes,
-        failures=failed,
-        unlisted=unlisted,
-        effects=effects(in_order, ran, workspace),
+        failures=_failures(findings, by_key),
+        unlisted=Counter(found.excuse for found in findings if found.excuse),
+        effects=_effects(findings, by_key),
         duration_ms=session.duration_ms,
         waited_ms=min(round(sum(end - start for start, end in waits)), session.duration_ms or 0),
         slowest=timing.slowest(rows, waits),
     )
 
 
-def _in_time_order(rows: list[Row]) -> list[Row]:
-    """A sub-agent's calls are listed under it, but it may have worked on beside the calls that follow."""
-    if not any(row.action.kind == "agent" and row.items for row in rows):
-        return rows
-    moments = []
-    latest = 0.0
-    for row in rows:
-        latest = row.call.at or latest
-        moments.append(latest)
-    return [rows[index] for index in sorted(range(len(rows)), key=moments.__getitem__)]
+def _checks(findings: Sequence[Findings], rows: dict[str, Row]) -> list[Check]:
+    """In the order of their last runs."""
+    checks: dict[int, Check] = {}
+    fresh: list[Check] = []  # those that have run since the last change
+    for found in findings:
+        if found.changes_work:
+            for check in fresh:
+                check.stale = True
+            fresh = []
+        row = rows[found.key]
+        for run in found.runs:
+            earlier = checks.pop(run.check, None)
+            runs = earlier.runs if earlier else []
+            runs.append(run)
+            shown_by = [rows[key] for key in run.shown_by if key in rows] or [row]
+            checks[run.check] = Check(runs=runs, row=row, shown_by=shown_by, stale=run.changed_after)
+            fresh.append(checks[run.check])
+    return list(checks.values())
+
+
+def _failures(findings: Sequence[Findings], rows: dict[str, Row]) -> list[FailedCall]:
+    failures = [
+        FailedCall(row=rows[found.key], cause=found.failure.cause, resolved=found.failure.resolved_by in rows)
+        for found in reversed(findings)
+        if found.failure
+    ]
+    return sorted(failures, key=lambda failure: failure.resolved)
+
+
+def _effects(findings: Sequence[Findings], rows: dict[str, Row]) -> list[CallEffect]:
+    """In the order of their calls. A file outside the workspace is listed once, at its last write."""
+    effects: dict[object, CallEffect] = {}
+    for found in findings:
+        for effect in found.effects:
+            identity = effect.text if effect.kind == "outside_write" else object()
+            effects.pop(identity, None)
+            effects[identity] = CallEffect(rows[found.key], effect)
+    return list(effects.values())
 
 
 def _error(session: Session) -> str | None:
@@ -62,15 +81,3 @@ def _error(session: Session) -> str | None:
         return None
     items = reversed(session.turns[-1].items)
     return next((item.text for item in items if isinstance(item, Message) and item.kind == "error"), None)
-
-
-def _mark_stale(checked: list[Check], rows: Sequence[Row], ran: Sequence[Execution], workspace: str | None) -> None:
-    """Goes back from the end to the last change. Each check whose last run is further back is stale."""
-    by_call = {execution.row.key: execution for execution in ran}
-    unreached = {check.last.row.key for check in checked}
-    for row in reversed(rows):
-        unreached.discard(row.key)
-        if not unreached or places.changes_work(row, by_call.get(row.key), workspace):
-            break
-    for check in checked:
-        check.stale = check.last.row.key in unreached or check.last.changed_after

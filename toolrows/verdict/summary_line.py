@@ -5,10 +5,11 @@ from collections import Counter
 from msgspec import Struct
 
 from toolrows.model.blocks import Tone
+from toolrows.model.findings import CheckResult
 from toolrows.rows import captions
 from toolrows.text import words
 from toolrows.verdict import wording
-from toolrows.verdict.findings import Result, Summary
+from toolrows.verdict.record import Summary
 
 HEADINGS = ("State", "Checks", "Lines", "Time", "Tokens", "Cost")
 
@@ -27,7 +28,7 @@ _STATES = {
     "cut": Cell("cut", 3, "bad"),
     "failed": Cell("failed", 4, "bad"),
 }
-_WORST_FIRST: tuple[tuple[Result, int, Tone], ...] = (
+_WORST_FIRST: tuple[tuple[CheckResult, int, Tone], ...] = (
     ("failed", 4, "bad"),
     ("unknown", 2, "plain"),
     ("passed", -1, "good"),

@@ -7,13 +7,13 @@ from typing import Literal
 from msgspec import Struct
 
 from toolrows.files.net.captions import inexact_count
-from toolrows.harnesses import names
 from toolrows.model.blocks import Tone
 from toolrows.model.changes import Counts
+from toolrows.model.findings import CheckResult, Excuse
 from toolrows.model.session import Row
 from toolrows.rows import captions
 from toolrows.text import paths, words
-from toolrows.verdict.findings import Check, Effect, Failure, Result, Summary
+from toolrows.verdict.record import CallEffect, Check, FailedCall, Summary
 
 _ENDINGS = {
     "done": "Finished",
@@ -22,8 +22,8 @@ _ENDINGS = {
     "cancelled": "Interrupted",
     "live": "Still running",
 }
-_TONES: dict[Result, Tone] = {"passed": "good", "failed": "bad", "unknown": "plain"}
-_UNLISTED = {
+_TONES: dict[CheckResult, Tone] = {"passed": "good", "failed": "bad", "unknown": "plain"}
+_UNLISTED: dict[Excuse, tuple[str, str]] = {
     "empty": ("empty search", "empty searches"),
     "unstarted": ("never started", "never started"),
     "declined": ("declined", "declined"),
@@ -113,7 +113,7 @@ def cost(usd: float) -> str:
 
 
 def _checks(summary: Summary) -> Section:
-    folders = {paths.from_home(check.folder or "") for check in summary.checks}
+    folders = {paths.from_home(check.last.folder or "") for check in summary.checks}
     shared = ""
     if len(folders) == 1 and len(summary.checks) > 1:
         shared = folders.pop()
@@ -122,10 +122,10 @@ def _checks(summary: Summary) -> Section:
             label=check.result,
             tone=_TONES[check.result],
             text=words.one_line(check.text, _TEXT_CHARS),
-            place="" if shared else paths.from_home(check.folder or ""),
+            place="" if shared else paths.from_home(check.last.folder or ""),
             remark=" · ".join(filter(None, (_history(check), "files changed since" if check.stale else ""))),
-            detail=check.cause,
-            row=check.last.told_by if check.result == "failed" else check.last.row,
+            detail=check.last.cause,
+            row=check.told_by if check.result == "failed" else check.row,
         )
         for check in summary.checks
     ]
@@ -170,10 +170,10 @@ def _files(summary: Summary) -> Section:
     )
 
 
-def open_failures(summary: Summary) -> list[list[Failure]]:
+def open_failures(summary: Summary) -> list[list[FailedCall]]:
     """The unresolved failures that no check already reports, with repeats together."""
-    in_checks = {run.told_by.key for check in summary.checks if check.result == "failed" for run in check.runs}
-    groups: dict[tuple[str, str], list[Failure]] = {}
+    in_checks = {run.shown_by[-1] for check in summary.checks if check.result == "failed" for run in check.runs}
+    groups: dict[tuple[str, str], list[FailedCall]] = {}
     for failure in summary.unresolved:
         if failure.row.key not in in_checks:
             groups.setdefault((failure.row.title, failure.cause), []).append(failure)
@@ -208,19 +208,20 @@ def _failures(summary: Summary) -> Section:
 
 def _effects(summary: Summary) -> Section:
     order = list(_EFFECTS)
-    lasting = [effect for effect in reversed(summary.effects) if not effect.temporary]
-    lasting.sort(key=lambda effect: order.index(effect.kind))
-    temporary = [effect for effect in reversed(summary.effects) if effect.temporary]
-    parts = [_EFFECTS[kind].counted(n) for kind, n in Counter(effect.kind for effect in lasting).items()]
+    lasting = [each for each in reversed(summary.effects) if not each.effect.temporary]
+    lasting.sort(key=lambda each: order.index(each.effect.kind))
+    temporary = [each for each in reversed(summary.effects) if each.effect.temporary]
+    parts = [_EFFECTS[kind].counted(n) for kind, n in Counter(effect.kind for _, effect in lasting).items()]
     if temporary:
         parts.append(f"{len(temporary):,} in temporary folders")
     entries = [_effect(effect) for effect in (*lasting, *temporary)]
     return Section(name="effects", heading="Effects", tally=", ".join(parts), entries=entries)
 
 
-def _effect(effect: Effect) -> Entry:
+def _effect(had: CallEffect) -> Entry:
+    effect = had.effect
     style: Literal["code", "path"] = "path" if effect.kind == "outside_write" else "code"
-    return Entry(label=_EFFECTS[effect.kind].verb, text=effect.text, style=style, link=effect.link, row=effect.row)
+    return Entry(label=_EFFECTS[effect.kind].verb, text=effect.text, style=style, link=effect.link, row=had.row)
 
 
 def _spending(summary: Summary) -> Section:
@@ -243,7 +244,7 @@ def _spending(summary: Summary) -> Section:
         Entry(label="slow", text=row.title, style="text", remark=words.duration(row.duration_ms or 0), row=row)
         for row in summary.slowest
     ]
-    entries += _tally("tools", Counter(names.identify(row.call)[1] for row in summary.rows))
+    entries += _tally("tools", Counter(row.name for row in summary.rows))
     entries += _tally("servers", Counter(row.server for row in summary.rows if row.server))
     tally = " · ".join(parts) or (words.count(len(summary.rows), "call") if summary.rows else "")
     return Section(name="spending", heading="Spent", tally=tally, entries=entries)

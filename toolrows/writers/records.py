@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from toolrows.model.actions import Edits
 from toolrows.model.calls import Json, Message
 from toolrows.model.session import Item, Row, Session, Turn
-from toolrows.saved.signature import FORMAT, VERSION
+from toolrows.saved import fields
+from toolrows.saved.fields import FORMAT, VERSION
 from toolrows.text.escapes import visible_json
 
 _BATCH = 256
@@ -29,17 +30,12 @@ def document(session: Session) -> bytes:
     whole = {
         "format": FORMAT,
         "version": VERSION,
-        "id": session.id,
-        "harness": session.harness,
-        "title": session.title,
-        "workspace": session.workspace,
-        "warnings": session.warnings,
-        "masked": session.masked,
+        **fields.of(session, without=fields.SESSION_APART),
         "filtered": session.filtered,
         "partial": session.left_out == "calls",
-        "cost_usd": session.cost_usd,
         "turns": [_turn(turn, session.harness) for turn in session.turns],
         "history": session.history.get(),
+        "findings": session.findings.get(),
     }
     return visible_json(msgspec.json.format(_encoder.encode(whole), indent=1)) + b"\n"
 
@@ -47,12 +43,8 @@ def document(session: Session) -> bytes:
 def _turn(turn: Turn, harness: str) -> Json:
     usage = turn.usage
     return {
-        "number": turn.number,
-        "state": turn.state,
-        "duration_ms": turn.duration_ms,
-        "model": turn.model,
+        **fields.of(turn, without=("items",)),
         "usage": usage and usage._asdict(),
-        "models": turn.models,
         "items": _items(turn.items, harness),
     }
 
@@ -62,43 +54,31 @@ def _items(items: tuple[Item, ...], harness: str) -> list[Json]:
 
 
 def _message(message: Message) -> Json:
-    return {
-        "type": message.kind,
-        "key": message.key,
-        "text": message.text,
-        "detail": message.detail,
-        "at": message.at,
-        "rewound": message.rewound,
-        "images": message.images,
-    }
+    return {"type": message.kind, **fields.of(message, without=("kind", "turn", "parent", "growing"))}
 
 
 def _row(row: Row, harness: str) -> Json:
+    """The call record, and beside it whatever else the row and its call hold."""
     call = row.call
-    action = row.action
-    changes = None
-    if isinstance(action.content, Edits):
-        changes = {"files": action.content.files, "confirmed": action.content.confirmed}
-        action = replace(action, content=None)
-    recorded = {"server": call.server, "name": call.name, "cwd": call.cwd, "is_error": call.is_error}
+    recorded = fields.of(call, without=(*fields.CALL_ON_TOP, *fields.CALL_APART))
     if call.full_output:
         recorded["output"] = call.output
     if call.harness != harness:
         recorded["harness"] = call.harness
+    action = row.action
+    edits = None
+    if isinstance(action.content, Edits):
+        edits = fields.of(action.content)
+        action = replace(action, content=None)
     return {
         "type": "call",
-        "key": row.key,
+        **fields.of(row, without=("call", "items")),
         **row.to_dict(),
-        "at": call.at,  # in milliseconds, like every time in the export
-        "ended": call.ended,
-        "by_user": call.by_user,
-        "images": call.images,
-        "notes": call.notes,
+        **{
+            name: getattr(call, name) for name in fields.CALL_ON_TOP
+        },  # so `at` is in milliseconds, like every time here
         "recorded": recorded,
-        "title_parts": row.title_parts,
-        "path": row.path,
-        "origin": row.origin,
         "action": action,
-        "changes": changes,
+        "changes": edits,
         "items": _items(row.items, call.harness),
     }

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from toolrows.diffs.compare import ChangedBlock, changed_blocks, fewest_blocks
-from toolrows.files.net.composition import Part
+from toolrows.files.replay import Part
 from toolrows.model.history import FileLine
 
 

@@ -1,69 +1,39 @@
-"""Plays a file's steps, and remembers who wrote and who removed each line."""
+"""Joins a file's steps into as few pairs of versions as the evidence allows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from toolrows.diffs.compare import ChangedBlock, changed_blocks
+from toolrows.diffs.compare import ChangedBlock
+from toolrows.files.replay import Part
 from toolrows.model.history import FileHistory, FileLine, FileStep, KnownText
 
-WRITTEN = -1
 _NEARBY_PARTS = 8
 
 
-class Part:
-    """Two versions of a file, or of a piece of one, and how the second came from the first."""
+def _take_over(part: Part, later: Part) -> bool:
+    """Makes the changes of a later part in this one, if each has just one place where it fits."""
+    placed: list[tuple[int, ChangedBlock]] = []
+    free_from = 0
+    for block in later.blocks():
+        old_start, old_end, _, _ = block
+        at = _place(part.lines, later.start.lines, old_start, old_end)
+        if at is None or at < free_from:
+            return False
+        placed.append((at, block))
+        free_from = at + old_end - old_start
+    for at, (old_start, old_end, new_start, new_end) in reversed(placed):
+        part.splice(at, old_end - old_start, later.lines[new_start:new_end], later.removers.get(old_start))
+        part.authors[at : at + new_end - new_start] = later.authors[new_start:new_end]
+    return True
 
-    def __init__(self, text: KnownText, *, note: str = "") -> None:
-        self.start = text
-        self.note = note  # why this does not go on from the part before
-        self.is_whole = text.is_whole
-        self.lines: list[FileLine] = list(text.lines)
-        self.origins = list(range(len(self.lines)))  # each line's index in the start, or WRITTEN
-        self.authors: list[str | None] = [None] * len(self.lines)
-        self.removers: dict[int, str | None] = {}  # by index in the start
 
-    def splice(self, at: int, removed: int, added: Sequence[FileLine], key: str | None) -> None:
-        for origin in self.origins[at : at + removed]:
-            self.removers[origin] = key
-        self.lines[at : at + removed] = added
-        self.origins[at : at + removed] = [WRITTEN] * len(added)
-        self.authors[at : at + removed] = [key] * len(added)
-
-    def rewrite(self, lines: Sequence[FileLine], key: str | None) -> bool:
-        """Lines that stay keep their authors. Returns whether anything changed."""
-        blocks = changed_blocks(self.lines, lines)
-        for old_start, old_end, new_start, new_end in reversed(blocks):
-            self.splice(old_start, old_end - old_start, lines[new_start:new_end], key)
-        return bool(blocks)
-
-    def blocks(self) -> Iterator[ChangedBlock]:
-        """Where the start and the present lines differ by the steps' own account, as `changed_blocks` gives it."""
-        old = new = 0
-        for index, origin in enumerate([*self.origins, len(self.start.lines)]):
-            if origin != WRITTEN:
-                if origin > old or index > new:
-                    yield old, origin, new, index
-                old, new = origin + 1, index + 1
-
-    def take_over(self, later: "Part", blocks: Sequence[ChangedBlock]) -> bool:
-        """Makes the changes of a later part, its `blocks`, here, if each has just one place where it fits."""
-        placed: list[tuple[int, int, int, int, int]] = []
-        for old_start, old_end, new_start, new_end in blocks:
-            at = self._place(later.start.lines, old_start, old_end)
-            if at is None or (placed and at < placed[-1][0] + placed[-1][2] - placed[-1][1]):
-                return False
-            placed.append((at, old_start, old_end, new_start, new_end))
-        for at, old_start, old_end, new_start, new_end in reversed(placed):
-            self.splice(at, old_end - old_start, later.lines[new_start:new_end], later.removers.get(old_start))
-            self.authors[at : at + new_end - new_start] = later.authors[new_start:new_end]
-        return True
-
-    def _place(self, lines: Sequence[FileLine], start: int, end: int) -> int | None:
-        for above, below in ((3, 3), (1, 1), (1, 0), (0, 1), (0, 0)):
-            first = max(start - above, 0)
-            wanted = list(lines[first : end + below])
-            if wanted and None not in wanted and (found := _only_place(self.lines, wanted)) is not None:
-                return found + start - first
-        return None
+def _place(lines: list[FileLine], other: Sequence[FileLine], start: int, end: int) -> int | None:
+    """Where some lines of another version stand, going by as much of their context as fits."""
+    for above, below in ((3, 3), (1, 1), (1, 0), (0, 1), (0, 0)):
+        first = max(start - above, 0)
+        wanted = list(other[first : end + below])
+        if wanted and None not in wanted and (found := _only_place(lines, wanted)) is not None:
+            return found + start - first
+    return None
 
 
 def _only_place(lines: list[FileLine], wanted: list[FileLine]) -> int | None:
@@ -102,8 +72,7 @@ class Composition:
             self.steps.append(step)
             if step.doubt:
                 self.doubts.append(step)
-        for splice in step.splices:
-            self.parts[-1].splice(splice.at, splice.removed, splice.added, step.key)
+        self.parts[-1].apply(step)
 
     def _begin(self, text: KnownText, step: FileStep) -> bool:
         """Returns false if the text shows that the step changed nothing."""
@@ -134,6 +103,5 @@ class Composition:
             return
         last = self.parts.pop()
         nearby = dict.fromkeys([*reversed(self.parts[-_NEARBY_PARTS:]), self.parts[0]])
-        blocks = list(last.blocks())
-        if not any(part.take_over(last, blocks) for part in nearby):
+        if not any(_take_over(part, last) for part in nearby):
             self.parts.append(last)

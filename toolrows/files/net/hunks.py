@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from toolrows import limits
 from toolrows.diffs.compare import NO_NEWLINE, ChangedBlock
-from toolrows.files.net.composition import WRITTEN, Part
+from toolrows.files.replay import WRITTEN, Part
 from toolrows.model.changes import Hunk
 from toolrows.model.history import FileLine, MaskedLine
 from toolrows.model.net import NetHunk

@@ -87,7 +87,7 @@ def _process_news(call: Call) -> ProcessNews | None:
     closing = output[-1_000:]
     if ClaudeEvidence.of(call).background_task or any(phrase in closing for phrase in _WENT_ON):
         log = _LOG.search(closing)
-        return ProcessNews(running_as="background", log=log[1] if log else None)
+        return ProcessNews(goes_on=True, log=log[1] if log else None)
     return ProcessNews(exit_code=0)
 
 

@@ -20,11 +20,11 @@ class Entry(Struct, frozen=True, kw_only=True):
     more_hits: int = 0  # beyond those
 
 
-def facts(modified: float, harness: str, workspace: str | None, hits: int = 0) -> list[str]:
+def facts(modified: float, harness_label: str, workspace: str | None, hits: int = 0) -> list[str]:
     found = words.count(hits, "match", "matches") if hits else ""
     return [
         words.local_time(datetime.fromtimestamp(modified)),
-        captions.harness_label(harness),
+        harness_label,
         captions.project(workspace),
         found,
     ]

@@ -17,7 +17,7 @@ from toolrows.errors import UsageError
 from toolrows.model.session import Session, items_in
 from toolrows.rows import captions
 from toolrows.text import paths
-from toolrows.verdict.findings import Summary
+from toolrows.verdict.record import Summary
 from toolrows.verdict.summary import summarise
 from toolrows.writers import syntax
 from toolrows.writers.html import assets, batches, changes

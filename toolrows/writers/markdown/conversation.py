@@ -12,7 +12,7 @@ from toolrows.model.net import NetChange, NetFile
 from toolrows.model.session import Row, Session, Showable, TitlePart, Turn
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import escapes, paths, words
-from toolrows.verdict.findings import Summary
+from toolrows.verdict.record import Summary
 from toolrows.verdict.summary import summarise
 from toolrows.writers import prose
 from toolrows.writers.markdown import changes

@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from toolrows import limits
 from toolrows.model.net import NetFile
-from toolrows.rows import captions, views
+from toolrows.rows import captions
 from toolrows.text import escapes, words
 from toolrows.verdict import wording
-from toolrows.verdict.findings import Summary
+from toolrows.verdict.record import Summary
 from toolrows.verdict.summary_line import HEADINGS, SummaryLine
 from toolrows.writers.markdown import changes
 from toolrows.writers.markdown import summary as layout
@@ -119,12 +119,12 @@ def _lists(sections: list[wording.Section], room: int) -> tuple[list[str], int]:
 
 def _failing_outputs(summary: Summary) -> list[_Attachment]:
     found = {
-        check.last.told_by.key: (check.last.told_by, check.text, check.last.output)
+        check.told_by.key: (check.told_by, check.text, check.output)
         for check in summary.checks
         if check.result == "failed"
     }
     for latest, *_ in wording.open_failures(summary):
-        text = escapes.strip(views.result_text(latest.row))
+        text = escapes.strip(latest.row.result_text)
         if " ".join(text.split()) not in latest.cause:  # else its line in the list has all of it
             found[latest.row.key] = (latest.row, latest.row.title, text)
     return [

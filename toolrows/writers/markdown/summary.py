@@ -6,7 +6,7 @@ from html import escape
 from toolrows.model.blocks import Tone
 from toolrows.text import escapes
 from toolrows.verdict import wording
-from toolrows.verdict.findings import Summary
+from toolrows.verdict.record import Summary
 from toolrows.verdict.wording import Entry, Section
 from toolrows.writers.markdown.text import code, counts, fence
 

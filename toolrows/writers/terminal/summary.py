@@ -10,7 +10,7 @@ from toolrows.model.session import Row
 from toolrows.rows import captions
 from toolrows.text import escapes
 from toolrows.verdict import wording
-from toolrows.verdict.findings import Summary
+from toolrows.verdict.record import Summary
 from toolrows.verdict.wording import Entry, Section
 from toolrows.writers.terminal import cards, theme
 from toolrows.writers.terminal.segments import (

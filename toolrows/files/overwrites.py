@@ -1,0 +1,91 @@
+"""Gives a call that overwrites or deletes a file its true diff, where earlier calls show what the file held."""
+
+from msgspec.structs import replace
+
+from toolrows.diffs import compare, edit_events
+from toolrows.facts.record import Facts
+from toolrows.files.ledger import Ledger
+from toolrows.model.actions import Command, Edits
+from toolrows.model.changes import FileDiff
+from toolrows.text import paths
+
+_SKIMMED_CALLS = 500  # with more than these waiting, to enter them costs less than to search them again and again
+
+
+class Overwrites:
+    """A row is built before later calls are known, so this has a ledger of its own that goes along with reading."""
+
+    def __init__(self, workspace: str | None) -> None:
+        self._ledger = Ledger(workspace)
+        self._met: set[str] = set()
+        self._waiting: dict[str, Facts] = {}  # calls are entered in the ledger only when a row needs it
+        self._latest = 0.0
+        self._corrected: dict[str, tuple[Edits, Edits]] = {}  # as recorded, and as corrected
+
+    def corrected(self, facts: Facts) -> Edits | None:
+        """Takes each call, every time that it changes. Returns its edits, if there is something to add to them."""
+        content = facts.action.content
+        if facts.outcome == "running":
+            return None
+        if facts.key not in self._met:
+            if isinstance(content, Edits) and content.confirmed:
+                self._correct(facts, content)
+            self._met.add(facts.key)
+            self._waiting[facts.key] = facts
+            self._latest = max(self._latest, facts.call.at or 0)
+        elif facts.key in self._waiting:
+            self._waiting[facts.key] = facts
+        recorded, corrected = self._corrected.get(facts.key, (None, None))
+        if recorded is not None and recorded == content:
+            return corrected
+        return None
+
+    def _correct(self, facts: Facts, edits: Edits) -> None:
+        names = [paths.split(file.path)[1] for file in edits.files if _hides_earlier_text(file)]
+        # A sub-agent's calls can be read after others that came later, and the ledger then shows the future.
+        is_out_of_order = self._latest > (facts.call.ended or facts.call.at or self._latest)
+        if is_out_of_order or not any(map(self._may_know, names)):
+            return
+        for earlier in self._waiting.values():
+            self._ledger.enter(earlier)
+        self._waiting.clear()
+        files = tuple(map(self._with_earlier_text, edits.files))
+        if files != edits.files:
+            self._corrected[facts.key] = (edits, replace(edits, files=files))
+
+    def _may_know(self, name: str) -> bool:
+        """A quick look for a file's name, as most files that are written are new."""
+        if self._ledger.has_name(name) or len(self._waiting) > _SKIMMED_CALLS:
+            return True
+        return any(_mentions(earlier, name) for earlier in self._waiting.values())
+
+    def _with_earlier_text(self, file: FileDiff) -> FileDiff:
+        if not _hides_earlier_text(file):
+            return file
+        exists, before = self._ledger.current(file.path)
+        after = edit_events.basis_of(file).after
+        if file.change == "deleted":
+            if exists and before is not None:
+                return compare.whole(file.path, "deleted", before)
+            return file
+        if exists is None or after is None:
+            return file
+        if not exists:
+            return compare.whole(file.path, "added", after)
+        if before is None:
+            return compare.whole(file.path, "written", after)
+        return compare.versions(file.path, before, after)
+
+
+def _hides_earlier_text(file: FileDiff) -> bool:
+    """A patch that adds a file also says so when it overwrites one."""
+    if file.change == "deleted":
+        return file.removed is None
+    return file.change == "written" or (file.change == "added" and not edit_events.basis_of(file).creates)
+
+
+def _mentions(facts: Facts, name: str) -> bool:
+    content = facts.action.content
+    if isinstance(content, Command):
+        return name in content.line
+    return name in facts.action.subject or any(name in file.path or name in (file.source or "") for file in facts.files)

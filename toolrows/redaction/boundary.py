@@ -1,0 +1,96 @@
+"""What has to be known of a row, a message or a session before the walk can mask it."""
+
+from msgspec.structs import replace
+
+from toolrows.data.values import compact
+from toolrows.model.actions import Command
+from toolrows.model.calls import Call, Message
+from toolrows.model.deferred import Deferred
+from toolrows.model.findings import Findings
+from toolrows.model.history import History
+from toolrows.model.session import Item, Row, Session
+from toolrows.redaction import printed
+from toolrows.redaction.known import Known, Secrets
+from toolrows.redaction.masker import Masker
+from toolrows.redaction.walk import masked
+
+
+def row(plain: Row, masker: Masker) -> Row:
+    masker.expect(_bare_secrets(plain))
+    shown = masked(plain, masker)
+    if shown is plain or not plain.files:
+        return shown
+    # An edit's old or new text can be just the value, which only its line in the diff has shown to be secret.
+    arguments = compact(shown.arguments)
+    bare = [value for value in masker.hidden if compact(value) in arguments]
+    if not bare:
+        return shown
+    masker.expect(bare)
+    return replace(shown, call=replace(shown.call, arguments=masker.value(shown.arguments)))
+
+
+def _bare_secrets(plain: Row) -> list[str]:
+    """Values with no name beside them, which only the command or the file's name gives away."""
+    content = plain.action.content
+    if isinstance(content, Command):
+        return printed.by_command(content.line, plain.result_text) if plain.result_text else []
+    if plain.action.kind == "read":
+        return printed.by_path(plain.action.subject, plain.result_text)
+    return [secret for file in plain.files for hunk in file.hunks for secret in printed.by_path(file.path, hunk.text)]
+
+
+def message(plain: Message, masker: Masker) -> Message:
+    if plain.growing:
+        plain = replace(plain, text=masker.settled(plain.text))
+    return masked(plain, masker)
+
+
+def settled(call: Call, masker: Masker) -> Call:
+    """A running call's arguments, while they are text, and its output so far may stop in the middle of a secret."""
+    arguments = call.arguments
+    if type(arguments) is str:
+        arguments = masker.settled(arguments)
+    return replace(call, arguments=arguments, full_output=call.full_output and masker.settled(call.full_output))
+
+
+def around_turns(plain: Session, secrets: Secrets) -> Session:
+    """Masks all of a session but its turns, which are masked one by one."""
+    return replace(
+        masked(replace(plain, turns=()), secrets.masker()),
+        turns=plain.turns,
+        history=Deferred(lambda: _history(plain.history.get(), secrets)),
+        findings=Deferred(lambda: tuple(_findings(found, secrets) for found in plain.findings.get())),
+    )
+
+
+def _history(plain: History, secrets: Secrets) -> History:
+    from toolrows.redaction import file_lines
+
+    return masked(file_lines.masked(plain, lambda text: secrets.masker().text(text)), secrets.masker())
+
+
+def _findings(plain: Findings, secrets: Secrets) -> Findings:
+    quoted = [plain.key, *(key for run in plain.runs for key in run.shown_by)]
+    return masked(plain, secrets.masker(recalling=quoted))
+
+
+def saved_session(plain: Session) -> Session:
+    """It may have been saved unmasked, or by a release that knew fewer secrets."""
+    known = Known()
+
+    def item(one: Item) -> Item:
+        masker = known.masker()
+        if isinstance(one, Message):
+            shown: Item = message(one, masker)
+        else:
+            shown = replace(row(replace(one, items=()), masker), items=tuple(map(item, one.items)))
+        known.note(one.key, masker)
+        return shown
+
+    while True:
+        turns = []
+        for turn in plain.turns:
+            turns.append(replace(masked(replace(turn, items=()), known.masker()), items=tuple(map(item, turn.items))))
+        if not known.settle():  # the second time at the latest
+            break
+    return around_turns(replace(plain, turns=tuple(turns), masked=plain.masked + known.count), known.secrets())

@@ -1,4 +1,0 @@
-"""How a JSON export names its format."""
-
-FORMAT = "toolrows.session"
-VERSION = 2

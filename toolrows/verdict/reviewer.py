@@ -1,0 +1,48 @@
+"""Connects a session to the rules that review it. They are imported, and run, only when someone asks."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from toolrows.facts.record import Facts
+from toolrows.facts.timeline import Timeline
+from toolrows.files.ledger import history_of
+from toolrows.model.calls import Json
+from toolrows.model.deferred import Deferred
+from toolrows.model.findings import Findings
+from toolrows.model.session import Reviewer, Session
+
+if TYPE_CHECKING:
+    from toolrows.model.net import NetChange
+
+
+def _net_change(session: Session) -> "NetChange":
+    from toolrows.files.net import net_change
+
+    return net_change(session)
+
+
+def _summary(session: Session) -> Json:
+    from toolrows.verdict.summary import summarise
+
+    return summarise(session).to_dict()
+
+
+REVIEWER = Reviewer(net_change=_net_change, summary=_summary)
+
+
+def with_conclusions(session: Session, timeline: Timeline) -> Session:
+    """The session with its files' history and its findings, both from the same facts, and not masked yet."""
+
+    @cache
+    def calls() -> list[Facts]:
+        return timeline.in_order(row.key for row in session.rows)
+
+    def findings() -> tuple[Findings, ...]:
+        from toolrows.verdict.findings import findings_of
+
+        return findings_of(calls())
+
+    history = Deferred(lambda: history_of(calls(), session.workspace))
+    return replace(session, history=history, findings=Deferred(findings))
