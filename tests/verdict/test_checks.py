@@ -168,7 +168,7 @@ def test_runs_of_one_check_are_gathered_and_the_last_decides():
     last = bash("uv run pytest")
     runs = (bash("pytest -x", code=1), bash("cd /repo && pytest -q | tail", PYTEST_FAILED), last)
     assert summary_of(*runs)["checks"] == [
-        {"command": "uv run pytest", "result": "passed", "runs": 3, "stale": False, "call_id": last[0]["message"]["content"][0]["id"]}
+        {"command": "uv run pytest", "result": "passed", "runs": 3, "stale": False, "superseded": False, "call_id": last[0]["message"]["content"][0]["id"]}
     ]  # fmt: skip
 
 

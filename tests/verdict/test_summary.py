@@ -21,7 +21,7 @@ from support import (
 import toolrows
 
 DIED = recording("claude/2.1.358/denied-then-500/stream.jsonl")
-KEYS = "id harness title path started duration_ms turns calls state error files checks failures effects usage models cost_usd"
+KEYS = "id harness title path workspace started duration_ms turns calls state error problems files checks failures effects usage models cost_usd"
 
 
 def drawn(*given):

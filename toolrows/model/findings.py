@@ -12,6 +12,7 @@ from toolrows.model.verbatim import Key
 CheckKind = Literal["test", "lint", "types", "build"]
 CheckResult = Literal["passed", "failed", "unknown"]
 EffectKind = Literal["commit", "push", "pull_request", "delete", "discard", "install", "publish", "outside_write"]
+DeliveryKind = Literal["commit", "push", "pull_request"]
 Excuse = Literal["empty", "unstarted", "declined", "cancelled"]
 Link = Annotated[str, Meta(pattern="^https?://")]
 
@@ -25,13 +26,22 @@ class CheckRun(Struct, frozen=True, kw_only=True, omit_defaults=True):
     shown_by: Annotated[tuple[Key, ...], Meta(min_length=1)]  # the calls with its output; the last showed its end
     cause: str = ""  # why it failed
     changed_after: bool = False  # a later command of the same line changed files
+    breadth: int = 0  # of two runs, the one that checks more of the project has the higher number
+    covered_by: Key | None = None  # the first later call in which a run passed that checks all that this one does
 
 
 class Effect(Struct, frozen=True, kw_only=True, omit_defaults=True):
     kind: EffectKind
     text: str
     link: Link | None = None
+    commit: str | None = None  # a commit's hash, as short as it was printed
     temporary: bool = False  # it touched only a folder for temporary files
+
+
+class FailedDelivery(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    kind: DeliveryKind
+    cause: str
+    resolved_by: Key | None = None  # the first later call in which one of its kind succeeded
 
 
 class Failure(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -45,6 +55,7 @@ class Findings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     key: Key
     runs: tuple[CheckRun, ...] = ()
     effects: tuple[Effect, ...] = ()
+    undelivered: tuple[FailedDelivery, ...] = ()
     failure: Failure | None = None
     excuse: Excuse | None = None  # it went wrong, but was no failure of the work
     changes_work: bool = False  # it changed a file that a check could depend on

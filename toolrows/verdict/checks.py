@@ -46,7 +46,17 @@ def runs(calls: Sequence[Facts]) -> dict[str, list[CheckRun]]:
                     later = calls[position + 1 : position + 1 + _CALLS_TO_READ_A_LOG]
                     run = _told_by_log(run, step.runner, paths.placed(log, execution.folder, facts.workspace), later)
                 found.setdefault(facts.key, []).append(run)
+    _mark_covered(found)
     return found
+
+
+def _mark_covered(found: dict[str, list[CheckRun]]) -> None:
+    next_pass: dict[int, str] = {}
+    for key, its_runs in reversed(found.items()):
+        for position, run in reversed(list(enumerate(its_runs))):
+            its_runs[position] = replace(run, covered_by=next_pass.get(run.check))
+            if run.result == "passed":
+                next_pass[run.check] = key
 
 
 def _unread(facts: Facts, number: int) -> CheckRun:

@@ -71,8 +71,14 @@ def _of_commands(execution: Execution, workspace: str | None) -> Iterator[Effect
                 kind=rule.kind,
                 text=words.one_line(_text(step.command, rule, step.proof), _TEXT_CHARS),
                 link=said if said and said.startswith(("http://", "https://")) else None,
+                commit=_hash(said) if rule.kind == "commit" else None,
                 temporary=_is_temporary(step.command, rule, execution, workspace),
             )
+
+
+def _hash(said: str | None) -> str | None:
+    commit = _COMMIT_LINE.fullmatch(said or "")
+    return commit["hash"] if commit else None
 
 
 def _happened_unsaid(step: Step, rule: Rule, output: str) -> bool:

@@ -90,14 +90,11 @@ def _only_passes_on(facts: Facts) -> bool:
 
 def _later_passes(runs: dict[str, list[CheckRun]]) -> dict[str, str | None]:
     """For each call in which checks failed, the call by which they had all passed, or None."""
-    next_pass: dict[int, str] = {}
     found: dict[str, str | None] = {}
-    for key, its_runs in reversed(runs.items()):
-        for run in reversed(its_runs):
-            if run.result == "passed":
-                next_pass[run.check] = key
-            elif run.result == "failed" and found.get(run.shown_by[-1], key) is not None:
-                found[run.shown_by[-1]] = next_pass.get(run.check)
+    for its_runs in runs.values():
+        for run in its_runs:
+            if run.result == "failed" and found.get(run.shown_by[-1], "") is not None:
+                found[run.shown_by[-1]] = run.covered_by
     return found
 
 

@@ -4,18 +4,20 @@ from collections.abc import Sequence
 
 from toolrows.facts.record import Facts
 from toolrows.model.findings import Findings
-from toolrows.verdict import checks, effects, failures, places
+from toolrows.verdict import checks, deliveries, effects, failures, places
 
 
 def findings_of(calls: Sequence[Facts]) -> tuple[Findings, ...]:
     """`calls` are in the order of time. One that means nothing for the verdict has no findings."""
     runs = checks.runs(calls)
     failed, excused = failures.of(calls, runs)
+    undelivered = deliveries.failed(calls)
     found = [
         Findings(
             key=facts.key,
             runs=tuple(runs.get(facts.key, ())),
             effects=tuple(effects.of(facts)),
+            undelivered=tuple(undelivered.get(facts.key, ())),
             failure=failed.get(facts.key),
             excuse=excused.get(facts.key),
             changes_work=places.changes_work(facts),

@@ -1,16 +1,18 @@
 """A session's summary as data. Every output is drawn from one of these."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from toolrows.model.calls import Json
-from toolrows.model.findings import CheckResult, CheckRun, Effect, Excuse
+from toolrows.model.findings import CheckKind, CheckResult, CheckRun, DeliveryKind, Effect, Excuse
 from toolrows.model.net import NetChange
 from toolrows.model.session import Row, Session, TurnState, iso_time
 from toolrows.model.usage import Usage, in_all
 from toolrows.text import escapes
+
+Problem = Literal["unfinished", "check", "delivery"]
 
 
 class Check(Struct, kw_only=True):
@@ -20,6 +22,17 @@ class Check(Struct, kw_only=True):
     row: Row  # the call that started it
     shown_by: list[Row]
     stale: bool = False
+    covered: bool = False  # since its last run, another that checks as much or more has passed
+    open_failure: CheckRun | None = None  # its latest failed run, unless a later run that covers it has passed
+
+    @property
+    def failing(self) -> bool:
+        """Whether it is a problem. A later run whose result is unknown does not clear a failure."""
+        return self.open_failure is not None
+
+    @property
+    def superseded(self) -> bool:
+        return self.result == "failed" and not self.failing
 
     @property
     def last(self) -> CheckRun:
@@ -60,16 +73,24 @@ class CallEffect(NamedTuple):
     effect: Effect
 
 
+class Undelivered(NamedTuple):
+    row: Row
+    kind: DeliveryKind
+    cause: str
+
+
 class Summary(Struct, kw_only=True):
     session: Session
     rows: list[Row]
     state: TurnState
     error: str | None
-    checks: list[Check]  # failed, then unknown, then passed; each group from the latest
+    checks: list[Check]  # failing, then superseded, unknown and passed; each group from the latest
+    widest: dict[CheckKind, Check]  # for each kind, the latest of the checks that cover the most
     files: NetChange
     failures: list[FailedCall]  # unresolved first; each group from the latest
     unlisted: Counter[Excuse]  # calls that went wrong but are no failures
     effects: list[CallEffect]
+    undelivered: list[Undelivered]  # for each kind of delivery that failed for good, the last attempt
     duration_ms: int | None
     waited_ms: int  # the part of the duration that was spent waiting for the user
     slowest: list[Row]
@@ -83,9 +104,24 @@ class Summary(Struct, kw_only=True):
         return [failure for failure in self.failures if not failure.resolved]
 
     @property
+    def failing(self) -> list[Check]:
+        return [check for check in self.checks if check.failing]
+
+    @property
+    def problems(self) -> list[Problem]:
+        found: list[Problem] = []
+        if self.state != "done":
+            found.append("unfinished")
+        if self.failing:
+            found.append("check")
+        if self.undelivered:
+            found.append("delivery")
+        return found
+
+    @property
     def fails_gate(self) -> bool:
         """Whether `summary --check` should stop a job."""
-        return self.state in ("failed", "cut") or any(check.result == "failed" for check in self.checks)
+        return bool(self.problems)
 
     def to_dict(self) -> Json:
         """The summary record, as `toolrows summary --json` prints it."""
@@ -95,12 +131,14 @@ class Summary(Struct, kw_only=True):
             "harness": session.harness,
             "title": session.title,
             "path": session.path,
+            "workspace": session.workspace,
             "started": iso_time(session.started),
             "duration_ms": self.duration_ms,
             "turns": len(session.turns),
             "calls": len(self.rows),
             "state": self.state,
             "error": self.error,
+            "problems": self.problems,
             "files": [{key: value for key, value in file.to_dict().items() if key != "patch"} for file in self.files],
             "checks": [
                 {
@@ -108,6 +146,7 @@ class Summary(Struct, kw_only=True):
                     "result": check.result,
                     "runs": len(check.runs),
                     "stale": check.stale,
+                    "superseded": check.superseded,
                     "call_id": check.row.id,
                 }
                 for check in self.checks

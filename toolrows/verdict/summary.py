@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from toolrows.model.calls import Message
-from toolrows.model.findings import Findings
+from toolrows.model.findings import CheckKind, Findings
 from toolrows.model.session import Row, Session
 from toolrows.verdict import timing
-from toolrows.verdict.record import CallEffect, Check, FailedCall, Summary
+from toolrows.verdict.record import CallEffect, Check, FailedCall, Summary, Undelivered
 
 _RESULT_ORDER = ("failed", "unknown", "passed")
 
@@ -19,17 +19,20 @@ def summarise(session: Session) -> Summary:
     checks = []
     if session.left_out != "calls":  # or a check's last run may be missing
         checks = _checks(findings, by_key)
+    latest_first = checks[::-1]
     waits = timing.waits(rows)
     return Summary(
         session=session,
         rows=rows,
         state=session.turns[-1].state if session.turns else "cut",
         error=_error(session),
-        checks=[check for result in _RESULT_ORDER for check in reversed(checks) if check.result == result],
+        checks=sorted(latest_first, key=lambda check: (not check.failing, _RESULT_ORDER.index(check.result))),
+        widest=_widest(checks),
         files=session.changes,
         failures=_failures(findings, by_key),
         unlisted=Counter(found.excuse for found in findings if found.excuse),
         effects=_effects(findings, by_key),
+        undelivered=_undelivered(findings, by_key),
         duration_ms=session.duration_ms,
         waited_ms=min(round(sum(end - start for start, end in waits)), session.duration_ms or 0),
         slowest=timing.slowest(rows, waits),
@@ -51,9 +54,32 @@ def _checks(findings: Sequence[Findings], rows: dict[str, Row]) -> list[Check]:
             runs = earlier.runs if earlier else []
             runs.append(run)
             shown_by = [rows[key] for key in run.shown_by if key in rows] or [row]
-            checks[run.check] = Check(runs=runs, row=row, shown_by=shown_by, stale=run.changed_after)
-            fresh.append(checks[run.check])
+            check = Check(runs=runs, row=row, shown_by=shown_by, stale=run.changed_after)
+            check.covered = run.covered_by in rows
+            failure = earlier.open_failure if earlier else None
+            if run.result == "failed":
+                failure = run
+            if failure and failure.covered_by not in rows:
+                check.open_failure = failure
+            checks[run.check] = check
+            fresh.append(check)
     return list(checks.values())
+
+
+def _widest(checks: Sequence[Check]) -> dict[CheckKind, Check]:
+    standing = [check for check in checks if not check.superseded]
+    # The sort keeps the order of time among equals, and the last of each kind stays.
+    return {check.last.kind: check for check in sorted(standing, key=lambda check: check.last.breadth)}
+
+
+def _undelivered(findings: Sequence[Findings], rows: dict[str, Row]) -> list[Undelivered]:
+    last_of_kind = {
+        failed.kind: Undelivered(rows[found.key], failed.kind, failed.cause)
+        for found in findings
+        for failed in found.undelivered
+        if failed.resolved_by not in rows
+    }
+    return list(last_of_kind.values())
 
 
 def _failures(findings: Sequence[Findings], rows: dict[str, Row]) -> list[FailedCall]:
