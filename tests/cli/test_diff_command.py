@@ -45,7 +45,10 @@ def test_the_diff_names_its_calls_and_says_what_it_cannot_know(agent, saved):
     assert "+ [bold]2" in shown
     assert "\x1b" not in shown
     assert "Not exact: also changed by sed.\n#4 sed -i" in shown
-    assert shown.endswith("3 files changed +2 -2 (1 not exact)\nCommands may have changed other files.\n")
+    assert shown.endswith(
+        "3 files changed +2 -2 *\n* Lines are missing from 1 file: also changed by sed.\n"
+        "Commands may have changed other files.\n"
+    )
     assert run("diff", "--stat", saved(agent)).stdout.split("\n")[0].split() == ["a.py", "+1", "-2", "+--"]
 
 

@@ -146,7 +146,7 @@ def test_a_partial_read_is_not_the_whole_file():
     agent = Pi({"a.py": TEXT})
     agent.call("read", {"path": "a.py", "limit": 1}, "line 1\n\n[40 more lines in file. Use offset=2 to continue.]")
     agent.write("a.py", "new\n")
-    assert told(agent) == [("a.py", None, "modified", None, None, "written over text that was not recorded")]
+    assert told(agent) == [("a.py", None, "modified", 1, None, "written over text that was not recorded")]
     assert agent.session().rows[1].counts is None
 
 

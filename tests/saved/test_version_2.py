@@ -25,10 +25,19 @@ def cut_to(old, new):
     return new
 
 
+def without_estimates(record):
+    """A later release may count more of the lines of a file that is not exact, and so of a total that holds one."""
+    files = record.get("files", [])
+    if any(one.get("exact") is False for one in (record, *files)):
+        return {**record, "added": None, "removed": None, "files": list(map(without_estimates, files))}
+    return record
+
+
 @pytest.mark.parametrize(("command", "name"), [("calls", "calls"), ("diff", "net"), ("summary", "summary")])
 def test_the_records_are_the_same(folder, command, name):
     old = [json.loads(line) for line in printed_by_the_release(folder / f"{name}.jsonl").split("\n") if line]
-    assert cut_to(old, records(command, "export.json", cwd=folder)) == old
+    new = cut_to(old, records(command, "export.json", cwd=folder))
+    assert list(map(without_estimates, new)) == list(map(without_estimates, old))
 
 
 def test_the_patch_is_the_same(folder):

@@ -96,7 +96,5 @@ class Changes(Document[Node]):
 def _heading(file: NetFile, width: int, *, marker: str) -> Line:
     """On one line: a long path loses its start."""
     path, *after = changes.heading(file)
-    if not file.exact:
-        after.append(Segment(" not exact", theme.CAUTION))
     name = clip_start(path.text, max(width - 2 - width_of(after), width // 2))
     return clip([Segment(f"{marker} ", theme.DIM), Segment(name, path.style), *after], width)

@@ -23,6 +23,7 @@ class Line(Struct):
     old: int | None = None
     new: int | None = None
     marks: Marks | None = None  # (start, end) of each changed stretch
+    flag: str = " "  # a terminal draws it after the sign
 
 
 def numbered(hunk: Hunk) -> list[Line]:

@@ -27,6 +27,13 @@ class NetHunk(Struct, frozen=True):
     below: Hunk | None = None
     note: str = ""  # what happened since the hunk before, if this one is of a later version of the file
 
+    @property
+    def unattributed(self) -> list[bool]:
+        """For each line, whether it changed though no known call changed it: a person or a tool may have."""
+        lines = self.hunk.text.split("\n")
+        authors = self.authors or (None,) * len(lines)
+        return [key is None and line.startswith(("+", "-")) for line, key in zip(lines, authors, strict=False)]
+
 
 class NetFile(Struct, Displayable, frozen=True, kw_only=True):
     """One file, from the start of the session to its end. It has the keys of `to_dict()` as attributes."""
@@ -35,8 +42,9 @@ class NetFile(Struct, Displayable, frozen=True, kw_only=True):
     source: str | None = None  # the record's `from`
     change: ChangeKind
     why: str | None = None
+    unconfirmed: bool = False  # no lines are known to be missing, but something may have changed the file again
     added: int | None = None
-    removed: int | None = None
+    removed: int | None = None  # None beside a count of added lines, if the file's earlier text is not known
     patch: str | None = None
     calls: list[str] = []  # ids
     origins: dict[str, Origin] = {}  # the same calls, by the keys of their rows
@@ -49,9 +57,14 @@ class NetFile(Struct, Displayable, frozen=True, kw_only=True):
 
     @property
     def counts(self) -> Counts | None:
-        if self.added is None or self.removed is None:
+        if self.added is None:
             return None
-        return Counts(self.added, self.removed)
+        return Counts(self.added, self.removed or 0)
+
+    @property
+    def unattributed(self) -> int:
+        """How many of its changed lines no known call changed."""
+        return sum(sum(hunk.unattributed) for hunk in self.hunks)
 
     def origins_of(self, hunk: NetHunk) -> list[Origin]:
         """The calls that wrote a hunk, in the order of the transcript."""
@@ -98,6 +111,10 @@ class NetChange(list[NetFile], Displayable):
     def counts(self) -> Counts:
         """The sum of what is known."""
         return Counts(sum(file.added or 0 for file in self), sum(file.removed or 0 for file in self))
+
+    @property
+    def unattributed(self) -> int:
+        return sum(file.unattributed for file in self)
 
     @property
     def inexact(self) -> list[NetFile]:

@@ -1,13 +1,20 @@
 """What every writer says about a net change."""
 
+from collections import Counter
+from collections.abc import Sequence
 from itertools import groupby
 
 from toolrows.model.net import NetChange, NetFile, NetHunk, Origin
 from toolrows.text import words
 
 MASKED = "secrets in its lines are masked"
+UNATTRIBUTED = "?"
+NO_CALL = "No known call"
+_LACKS_LINES = "*"
+_UNCONFIRMED = "~"
+_NAMED_REASONS = 3
 _PROMPT_CHARS = 200
-_REMARKS = {"added": "new file", "deleted": "deleted", "written": "written whole"}
+_REMARKS = {"added": "new file", "deleted": "deleted", "written": "written whole, removals unknown"}
 
 
 def remark(change: NetFile) -> str:
@@ -17,16 +24,53 @@ def remark(change: NetFile) -> str:
     return _REMARKS.get(change.change, "")
 
 
-def inexact(change: NetFile) -> str:
-    if change.why is None:
+def mark(change: NetFile) -> str:
+    """It stands after a file that is not exact, and `doubts` explains it."""
+    if change.exact:
         return ""
-    shown = ""
-    if change.hunks:
-        if change.counts:
-            shown = " This is what is known."
-        else:
-            shown = " This is its text as last known."
-    return f"Not exact: {change.why}.{shown}"
+    return _UNCONFIRMED if change.unconfirmed else _LACKS_LINES
+
+
+def total_mark(changes: Sequence[NetFile]) -> str:
+    """The graver of the files' marks."""
+    marks = set(map(mark, changes))
+    return next((one for one in (_LACKS_LINES, _UNCONFIRMED) if one in marks), "")
+
+
+def inexact(change: NetFile) -> str:
+    """What to say above a diff that lacks lines. One that is only unconfirmed has just its mark."""
+    if mark(change) != _LACKS_LINES:
+        return ""
+    return f"Not exact: {change.why}."
+
+
+def doubts(changes: Sequence[NetFile]) -> list[str]:
+    """A footnote for each mark that these files have."""
+    notes = []
+    if lacking := [change for change in changes if mark(change) == _LACKS_LINES]:
+        notes.append(f"{_LACKS_LINES} Lines are missing from {words.count(len(lacking), 'file')}: {_reasons(lacking)}.")
+    if unconfirmed := [change for change in changes if mark(change) == _UNCONFIRMED]:
+        notes.append(
+            f"{_UNCONFIRMED} Not confirmed for {words.count(len(unconfirmed), 'file')}: {_reasons(unconfirmed)}."
+        )
+    return notes
+
+
+def _reasons(changes: list[NetFile]) -> str:
+    reasons = [why for why, _ in Counter(change.why or "" for change in changes).most_common()]
+    if len(reasons) > _NAMED_REASONS:
+        reasons[_NAMED_REASONS - 1 :] = [words.count(len(reasons) - _NAMED_REASONS + 1, "other reason")]
+    return "; ".join(reasons)
+
+
+def footnotes(changes: Sequence[NetFile]) -> list[str]:
+    """All that stands below a net change, or below some files of one."""
+    notes = doubts(changes)
+    if lines := sum(change.unattributed for change in changes):
+        notes.append(f"{UNATTRIBUTED} No known call changed {words.count(lines, 'line')}.")
+    if isinstance(changes, NetChange) and changes.ran_commands:
+        notes.append(other_files(changes))
+    return notes
 
 
 def without_lines(change: NetFile) -> str:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from toolrows.diffs import git_patch
+from toolrows.diffs import compare, git_patch
 from toolrows.files.net import captions, hunks, renames
 from toolrows.files.net.alignment import align
 from toolrows.files.net.composition import Composition
@@ -26,11 +26,12 @@ def change(file: FileHistory, origins: dict[str, Origin]) -> NetFile | None:
         source=file.path if kind == "renamed" else None,
         change=kind,
         why=_why(composition),
+        unconfirmed=bool(composition.doubts) and not any(step.sure for step in composition.doubts),
         calls=list(calls.values()),
         origins={key: origins[key] for key in calls if key in origins},
     )
     if composition.lost_start:
-        return _without_start(listed, composition)
+        return _without_start(replace(listed, unconfirmed=False), composition)
     return _with_lines(listed, composition)
 
 
@@ -64,7 +65,9 @@ def _without_start(listed: NetFile, composition: Composition) -> NetFile:
         why = "written over text that was not recorded"
     writer = next((step.key for step in reversed(composition.steps) if step.writes), None)
     later_hunks = [hunk for part in later for hunk in hunks.Cut(part, align(part)[0]).hunks]
-    return replace(listed, why=why, hunks=(*hunks.as_written(written, writer), *later_hunks))
+    shown = (*hunks.as_written(written, writer), *later_hunks)
+    added, removed = compare.count([part.hunk for part in shown])
+    return replace(listed, why=why, hunks=shown, added=added, removed=removed or None)
 
 
 def _with_lines(listed: NetFile, composition: Composition) -> NetFile | None:
@@ -83,8 +86,6 @@ def _with_lines(listed: NetFile, composition: Composition) -> NetFile | None:
     if not why and len(cuts) > 1:
         why = UNPLACED
     if why:
-        if listed.change == "added":  # a later part removes only what an earlier one added
-            added, removed = max(added - removed, 0), 0
         known = replace(listed, why=why, hunks=shown)
         if shown:
             return replace(known, added=added, removed=removed)

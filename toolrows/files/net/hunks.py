@@ -110,8 +110,8 @@ class Cut:
 
 
 def as_written(part: Part, writer: str | None) -> tuple[NetHunk, ...]:
-    """A file whose earlier text is not known: all its lines, none of them as a change."""
-    text = "\n".join([" " + _text(line).removesuffix("\n") for line in part.lines])
+    """A file whose earlier text is not known: all its lines, as added ones."""
+    text = "\n".join(["+" + _text(line).removesuffix("\n") for line in part.lines])
     authors = [key if origin == WRITTEN else writer for key, origin in zip(part.authors, part.origins, strict=True)]
     if not part.lines:
         return ()

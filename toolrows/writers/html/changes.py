@@ -6,6 +6,7 @@ from hashlib import blake2s
 from markupsafe import Markup
 
 from toolrows import limits
+from toolrows.files.net import captions
 from toolrows.model.changes import Hunk
 from toolrows.model.net import NetFile, NetHunk, Origin
 from toolrows.writers import syntax
@@ -60,10 +61,11 @@ def lines(part: NetHunk, change: NetFile, coloured: bool, linked: bool) -> Marku
     """Runs of changed and of unchanged lines are apart, so that a stylesheet can lay them side by side."""
     drawn = syntax.diff([part.hunk], change.path if coloured else "")
     authors = part.authors or (None,) * len(drawn)
-    has_several = len(set(authors) - {None}) > 1
+    unattributed = part.unattributed
+    has_several = len(set(authors) - {None}) > 1 or any(unattributed)
     html: list[str] = []
     run = previous = None
-    for (line, line_spans), key in zip(drawn, authors, strict=True):
+    for (line, line_spans), key, is_unattributed in zip(drawn, authors, unattributed, strict=True):
         if line is None:
             continue
         kind = {" ": "tr-same", "\\": run or "tr-same"}.get(line.sign, "tr-pair")
@@ -74,7 +76,9 @@ def lines(part: NetHunk, change: NetFile, coloured: bool, linked: bool) -> Marku
         origin = change.origins.get(key or "")
         attributes = f' data-by="{origin.row.number}"' if origin else ""
         label = ""
-        if origin and has_several and (key, line.sign) != previous:
+        if is_unattributed:
+            label = f'<span class="tr-by tr-nobody" title="{captions.NO_CALL}"></span>'
+        elif origin and has_several and (key, line.sign) != previous:
             label = _label(origin, linked)
         html.append(spans.diff_line(line, line_spans, attributes=attributes, after=label))
         run = kind

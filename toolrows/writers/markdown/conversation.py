@@ -36,7 +36,7 @@ def to_markdown(what: Showable | NetChange | NetFile) -> str:
     if isinstance(what, NetChange):
         pieces = changes.every_file(what)
     elif isinstance(what, NetFile):
-        pieces = changes.file(what)
+        pieces = changes.files([what])
     elif isinstance(what, Turn):
         pieces = _nodes(folding.layout(what))
     elif isinstance(what, Row | Message):

@@ -167,7 +167,7 @@ class Painter(Struct):
             parts = wrap(code, room, at_words=False)
             if tinted and ground:
                 parts = [pad(part, room, ground) for part in parts]
-            first = [Segment(gutter, theme.DIM), Segment(line.sign + " ", ground)]
+            first = [Segment(gutter, theme.DIM), Segment(line.sign + line.flag, ground)]
             yield from hang(first, parts, [Segment(" " * len(gutter)), Segment("  ", ground)])
 
     def _fields(self, block: blocks.Fields, width: int, column: int | None) -> Iterator[Line]:

@@ -39,13 +39,22 @@ def file(change: NetFile, painter: Painter, width: int, *, coloured: bool = True
 def heading(change: NetFile) -> Line:
     remark = captions.remark(change)
     said = [piece(_one_line(f" ({remark})"), theme.DIM)] if remark else []
-    return [piece(_one_line(change.path), theme.BOLD), *said, *cards.counts(change.counts)]
+    return [
+        piece(_one_line(change.path), theme.BOLD),
+        *said,
+        *cards.counts(change.counts),
+        *_mark(captions.mark(change)),
+    ]
+
+
+def _mark(mark: str) -> Line:
+    return [Segment(f" {mark}", theme.CAUTION)] if mark else []
 
 
 def notes(change: NetFile, width: int) -> Iterator[Line]:
     """Why the file is not exact, and the last calls that changed it and that no hunk will name."""
-    if not change.exact:
-        yield from paragraph(captions.inexact(change), width, theme.CAUTION)
+    if caution := captions.inexact(change):
+        yield from paragraph(caution, width, theme.CAUTION)
     if not change.exact or not change.hunks:
         for origin in change.origins_outside_hunks[-_NAMED_CALLS:]:
             yield clip([Segment(f"#{origin.row.number} ", theme.ACCENT), piece(origin.row.title, theme.DIM)], width)
@@ -56,10 +65,19 @@ def notes(change: NetFile, width: int) -> Iterator[Line]:
 def hunk(change: NetFile, part: NetHunk, painter: Painter, width: int, *, coloured: bool = True) -> Iterator[Line]:
     if part.note:
         yield from paragraph(captions.later_version(part), width, theme.CAUTION)
-    for line in _origins(change.origins_of(part)):
+    origins = change.origins_of(part)
+    unattributed = part.unattributed
+    for line in _origins(origins):
         yield clip(line, width)
+    if any(unattributed):
+        yield [Segment(captions.UNATTRIBUTED, theme.CAUTION), Segment(f" · {captions.NO_CALL}", theme.DIM)]
+    elif not origins:
+        yield [Segment("⋮", theme.DIM)]
     language = change.path if coloured and painter.colours else ""
     lines = syntax.diff([part.hunk], language, emphasis=painter.colours is not None)
+    for (drawn, _), is_unattributed in zip(lines, unattributed, strict=False):
+        if drawn and is_unattributed:
+            drawn.flag = captions.UNATTRIBUTED
     yield from painter.diff_lines(lines, width, digits=_digits(change))
 
 
@@ -77,8 +95,6 @@ def _origins(origins: list[Origin]) -> Iterator[Line]:
         groups = groups[1 - _NAMED_PROMPTS :]
     for group in groups:
         yield [_numbers(group), piece(f" · {captions.asked(group[0])}", theme.DIM)]
-    if not groups:
-        yield [Segment("⋮", theme.DIM)]
 
 
 def _numbers(origins: list[Origin]) -> Segment:
@@ -94,22 +110,23 @@ def stat(changes: NetChange, width: int) -> Iterator[Line]:
 
 
 def sizes(changes: Sequence[NetFile], width: int) -> list[Line]:
-    """One line for each file, with a bar for its size, or with why it is not exact."""
+    """One line for each file, with a bar for its size."""
     names = [piece(_one_line(f"{file.source} → {file.path}" if file.source else file.path)).text for file in changes]
-    numbers = [cards.counts(file.counts) or [Segment(f" {file.change}", theme.DIM)] for file in changes]
+    numbers = [_size(file) for file in changes]
     number_cells = max(map(width_of, numbers), default=0) + 1
     name_cells = min(max(map(cells, names), default=0), max(width - number_cells - _BAR_CELLS, width // 2))
     largest = max([1, *(sum(file.counts or ()) for file in changes)])
     scale = min(min(width - name_cells - number_cells - 1, _BAR_CELLS) / largest, 1)
     lines = []
     for change, name, number in zip(changes, names, numbers, strict=True):
-        if change.why:
-            last = [piece(f"not exact: {change.why}", theme.CAUTION)]
-        else:
-            last = _bar(change.counts, scale)
         named = pad([Segment(clip_start(name, name_cells))], name_cells + 1)
-        lines.append(clip([*named, *pad(number, number_cells), *last], width))
+        lines.append(clip([*named, *pad(number, number_cells), *_bar(change.counts, scale)], width))
     return lines
+
+
+def _size(change: NetFile) -> Line:
+    size = cards.counts(change.counts) or [Segment(f" {change.change}", theme.DIM)]
+    return [*size, *_mark(captions.mark(change))]
 
 
 def _bar(counts: Counts | None, scale: float) -> Line:
@@ -118,11 +135,14 @@ def _bar(counts: Counts | None, scale: float) -> Line:
 
 
 def total(changes: NetChange, width: int) -> Iterator[Line]:
-    inexact = captions.inexact_count(changes)
-    caution = [Segment(f" ({inexact})", theme.CAUTION)] if inexact else []
-    yield from wrap([Segment(captions.total(changes), theme.BOLD), *cards.counts(changes.counts), *caution], width)
-    if changes.ran_commands:
-        yield from paragraph(captions.other_files(changes), width, theme.DIM)
+    mark = _mark(captions.total_mark(changes))
+    yield from wrap([Segment(captions.total(changes), theme.BOLD), *cards.counts(changes.counts), *mark], width)
+    yield from footnotes(changes, width)
+
+
+def footnotes(changes: Sequence[NetFile], width: int) -> Iterator[Line]:
+    for note in captions.footnotes(changes):
+        yield from paragraph(note, width, theme.DIM)
 
 
 def _one_line(text: str) -> str:

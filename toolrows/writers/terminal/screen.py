@@ -33,7 +33,7 @@ def renderable_segments(
     if isinstance(what, NetChange):
         return segments(changes.diff(what, writer.painter, width, budgeted=True))
     if isinstance(what, NetFile):
-        return segments(changes.file(what, writer.painter, width))
+        return segments([*changes.file(what, writer.painter, width), *changes.footnotes([what], width)])
     if isinstance(what, Session):
         return segments(writer.session(what, width))
     if isinstance(what, Turn):
