@@ -67,7 +67,8 @@ def test_a_log_reads_the_same_a_message_at_a_time(path):
     live, stored = streamed(*log(path)), toolrows.load(path)
     assert [row.to_dict() for row in live.rows] == [row.to_dict() for row in stored.rows]
     assert messages(live, "reply") == messages(stored, "reply")
-    assert [turn.state for turn in stored.turns] == [*["done"] * 4, "cancelled", "cancelled", "done"]
+    declined = "cancelled" if path.parent.name in ("codex-2.14.1", "opencode-2.2.5") else "done"  # these two stop there
+    assert [turn.state for turn in stored.turns] == ["done", "done", declined, "done", "cancelled", "cancelled", "done"]
     assert stored.warnings == ()
 
 
@@ -112,7 +113,9 @@ def test_edits_reach_the_net_change(agent):
 def test_a_commands_card_has_only_what_it_printed():
     for path in LIVE:
         row = next(row for row in toolrows.load(path).rows if "python3 scale.py" in card(row))
-        assert card(row).partition("python3 scale.py")[2].removesuffix(" exit 0").endswith("flour 750.0")
+        ending = card(row).rpartition("flour 750.0")[2]
+        assert ending in ("", " exit 0") or "whether this succeeded is unknown" in ending
+        assert ("unknown" in ending) == path.parent.name.startswith("gemini")
         assert "Directory:" not in card(row)
 
 

@@ -51,7 +51,8 @@ def test_text_splits_stretches_and_stays_visible():
 
 
 def test_a_turns_diff_joins_the_work_before_the_answer():
-    assert labels(prompt("p"), read(1), reply("a"), call("d", "mcp__omnigent__turn_diff", {})) == [
+    ended = {"type": "system", "subtype": "turn_duration", "sessionId": "s1"}
+    assert labels(prompt("p"), read(1), reply("a"), call("d", "mcp__omnigent__turn_diff", {}), ended) == [
         "Worked",
         "Read 1 file, called 1 other tool",
     ]

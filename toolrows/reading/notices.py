@@ -1,6 +1,5 @@
 """Notices that several formats need, worded once."""
 
-from toolrows.model.calls import Message
 from toolrows.reading.transcript import Place, Transcript
 from toolrows.text import words
 
@@ -22,11 +21,8 @@ def add_text(transcript: Transcript, text: str, *, at: float | None = None, into
 
 
 def add_early_stop(transcript: Transcript, reason: str, *, at: float | None = None, into: Place = None) -> None:
-    """The model did not get to the end of its reply. Formats that split a reply repeat the reason with each piece."""
-    text = f"The reply was stopped early ({reason.replace('_', ' ')})"
-    last = transcript.last_entry(into)
-    if not (isinstance(last, Message) and last.text == text):
-        transcript.add_message("notice", text, at=at, into=into)
+    """The model did not get to the end of its reply."""
+    transcript.stop_turn_early(f"The reply was stopped early ({reason.replace('_', ' ')})", at=at, into=into)
 
 
 def add_session_break(transcript: Transcript) -> None:

@@ -29,6 +29,7 @@ class Draft(Struct, eq=False):
     model: str | None = None
     usage: dict[Hashable, tuple[str, Tokens]] = {}  # by model reply, since formats repeat a reply's figures
     waiting: dict[str, Call] = {}  # calls without a result, by key
+    goes_on: bool | None = None  # whether more is to come after its latest work, if the format has said
 
 
 Place = Draft | Call | None  # a turn, a script or sub-agent, or the latest turn
@@ -58,6 +59,7 @@ class Transcript:
         self.finished: Session | None = None  # a saved session, which takes the place of all entries
         self._keys = Keys()
         self._claimed: set[str] = set()
+        self._left_open: set[int] = set()  # turns that only the next prompt ended
         self._latest_calls: dict[str, Call] = {}  # by id
         self._unanswered: dict[str, list[Call]] = {}  # by id; `find_call` drops those that have been answered since
         self._early_results: dict[str, tuple[Result, str]] = {}
@@ -129,7 +131,7 @@ class Transcript:
 
     def start_turn(self) -> Draft:
         if self.is_live:
-            self._leave(self.turns[-1])
+            self._leave(self.turns[-1], is_last=False)
         self.turns.append(Draft(len(self.turns) + 1))
         self.changed_turns.add(len(self.turns))
         return self.turns[-1]
@@ -138,6 +140,11 @@ class Transcript:
         """The turn has ended well, unless it had already ended in another way."""
         if self.turns and not isinstance(place, Call) and self.turn_of(place).state == "live":
             self._end(self.turn_of(place), "done")
+
+    def expect_more(self, goes_on: bool, place: Place = None) -> None:
+        """Says whether the turn is unfinished if the transcript stops here. Otherwise its last entry decides."""
+        if self.turns and not isinstance(place, Call):
+            self.turn_of(place).goes_on = goes_on
 
     def resume_turn(self, place: Place = None) -> None:
         turn = self.turn_of(place)
@@ -151,6 +158,14 @@ class Transcript:
         if not isinstance(into, Call):
             self._end(self.turn_of(into), "failed")
 
+    def stop_turn_early(self, why: str, *, at: float | None = None, into: Place = None) -> None:
+        """A limit or a refusal has stopped the model. The turn has failed, unless more work follows."""
+        last = self.last_entry(into)
+        if not (isinstance(last, Message) and last.text == why):  # a reply in pieces repeats it with each
+            self.add_message("notice", why, at=at, into=into)
+        if not isinstance(into, Call):
+            self._end(self.turn_of(into), "failed")
+
     def interrupt_turn(self, *, at: float | None = None, into: Place = None) -> None:
         if not isinstance(into, Call) and self.turn_of(into).state != "cancelled":
             self.add_message("notice", "Interrupted", at=at, into=into)
@@ -159,7 +174,9 @@ class Transcript:
     def close(self) -> None:
         for turn in self.turns[:-1] if self.left_running else self.turns:
             if turn.state == "live":
-                self._leave(turn)
+                self._leave(turn, is_last=turn is self.turns[-1])
+            elif turn.number in self._left_open and turn.state == "done" and _awaits_result(turn):
+                self._end(turn, "cut")  # it was killed, and the session was resumed later
             for call in turn.waiting.values():
                 if call.state == "running":
                     call.state = "no_output"
@@ -169,11 +186,17 @@ class Transcript:
             self.add_message("notice", "Result of a call that is not in the transcript", detail=result.text)
         self._early_results.clear()
 
-    def _leave(self, turn: Draft) -> None:
+    def _leave(self, turn: Draft, *, is_last: bool) -> None:
+        """Ends a turn whose end was not recorded."""
         if self.must_end:
             self.warnings.add("the stream stopped before the end of a turn", where="")
             self.add_message("error", "The stream stopped before the end of this turn.", into=turn)
-        self._end(turn, "cut" if self.must_end else "done")
+            self._end(turn, "cut")
+        elif is_last:
+            self._end(turn, "cut" if _stops_midway(turn) else "done")
+        else:  # a prompt can come while the agent works, and a result after it
+            self._left_open.add(turn.number)
+            self._end(turn, "done")
 
     def _end(self, turn: Draft, state: TurnState) -> None:
         turn.state = state
@@ -196,8 +219,10 @@ class Transcript:
             siblings.insert(0 if _is_late_task(entry, siblings) else len(siblings), entry)
         else:
             turn.entries.append(entry)
-            if turn.state != "live" and turn is self.turns[-1] and _is_work(entry):
-                self.resume_turn(turn)
+            if _is_work(entry):
+                turn.goes_on = None
+                if turn.state != "live" and turn is self.turns[-1]:
+                    self.resume_turn(turn)
         entry.key = self._keys.new(entry)
         self.arrival[entry.key] = len(self.entries)
         self.entries[entry.key] = self.changed[entry.key] = entry
@@ -313,6 +338,23 @@ def _is_late_task(entry: Call | Message, siblings: list[Call | Message]) -> bool
     first = siblings[0]
     has_task = isinstance(first, Message) and first.kind == "prompt"
     return not has_task and entry.at <= (first.at or entry.at)
+
+
+def _stops_midway(turn: Draft) -> bool:
+    """An agent has finished when it has replied, and not while a prompt, a thought or a call is the last thing."""
+    if turn.goes_on is not None:
+        return turn.goes_on
+    for entry in reversed(turn.entries):
+        if isinstance(entry, Message) and entry.kind == "reply":
+            return False
+        if _is_work(entry) or (isinstance(entry, Message) and entry.kind == "prompt"):
+            return True
+    return False
+
+
+def _awaits_result(turn: Draft) -> bool:
+    last_work = next(filter(_is_work, reversed(turn.entries)), None)
+    return last_work is not None and last_work.key in turn.waiting and turn.goes_on is not False
 
 
 def _is_work(entry: Call | Message) -> bool:

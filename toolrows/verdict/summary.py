@@ -105,5 +105,13 @@ def _effects(findings: Sequence[Findings], rows: dict[str, Row]) -> list[CallEff
 def _error(session: Session) -> str | None:
     if not session.turns or session.turns[-1].state != "failed":
         return None
-    items = reversed(session.turns[-1].items)
-    return next((item.text for item in items if isinstance(item, Message) and item.kind == "error"), None)
+    # What follows the last of the work says why: an error, or else the notice of a limit or a refusal.
+    why = None
+    for item in reversed(session.turns[-1].items):
+        if isinstance(item, Message) and item.kind == "error":
+            return item.text
+        if isinstance(item, Message) and item.kind == "notice":
+            why = item.text
+        elif why:
+            break
+    return why

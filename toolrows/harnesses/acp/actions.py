@@ -69,6 +69,8 @@ def _command(call: Call, told: ToolCall, agent: Agent) -> Action | None:
         action.text = call.output[: status.start()]
     elif type(printed := told.find(*agent.printed)) is str:
         action.text = printed
+    if action.exit_code is None and call.exit_code is None and not call.is_error and not call.state:
+        action.note = "The agent sent no exit status, so whether this succeeded is unknown."
     return action
 
 

@@ -64,10 +64,9 @@ class Conversation:
         reason = string(result.get("stopReason"))
         self._pause()
         self._count(turn, result)
-        was_refused = bool(self._open) and self._open[-1].stopped == "declined"
         if reason in _LIMITS:
-            self.transcript.add_message("notice", _LIMITS[reason], into=turn)
-        if reason == "cancelled" and not was_refused:
+            self.transcript.stop_turn_early(_LIMITS[reason], into=turn)
+        elif reason == "cancelled":
             self.transcript.interrupt_turn(into=turn)
         else:
             self.transcript.finish_turn(turn)

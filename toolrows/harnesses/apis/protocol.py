@@ -57,6 +57,7 @@ class Protocol:
             self.transcript.must_end = False
             if reason in items.EARLY_STOPS:
                 notices.add_early_stop(self.transcript, reason, into=reply.place)
+            self.transcript.expect_more(False, reply.place)  # a stream of one response is whole without any results
             unstreamed.settle(self.transcript, reply.place)
 
     def fail(self, error: Any) -> None:

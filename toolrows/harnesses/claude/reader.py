@@ -172,6 +172,8 @@ class ClaudeReader(Reader):
         stop = message.get("stop_reason")
         if stop in items.EARLY_STOPS:
             notices.add_early_stop(transcript, stop, at=at, into=owner)
+        elif stop == "tool_use":
+            transcript.expect_more(True, owner)
         elif stop == "end_turn" and owner is None and not transcript.must_end:
             transcript.finish_turn()
 

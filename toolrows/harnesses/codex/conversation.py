@@ -108,6 +108,8 @@ class Conversation:
         if text.strip() and not self._replies.is_second(copy, string(record.get("id"))):
             self._add_reply(text)
         self.read_plan(plan, copy)
+        if record.get("phase") == "commentary":  # said along the way, and not the answer
+            self.transcript.expect_more(True, self.here.parent)
 
     def read_plan(self, plan: str, copy: Copy) -> None:
         if plan and not self._plans.is_second(copy):

@@ -127,6 +127,8 @@ class OmnigentReader(Reader):
             call.server = namespace.removeprefix("mcp__").strip("_")
             call.name = call.tool
         self.transcript.add(call)
+        if call.tool.endswith("turn_diff"):  # the host adds it after the answer
+            self.transcript.expect_more(False)
 
     def _add_output(self, item: Json) -> None:
         call = self.transcript.find_call(string(item.get("call_id")))
