@@ -6,20 +6,17 @@ import { refreshChanges } from "../page/changes.js";
 import { applyFilter } from "../page/filters.js";
 import { currentItem, detailsOf, hasCard, keyOf, turns } from "../page/items.js";
 import { watchTurns } from "../page/outline.js";
-import { followAddress } from "../page/places.js";
+import { awaitedId, followAddress } from "../page/places.js";
 import { recountSoon, showLinkedMatch } from "../page/search.js";
 import { VIEWER_ADDRESS } from "../page/viewer.js";
-import { jumpTo, latestJump } from "../page/viewport.js";
+import { END, heldPlace, isAtEnd, keepPlace } from "../page/viewport.js";
 import { $, $$, isOnScreen, parse } from "../rows/dom.js";
 import { put } from "../rows/put.js";
 import { forgetCard, forgetMissedCards } from "./server.js";
 
 const END_SLACK = 40;
-const BEYOND_ANY_END = 1e8;
-/** @type {number | null} */
-let jumpToEnd = null; // the number of that jump, while it is under way
 let hasAllTurns = !$("#page").hasAttribute("data-partial");
-let awaitedAddress = hasAllTurns ? "" : location.hash; // it may lead into a turn that is still to come
+let awaited = hasAllTurns ? "" : awaitedId(); // it may be in a turn that is still to come
 let linkedQuery = new URLSearchParams(location.search).get("q");
 
 export const isPartial = () => !hasAllTurns;
@@ -35,20 +32,15 @@ export function putTurns(html) {
   applyFilter();
   changed.map(keyOf).forEach(forgetCard);
   recountSoon(changed);
-  if (document.getElementById(awaitedAddress.slice(1))) followAwaitedAddress();
+  if (document.getElementById(awaited)) followAwaited();
 }
 
 // A reader who can see the end of the conversation goes on seeing it.
 /** @param {HTMLElement} container @param {string | DocumentFragment} fresh */
-async function putFollowing(container, fresh) {
-  const isAtEnd = innerHeight + scrollY >= document.documentElement.scrollHeight - END_SLACK;
-  put(container, fresh);
-  if (!(isAtEnd || jumpToEnd === latestJump()) || !hasAllTurns || !turns.offsetParent || isReadingACard()) return;
-  const jump = jumpTo(turns, -BEYOND_ANY_END);
-  const mine = latestJump();
-  jumpToEnd = mine;
-  await jump;
-  if (jumpToEnd === mine) jumpToEnd = null;
+function putFollowing(container, fresh) {
+  const seesEnd = heldPlace() === END || isAtEnd(END_SLACK);
+  const follows = seesEnd && hasAllTurns && turns.offsetParent && !isReadingACard() && getSelection().isCollapsed;
+  keepPlace(() => put(container, fresh), follows ? END : undefined);
 }
 
 // A card that starts open, such as a plan's, does not count.
@@ -63,7 +55,7 @@ export function putSurroundings(html) {
   $("#page").removeAttribute("data-partial");
   document.title = $("#heading h1").textContent;
   document.dispatchEvent(new Event("surroundings"));
-  if (document.getElementById(awaitedAddress.slice(1))) followAwaitedAddress();
+  if (document.getElementById(awaited)) followAwaited();
 }
 
 // The page now has every turn, and there are this many.
@@ -72,15 +64,16 @@ export function settleTurns(count) {
   const gone = $$(":scope > .tr-turn", turns).slice(count);
   for (const turn of gone) turn.remove();
   if (gone.length) recountSoon([]);
+  const wasWhole = hasAllTurns;
   hasAllTurns = true;
-  if (awaitedAddress.startsWith(VIEWER_ADDRESS)) followAwaitedAddress();
+  if (!wasWhole && location.hash.startsWith(VIEWER_ADDRESS)) followAddress();
   if (linkedQuery) showLinkedMatch(linkedQuery);
   linkedQuery = null;
 }
 
-function followAwaitedAddress() {
-  if (awaitedAddress === location.hash) followAddress();
-  awaitedAddress = "";
+function followAwaited() {
+  if (awaited === awaitedId()) followAddress();
+  awaited = "";
 }
 
 export function refillMissedCards() {

@@ -1,25 +1,25 @@
 // What the keys do in the Changes view.
 
 import { $, $$, isOnScreen, targetOf } from "../rows/dom.js";
-import { belowFileBar, changedFiles, changesPane, chooseLayout, setFolded, setViewed, stateOf } from "./changes.js";
+import { changedFiles, changesPane, chooseLayout, setFolded, setViewed, stateOf } from "./changes.js";
 import { focusOn } from "./items.js";
-import { setAddress } from "./places.js";
+import { goTo } from "./places.js";
 import { openViewer } from "./viewer.js";
-import { headerHeight, jumpTo } from "./viewport.js";
+import { clearArea } from "./viewport.js";
 
 // The file that has the focus, unless the reader has scrolled away from it.
 function readersFile() {
   const focused = document.activeElement.closest(".tr-change");
   if (focused && isOnScreen(focused)) return focused;
-  return changedFiles().find((file) => file.getBoundingClientRect().bottom > belowFileBar());
+  return changedFiles().find((file) => file.getBoundingClientRect().bottom > clearArea($(".diff", file)).top);
 }
 
-// `offset` is how far below the top of the screen a stop is put.
-/** @param {HTMLElement[]} stops @param {number} direction @param {number} [offset] */
-function moveAmong(stops, direction, offset) {
+/** @param {HTMLElement[]} stops @param {number} direction */
+function moveAmong(stops, direction) {
   const focused = document.activeElement.closest("#files *");
+  const { top } = clearArea();
   /** @type {(stop: Element) => unknown} */
-  let isAhead = (stop) => stop.getBoundingClientRect().top > headerHeight();
+  let isAhead = (stop) => stop.closest(".tr-change").getBoundingClientRect().bottom > top && stop.getBoundingClientRect().top > top;
   if (focused && isOnScreen(focused)) {
     stops = stops.filter((stop) => !stop.contains(focused));
     isAhead = (stop) => focused.compareDocumentPosition(stop) & Node.DOCUMENT_POSITION_FOLLOWING;
@@ -27,19 +27,17 @@ function moveAmong(stops, direction, offset) {
   const stop = direction > 0 ? stops.find(isAhead) : stops.findLast((one) => !isAhead(one));
   if (!stop) return;
   focusOn(stop);
-  jumpTo(stop, offset);
+  goTo(stop);
 }
 
 /** @param {number} direction */
 function stepHunk(direction) {
   const stops = changedFiles().flatMap((file) => (stateOf(file).folded ? [file] : $$(".tr-hunk", file)));
-  moveAmong(stops, direction, belowFileBar());
+  moveAmong(stops, direction);
 }
 
 /** @param {number} direction */
 function stepFile(direction) {
-  // Only a link opens a folded file, and it does so through the address.
-  setAddress(changesPane);
   moveAmong(changedFiles(), direction);
 }
 

@@ -1,11 +1,12 @@
 // The Changes view: fills in each file's diff, and keeps what the reader folded, viewed and chose.
 
 import "../document.js";
-import { $, $$, parse, targetOf } from "../rows/dom.js";
+import { $, $$, parse, targetOf, uncover } from "../rows/dom.js";
 import { cardSource } from "./cards.js";
 import { unpackWithin } from "./packs.js";
 import { recall, remember } from "./preferences.js";
-import { headerHeight, jumpTo } from "./viewport.js";
+import { spotOf } from "./spots.js";
+import { clearArea, hold, keepPlace } from "./viewport.js";
 import { soon } from "./waiting.js";
 
 const LARGE_DIFF_LINES = 1500; // such a diff starts folded
@@ -14,15 +15,10 @@ export const changesPane = $("#changes");
 /** @type {Map<string, { version: string, viewed: boolean, folded: boolean, filled?: Promise<void> }>} */
 const fileStates = new Map();
 
-export const belowFileBar = () => headerHeight() + 48;
-
 export const changedFiles = () => $$("#files > .tr-change");
 
 /** @param {HTMLElement} file */
 const treeEntryOf = (file) => $(`#tree [href="#${file.id}"]`);
-
-/** @param {Element} diff @returns {HTMLDetailsElement[]} */
-const contextsIn = (diff) => $$(".tr-context", diff);
 
 /** @param {HTMLElement} file */
 const viewedKey = (file) => `viewed ${changesPane.dataset.session} ${file.id}`;
@@ -31,24 +27,33 @@ const viewedKey = (file) => `viewed ${changesPane.dataset.session} ${file.id}`;
 /** @param {HTMLElement} file */
 export function stateOf(file) {
   const { version, height } = file.dataset;
-  if (fileStates.get(file.id)?.version !== version) {
+  const earlier = fileStates.get(file.id);
+  if (earlier?.version !== version) {
     const viewed = recall(viewedKey(file)) === version;
-    fileStates.set(file.id, { version, viewed, folded: viewed || Number(height) > LARGE_DIFF_LINES });
+    // A new version stays as the reader had the last, unless that was folded for having been viewed.
+    const folded = earlier && !earlier.viewed ? earlier.folded : viewed || Number(height) > LARGE_DIFF_LINES;
+    fileStates.set(file.id, { version, viewed, folded });
   }
   return fileStates.get(file.id);
+}
+
+// Unchanged lines that were opened stay open. Their old numbers are the same in every version.
+/** @param {HTMLElement} diff @param {string} html */
+function replaceDiff(diff, html) {
+  const opened = new Set($$(".tr-context[open] [data-o]", diff).map((line) => line.dataset.o));
+  diff.replaceChildren(parse(html));
+  diff.style.minHeight = "";
+  for (const line of opened.size ? $$(".tr-context [data-o]", diff) : []) {
+    if (opened.has(line.dataset.o)) uncover(line);
+  }
+  addTwins(diff);
 }
 
 /** @param {HTMLElement} file */
 function fillDiff(file) {
   const state = stateOf(file);
   state.filled ??= cardSource().card(file.id).then((html) => {
-    if (stateOf(file) !== state) return;
-    const diff = $(".diff", file);
-    const openContext = contextsIn(diff).map((details) => details.open);
-    diff.replaceChildren(parse(html));
-    diff.style.minHeight = "";
-    contextsIn(diff).forEach((details, index) => { details.open = openContext[index] ?? false; });
-    addTwins(diff);
+    if (stateOf(file) === state) keepPlace(() => replaceDiff($(".diff", file), html));
   }).catch(() => { state.filled = null; }); // the server is away, and the next update tries again
   return state.filled;
 }
@@ -107,7 +112,13 @@ export async function setFolded(file, folded) {
   drawState(file);
   if (!folded) await fillDiff(file);
   // A bar that was stuck to the top of the screen stays in sight.
-  else if (file.getBoundingClientRect().top < headerHeight()) await jumpTo(file);
+  else if (file.getBoundingClientRect().top < clearArea().top) hold({ spot: spotOf(file), top: clearArea().top });
+}
+
+// Opens and fills the diff that an element is in, if it is in one.
+/** @param {HTMLElement} element */
+export async function exposeInChanges(element) {
+  if (element.closest(".diff")) await setFolded(element.closest(".tr-change"), false);
 }
 
 /** @param {HTMLElement} file @param {boolean} viewed */
@@ -141,7 +152,7 @@ function setLayout(layout) {
 /** @param {string} layout */
 export function chooseLayout(layout) {
   remember("layout", layout);
-  setLayout(layout);
+  keepPlace(() => setLayout(layout));
 }
 
 changesPane.addEventListener("shown", refreshChanges);
@@ -151,11 +162,6 @@ changesPane.addEventListener("click", (event) => {
   if (target.closest(".fold")) setFolded(file, !stateOf(file).folded);
   if (target.matches("#files input")) setViewed(file, target.matches(":checked"));
   if (target.matches("#layout button")) chooseLayout(target.getAttribute("value"));
-});
-// A link to a file gives it the focus.
-changesPane.addEventListener("focusin", (event) => {
-  const target = targetOf(event);
-  if (target.matches(".tr-change") && location.hash === `#${target.id}`) setFolded(target, false);
 });
 // A live update resets what `drawState` set, and may bring new files and versions.
 document.addEventListener("surroundings", refreshChanges);

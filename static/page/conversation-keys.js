@@ -4,21 +4,22 @@ import { $, $$, covers, isOnScreen } from "../rows/dom.js";
 import { expandAll, isFilteredOut } from "./filters.js";
 import { cardOf, detailsOf, focusOn, summaryOf, turns, viewOptionsOf } from "./items.js";
 import { unpackWithin } from "./packs.js";
-import { expose, readersPlace, reveal } from "./places.js";
+import { expose, goTo, readersItem, reveal } from "./places.js";
 import { filesOf, openViewer } from "./viewer.js";
-import { endJump, headerHeight } from "./viewport.js";
+import { clearArea } from "./viewport.js";
 
-// Of some elements in document order, the next in a direction: from the reader's place, or else from the screen's edge.
+// Of some elements in document order, the next in a direction: from the reader's row, or else from the screen's edge.
 /** @param {HTMLElement[]} elements @param {number} direction */
 function nextFrom(elements, direction) {
-  const place = readersPlace();
+  const item = readersItem();
   const side = direction > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
   const ordered = direction > 0 ? elements : elements.toReversed();
-  if (place) return ordered.find((element) => place.compareDocumentPosition(element) & side);
+  if (item) return ordered.find((element) => item.compareDocumentPosition(element) & side);
+  const area = clearArea();
   /** @param {Element} element */
   const isPastEdge = (element) => {
     const { top, bottom } = element.getBoundingClientRect();
-    return direction > 0 ? bottom > headerHeight() : top < innerHeight;
+    return direction > 0 ? bottom > area.top : top < area.bottom;
   };
   // Measuring a row lays out its turn, so each turn is asked first.
   return ordered.find((element) => isPastEdge(element.closest(".tr-turn")) && isPastEdge(covers(element).at(-1) ?? element));
@@ -30,9 +31,8 @@ async function step(direction) {
   const lines = $$("summary", turns).filter((summary) => !covers(summary).length && !isFilteredOut(summary));
   const line = nextFrom(lines, direction);
   if (!line) return;
-  endJump();
   line.focus({ preventScroll: true });
-  line.scrollIntoView({ block: "nearest" });
+  await goTo(line, "nearest");
 }
 
 async function nextFailure() {
@@ -42,7 +42,7 @@ async function nextFailure() {
   if (failure) await reveal(failure.id);
 }
 
-const readersRow = () => readersPlace()?.closest(".tr-row");
+const readersRow = () => readersItem()?.closest(".tr-row");
 
 async function switchView() {
   const row = readersRow();

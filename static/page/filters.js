@@ -5,7 +5,7 @@ import { $, $$, uncover } from "../rows/dom.js";
 import { openAll } from "./cards.js";
 import { turns } from "./items.js";
 import { unpackWithin } from "./packs.js";
-import { showPane } from "./viewport.js";
+import { currentPlace, hold } from "./viewport.js";
 
 const EVERY_CALL = ".tr-row";
 /** @type {HTMLSelectElement} */
@@ -37,7 +37,6 @@ export function applyFilter() {
 /** @param {string} selector */
 export async function setFilter(selector) {
   filterMenu.value = selector;
-  await showPane($("#conversation"));
   await unpackWithin(turns);
   applyFilter();
 }
@@ -48,9 +47,14 @@ export async function expandAll() {
   /** @type {HTMLDetailsElement[]} */
   const all = $$("details:not(.tr-more)", turns);
   [button.textContent, button.dataset.other] = [button.dataset.other, button.textContent];
-  if (button.toggleAttribute("data-expanded")) return openAll(all);
-  for (const details of all) details.open = false;
-  applyFilter(); // what it chose stays in sight
+  const place = currentPlace();
+  if (button.toggleAttribute("data-expanded")) {
+    openAll(all);
+  } else {
+    for (const details of all) details.open = false;
+    applyFilter(); // what it chose stays in sight
+  }
+  hold(place);
 }
 
 filterMenu.addEventListener("change", () => setFilter(filterMenu.value));

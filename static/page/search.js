@@ -2,13 +2,12 @@
 // A row's title and Raw mostly repeat its first view, so its matches are those of the first of the three that has any.
 
 import "../document.js";
-import { $, $$, uncover } from "../rows/dom.js";
+import { $, $$ } from "../rows/dom.js";
 import { cardSource } from "./cards.js";
 import { applyFilter } from "./filters.js";
 import { cardOf, currentItem, detailsOf, focusOn, hasCard, keyOf, summaryOf, turns, viewOptionsOf } from "./items.js";
 import { unpackWithin } from "./packs.js";
-import { expose, setAddress } from "./places.js";
-import { headerHeight, jumpTo } from "./viewport.js";
+import { expose, goTo, setAddress } from "./places.js";
 import { soon } from "./waiting.js";
 import { offsetsOf, rangesIn, wordsOfElement } from "./words.js";
 
@@ -142,16 +141,6 @@ function showPart(item, part) {
   return $(part === "raw" ? ".tr-raw" : ".tr-view", card) ?? card;
 }
 
-// A match may be behind Expand, or off to the side in a wide table.
-/** @param {Range} range */
-function bringOut(range) {
-  const holder = range.endContainer.parentElement;
-  const block = holder.closest(".tr-rest")?.closest(".tr-text, .tr-code, .tr-lines, .tr-prompt");
-  if (block) $(":scope > .tr-more", block).setAttribute("open", "");
-  uncover(holder);
-  if (holder.closest(".tr-table")) holder.scrollIntoView({ block: "nearest", inline: "nearest" });
-}
-
 /** @param {number} position */
 async function visit(position) {
   if (!search.total) return;
@@ -170,10 +159,9 @@ async function visit(position) {
   const first = Math.max(number - HIGHLIGHTED_AROUND, 0);
   const ranges = rangesIn(showPart(item, part), search.query, first, number + HIGHLIGHTED_AROUND);
   const range = ranges[number - first];
-  if (range) bringOut(range);
   highlight(ranges, range);
   setAddress(item);
-  await jumpTo(range ?? item, headerHeight() + (innerHeight - headerHeight()) / 3);
+  await goTo(range ?? item, "reading");
 }
 
 // A link from the search of all sessions has the query, and may name the item.

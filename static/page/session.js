@@ -7,7 +7,7 @@ import { $, $$ } from "../rows/dom.js";
 import { fill, setCardSource } from "./cards.js";
 import { turns } from "./items.js";
 import { watchTurns } from "./outline.js";
-import { packsIn, unpack, unpackWhenIdle } from "./packs.js";
+import { packsIn, unpack, unpackWhenIdle, unpackWithin } from "./packs.js";
 import { followAddress } from "./places.js";
 import { idle, nextFrame } from "./waiting.js";
 
@@ -23,6 +23,7 @@ export async function showSession(source) {
   setCardSource(source);
   turns.addEventListener("unpacked", fillOpenCards);
   if (!$(".tr-turn", turns)) await unpack(packsIn(turns).slice(0, 1));
+  await unpackWithin($("#verdict"));
   fillOpenCards();
   watchTurns();
   followAddress();

@@ -1,10 +1,13 @@
 // From a call to the lines that it wrote in the Changes view.
 
 import { $, $$, targetOf } from "../rows/dom.js";
-import { belowFileBar, changedFiles, changesPane, setFolded } from "./changes.js";
+import { changedFiles, changesPane } from "./changes.js";
 import { focusOn, keyOf } from "./items.js";
 import { unpackWithin } from "./packs.js";
-import { jumpTo, showPane } from "./viewport.js";
+import { expose, goTo } from "./places.js";
+import { holderOf, locate } from "./spots.js";
+import { lastVisitTo, pushAddress } from "./trail.js";
+import { hold, START } from "./viewport.js";
 
 /** @param {Element} within @param {string} [number] The call's. */
 function traceLines(within, number) {
@@ -19,22 +22,30 @@ async function showInChanges(key, path) {
   const candidates = changedFiles().filter((file) => file.dataset.rows.split(" ").includes(key));
   // The file may have been renamed since.
   const file = candidates.find((one) => one.dataset.path === path) ?? candidates[0];
-  history.pushState({ followed: true }, "", `#${(file ?? changesPane).id}`);
-  await showPane(changesPane);
+  pushAddress(`#${(file ?? changesPane).id}`);
+  await expose(file ?? changesPane);
   if (!file) return sayInChanges(`This call made no difference to ${path} in the end.`);
-  await setFolded(file, false);
-  const link = $(`.tr-calls [href="#e${key}"]`, file);
-  const place = link?.closest(".tr-hunk") ?? file;
-  focusOn(place);
-  traceLines(file, link?.dataset.call);
-  await jumpTo($("[data-traced]", place) ?? place, link ? belowFileBar() + 80 : undefined);
+  const links = $$(`.tr-calls [href="#e${key}"]`, file);
+  const hunks = links.map((link) => /** @type {HTMLElement} */ (link.closest(".tr-hunk")));
+  // Of a call's hunks, the one that the reader came from.
+  const hunk = hunks.find((one) => one.contains(lastFocus())) ?? hunks[0];
+  focusOn(hunk ?? file);
+  traceLines(file, links[0]?.dataset.call);
+  const line = hunk && $("[data-traced]", hunk);
+  await (line ? goTo(line, "reading") : goTo(hunk ?? file));
+}
+
+function lastFocus() {
+  const spot = lastVisitTo(changesPane)?.focus;
+  const target = spot && locate(spot);
+  return target ? holderOf(target) : null;
 }
 
 /** @param {string} notice */
 function sayInChanges(notice) {
   $("#net-notice").textContent = notice;
   focusOn(changesPane);
-  scrollTo(0, 0);
+  hold(START);
 }
 
 document.addEventListener("click", (event) => {

@@ -1,57 +1,145 @@
-// What is on the screen: which pane shows, and where it is scrolled to.
+// What is on the screen: which pane shows, and the place that is held still in it.
+// Heights are guesses until something is near the screen. So a place is not scrolled to once. It is put back
+// whenever the page changes size, until the reader does something. Nothing else in a page scrolls the window.
 
-import { $, $$, targetOf } from "../rows/dom.js";
-import { turns } from "./items.js";
-import { unpackWithin } from "./packs.js";
-import { nextFrame } from "./waiting.js";
+import "../document.js";
+import { $, $$, covers, isOnScreen, uncover } from "../rows/dom.js";
+import { focusOn } from "./items.js";
+import { holderOf, lineBelow, locate, spotAt, spotOf } from "./spots.js";
 
-const JUMP_FRAMES = 30;
-const SCROLLING_KEYS = ["ArrowUp", "ArrowDown", "PageUp", "PageDown", "Home", "End", " "];
-const paneOffsets = new Map();
-let jumpCount = 0;
+/** @import { Spot, Target } from "./spots.js" */
+/** @typedef {{ spot?: Spot, top: number }} Place `top` is where the spot stands on the screen. Without a spot, it is where the page does. */
 
-export const headerHeight = () => $("#page > header").offsetHeight;
+/** @type {Place} */
+export const START = { top: 0 };
+/** @type {Place} */
+export const END = { top: -1e8 };
+const main = $("#page > main");
+/** @type {Place | null} */
+let held = null;
+let heldScroll = 0;
+/** @type {HTMLElement | null} */
+let laidOut = null;
+
 export const shownPane = () => $("[data-pane]:not([hidden])");
 
-// A pane fills the page below the header. It hears a `shown` event once its packed markup is in.
-/** @param {HTMLElement} pane */
-export async function showPane(pane) {
-  const previous = shownPane();
-  if (pane === previous) return;
-  endJump();
-  paneOffsets.set(previous, scrollY);
-  previous.hidden = true;
-  pane.hidden = false;
-  $("#page").dataset.shown = pane.id;
-  for (const tab of $$("#tabs a")) tab.setAttribute("aria-current", String(tab.matches(`[href="#${pane.id}"]`)));
-  if (!pane.contains(turns)) await unpackWithin(pane);
-  pane.dispatchEvent(new Event("shown"));
-  scrollTo(0, paneOffsets.get(pane) ?? 0);
+// The part of the screen where nothing lies over an element: not the header, its file's bar or a phone's tabs.
+/** @param {Element} [element] */
+export function clearArea(element) {
+  const above = $$("#page > header, #connection").map((part) => part.getBoundingClientRect().bottom);
+  const bar = element?.closest(".diff")?.previousElementSibling;
+  const tabs = $("#tabs").getBoundingClientRect();
+  const top = Math.max(...above);
+  return { top: top + (bar?.getBoundingClientRect().height ?? 0), bottom: tabs.top > top ? tabs.top : innerHeight };
 }
 
-// Turns get their true height only as they come into view, so a jump is repeated until it stays put.
-// A later jump, or the reader's own scrolling, ends this one.
-/** @param {Element | Range} spot */
-export async function jumpTo(spot, offset = headerHeight() + 28) {
-  const jump = ++jumpCount;
-  // WebKit cannot measure a range in a turn that is out of sight.
-  (spot instanceof Range ? spot.startContainer.parentElement : spot).scrollIntoView({ block: "nearest" });
-  for (let frames = 0, still = 0; frames < JUMP_FRAMES && still < 3 && jump === jumpCount; frames++) {
-    const before = scrollY;
-    scrollBy(0, spot.getBoundingClientRect().top - offset);
-    still = Math.abs(scrollY - before) < 1 ? still + 1 : 0;
-    await nextFrame();
+// Where the eye rests.
+export function readingHeight() {
+  const { top, bottom } = clearArea();
+  return top + (bottom - top) / 3;
+}
+
+export const isAtEnd = (slack = 1) => innerHeight + scrollY >= document.documentElement.scrollHeight - slack;
+
+// A turn or a diff that is out of sight keeps a guessed height, and what is in it cannot be measured.
+/** @param {Target} target */
+export function measure(target) {
+  /** @type {HTMLElement} */
+  const lazy = holderOf(target).closest("#turns > .tr-turn, .diff");
+  if (lazy && lazy !== laidOut) {
+    laidOut?.style.removeProperty("content-visibility");
+    lazy.style.setProperty("content-visibility", "visible");
+    laidOut = lazy;
   }
+  return target.getBoundingClientRect();
 }
 
-export function endJump() {
-  jumpCount += 1;
+// What stands in for a target that has been folded away.
+/** @param {Target} target */
+function inSight(target) {
+  let element = holderOf(target);
+  if (element.checkVisibility()) return target;
+  while (!element.checkVisibility()) element = element.parentElement;
+  return element;
 }
 
-// It changes whenever a jump begins or is ended.
-export const latestJump = () => jumpCount;
+function align() {
+  const target = held.spot && locate(held.spot);
+  if (!held.spot) scrollTo(0, -held.top);
+  if (target && !holderOf(target).closest("[data-pane][hidden]")) {
+    const distance = measure(inSight(target)).top - held.top;
+    if (Math.abs(distance) >= 1) scrollBy(0, distance);
+  }
+  heldScroll = scrollY;
+}
 
-for (const kind of ["wheel", "touchmove"]) addEventListener(kind, endJump, { passive: true });
-addEventListener("keydown", (event) => {
-  if (SCROLLING_KEYS.includes(event.key) && !targetOf(event).matches("input")) endJump();
-});
+/** @param {Place} place */
+export function hold(place) {
+  held = place;
+  main.style.overflowAnchor = "none"; // the browser would hold a line of its own choice
+  align();
+}
+
+export function letGo() {
+  held = null;
+  main.style.overflowAnchor = "";
+}
+
+// A scroll that was not ours is the reader's, unless the page has become too short for where it was.
+export function heldPlace() {
+  const wasCutShort = () => scrollY < heldScroll && isAtEnd();
+  if (held && Math.abs(scrollY - heldScroll) >= 1 && !wasCutShort()) letGo();
+  return held;
+}
+
+// The focus, if it is in sight and moves with the page.
+function focusInSight() {
+  /** @type {HTMLElement} */
+  const focused = document.activeElement.closest("[data-pane] *");
+  if (!focused || focused.closest("#files .tr-bar") || covers(focused).length) return null;
+  const { top } = focused.getBoundingClientRect();
+  return top >= clearArea().top && isOnScreen(focused) ? focused : null;
+}
+
+/** @returns {Place} */
+export function currentPlace() {
+  if (heldPlace()) return held;
+  const target = focusInSight() ?? (scrollY > 0 ? lineBelow(shownPane(), readingHeight()) : null);
+  if (!target) return scrollY > 0 ? END : START;
+  return { spot: spotOf(target), top: target.getBoundingClientRect().top };
+}
+
+// Returns a function that selects the same text again, if it has been replaced.
+function rememberSelection() {
+  const selection = getSelection();
+  if (selection.isCollapsed || !main.contains(selection.anchorNode) || !main.contains(selection.focusNode)) return () => {};
+  const range = selection.getRangeAt(0);
+  const text = range.toString();
+  const endsInText = range.endContainer instanceof Text && range.endOffset > 0;
+  const ends = [spotAt(range.startContainer, range.startOffset), spotAt(range.endContainer, range.endOffset - Number(endsInText))];
+  return () => {
+    if (range.toString() === text) return;
+    const [first, last] = ends.map(locate);
+    if (!(first instanceof Range && last instanceof Range)) return;
+    selection.setBaseAndExtent(first.startContainer, first.startOffset, last.endContainer, endsInText ? last.endOffset : last.startOffset);
+  };
+}
+
+// Makes a change to the page that the reader did not ask for. Their line, focus and selection stay.
+/** @param {() => void} change */
+export function keepPlace(change, place = currentPlace()) {
+  const focused = /** @type {HTMLElement} */ (document.activeElement);
+  const focus = main.contains(focused) && spotOf(focused);
+  const selectAgain = rememberSelection();
+  change();
+  if (focus && !focused.isConnected && locate(focus)) focusOn(holderOf(locate(focus)));
+  selectAgain();
+  // The rows around the line may have been folded.
+  const line = place.spot && locate(place.spot);
+  if (line) uncover(holderOf(line));
+  hold(place);
+}
+
+new ResizeObserver(() => heldPlace() && align()).observe(main);
+addEventListener("scroll", heldPlace, { passive: true });
+for (const kind of ["wheel", "pointerdown", "keydown", "click"]) addEventListener(kind, letGo, { capture: true, passive: true });
