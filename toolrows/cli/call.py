@@ -3,16 +3,19 @@
 import sys
 from argparse import Namespace
 
+from msgspec.structs import replace
+
 from toolrows.cli import output, sources
 from toolrows.errors import Error, UsageError
+from toolrows.files.net import origins
 from toolrows.model.session import Row, Session, rows_in
 from toolrows.rows import excerpts, filters, polls
 from toolrows.text import escapes, words
 
 
 def show_call(options: Namespace) -> None:
-    if options.call is None:
-        raise UsageError("--print needs --call, to say which call")
+    if options.call is None or sources.chosen(options).calls is not None:
+        raise UsageError("--print needs --call, to say which one call")
     if options.follow or sources.chosen(options).narrows:
         raise UsageError("--call names one call, so it takes no filter and cannot be followed")
     session = sources.load(options)
@@ -53,4 +56,5 @@ def _draw(row: Row, session: Session, options: Namespace) -> None:
     terminal = Terminal(options)
     writer = terminal.writer(session.workspace)
     writer.digits = digits_for(rows_in([row]))
-    terminal.page(writer.call(row, terminal.size.columns))
+    origin = origins.of(session, {row.key})[row.key]
+    terminal.page(writer.call(replace(origin, row=row), terminal.size.columns))

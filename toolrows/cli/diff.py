@@ -7,14 +7,14 @@ from toolrows.cli import output, sources
 from toolrows.errors import Error
 from toolrows.files.net import captions
 from toolrows.model.net import NetChange, NetFile
-from toolrows.rows.filters import Filter
+from toolrows.rows.filters import Filter, call_span
 from toolrows.text import escapes, paths, words
 
 
 def diff(options: Namespace) -> None:
     whole = sources.load(options)
-    session = Filter(turns=tuple(options.turn), keeps_lines=True).session(whole)
-    if options.turn and not session.turns:
+    session = Filter(turns=tuple(options.turn), calls=call_span(options.call or ""), keeps_lines=True).session(whole)
+    if whole.turns and not session.turns:
         output.tell("nothing matches the filters")
     changes = session.changes
     if options.file:

@@ -34,6 +34,15 @@ def _turns(text: str) -> range:
         raise argparse.ArgumentTypeError("expected a number, a span such as 2-5, or last") from None
 
 
+def _calls(text: str) -> str:
+    from toolrows.rows.filters import call_span
+
+    span = text if "-" in text else f"{text}-{text}"
+    if call_span(span) is None:
+        raise argparse.ArgumentTypeError("expected a number, or a span such as 12-40")
+    return span
+
+
 def _path(parser: argparse._ActionsContainer, *names: str, **settings: Any) -> None:
     parser.add_argument(*names, **settings).complete = _FILES  # type: ignore[attr-defined]
 
@@ -96,7 +105,7 @@ def for_list(parser: argparse.ArgumentParser) -> None:
 def for_show(parser: argparse.ArgumentParser) -> None:
     _rows(parser)
     parser.add_argument("--fold", action="store_true", help="a line for each run of calls, in place of the calls")
-    parser.add_argument("--call", metavar="N", help="open one call whole, by its number or id")
+    parser.add_argument("--call", metavar="N", help="open one call whole, by its number or id; or only calls 12-40")
     parser.add_argument("--print", choices=("command", "output"), help="with --call, write only that text")
     parser.add_argument("-f", "--follow", action="store_true", help="go on showing calls as they happen")
     _masking(parser)
@@ -116,6 +125,7 @@ def for_diff(parser: argparse.ArgumentParser) -> None:
     _path(parser, "--file", action="append", default=[], metavar="PATH", help="only this file or folder; * works")
     about = "the change over this turn, 2-5, or last"
     parser.add_argument("--turn", action="append", default=[], type=_turns, metavar="N", help=about)
+    parser.add_argument("--call", type=_calls, metavar="A-B", help="the change over this call, or over calls 12-40")
     forms = parser.add_mutually_exclusive_group()
     forms.add_argument("--stat", action="store_true", help="only each file's added and removed lines")
     forms.add_argument("--json", action="store_true", help="one JSON record per file")

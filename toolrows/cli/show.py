@@ -30,7 +30,8 @@ def _drawing(options: Namespace, session: Session) -> tuple["Terminal", "Writer"
 
 
 def show(options: Namespace) -> None:
-    if options.call is not None or options.print:
+    is_one_call = options.call is not None and sources.chosen(options).calls is None
+    if is_one_call or options.print:
         from toolrows.cli.call import show_call
 
         show_call(options)

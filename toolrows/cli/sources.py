@@ -16,7 +16,7 @@ from toolrows.harnesses.registry import HARNESSES
 from toolrows.model.session import Session
 from toolrows.opening import open_source, open_store, reader_for
 from toolrows.reading.sources import Source
-from toolrows.rows.filters import Filter
+from toolrows.rows.filters import Filter, call_span
 from toolrows.text import paths
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ def chosen(options: Namespace) -> Filter:
         files=tuple(options.file),
         texts=tuple(options.grep),
         turns=tuple(options.turn),
+        calls=call_span(options.call or ""),
         keeps_title=bool(options.title),
     )
 

@@ -24,6 +24,23 @@ def over_turns(history: History, turns: Collection[int]) -> History:
     )
 
 
+def over_calls(history: History, keys: Container[str | None]) -> History:
+    """From just before the first of these calls to just after the last."""
+    narrowed = (_over_calls(file, keys) for file in history.files)
+    return replace(history, files=tuple(file for file in narrowed if file))
+
+
+def _over_calls(file: FileHistory, keys: Container[str | None]) -> FileHistory | None:
+    within = [index for index, step in enumerate(file.steps) if step.key in keys]
+    if not within:
+        return None
+    end = within[-1] + 1
+    # A change that the very next look at the file gave away may have been made during these calls.
+    if end < len(file.steps) and file.steps[end].key is None and file.steps[end].turn == file.steps[end - 1].turn:
+        end += 1
+    return _between(file, lambda step: step.key is None or step.key in keys, range(within[0], end))
+
+
 def of_calls(history: History, keys: Container[str | None]) -> History:
     """The files that one of these calls changed, without the steps of other calls."""
     changed = (file for file in history.files if any(step.key in keys for step in file.steps))
@@ -53,12 +70,17 @@ def _file(file: FileHistory, keeps: Callable[[FileStep], bool], span: range) -> 
     if not any(map(keeps, file.steps)):
         return None
     within = [index for index, step in enumerate(file.steps) if step.turn in span]
+    return _between(file, keeps, range(within[0], within[-1] + 1))
+
+
+def _between(file: FileHistory, keeps: Callable[[FileStep], bool], within: range) -> FileHistory:
+    """The steps at these indexes. Each run of those that are not kept becomes one doubt."""
     replay = Replay(file)
     for step in file.steps[: within[0]]:
         replay.apply(step)
     start = FileHistory(path=replay.path, existed=replay.exists, text=replay.text(), steps=())
     steps = []
-    for index in range(within[0], within[-1] + 1):
+    for index in within:
         step = file.steps[index]
         replay.apply(step)
         if keeps(step):

@@ -12,10 +12,11 @@ from toolrows.model.session import Row
 
 
 class Origin(Struct, frozen=True):
-    """A call that changed a file, and what the user had asked for."""
+    """A call that changed a file, and why."""
 
     row: Row
     prompt: Message | None
+    reason: str | None = None  # what the agent said just before the call
 
 
 class NetHunk(Struct, frozen=True):

@@ -1,5 +1,7 @@
 """Narrows a session to the calls that someone asked for."""
 
+import re
+import sys
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import partial
@@ -17,6 +19,7 @@ from toolrows.text import paths
 from toolrows.tools import listings
 
 LAST_TURN = range(-1, 0)
+_CALL_SPAN = re.compile(r"#?(\d{1,9})-#?(\d{1,9})?")
 
 
 class Filter(Struct, frozen=True, kw_only=True):
@@ -28,6 +31,7 @@ class Filter(Struct, frozen=True, kw_only=True):
     files: tuple[str, ...] = ()
     texts: tuple[str, ...] = ()
     turns: tuple[range, ...] = ()
+    calls: range | None = None  # by their numbers
     keeps_title: bool = False  # the user gave it, so it gives nothing away
     keeps_lines: bool = False  # the net change may have lines that only the calls left out have shown
 
@@ -37,6 +41,10 @@ class Filter(Struct, frozen=True, kw_only=True):
 
     @property
     def picks_calls(self) -> bool:
+        return self.calls is not None or self._picks_by_content
+
+    @property
+    def _picks_by_content(self) -> bool:
         return bool(self.failed or self.tools or self.kinds or self.files or self.texts)
 
     def takes_turn(self, number: int, *, last: int) -> bool:
@@ -47,6 +55,7 @@ class Filter(Struct, frozen=True, kw_only=True):
     def takes(self, row: Row, workspace: str | None) -> bool:
         return (
             (row.failed or not self.failed)
+            and (self.calls is None or row.number in self.calls)
             and (not self.kinds or row.kind in self.kinds)
             and (not self.tools or self._names_tool(row))
             and (not self.texts or any(texts.find(row, text) for text in self.texts))
@@ -67,13 +76,18 @@ class Filter(Struct, frozen=True, kw_only=True):
         )
 
     def items(self, items: Iterable[Item], workspace: str | None) -> tuple[Item, ...]:
-        """The chosen calls, inside the calls that enclose them."""
+        """The chosen calls, inside the calls that enclose them. A span also keeps what was said before each call."""
         if not self.picks_calls:
             return tuple(items)
         kept: list[Item] = []
-        for row in items:
-            if isinstance(row, Row) and ((inner := self.items(row.items, workspace)) or self.takes(row, workspace)):
-                kept.append(replace(row, items=inner))
+        said: list[Item] = []
+        for item in items:
+            if isinstance(item, Row):
+                if (inner := self.items(item.items, workspace)) or self.takes(item, workspace):
+                    kept += [*said, replace(item, items=inner)]
+                said = []
+            elif not self._picks_by_content and item.kind != "prompt":
+                said.append(item)
         return tuple(kept)
 
     def session(self, session: Session) -> Session:
@@ -81,6 +95,8 @@ class Filter(Struct, frozen=True, kw_only=True):
         if not self.narrows:
             return session
         turns = [turn for turn in session.turns if self.takes_turn(turn.number, last=session.turns[-1].number)]
+        if self.calls is not None:
+            turns = [turn for turn in turns if any(row.number in self.calls for row in turn.rows)]
         numbers = {turn.number for turn in turns}
         left_out = session.left_out
         if self.picks_calls:
@@ -103,8 +119,11 @@ class Filter(Struct, frozen=True, kw_only=True):
 
     def _history(self, session: Session, turn_numbers: set[int]) -> History:
         history = narrowing.over_turns(session.history.get(), turn_numbers)
-        if self.picks_calls:
-            history = narrowing.of_calls(history, {row.key for row in session.rows})
+        keys = {row.key for row in session.rows}
+        if self.calls is not None:
+            history = narrowing.over_calls(history, keys)
+        if self._picks_by_content:
+            history = narrowing.of_calls(history, keys)
         if self.keeps_lines or not session.filtered:
             return history
         return narrowing.to_lines(history, (line for row in session.rows for line in _file_lines(row)))
@@ -141,6 +160,14 @@ def _file_lines(row: Row) -> Iterator[str]:
 def _touched(row: Row, workspace: str | None) -> list[str]:
     named = (row.path, *(path for file in row.files for path in (file.path, file.source)))
     return [*filter(None, named), *excerpts.printed_files(row, workspace)]
+
+
+def call_span(text: str) -> range | None:
+    """The numbers that `12-40` or `12-` stand for. None for anything else."""
+    found = _CALL_SPAN.fullmatch(text)
+    if not found:
+        return None
+    return range(int(found[1]), int(found[2]) + 1 if found[2] else sys.maxsize)
 
 
 def named_call(rows: Iterable[Row], name: str) -> Row | None:

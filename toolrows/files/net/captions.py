@@ -13,7 +13,7 @@ NO_CALL = "No known call"
 _LACKS_LINES = "*"
 _UNCONFIRMED = "~"
 _NAMED_REASONS = 3
-_PROMPT_CHARS = 200
+_REASON_CHARS = 200
 _REMARKS = {"added": "new file", "deleted": "deleted", "written": "written whole, removals unknown"}
 
 
@@ -104,12 +104,20 @@ def later_version(hunk: NetHunk) -> str:
     return f"From here on, a later version of the file ({hunk.note})."
 
 
-def by_prompt(origins: list[Origin]) -> list[list[Origin]]:
-    return [list(group) for _, group in groupby(origins, key=lambda origin: origin.row.turn)]
+def by_reason(origins: list[Origin]) -> list[list[Origin]]:
+    return [list(group) for _, group in groupby(origins, key=lambda origin: (origin.row.turn, origin.reason))]
+
+
+def reason(origin: Origin) -> str:
+    """The agent's own words, or else the user's. Of a long reply, the last paragraph is about what follows."""
+    if origin.reason is None:
+        return asked(origin)
+    last_paragraph = origin.reason.rstrip().rpartition("\n\n")[2].replace("**", "").replace("`", "")
+    return f"Turn {origin.row.turn} · “{words.one_line(last_paragraph, _REASON_CHARS)}”"
 
 
 def asked(origin: Origin) -> str:
     turn = f"Turn {origin.row.turn}"
     if origin.prompt:
-        return f"{turn}: {words.one_line(origin.prompt.text, _PROMPT_CHARS)}"
+        return f"{turn}: {words.one_line(origin.prompt.text, _REASON_CHARS)}"
     return turn

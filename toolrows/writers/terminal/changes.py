@@ -14,7 +14,7 @@ from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.segments import Line, cells, clip, clip_start, pad, paragraph, piece, width_of, wrap
 
 _NAMED_CALLS = 8
-_NAMED_PROMPTS = 3
+_NAMED_REASONS = 3
 _BAR_CELLS = 30
 
 
@@ -87,14 +87,14 @@ def _digits(change: NetFile) -> int:
 
 
 def _origins(origins: list[Origin]) -> Iterator[Line]:
-    """A line for each prompt, with the numbers of its calls as `show --call` takes them."""
-    groups = captions.by_prompt(origins)
-    if len(groups) > _NAMED_PROMPTS:
-        earlier = [origin for group in groups[: 1 - _NAMED_PROMPTS] for origin in group]
-        yield [_numbers(earlier), Segment(" · earlier turns", theme.DIM)]
-        groups = groups[1 - _NAMED_PROMPTS :]
+    """A line for each reason, with the numbers of its calls as `show --call` takes them."""
+    groups = captions.by_reason(origins)
+    if len(groups) > _NAMED_REASONS:
+        earlier = [origin for group in groups[: 1 - _NAMED_REASONS] for origin in group]
+        yield [_numbers(earlier), Segment(" · earlier calls", theme.DIM)]
+        groups = groups[1 - _NAMED_REASONS :]
     for group in groups:
-        yield [_numbers(group), piece(f" · {captions.asked(group[0])}", theme.DIM)]
+        yield [_numbers(group), piece(f" · {captions.reason(group[0])}", theme.DIM)]
 
 
 def _numbers(origins: list[Origin]) -> Segment:

@@ -11,6 +11,7 @@ from rich.style import Style
 
 from toolrows.model.blocks import Prose
 from toolrows.model.calls import Message
+from toolrows.model.net import Origin
 from toolrows.model.session import Item, Row, Session, Turn
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import paths, words
@@ -28,6 +29,7 @@ from toolrows.writers.terminal.segments import (
     width_of,
 )
 
+_ASKED_CHARS = 400
 ROW_CELLS = 140  # on a wider screen, a duration would be too far from its title
 _ROLES = {"verb": theme.BOLD, "dim": theme.DIM}
 _STATES = {"running": theme.ACCENT, "failed": theme.BAD}
@@ -116,10 +118,15 @@ class Writer(Struct):
         if row.items and nested:
             yield from self._inner(row, width)
 
-    def call(self, row: Row, width: int) -> Iterator[Line]:
-        """One call with all of its card, and the rows of the calls inside it."""
+    def call(self, origin: Origin, width: int) -> Iterator[Line]:
+        """One call: why it was made, all of its card, and the rows of the calls inside it."""
+        row = origin.row
         names = words.one_line(f"{row.tool} · {row.id}", width)
         yield clip([*turn_line(row.turn), piece(f" · {names}", theme.DIM)], width)
+        if origin.prompt:
+            yield from _labelled("Asked", words.one_line(origin.prompt.text, _ASKED_CHARS), width)
+        if origin.reason:
+            yield from _labelled("Said", origin.reason, width)
         yield self.line(row, min(width, ROW_CELLS))
         yield from replace(self, painter=replace(self.painter, full=True)).card(row, width)
         yield from self._inner(row, width)
@@ -214,6 +221,11 @@ def fold_line(fold: folding.Fold, width: int, *, hinted: bool, marker: str = "�
     hint = f": {fold.hint}" if hinted and fold.hint else ""
     tally = cards.counts(fold.counts)
     return [*clip([piece(f"{marker} {fold.label}{hint}", theme.DIM)], width - width_of(tally)), *tally]
+
+
+def _labelled(label: str, text: str, width: int) -> Iterator[Line]:
+    lead = [Segment(label.ljust(7), theme.DIM)]
+    return hang(lead, paragraph(text, min(width, ROW_CELLS) - width_of(lead)))
 
 
 def turn_line(number: int) -> Line:
