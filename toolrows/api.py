@@ -16,7 +16,7 @@ from toolrows.errors import Error
 from toolrows.facts.interpret import interpret
 from toolrows.model.calls import Call, Outcome
 from toolrows.model.session import Row, Session
-from toolrows.redaction import boundary
+from toolrows.redaction import Redact, boundary, chosen
 from toolrows.rows.build import build
 
 if TYPE_CHECKING:
@@ -65,24 +65,31 @@ def row(
     return redaction.at_once(partial(boundary.row, build(interpret(call, folder))))[0]
 
 
-def load(path: str | os.PathLike[str] | Iterable[Any], session: str | None = None, *, redact: bool = True) -> Session:
+def load(
+    path: str | os.PathLike[str] | Iterable[Any],
+    session: str | None = None,
+    *,
+    redact: bool = True,
+    hide: Iterable[str] = (),
+) -> Session:
     """A stored transcript in any supported form, recognised by its content, or a list of what `Stream.feed` takes.
 
     `session` is an id, or the start of one, in a store of many; without it the newest is read. Secrets are masked
-    unless `redact` is false. Raises `Error` for input that cannot be used.
+    unless `redact` is false, and so are the texts in `hide`. Raises `Error` for input that cannot be used.
     """
+    masking = chosen.with_texts(redact, hide)
     if isinstance(path, str | os.PathLike):
         from toolrows.opening import open_source
 
-        return read_all(open_source(Path(path), session), redact)
+        return read_all(open_source(Path(path), session), masking)
     from toolrows.objects import source_of
 
     if session is not None:
         raise Error("a list is one session, so none can be chosen from it")
-    return read_all(source_of(list(path) if isinstance(path, tuple | Iterator) else path), redact)
+    return read_all(source_of(list(path) if isinstance(path, tuple | Iterator) else path), masking)
 
 
-def read_all(source: "Source", redact: bool) -> Session:
+def read_all(source: "Source", redact: Redact) -> Session:
     assembly = Assembly(source.transcript, redact)
     source.pump()
     source.close()

@@ -3,6 +3,7 @@
 import { $, $$, targetOf } from "./dom.js";
 
 const COPIED_MS = 1500;
+const WARNED_MS = 4000;
 /** @type {Record<string, string>} */
 const DIFF_SIGNS = { INS: "+", DEL: "-", DIV: " ", SMALL: "\\" };
 
@@ -146,15 +147,17 @@ async function copy(button) {
   const shownView = () => $$(".tr-view", button.closest(".tr-card")).find((view) => view.offsetParent);
   const part = button.matches(".tr-copy-output") ? button.nextElementSibling : shownView();
   button.dataset.label ??= button.textContent;
+  let isMasked = false;
   try {
     await toClipboard(part);
-    button.textContent = "Copied";
+    isMasked = Boolean($(":scope > .tr-diff[data-masked]", part));
+    button.textContent = isMasked ? "Copied, but masked: it will not apply" : "Copied";
   } catch {
     // There is no clipboard here, as on a page served over plain HTTP, so leave it ready for the keyboard.
     getSelection().selectAllChildren(part);
     button.textContent = "Selected";
   }
-  setTimeout(() => { button.textContent = button.dataset.label; }, COPIED_MS);
+  setTimeout(() => { button.textContent = button.dataset.label; }, isMasked ? WARNED_MS : COPIED_MS);
 }
 
 document.addEventListener("click", (event) => {

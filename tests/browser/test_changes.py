@@ -38,7 +38,9 @@ def test_a_file_in_the_sidebar_opens_its_net_diff(open_page, exported, width, sc
 
 
 def test_hunks_and_rows_lead_to_each_other(open_page, exported):
-    page = open_page(exported(*reworked().records))
+    agent = reworked()
+    agent.run("cat src/a.py", agent.files["src/a.py"])  # or the page would not carry the lines between the edits
+    page = open_page(exported(*agent.records))
     page.get_by_role("link", name="Changes", exact=True).click()
     second = file(page, "src/a.py").locator(".tr-hunk").last
     expect(second.get_by_role("link")).to_have_text(["#4", "Turn 2: Now the rest."])

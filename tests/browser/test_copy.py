@@ -83,3 +83,10 @@ def test_an_image_is_copied_as_a_picture(shown):
     )
     copied(page, page.locator(".tr-copy"))
     assert page.evaluate("async () => (await navigator.clipboard.read())[0].types") == ["image/png"]
+
+
+def test_a_masked_patch_says_that_it_will_not_apply(shown):
+    edit = {"file_path": "a.env", "old_string": "A=1", "new_string": "DB_PASSWORD=hunter22"}
+    button = shown(toolrows.row("Edit", edit, "Updated")).locator(".tr-copy")
+    button.click()
+    expect(button).to_have_text("Copied, but masked: it will not apply")

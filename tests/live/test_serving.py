@@ -136,3 +136,12 @@ def test_a_source_that_cannot_be_served(tmp_path):
 def test_the_help_offers_only_what_can_be_served():
     assert "stdin" not in run("serve", "--help").stdout
     assert "toolrows show" in run("serve", "-", status=2).stderr
+
+
+def test_a_served_page_names_nobody_even_before_git_gave_the_address(served):
+    client, path, _ = served
+    append(path, prompt("Mail ann@corp.test the log in /home/ann/.cache"))
+    assert "Mail ann@corp.test the log in ~/.cache" in client.get("/sessions/s1").text
+    with events(client) as coming:
+        append(path, prompt("Who?"), call("2", "Bash", {"command": "git log"}, "Author: Ann <ann@corp.test>"))
+        assert any("Mail [redacted] the log in ~/.cache" in event["data"] for event in coming)

@@ -50,5 +50,5 @@ def test_the_patch_is_the_same(folder):
 def test_the_cards_are_the_same(folder):
     """The summary above the turns is free to be worded anew. Its record is compared instead."""
     old = printed_by_the_release(folder / "cards.txt")
-    new = run("export", folder / "export.json", "--format", "md", "-o", "-").stdout
+    new = run("export", folder / "export.json", "--format", "md", "-o", "-", "--no-redact").stdout
     assert new[new.index("\n## Turn") :] == old[old.index("\n## Turn") :]

@@ -19,7 +19,7 @@ from toolrows.model.session import Item, Row, Session, Turn, items_in
 from toolrows.model.usage import by_model
 from toolrows.reading import markup
 from toolrows.reading.transcript import Draft, Transcript
-from toolrows.redaction import Known, Masker, boundary
+from toolrows.redaction import Known, Masker, Redact, boundary, chosen
 from toolrows.redaction.walk import masked
 from toolrows.rows import folding, places, titles
 from toolrows.rows.build import build
@@ -34,11 +34,11 @@ class _BuiltTurn(Struct):
 
 
 class Assembly:
-    def __init__(self, transcript: Transcript, redact: bool = True) -> None:
+    def __init__(self, transcript: Transcript, redact: Redact = True) -> None:
         self.transcript = transcript
         self._items: dict[str, list[Item]] = {}  # a reply with call markup in it becomes several
         self._turns: dict[int, _BuiltTurn] = {}
-        self._secrets = Known() if redact else None
+        self._secrets = Known(chosen.of(redact)) if redact else None
         self._numbers: dict[str, int] = {}  # in the order of building, which `session` corrects where it differs
         self._workspace: str | None = None
         self._worktrees: list[str] = []
@@ -97,7 +97,7 @@ class Assembly:
     def _take_saved(self, saved: Session) -> list[Item]:
         if self._saved:
             return []
-        self._saved = boundary.saved_session(saved) if self._secrets else saved
+        self._saved = boundary.saved_session(saved, self._secrets) if self._secrets else saved
         return list(items_in(self._saved.turns))
 
     def _stale(self) -> dict[str, Call | Message]:

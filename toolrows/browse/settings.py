@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from toolrows.model.session import Session
+from toolrows.redaction import Redact
 from toolrows.writers.terminal.cards import Painter
 
 if TYPE_CHECKING:
@@ -22,5 +23,5 @@ class Scope(Struct, frozen=True):
 
 class Settings(Struct, frozen=True, kw_only=True):
     painter: Painter
-    redact: bool
+    redact: Redact
     export: Callable[[Session, Path], None]

@@ -11,6 +11,7 @@ from toolrows.browse.document import Outline
 from toolrows.live.watch import POLL_SECONDS, Watch
 from toolrows.model.session import Row, Session
 from toolrows.reading.sources import Source
+from toolrows.redaction import Redact
 from toolrows.rows.folding import Node
 
 Opener = Callable[[], Source]
@@ -29,7 +30,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     trouble: str  # why the source cannot be read for now
 
 
-def snapshots(open_source: Opener, redact: bool) -> Iterator[Snapshot | None]:
+def snapshots(open_source: Opener, redact: Redact) -> Iterator[Snapshot | None]:
     """Yields a snapshot now and then while loading, and one for each later change.
 
     In between it yields None, which gives the caller a chance to stop.

@@ -87,4 +87,4 @@ def _export(session: Session, target: Path) -> None:
 
     if (kind := export.format_of(target)) is None:
         raise Error("end the name in .html, .md or .json")
-    output.save(target, documents.render(session, kind, None))
+    output.save(target, documents.render(documents.prepared(session, kind), kind, None))

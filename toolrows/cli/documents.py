@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from toolrows.errors import Error
 from toolrows.model.session import Session
+from toolrows.redaction.sharing import shared
 
 if TYPE_CHECKING:
     from toolrows.verdict.record import Summary
@@ -20,9 +21,15 @@ def refuse_inputs(target: Path, inputs: Iterable[Path | int]) -> None:
             raise Error(f"{target} is an input, and is not written over")
 
 
+def prepared(session: Session, kind: str) -> Session:
+    """A page and Markdown are made to be shared. JSON is an archive, and keeps real paths."""
+    return session if kind == "json" else shared(session)
+
+
 def render(
     session: Session, kind: str, editor: str | None, *, home: str | None = None, summary: "Summary | None" = None
 ) -> Iterable[bytes]:
+    """`session` has been `prepared`."""
     if kind == "json":
         from toolrows.writers.records import document
 

@@ -38,7 +38,7 @@ def _export_one(options: Namespace, target: Path, kind: str | None) -> None:
     source = sources.source_of(options)
     if kind != "html":
         session = sources.chosen(options).session(api.read_all(source, options.redact))
-        _write(options, target, source, documents.render(session, kind, options.editor))
+        _write(options, target, source, documents.render(documents.prepared(session, kind), kind, options.editor))
     else:
         session = _export_page(options, target, source)
     output.remarks(session)
@@ -49,7 +49,7 @@ def _export_page(options: Namespace, target: Path, source: Source) -> Session:
 
     wanted = sources.chosen(options)
     with Workers(source.size) as workers:
-        session = wanted.session(api.read_all(source, options.redact))
+        session = documents.prepared(wanted.session(api.read_all(source, options.redact)), "html")
         link = page.editor_link(options.editor, session) if options.editor else None
         _write(options, target, source, page.pieces(session, link, workers=workers))
     return session

@@ -137,7 +137,7 @@ def _matching(
         if not possible:
             continue
         try:
-            session = api.load(found.path, found.session, redact=options.redact)
+            session = api.read_all(sources.opened(options, found.path, found.session), options.redact)
         except Error as error:
             output.tell(str(error))
             continue

@@ -84,8 +84,21 @@ def _finding(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="one JSON record per line")
 
 
+class _Hide(argparse.Action):
+    """The texts take the place of `True` in `redact`, and so reach wherever a session is read."""
+
+    def __call__(self, parser: Any, options: argparse.Namespace, text: Any, option: str | None = None) -> None:
+        if not text.strip():
+            raise argparse.ArgumentError(self, "expected some text")
+        earlier = options.redact if isinstance(options.redact, tuple) else ()
+        options.redact = (*earlier, text)
+
+
 def _masking(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--no-redact", dest="redact", action="store_false", help="do not mask secrets")
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--no-redact", dest="redact", action="store_false", help="mask nothing")
+    about = "mask this text too, such as a name or a host; may be repeated"
+    group.add_argument("--hide", dest="redact", action=_Hide, metavar="TEXT", help=about)
 
 
 def _drawing(parser: argparse.ArgumentParser) -> None:

@@ -9,6 +9,7 @@ from toolrows import api
 from toolrows.cli import batch, documents, output, sources
 from toolrows.errors import Error
 from toolrows.finding.catalogue import Found
+from toolrows.redaction import sharing
 from toolrows.rows import captions
 from toolrows.text import words
 from toolrows.verdict.summary import summarise
@@ -29,7 +30,8 @@ def export_site(options: Namespace, folder: Path, kind: str) -> Path:
             output.tell(remark)
     if not entries:
         raise Error(f"{options.source} holds no session that could be exported")
-    output.save(folder / _INDEX, [site.index(Path(options.source).resolve().name, entries).encode()])
+    title = sharing.label(Path(options.source).resolve().name, options.redact, *(found.workspace for found in sessions))
+    output.save(folder / _INDEX, [site.index(title, entries).encode()])
     output.tell(f"wrote {words.count(len(entries), 'session')} and {folder / _INDEX}")
     return folder / _INDEX
 
@@ -48,13 +50,16 @@ def _targets(sessions: list[Found], folder: Path, kind: str) -> list[Path]:
 
 def _export(options: Namespace, kind: str, found: Found, target: Path) -> tuple[site.Entry, list[str]]:
     source = sources.opened(options, found.path, found.session)
-    session = sources.chosen(options).session(api.read_all(source, options.redact))
+    plain = sources.chosen(options).session(api.read_all(source, options.redact))
+    session = sharing.shared(plain)
     documents.refuse_inputs(target, source.transcript.inputs)
     summary = summarise(session)
-    output.save(target, documents.render(session, kind, options.editor, home=_INDEX, summary=summary))
+    written = plain if kind == "json" else session
+    output.save(target, documents.render(written, kind, options.editor, home=_INDEX, summary=summary))
+    folder = sharing.label(batch.folder_of(found, options), options.redact, session.home)
     entry = site.Entry(
         href=target.name,
-        summary=summary_line(summary, found.id, batch.folder_of(found, options)),
+        summary=summary_line(summary, found.id, folder),
         about=[session.harness_label, captions.project(session.workspace)],
         started=session.started or found.modified * 1000,
     )

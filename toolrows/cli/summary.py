@@ -11,6 +11,8 @@ from toolrows import api
 from toolrows.cli import output, sources
 from toolrows.errors import Error
 from toolrows.model.calls import Json
+from toolrows.model.session import Session
+from toolrows.redaction import sharing
 from toolrows.verdict.record import Summary
 from toolrows.verdict.summary import summarise
 
@@ -19,19 +21,24 @@ if TYPE_CHECKING:
     from toolrows.verdict.summary_line import SummaryLine
 
 _CHECK_FAILED = 3
+_MARKDOWN = ("md", "markdown")
 _HINT = "--full shows all of this; toolrows show --call N opens a call"
 
 
 def summary(options: Namespace) -> int:
     if sources.is_many(options):
         return _of_many(options)
-    found = summarise(sources.load(options))
+    found = summarise(_prepared(sources.load(options), options))
     with suppress(BrokenPipeError):  # `--check` holds for a reader that leaves early too
         _write(found, options)
     output.remarks(found.session)
     if options.check and found.fails_gate:
         return _CHECK_FAILED
     return 0
+
+
+def _prepared(session: Session, options: Namespace) -> Session:
+    return sharing.shared(session) if options.format in _MARKDOWN else session
 
 
 def _write(found: Summary, options: Namespace) -> None:
@@ -80,9 +87,11 @@ def _read(options: Namespace, found: "Found") -> "tuple[SummaryLine, Json]":
     from toolrows.cli import batch
     from toolrows.verdict.summary_line import summary_line
 
-    summed = summarise(api.read_all(sources.opened(options, found.path, found.session), options.redact))
+    session = _prepared(api.read_all(sources.opened(options, found.path, found.session), options.redact), options)
+    summed = summarise(session)
+    folder = sharing.label(batch.folder_of(found, options), options.redact, session.home)
     record = summed.to_dict() if options.format == "json" else {}
-    return summary_line(summed, found.id, batch.folder_of(found, options)), record
+    return summary_line(summed, found.id, folder), record
 
 
 def _write_many(sessions: "list[SummaryLine]", records: list[Json], options: Namespace) -> None:

@@ -20,6 +20,7 @@ from toolrows.reading.feed import Feed
 from toolrows.reading.sources import errors_named
 from toolrows.reading.stores import Store, StoredSession
 from toolrows.reading.transcript import Transcript
+from toolrows.redaction import Redact, chosen
 from toolrows.rows import titles
 
 _RUN_ENDINGS = (".jsonl", ".ndjson", ".sse")  # such a file is taken for a run's output, even if it holds no session
@@ -61,7 +62,7 @@ def usual_places() -> list[Path]:
 
 class Catalogue:
     def __init__(
-        self, roots: Iterable[Path], project: Project | None = None, redact: bool = True, report: Report | None = None
+        self, roots: Iterable[Path], project: Project | None = None, redact: Redact = True, report: Report | None = None
     ) -> None:
         self.roots = list(roots)
         self.project = project
@@ -150,12 +151,12 @@ class Catalogue:
             return ""
         if not self.redact:
             return titles.of_session(headline)
-        masked = redaction.mask(headline)[0]
+        masked = redaction.mask(headline, chosen.of(self.redact))[0]
         title = titles.of_session(masked)
         shown_words = masked.split()[: len(title.split())]  # whole, though the title may cut the last
         if any(map(redaction.may_be_copy, shown_words)):  # only the whole session can say
             with suppress(Error):
-                return api.load(path, session).title
+                return api.read_all(open_source(path, session), self.redact).title
         return title
 
     def _wanted(self, workspace: str | None) -> bool:

@@ -10,6 +10,8 @@ from toolrows.errors import Error
 from toolrows.finding import search
 from toolrows.finding.catalogue import Found
 from toolrows.harnesses import registry
+from toolrows.opening import open_source
+from toolrows.redaction import Redact, sharing
 from toolrows.writers.html import index
 
 _HITS_SHOWN = 5
@@ -18,7 +20,7 @@ _HITS_SHOWN = 5
 class Listing:
     """Gives each session a name for its address. A name is only ever looked up, and never becomes part of a path."""
 
-    def __init__(self, sessions: Callable[[], Iterable[Found]], *, token: str, redact: bool) -> None:
+    def __init__(self, sessions: Callable[[], Iterable[Found]], *, token: str, redact: Redact) -> None:
         self._sessions = sessions
         self._token = token
         self._redact = redact
@@ -55,7 +57,8 @@ class Listing:
             hits: list[search.Hit] = []
             if may_match:
                 with suppress(Error):
-                    hits = list(search.hits(api.load(found.path, found.session, redact=self._redact), query))
+                    session = api.read_all(open_source(found.path, found.session), self._redact)
+                    hits = list(search.hits(sharing.shared(session), query))
             if hits or query.casefold() in found.title.casefold():
                 yield self._entry(found, hits, query)
 
@@ -64,10 +67,12 @@ class Listing:
             parameters = {"token": self._token, "q": query}
         else:
             parameters = {"token": self._token}
+        title = sharing.label(found.title, self._redact, found.workspace)
+        workspace = sharing.label(found.workspace or "", self._redact, found.workspace)
         return index.Entry(
             href=f"{address_of(self._name_of(found))}?{urlencode(parameters)}",
-            title=found.title,
-            facts=index.facts(found.modified, registry.label(found.harness), found.workspace, len(hits)),
+            title=title,
+            facts=index.facts(found.modified, registry.label(found.harness), workspace, len(hits)),
             hits=hits[:_HITS_SHOWN],
             more_hits=len(hits[_HITS_SHOWN:]),
         )

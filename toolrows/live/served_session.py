@@ -15,6 +15,7 @@ from toolrows.live.watch import POLL_SECONDS, Watch
 from toolrows.model.session import Turn
 from toolrows.reading.pace import Pace
 from toolrows.reading.sources import Source
+from toolrows.redaction import Redact
 from toolrows.rows import captions
 from toolrows.writers.html import batches, changes, page
 from toolrows.writers.html.options import Options
@@ -38,7 +39,7 @@ class Surroundings(Struct, frozen=True):
 
 
 class ServedSession:
-    def __init__(self, open_source: Callable[[], Source], *, redact: bool) -> None:
+    def __init__(self, open_source: Callable[[], Source], *, redact: Redact) -> None:
         self.version = Version.empty()
         self.surroundings = Surroundings()
         self.status = Status(state="loading", text="Loading…")
@@ -137,7 +138,7 @@ class ServedSession:
                 self._wake()
 
     def _read(self) -> tuple[Version, Status]:
-        watch = self._watch = self._watch or Watch(self._open_source, self._redact)
+        watch = self._watch = self._watch or Watch(self._open_source, self._redact, shared=True)
         ends = time.monotonic() + _READING_SECONDS
         watch.poll(in_slices=True)
         while watch.behind and time.monotonic() < ends:

@@ -25,6 +25,7 @@ from toolrows.live.guard import Guard
 from toolrows.live.listing import Listing, address_of
 from toolrows.live.served_session import ServedSession
 from toolrows.opening import open_source
+from toolrows.redaction import Redact
 
 _UNBUFFERED = {"X-Accel-Buffering": "no"}
 _LINGER_SECONDS = 60.0  # so that a reload, or a look at another tab, does not read the session again
@@ -32,7 +33,7 @@ _THREAD_SWITCH_SECONDS = 0.0005  # a new row must not queue behind a summary tha
 
 
 class Site:
-    def __init__(self, sessions: Callable[[], Iterable[Found]], *, redact: bool, single: bool) -> None:
+    def __init__(self, sessions: Callable[[], Iterable[Found]], *, redact: Redact, single: bool) -> None:
         self.token = secrets.token_urlsafe(24)
         self._listing = Listing(sessions, token=self.token, redact=redact)
         self._redact = redact

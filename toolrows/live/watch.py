@@ -18,6 +18,8 @@ from toolrows.reading.files import Replaced
 from toolrows.reading.pace import Pace
 from toolrows.reading.sources import Source
 from toolrows.reading.transcript import Transcript
+from toolrows.redaction import Redact
+from toolrows.redaction.sharing import Sharing
 from toolrows.verdict.reviewer import REVIEWER
 
 POLL_SECONDS = 0.02
@@ -27,10 +29,12 @@ _LATEST_ENTRIES = 50  # that are looked at for the time of the last record
 
 
 class Watch:
-    def __init__(self, open_source: Callable[[], Source], redact: bool) -> None:
+    def __init__(self, open_source: Callable[[], Source], redact: Redact, *, shared: bool = False) -> None:
+        """A `shared` session is as a page shows it."""
         self.behind = False  # more input is waiting to be read
         self.trouble = ""  # why the source cannot be read for now; the session is as it last was
         self._redact = redact
+        self._sharing = Sharing() if shared else None
         self._session: Session | None = None
         self._given = Session(turns=(), reviewer=REVIEWER)  # the session of the last update
         self._was_read_again = False  # since the last update
@@ -45,6 +49,8 @@ class Watch:
     def session(self) -> Session:
         if self._session is None:
             self._session = self._assembly.session()
+            if self._sharing:
+                self._session = self._sharing.session(self._session)
         return self._session
 
     @property

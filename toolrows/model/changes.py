@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 ChangeKind = Literal["added", "modified", "deleted", "renamed", "written"]
 # How a harness's hunks show a line's indentation: as it is, with two spaces for a tab, or less what all lines share.
@@ -22,6 +22,7 @@ class Hunk(Struct, frozen=True):
     text: str
     old_start: int | None = None
     new_start: int | None = None
+    masked: bool | UnsetType = UNSET  # set, and saved, only if its text is no longer what the file holds
 
 
 class FileDiff(Struct, frozen=True):

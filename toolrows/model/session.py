@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -20,6 +20,7 @@ from toolrows.model.verbatim import VERBATIM, Key
 if TYPE_CHECKING:
     from toolrows.model.net import NetChange
 
+T = TypeVar("T")
 TurnState = Literal["live", "done", "cancelled", "failed", "cut"]
 CallKind = Literal["shell", "read", "edit", "search", "agent", "mcp", "other"]
 
@@ -232,6 +233,13 @@ class Reviewer(Struct, frozen=True):
     summary: "Callable[[Session], Json]"
 
 
+class Concealer(Protocol):
+    """What a session was masked with."""
+
+    def masked(self, value: T) -> T:
+        """Any text or value of the model, such as a `History`, masked as if it had been a part of the session."""
+
+
 class Session(Struct, Displayable, frozen=True, dict=True):
     """A whole transcript. `warnings` say what was skipped or absent, and `masked` counts hidden secrets."""
 
@@ -247,6 +255,8 @@ class Session(Struct, Displayable, frozen=True, dict=True):
     cost_usd: float | None = None  # as the harness recorded it
     path: str | None = None  # the file or store that it was loaded from
     left_out: Literal["turns", "calls"] | None = None  # by a filter: whole turns, or calls of the turns that remain
+    concealer: Annotated[Concealer | None, VERBATIM] = None  # None if it was read without masking
+    home: Annotated[str | None, VERBATIM] = None  # the folder that `~` has taken the place of, for sharing
     # These two are masked when they are worked out.
     history: Annotated[Deferred[History], VERBATIM] = _NO_HISTORY
     findings: Annotated[Deferred[tuple[Findings, ...]], VERBATIM] = _NO_FINDINGS

@@ -1,5 +1,8 @@
 """What has to be known of a row, a message or a session before the walk can mask it."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
 from msgspec.structs import replace
 
 from toolrows.data.values import compact
@@ -13,6 +16,8 @@ from toolrows.redaction import printed
 from toolrows.redaction.known import Known, Secrets
 from toolrows.redaction.masker import Masker
 from toolrows.redaction.walk import masked
+
+T = TypeVar("T")
 
 
 def row(plain: Row, masker: Masker) -> Row:
@@ -58,15 +63,34 @@ def around_turns(plain: Session, secrets: Secrets) -> Session:
     return replace(
         masked(replace(plain, turns=()), secrets.masker()),
         turns=plain.turns,
-        history=Deferred(lambda: _history(plain.history.get(), secrets)),
+        concealer=_Concealer(secrets),
+        history=Deferred(lambda: history(plain.history.get(), secrets.masker)),
         findings=Deferred(lambda: tuple(_findings(found, secrets) for found in plain.findings.get())),
     )
 
 
-def _history(plain: History, secrets: Secrets) -> History:
+class _Concealer:
+    """It holds the secrets themselves, so it is pickled without them, and takes no part in comparing sessions."""
+
+    def __init__(self, secrets: Secrets | None = None) -> None:
+        self._secrets = secrets or Known().secrets()
+
+    def masked(self, value: T) -> T:
+        if isinstance(value, History):
+            return cast(T, history(value, self._secrets.masker))
+        return masked(value, self._secrets.masker())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Concealer)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Concealer, ()
+
+
+def history(plain: History, masker: Callable[[], Masker]) -> History:
     from toolrows.redaction import file_lines
 
-    return masked(file_lines.masked(plain, lambda text: secrets.masker().text(text)), secrets.masker())
+    return masked(file_lines.masked(plain, lambda text: masker().text(text)), masker())
 
 
 def _findings(plain: Findings, secrets: Secrets) -> Findings:
@@ -74,9 +98,8 @@ def _findings(plain: Findings, secrets: Secrets) -> Findings:
     return masked(plain, secrets.masker(recalling=quoted))
 
 
-def saved_session(plain: Session) -> Session:
+def saved_session(plain: Session, known: Known) -> Session:
     """It may have been saved unmasked, or by a release that knew fewer secrets."""
-    known = Known()
 
     def item(one: Item) -> Item:
         masker = known.masker()

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from toolrows.redaction import copies
+from toolrows.redaction.chosen import Chosen
 from toolrows.redaction.copies import Copies
 from toolrows.redaction.masker import Masker
 from toolrows.redaction.mentions import Mentions
@@ -13,9 +14,10 @@ from toolrows.redaction.mentions import Mentions
 class Secrets:
     """What was known at one moment. It never changes, so a frozen session is masked alike whenever it is asked."""
 
-    def __init__(self, values: list[str], hidden: dict[str, set[str]]) -> None:
+    def __init__(self, values: list[str], hidden: dict[str, set[str]], chosen: Chosen | None) -> None:
         self._values = values
         self._hidden = hidden
+        self._chosen = chosen
 
     @cached_property
     def _copies(self) -> Copies:
@@ -23,7 +25,7 @@ class Secrets:
 
     def masker(self, recalling: Iterable[str] = ()) -> Masker:
         """`recalling` are the keys of the parts that the texts to be masked may quote."""
-        masker = Masker(self._copies)
+        masker = Masker(self._copies, self._chosen)
         for key in recalling:
             masker.recall(self._hidden.get(key, ()))
         return masker
@@ -32,7 +34,8 @@ class Secrets:
 class Known:
     """Mask each part with a `masker`, `note` it, and then mask again the parts that `settle` names."""
 
-    def __init__(self) -> None:
+    def __init__(self, chosen: Chosen | None = None) -> None:
+        self._chosen = chosen
         self._copies = Copies()
         self._mentions = Mentions()
         self._counts: dict[str, int] = {}  # by part
@@ -50,11 +53,12 @@ class Known:
 
     def secrets(self) -> Secrets:
         if self._secrets is None:
-            self._secrets = Secrets([value for value, parts in self._parts.items() if parts], self._hidden.copy())
+            values = [value for value, parts in self._parts.items() if parts]
+            self._secrets = Secrets(values, self._hidden.copy(), self._chosen)
         return self._secrets
 
     def masker(self) -> Masker:
-        return Masker(self._copies if self._parts else None)
+        return Masker(self._copies if self._parts else None, self._chosen)
 
     def hidden_in(self, key: str) -> Iterable[str]:
         return self._hidden.get(key, ())

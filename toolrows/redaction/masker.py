@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from toolrows.redaction import arriving, fields, scanner
+from toolrows.redaction.chosen import Chosen
 from toolrows.redaction.copies import Copies
 from toolrows.redaction.spans import Span, cut_short, hide, occurrences
 from toolrows.text import escapes
@@ -14,7 +15,7 @@ _SHORTEST_TEXT = 6
 class Masker:
     """For one part of a session, such as a call. `copies` are the secrets of the other parts."""
 
-    def __init__(self, copies: Copies | None = None) -> None:
+    def __init__(self, copies: Copies | None = None, chosen: Chosen | None = None) -> None:
         self.count = 0  # of secrets, without the repeats of those that were recalled
         self.times_hidden = 0  # it grows with every text that is changed
         self.found: list[str] = []  # the values that their context gave away
@@ -22,6 +23,7 @@ class Masker:
         self.read: list[str] = []
         self.is_arriving = False
         self._copies = copies
+        self._chosen = chosen
         self._expected: list[str] = []
         self._recalled: frozenset[str] = frozenset()
         self._shown: list[str] = []  # what was made of each text
@@ -38,7 +40,8 @@ class Masker:
     def text(self, text: str, secrets: Collection[str] = ()) -> str:
         """`secrets` are parts of this text that its place gives away."""
         secrets = secrets or self._expected
-        if not secrets and not self._recalled and (len(text) < _SHORTEST_TEXT or self._repeats_clean_text(text)):
+        is_too_short = len(text) < _SHORTEST_TEXT and not self._chosen
+        if not secrets and not self._recalled and (is_too_short or self._repeats_clean_text(text)):
             return text
         self.read.append(text)
         if "\x1b" in text:
@@ -76,7 +79,7 @@ class Masker:
     def _record(self, record: dict[str, Any], name: str) -> dict[str, Any]:
         masked: dict[str, Any] = {}
         for key, item in record.items():
-            if fields.is_ordinary(key):
+            if fields.is_ordinary(key) and not self._chosen:
                 masked[key] = self.text(item) if type(item) is str else self.value(item)
                 continue
             shown = self.text(key)
@@ -91,6 +94,8 @@ class Masker:
             self.found += [text[span.start : span.end] for span in spans]
         if self._copies:
             spans += self._copies.find(text)
+        if self._chosen:
+            spans += self._chosen.find(text)
         if self._recalled:
             spans += self._quoted(text, spans)
         if not spans:

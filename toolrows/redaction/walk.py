@@ -34,6 +34,8 @@ def _walker_of(kind: type) -> _Walker:
         return lambda value, masker: value
     if kind in (tuple, list, set, frozenset):
         return lambda items, masker: kind([masked(item, masker) for item in items])
+    if kind is Hunk:
+        return lambda hunk, masker: _with_text(hunk, masker.text(hunk.text))
     if kind is dict:
         return _mapping
     if issubclass(kind, Struct | tuple):
@@ -100,7 +102,11 @@ def _hunks(hunks: tuple[Hunk, ...], masker: Masker) -> tuple[Hunk, ...]:
     if text == whole:
         return hunks
     lines = iter(text.split("\n"))
-    return tuple(replace(hunk, text="\n".join(next(lines) for _ in hunk.text.split("\n"))) for hunk in hunks)
+    return tuple(_with_text(hunk, "\n".join(next(lines) for _ in hunk.text.split("\n"))) for hunk in hunks)
+
+
+def _with_text(hunk: Hunk, text: str) -> Hunk:
+    return hunk if text == hunk.text else replace(hunk, text=text, masked=True)
 
 
 _BY_TYPE: dict[Any, _Walker] = {str: _text, str | None: _text, Any: _data, Call: _call, tuple[Hunk, ...]: _hunks}

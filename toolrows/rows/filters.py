@@ -126,7 +126,7 @@ class Filter(Struct, frozen=True, kw_only=True):
             history = narrowing.of_calls(history, keys)
         if self.keeps_lines or not session.filtered:
             return history
-        return narrowing.to_lines(history, (line for row in session.rows for line in _file_lines(row)))
+        return narrowing.to_lines(history, (line for row in session.rows for line in file_lines(row)))
 
 
 def _findings(session: Session) -> tuple[Findings, ...]:
@@ -143,7 +143,7 @@ def _title(whole: Session, kept: list[Turn]) -> str:
     return titles.of_session(first_with_words)
 
 
-def _file_lines(row: Row) -> Iterator[str]:
+def file_lines(row: Row) -> Iterator[str]:
     """The lines of files that a row shows, without their signs and numbers."""
     for file in row.files:
         for hunk in file.hunks:

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterable
 from hashlib import blake2s
+from itertools import takewhile
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from toolrows import limits
 from toolrows.files.net import captions
 from toolrows.model.changes import Hunk
 from toolrows.model.net import NetFile, NetHunk, Origin
+from toolrows.model.session import Row
+from toolrows.rows import filters
 from toolrows.writers import syntax
 from toolrows.writers.html import spans
 
@@ -39,6 +43,31 @@ def height(change: NetFile) -> int:
 def weight(change: NetFile) -> int:
     """Its characters, with those of the context that can be opened."""
     return sum(len(hunk.text) for part in change.hunks for hunk in (part.above, part.hunk, part.below) if hunk)
+
+
+def without_unseen_lines(changes: Iterable[NetFile], rows: Iterable[Row]) -> list[NetFile]:
+    """For an export. Whoever shares one reads its rows, so the context that can be opened stops where theirs does."""
+    files = list(changes)
+    reserves = (hunk for file in files for part in file.hunks for hunk in (part.above, part.below) if hunk)
+    unseen = {line.strip() for hunk in reserves for line in hunk.text.split("\n")} - {""}
+    for row in rows:
+        if unseen:
+            unseen.difference_update(map(str.strip, filters.file_lines(row)))
+    return [replace(file, hunks=tuple(_with_seen_context(part, unseen) for part in file.hunks)) for file in files]
+
+
+def _with_seen_context(part: NetHunk, unseen: set[str]) -> NetHunk:
+    def seen(lines: Iterable[str]) -> list[str]:
+        return list(takewhile(lambda line: line.strip() not in unseen, lines))
+
+    above = below = None
+    if part.above and (kept := seen(reversed(part.above.text.split("\n")))):
+        cut = line_count(part.above) - len(kept)
+        old_start, new_start = (start and start + cut for start in (part.above.old_start, part.above.new_start))
+        above = replace(part.above, text="\n".join(reversed(kept)), old_start=old_start, new_start=new_start)
+    if part.below and (kept := seen(part.below.text.split("\n"))):
+        below = replace(part.below, text="\n".join(kept))
+    return replace(part, above=above, below=below)
 
 
 def affordable(changes: Iterable[NetFile]) -> set[str]:

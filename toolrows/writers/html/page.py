@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from toolrows import resources
 from toolrows.errors import UsageError
 from toolrows.model.session import Session, items_in
+from toolrows.redaction import sharing
 from toolrows.rows import captions
 from toolrows.text import paths
 from toolrows.verdict.record import Summary
@@ -39,6 +40,9 @@ def to_page(
     A path opens the built-in file viewer, unless `editor` (a name such as `vscode`, or a URL with `{path}` or
     `{relative}` in it) or a `file_link` function gives it an address. `templates` is as for `to_html`.
     """
+    session = sharing.shared(session)
+    if file_link:
+        file_link = partial(_with_real_path, file_link, session.home)
     return b"".join(pieces(session, editor_link(editor, session) if editor else file_link, templates)).decode()
 
 
@@ -50,7 +54,12 @@ def editor_link(editor: str, session: Session) -> FileLink:
         )
 
     url = template if "://{path}" in template else template.replace("/{path}", "{path}")
-    return partial(_editor_address, url, session.workspace)
+    workspace = session.workspace and sharing.real_path(session.workspace, session.home)
+    return partial(_with_real_path, partial(_editor_address, url, workspace), session.home)
+
+
+def _with_real_path(link: FileLink, home: str | None, path: str) -> str | None:
+    return link(sharing.real_path(path, home))
 
 
 def _editor_address(url: str, workspace: str | None, path: str) -> str:
@@ -81,8 +90,9 @@ def pieces(
     )
     # The workers get the cards first, so that they are busy while the net change and the summary are worked out.
     cards = [workers.start(job) for job in batches.card_jobs(batches.carded_items(session.turns), options)]
-    options = replace(options, coloured=coloured | changes.affordable(session.changes))
-    cards += map(workers.start, batches.change_jobs(session.changes, options))
+    files = changes.without_unseen_lines(session.changes, session.rows)
+    options = replace(options, coloured=coloured | changes.affordable(files))
+    cards += map(workers.start, batches.change_jobs(files, options))
     turns = [workers.start(job) for job in batches.turn_jobs(session.turns, options)]
     head, tail = frame(session, options, summary=summary)
     yield head.encode()

@@ -10,6 +10,7 @@ from toolrows.model import blocks
 from toolrows.model.calls import Image, Message
 from toolrows.model.net import NetChange, NetFile
 from toolrows.model.session import Row, Session, Showable, TitlePart, Turn
+from toolrows.redaction.sharing import shared
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import escapes, paths, words
 from toolrows.verdict.record import Summary
@@ -32,7 +33,7 @@ _TITLE_TAGS = {"verb": "b", "code": "code", "path": "code"}
 def to_markdown(what: Showable | NetChange | NetFile) -> str:
     """A session, a turn, a row, a list of rows, or a session's changes or one of them, as GitHub-flavoured Markdown."""
     if isinstance(what, Session):
-        return document(summarise(what))
+        return document(summarise(shared(what)))
     if isinstance(what, NetChange):
         pieces = changes.every_file(what)
     elif isinstance(what, NetFile):

@@ -1,0 +1,167 @@
+"""A session on its way to a page or to Markdown, without the user's home folder and the authors' addresses."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from copy import copy
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from msgspec.structs import replace
+
+from toolrows.model.actions import Command
+from toolrows.model.calls import Message
+from toolrows.model.deferred import Deferred
+from toolrows.model.session import Item, Session, Turn, items_in
+from toolrows.redaction import Redact, addresses, boundary, chosen, homes, mask
+from toolrows.redaction.homes import Home
+from toolrows.redaction.masker import Masker
+from toolrows.redaction.spans import Span, cut_short, hide
+from toolrows.redaction.walk import masked
+
+if TYPE_CHECKING:
+    from toolrows.model.net import NetChange
+
+T = TypeVar("T")
+
+
+def shared(session: Session) -> Session:
+    """The session itself, if it was read without masking or has been through here."""
+    return Sharing().session(session)
+
+
+def label(text: str, redact: Redact, *folders: str | None) -> str:
+    """What a list says beside its sessions, such as the name of their folder. `folders` are where they ran."""
+    if not redact:
+        return text
+    text = mask(text, chosen.of(redact))[0]
+    for home in set(map(homes.around, folders)):
+        text = Anonymiser(home).text(text)
+    return text
+
+
+def real_path(path: str, home: str | None) -> str:
+    """A path of a shared session as it was, for a link that opens the file."""
+    if home and path[:2] in ("~", "~/", "~\\"):
+        return home + path[1:]
+    return path
+
+
+class Anonymiser(Masker):
+    """Takes a masker's place in the walk. Secrets are masked by now, so it runs none of their rules."""
+
+    def __init__(self, home: Home | None, authors: Collection[str] = ()) -> None:
+        super().__init__()
+        self.home = home
+        self.authors = frozenset(authors)
+        self._spellings = homes.Spellings(home) if home else None
+        self._last = ("", "")  # an output is often there twice
+
+    def text(self, text: str, secrets: Collection[str] = ()) -> str:
+        if text != self._last[0]:
+            spans = self._spans(text)
+            if not spans:
+                return text
+            self._last = (text, hide(text, spans)[0])
+        self.times_hidden += 1
+        return self._last[1]
+
+    def value(self, value: Any, name: str = "") -> Any:
+        return masked(value, self)
+
+    def _spans(self, text: str) -> list[Span]:
+        spans = list(self._spellings.find(text)) if self._spellings else []
+        if self.authors and "@" in text:
+            spans += [found.span for found in addresses.find(text) if found.text.lower() in self.authors]
+        if text.endswith("…") and self.home:  # a title that was cut inside the login name
+            cut = cut_short(self.home.path, text)
+            if cut and cut.end - cut.start > len(self.home.path) - len(self.home.login):
+                spans.append(cut._replace(mask="~"))
+        return spans
+
+
+class Sharing:
+    """Takes each state of one session. Only what is new is read and rewritten, until a home or an author is learned."""
+
+    def __init__(self) -> None:
+        self._anonymiser = Anonymiser(None)
+        self._authors: set[str] = set()
+        self._worked_in: Home | None = None
+        self._mentions = Counter[Home]()
+        # Each as it came, and as it is shared.
+        self._turns: dict[int, tuple[Turn, Turn]] = {}
+        self._items: dict[str, tuple[Item, Item]] = {}
+
+    def session(self, plain: Session) -> Session:
+        if plain.concealer is None:
+            return plain
+        self._learn_from(plain)
+        anonymiser = self._anonymiser
+        return replace(
+            masked(replace(plain, turns=()), anonymiser),
+            turns=tuple(map(self._turn, plain.turns)),
+            history=Deferred(lambda: boundary.history(plain.history.get(), lambda: anonymiser)),
+            findings=Deferred(lambda: masked(plain.findings.get(), anonymiser)),
+            reviewer=replace(plain.reviewer, net_change=partial(_net_change, plain, anonymiser)),
+            concealer=None,
+            home=anonymiser.home.path if anonymiser.home else None,
+        )
+
+    def _learn_from(self, plain: Session) -> None:
+        self._worked_in = homes.around(plain.workspace) or self._worked_in
+        new_turns = [turn for turn in plain.turns if not _has(self._turns, turn.number, turn)]
+        for item in items_in(new_turns):
+            if not _has(self._items, item.key, item):
+                self._read(item)
+        home = self._worked_in or max(self._mentions, key=self._mentions.__getitem__, default=None)
+        if home != self._anonymiser.home or self._authors != self._anonymiser.authors:
+            self._anonymiser = Anonymiser(home, self._authors)
+            self._turns.clear()
+            self._items.clear()
+
+    def _read(self, item: Item) -> None:
+        if isinstance(item, Message):
+            self._look_for_home([item.text])
+            if not item.growing:  # or its last address may be half of one
+                self._authors.update(addresses.of_authors(item.text))
+            return
+        content = item.action.content
+        command = content.line if isinstance(content, Command) else ""
+        self._authors.update(addresses.of_authors(item.result_text, command), addresses.of_authors(command))
+        self._worked_in = self._worked_in or homes.around(item.call.cwd)
+        if not self._worked_in:
+            self._mentions.update(filter(None, [homes.around(item.path)]))
+            self._look_for_home([command, item.result_text])
+
+    def _look_for_home(self, texts: Iterable[str]) -> None:
+        """For a session that ran outside the home, or that does not say where it ran."""
+        if not self._worked_in:
+            self._mentions.update(home for text in texts for home in homes.mentioned(text))
+
+    def _turn(self, plain: Turn) -> Turn:
+        if not _has(self._turns, plain.number, plain):
+            self._turns[plain.number] = (plain, self._with_items(plain, plain.items))
+        return self._turns[plain.number][1]
+
+    def _item(self, plain: Item) -> Item:
+        if not _has(self._items, plain.key, plain):
+            if isinstance(plain, Message) or not plain.items:
+                shown: Item = masked(plain, self._anonymiser)
+            else:
+                shown = self._with_items(plain, plain.items)
+            self._items[plain.key] = (plain, shown)
+        return self._items[plain.key][1]
+
+    def _with_items(self, holder: Any, items: tuple[Item, ...]) -> Any:
+        """A turn or a row, of whose items only those that changed are walked again."""
+        return replace(masked(replace(holder, items=()), self._anonymiser), items=tuple(map(self._item, items)))
+
+
+def _has(done: dict[Any, tuple[T, T]], key: object, plain: T) -> bool:
+    return key in done and done[key][0] is plain
+
+
+def _net_change(plain: Session, anonymiser: Anonymiser, session: Session) -> "NetChange":
+    """It is worked out from the real lines, so a rewritten one changes no count and leaves its file exact."""
+    changes = copy(plain.reviewer.net_change(replace(session, history=plain.history)))
+    changes[:] = [replace(masked(replace(file, origins={}), anonymiser), origins=file.origins) for file in changes]
+    return changes
