@@ -1,5 +1,6 @@
 """From a path or a record to the source or reader that suits it."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from toolrows import saved
@@ -9,6 +10,8 @@ from toolrows.model.calls import Json
 from toolrows.reading.reader import Reader
 from toolrows.reading.sources import FileSource, Source, StoreSource, errors_named
 from toolrows.reading.stores import Store
+
+SourceOpener = Callable[[Path, str | None], Source]  # as `open_source`
 
 
 def reader_for(record: Json) -> type[Reader] | None:

@@ -79,12 +79,13 @@ class Assembly:
             warnings.append(f"{words.count(unread, 'command')} too long to read, so checks and changes may be missing")
         session = Session(
             turns=tuple(turns),
-            reviewer=REVIEWER,
+            reviewer=transcript.given_reviewer or REVIEWER,
             id=transcript.id,
             harness=transcript.harness,
             harness_label=registry.label(transcript.harness),
             title=self.title(),
             workspace=transcript.workspace,
+            commit=transcript.commit or None,
             warnings=tuple(warnings),
             masked=self._secrets.count if self._secrets else 0,
             cost_usd=round(sum(transcript.costs.values()), 6) if transcript.costs else None,
@@ -97,6 +98,7 @@ class Assembly:
     def _take_saved(self, saved: Session) -> list[Item]:
         if self._saved:
             return []
+        saved = replace(saved, reviewer=self.transcript.given_reviewer or saved.reviewer)
         self._saved = boundary.saved_session(saved, self._secrets) if self._secrets else saved
         return list(items_in(self._saved.turns))
 

@@ -23,7 +23,6 @@ from toolrows.browse.settings import Scope, Settings
 from toolrows.browse.summary import Summary
 from toolrows.browse.viewport import Viewport
 from toolrows.finding.catalogue import Found
-from toolrows.opening import open_source
 from toolrows.rows import captions
 from toolrows.text import words
 from toolrows.writers.terminal import theme
@@ -200,7 +199,7 @@ class Picker(Screen[None]):
         yield None
         if found is None:
             return
-        source = open_source(found.path, found.session)
+        source = self._settings.open_source(found.path, found.session)
         while source.pump_slice():
             yield None
         summary = Summary()
@@ -218,7 +217,7 @@ class Picker(Screen[None]):
 
     def on_input_submitted(self) -> None:
         if entry := self.sessions.viewport.entry:
-            source = partial(open_source, entry.node.path, entry.node.session)
+            source = partial(self._settings.open_source, entry.node.path, entry.node.session)
             self.app.push_screen(SessionScreen(source, self._settings, listed=True))
 
     def on_pane_chosen(self, click: Pane.Chosen) -> None:

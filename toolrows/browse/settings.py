@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from toolrows.model.session import Session
+from toolrows.opening import SourceOpener
 from toolrows.redaction import Redact
 from toolrows.writers.terminal.cards import Painter
 
@@ -24,4 +25,5 @@ class Scope(Struct, frozen=True):
 class Settings(Struct, frozen=True, kw_only=True):
     painter: Painter
     redact: Redact
+    open_source: SourceOpener
     export: Callable[[Session, Path], None]

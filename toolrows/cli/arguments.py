@@ -12,6 +12,8 @@ examples:
   toolrows                          the newest session of this project
   toolrows summary                  did it work, what is still broken, and what did it cost
   toolrows diff                     what changed in the end, as a pull request shows it
+  toolrows diff --git main...HEAD   a branch's changes from git, each with the call that wrote it
+  toolrows blame cart.py:42         which call wrote this line, and why
   toolrows 3f9a --failed            one session, by the start of its id, with its failures opened
   toolrows --call 12                one call, whole; add --print command to pipe it
   toolrows browse                   move through sessions with the keyboard
@@ -62,6 +64,12 @@ _COMMANDS = {
     ),
     "diff": _Command(
         "diff.diff", options.for_diff, "the net change, with the calls that wrote it", example="diff --turn last"
+    ),
+    "blame": _Command(
+        "repository.blame",
+        options.for_blame,
+        "the call that wrote each line of a file, and why",
+        example="blame cart.py:42",
     ),
     "export": _Command(
         "export.export", options.for_export, "write HTML, Markdown or JSON", example="export transcripts/ -o site"

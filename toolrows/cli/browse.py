@@ -8,11 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from toolrows.cli import sources
+from toolrows.cli import git_option, sources
 from toolrows.cli.terminal import Terminal
 from toolrows.errors import Error, UsageError
 from toolrows.model.session import Session
-from toolrows.opening import open_source, reader_for
+from toolrows.opening import reader_for
 
 if TYPE_CHECKING:
     from toolrows.browse.app import Browser
@@ -55,10 +55,14 @@ def browser_for(options: Namespace, piped: int | None = None) -> "Browser":
     from toolrows.browse.app import Browser
     from toolrows.browse.settings import Settings
 
-    start = _start(options, piped)
-    return Browser(
-        start, Settings(painter=Terminal(options).painter(tinted=True), redact=options.redact, export=_export)
+    git_option.prepare(options, is_live=True)
+    settings = Settings(
+        painter=Terminal(options).painter(tinted=True),
+        redact=options.redact,
+        open_source=partial(sources.opened, options),
+        export=_export,
     )
+    return Browser(_start(options, piped), settings)
 
 
 def _start(options: Namespace, piped: int | None) -> "Opener | list[Scope]":
@@ -68,11 +72,11 @@ def _start(options: Namespace, piped: int | None) -> "Opener | list[Scope]":
     if piped is not None and options.source in (None, "-") and not (options.session or options.all):
         from toolrows.reading.pipes import PipeSource
 
-        return partial(PipeSource, reader_for, descriptor=piped)
+        return lambda: sources.with_options(PipeSource(reader_for, descriptor=piped), options)
     if sources.is_url(options):
-        return partial(sources.attached, options)
+        return lambda: sources.with_options(sources.attached(options), options)
     if sources.is_one(options):
-        return partial(open_source, *sources.located(options))
+        return partial(sources.opened, options, *sources.located(options))
     if options.source:
         return [Scope(Path(options.source).resolve().name, partial(sources.catalogue, options, options.source))]
     project = Scope("This project", partial(sources.catalogue, options))

@@ -1,35 +1,52 @@
 """`diff`: the net change."""
 
+import os
 import sys
 from argparse import Namespace
 
-from toolrows.cli import output, sources
+from toolrows.cli import git_option, output, sources
 from toolrows.errors import Error
 from toolrows.files.net import captions
 from toolrows.model.net import NetChange, NetFile
+from toolrows.model.session import Session
 from toolrows.rows.filters import Filter, call_span
 from toolrows.text import escapes, paths, words
 
 
 def diff(options: Namespace) -> None:
-    whole = sources.load(options)
-    session = Filter(turns=tuple(options.turn), calls=call_span(options.call or ""), keeps_lines=True).session(whole)
-    if whole.turns and not session.turns:
-        output.tell("nothing matches the filters")
-    changes = session.changes
+    git_option.prepare(options)
+    session = None
+    if options.git and not sources.is_one(options):
+        from toolrows.cli.repository import branch_changes
+
+        changes = branch_changes(options)
+    else:
+        session = _narrowed(sources.load(options), options)
+        git_option.suggest(session, options)
+        changes = session.changes
+    workspace = session.workspace if session else os.getcwd()
     if options.file:
         wanted = Filter(files=tuple(options.file))
-        chosen = [file for file in changes if wanted.takes_any([file.path, file.source or ""], session.workspace)]
-        changes = NetChange(chosen, ran_commands=changes.ran_commands)
+        changes = changes.only(
+            [file for file in changes if wanted.takes_any([file.path, file.source or ""], workspace)]
+        )
     if options.json:
         from toolrows.writers import records
 
         output.stream(records.lines(change.to_dict() for change in changes))
     elif options.patch:
-        _write_patch(changes, knows_workspace=session.workspace is not None)
+        _write_patch(changes, knows_workspace=workspace is not None)
     else:
         _draw(changes, options)
-    output.remarks(session)
+    if session:
+        output.remarks(session)
+
+
+def _narrowed(whole: Session, options: Namespace) -> Session:
+    session = Filter(turns=tuple(options.turn), calls=call_span(options.call or ""), keeps_lines=True).session(whole)
+    if whole.turns and not session.turns:
+        output.tell("nothing matches the filters")
+    return session
 
 
 def _draw(changes: NetChange, options: Namespace) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from toolrows import api
-from toolrows.cli import documents, output, sources
+from toolrows.cli import documents, git_option, output, sources
 from toolrows.errors import UsageError
 from toolrows.model.session import Session
 from toolrows.reading.sources import Source
@@ -18,6 +18,11 @@ def export(options: Namespace) -> None:
     target = Path(options.output)
     ending = format_of(target)
     kind = _FORMATS.get(options.format) or ending
+    if options.git is not None and kind == "json":
+        raise UsageError("the JSON export is the transcript's own; `toolrows diff --git --json` has git's changes")
+    if options.git is not None and options.file:
+        raise UsageError("git knows no turns or calls; `toolrows diff --git --file` narrows its changes to a file")
+    git_option.prepare(options)
     if not ending and options.output != "-" and sources.is_many(options):
         from toolrows.cli.site import export_site
 

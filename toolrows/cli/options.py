@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 # Defaults for the options that a command lacks, so that shared code can read any of them.
-ABSENT = {"title": None, "workspace": None, "call": None} | dict.fromkeys(
+ABSENT = {"title": None, "workspace": None, "call": None, "git": None, "reviewer": None} | dict.fromkeys(
     ("failed", "expand", "full", "raw", "fold"), False
 )
 
@@ -107,6 +107,21 @@ def _drawing(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-pager", dest="pager", action="store_false", help="do not use a pager")
 
 
+def _git(parser: argparse.ArgumentParser) -> None:
+    about = "take the changes from git: over RANGE, or else from the session's start to the working tree"
+    parser.add_argument("--git", nargs="?", const="", metavar="RANGE", help=about)
+
+
+def for_blame(parser: argparse.ArgumentParser) -> None:
+    _path(parser, "file", metavar="FILE[:LINE[-LINE]]", help="a file in this repository; one line is explained in full")
+    about = "a file, - or a session id; or a folder or store (default: this project's sessions)"
+    _path(parser, "source", nargs="?", metavar="SOURCE", help=about)
+    parser.add_argument("--session", metavar="ID", help="only this session")
+    parser.add_argument("--json", action="store_true", help="one JSON record per line")
+    _masking(parser)
+    _drawing(parser)
+
+
 def for_list(parser: argparse.ArgumentParser) -> None:
     _path(parser, "folder", nargs="?", metavar="FOLDER", help="look in this folder or store instead")
     _path(parser, "--file", action="append", default=[], metavar="PATH", help="only sessions that changed this file")
@@ -139,6 +154,7 @@ def for_diff(parser: argparse.ArgumentParser) -> None:
     about = "the change over this turn, 2-5, or last"
     parser.add_argument("--turn", action="append", default=[], type=_turns, metavar="N", help=about)
     parser.add_argument("--call", type=_calls, metavar="A-B", help="the change over this call, or over calls 12-40")
+    _git(parser)
     forms = parser.add_mutually_exclusive_group()
     forms.add_argument("--stat", action="store_true", help="only each file's added and removed lines")
     forms.add_argument("--json", action="store_true", help="one JSON record per file")
@@ -156,6 +172,7 @@ def for_summary(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--full", action="store_true", help="all of it, even if that is more than a screen")
     about = "exit with 3 if the last turn failed or was cut, or a check's last run failed"
     parser.add_argument("--check", action="store_true", help=about)
+    _git(parser)
     _masking(parser)
     _drawing(parser)
 
@@ -167,6 +184,7 @@ def for_export(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=("html", "md", "markdown", "json"), help="default: by the file's ending")
     parser.add_argument("--editor", help="link paths to an editor, such as vscode or zed, or to a URL with {path}")
     parser.add_argument("--open", action="store_true", help="open the result in a browser")
+    _git(parser)
     _masking(parser)
 
 
@@ -187,6 +205,7 @@ def for_serve(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="list every project's sessions")
     parser.add_argument("--port", type=int, default=0, help="default: any free port")
     parser.add_argument("--open", action="store_true", help="open it in a browser")
+    _git(parser)
     _masking(parser)
 
 
@@ -195,6 +214,7 @@ def for_browse(parser: argparse.ArgumentParser) -> None:
     _path(parser, "source", nargs="?", metavar="SOURCE", help=about)
     parser.add_argument("--session", metavar="ID", help="the session to take from a store or server")
     parser.add_argument("--all", action="store_true", help="start with every project's sessions")
+    _git(parser)
     _masking(parser)
     _drawing(parser)
 

@@ -2,9 +2,10 @@
 
 import os
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
-from toolrows.cli import output, sources
+from toolrows.cli import git_option, output, sources
 from toolrows.errors import Error, UsageError
 from toolrows.finding.catalogue import Found, resolve
 from toolrows.opening import open_source, open_store
@@ -22,12 +23,14 @@ def serve(options: Namespace) -> None:
         if options.open:
             output.browse(address)
 
+    git_option.prepare(options, is_live=True)
+    opened = partial(sources.opened, options)
     one = _one_session(options)
     if one:
-        site = server.Site(lambda: [one], redact=options.redact, single=True)
+        site = server.Site(lambda: [one], opened, redact=options.redact, single=True)
     else:
         catalogue = sources.catalogue(options, options.source, everywhere=options.all)
-        site = server.Site(catalogue.sessions, redact=options.redact, single=False)
+        site = server.Site(catalogue.sessions, opened, redact=options.redact, single=False)
     server.serve(site, options.port, announce)
 
 

@@ -93,7 +93,7 @@ def piped(options: Namespace, waits: bool = True) -> Source | None:
         return None
     from toolrows.reading.pipes import PipeSource
 
-    source = _named(PipeSource(reader_for), options)
+    source = with_options(PipeSource(reader_for), options)
     source.patience = _A_PAUSE_SECONDS
     source.pump()
     while not source.ended and (waits or source.transcript.is_empty):
@@ -133,11 +133,12 @@ def is_one(options: Namespace) -> bool:
 
 
 def opened(options: Namespace, path: Path, session: str | None) -> Source:
-    return _named(open_source(path, session), options)
+    return with_options(open_source(path, session), options)
 
 
-def _named(source: AnySource, options: Namespace) -> AnySource:
-    """Applies `--title` and `--workspace`, for the commands that have them."""
+def with_options(source: AnySource, options: Namespace) -> AnySource:
+    """Applies `--title`, `--workspace` and `--git`, for the commands that have them."""
+    source.transcript.given_reviewer = options.reviewer
     source.transcript.given_title = values.encodable(options.title or "")
     if workspace := options.workspace:
         if not paths.is_absolute(workspace):

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from toolrows import api
-from toolrows.cli import output, sources
+from toolrows.cli import git_option, output, sources
 from toolrows.errors import Error
 from toolrows.model.calls import Json
 from toolrows.model.session import Session
@@ -26,9 +26,12 @@ _HINT = "--full shows all of this; toolrows show --call N opens a call"
 
 
 def summary(options: Namespace) -> int:
+    git_option.prepare(options)
     if sources.is_many(options):
         return _of_many(options)
     found = summarise(_prepared(sources.load(options), options))
+    if options.format == "text":
+        git_option.suggest(found.session, options)
     with suppress(BrokenPipeError):  # `--check` holds for a reader that leaves early too
         _write(found, options)
     output.remarks(found.session)

@@ -6,19 +6,32 @@ from collections.abc import Sequence
 from toolrows.diffs.compare import count
 from toolrows.model.changes import ChangeKind, Hunk
 
+ORDINARY_MODE = "100644"
+EXECUTABLE_MODE = "100755"
 _NEEDS_QUOTES = re.compile(r'["\\\x00-\x1f\x7f-\x9f]')
 
 
-def text(path: str, change: ChangeKind, hunks: Sequence[Hunk], *, source: str | None = None) -> str:
+def text(
+    path: str,
+    change: ChangeKind,
+    hunks: Sequence[Hunk],
+    *,
+    source: str | None = None,
+    modes: tuple[str | None, str | None] = (None, None),
+) -> str:
+    """`modes` are git's, before and after. A file whose mode is not known is taken for an ordinary one."""
+    old_mode, new_mode = (mode or ORDINARY_MODE for mode in modes)
     # A patch has no absolute paths. One for a file outside the workspace applies at the root.
     old_path, new_path = (source or path).lstrip("/"), path.lstrip("/")
     old, new = _quoted("a/" + old_path), _quoted("b/" + new_path)
     lines = [f"diff --git {old} {new}"]
+    if change in ("modified", "renamed") and old_mode != new_mode:
+        lines += [f"old mode {old_mode}", f"new mode {new_mode}"]
     if change == "added":
-        lines.append("new file mode 100644")
+        lines.append(f"new file mode {new_mode}")
         old = "/dev/null"
     elif change == "deleted":
-        lines.append("deleted file mode 100644")
+        lines.append(f"deleted file mode {old_mode}")
         new = "/dev/null"
     elif source:
         lines += [f"rename from {_quoted(old_path)}", f"rename to {_quoted(new_path)}"]

@@ -8,7 +8,6 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
 
 import re2
 from msgspec import Struct
@@ -71,12 +70,11 @@ def _spelling(character: str) -> str:
     return f"(?:{'|'.join(spellings)})"
 
 
-def _raw_pattern(query: str) -> Any:
+def _raw_pattern(query: str) -> str:
     # Colour codes may fall between words, and are not part of the text that is searched.
     colour = r"(?:\\+u001b\[[0-9;]*[a-z])*"
     spelled = [_spelling(character) for character in query[:_NEEDLE_CHARS]]
-    pattern = "".join(one if one.isalnum() else f"{colour}{one}{colour}" for one in spelled).removeprefix(colour)
-    return re2.compile(f"(?i){pattern}".encode())
+    return "".join(one if one.isalnum() else f"{colour}{one}{colour}" for one in spelled).removeprefix(colour)
 
 
 def _raw(found: Found) -> Iterator[bytes]:
@@ -91,9 +89,9 @@ def _raw(found: Found) -> Iterator[bytes]:
             yield from files.overlapping_chunks(path)
 
 
-def candidates(sessions: Iterable[Found], query: str) -> Iterator[tuple[Found, bool]]:
-    """Each session, and whether it may hold the text. RE2 lets go of the interpreter, so threads use every core."""
-    pattern = _raw_pattern(query)
+def candidates(sessions: Iterable[Found], *queries: str) -> Iterator[tuple[Found, bool]]:
+    """Each session, and whether it may hold one of the texts. RE2 frees the interpreter, so threads use every core."""
+    pattern = re2.compile(f"(?i){'|'.join(map(_raw_pattern, queries))}".encode())
 
     def may_hold(found: Found) -> bool:
         try:

@@ -24,7 +24,7 @@ from toolrows.live import events
 from toolrows.live.guard import Guard
 from toolrows.live.listing import Listing, address_of
 from toolrows.live.served_session import ServedSession
-from toolrows.opening import open_source
+from toolrows.opening import SourceOpener
 from toolrows.redaction import Redact
 
 _UNBUFFERED = {"X-Accel-Buffering": "no"}
@@ -33,7 +33,10 @@ _THREAD_SWITCH_SECONDS = 0.0005  # a new row must not queue behind a summary tha
 
 
 class Site:
-    def __init__(self, sessions: Callable[[], Iterable[Found]], *, redact: Redact, single: bool) -> None:
+    def __init__(
+        self, sessions: Callable[[], Iterable[Found]], open_source: SourceOpener, *, redact: Redact, single: bool
+    ) -> None:
+        self._open_source = open_source
         self.token = secrets.token_urlsafe(24)
         self._listing = Listing(sessions, token=self.token, redact=redact)
         self._redact = redact
@@ -111,7 +114,7 @@ class Site:
             raise HTTPException(404, "No such session.")
         served = self._served.get(name)
         if served is None or served.is_stopped:
-            served = ServedSession(partial(open_source, found.path, found.session), redact=self._redact)
+            served = ServedSession(partial(self._open_source, found.path, found.session), redact=self._redact)
             self._served[name] = served
             refreshed = True
         self._users[name] += 1

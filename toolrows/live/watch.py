@@ -127,6 +127,7 @@ class Watch:
         source = open_source(path, self.source.session)
         source.transcript.workspace = self._given_workspace
         source.transcript.given_title = self.source.transcript.given_title
+        source.transcript.given_reviewer = self.source.transcript.given_reviewer
         source.pump()
         self.behind = False
         if self._may_be_half_written(source):

@@ -1,6 +1,7 @@
 """The net change: what is different at the end, file by file."""
 
 from collections.abc import Iterable
+from copy import copy
 from typing import Any
 
 from msgspec import Struct
@@ -17,6 +18,12 @@ class Origin(Struct, frozen=True):
     row: Row
     prompt: Message | None
     reason: str | None = None  # what the agent said just before the call
+    session: str = ""  # the start of its session's id, where calls of several sessions stand together
+
+    @property
+    def label(self) -> str:
+        """As `toolrows show` takes it."""
+        return f"{self.session} #{self.row.number}".lstrip()
 
 
 class NetHunk(Struct, frozen=True):
@@ -48,6 +55,7 @@ class NetFile(Struct, Displayable, frozen=True, kw_only=True):
     removed: int | None = None  # None beside a count of added lines, if the file's earlier text is not known
     patch: str | None = None
     calls: list[str] = []  # ids
+    sessions: list[str] = []  # the ids of those calls' sessions
     origins: dict[str, Origin] = {}  # the same calls, by the keys of their rows
     hunks: tuple[NetHunk, ...] = ()
 
@@ -68,9 +76,9 @@ class NetFile(Struct, Displayable, frozen=True, kw_only=True):
         return sum(sum(hunk.unattributed) for hunk in self.hunks)
 
     def origins_of(self, hunk: NetHunk) -> list[Origin]:
-        """The calls that wrote a hunk, in the order of the transcript."""
-        found = [self.origins[key] for key in set(hunk.authors) if key in self.origins]
-        return sorted(found, key=lambda origin: origin.row.number)
+        """The calls that wrote a hunk, in the order of time."""
+        authors = set(hunk.authors)
+        return [origin for key, origin in self.origins.items() if key in authors]
 
     @property
     def origins_outside_hunks(self) -> list[Origin]:
@@ -95,6 +103,8 @@ class NetFile(Struct, Displayable, frozen=True, kw_only=True):
             "removed": self.removed,
             "patch": self.patch,
             "calls": self.calls,
+            "sessions": self.sessions,
+            "unattributed": self.unattributed,
         }
 
     def __repr__(self) -> str:
@@ -104,9 +114,16 @@ class NetFile(Struct, Displayable, frozen=True, kw_only=True):
 class NetChange(list[NetFile], Displayable):
     """The changed files, in the order of their paths."""
 
-    def __init__(self, files: Iterable[NetFile] = (), *, ran_commands: bool = False) -> None:
+    def __init__(self, files: Iterable[NetFile] = (), *, ran_commands: bool = False, notes: Iterable[str] = ()) -> None:
         super().__init__(files)
+        self.notes = list(notes)  # such as what git compared
         self.ran_commands = ran_commands  # they may have changed files that are not listed
+
+    def only(self, files: Iterable[NetFile]) -> "NetChange":
+        """These files in place of its own, with all that it says about the whole."""
+        other = copy(self)
+        other[:] = files
+        return other
 
     @property
     def counts(self) -> Counts:

@@ -250,6 +250,7 @@ class Session(Struct, Displayable, frozen=True, dict=True):
     harness_label: str = ""
     title: str = ""
     workspace: str | None = None
+    commit: Key | None = None  # the one that was checked out when it began, if the harness records that
     warnings: tuple[str, ...] = ()
     masked: int = 0
     cost_usd: float | None = None  # as the harness recorded it

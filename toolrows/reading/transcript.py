@@ -10,7 +10,7 @@ from msgspec import Struct
 from toolrows import limits
 from toolrows.diffs.snapshots import Snapshots
 from toolrows.model.calls import Call, Image, Message, MessageKind, Outcome, Result
-from toolrows.model.session import Session, TurnState
+from toolrows.model.session import Reviewer, Session, TurnState
 from toolrows.model.usage import Tokens
 from toolrows.reading.keys import Keys
 from toolrows.reading.warnings import Warnings
@@ -42,6 +42,8 @@ class Transcript:
         self.title = ""
         self.given_title = ""  # by the user, so it outranks any that is recorded
         self.workspace: str | None = None
+        self.commit = ""  # the one that was checked out when the session began
+        self.given_reviewer: Reviewer | None = None  # takes the place of the usual rules, as `--git` does
         self.turns: list[Draft] = []
         self.entries: dict[str, Call | Message] = {}
         self.arrival: dict[str, int] = {}  # each entry's place in the order of reading

@@ -11,8 +11,9 @@ from toolrows.model.calls import Call, Message
 from toolrows.model.deferred import Deferred
 from toolrows.model.findings import Findings
 from toolrows.model.history import History
-from toolrows.model.session import Item, Row, Session
-from toolrows.redaction import printed
+from toolrows.model.session import Concealer, Item, Row, Session
+from toolrows.redaction import chosen, printed
+from toolrows.redaction.chosen import Redact
 from toolrows.redaction.known import Known, Secrets
 from toolrows.redaction.masker import Masker
 from toolrows.redaction.walk import masked
@@ -67,6 +68,11 @@ def around_turns(plain: Session, secrets: Secrets) -> Session:
         history=Deferred(lambda: history(plain.history.get(), secrets.masker)),
         findings=Deferred(lambda: tuple(_findings(found, secrets) for found in plain.findings.get())),
     )
+
+
+def concealer(redact: Redact) -> Concealer:
+    """For text that belongs to no session."""
+    return _Concealer(Known(chosen.of(redact)).secrets())
 
 
 class _Concealer:

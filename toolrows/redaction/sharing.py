@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -162,6 +161,8 @@ def _has(done: dict[Any, tuple[T, T]], key: object, plain: T) -> bool:
 
 def _net_change(plain: Session, anonymiser: Anonymiser, session: Session) -> "NetChange":
     """It is worked out from the real lines, so a rewritten one changes no count and leaves its file exact."""
-    changes = copy(plain.reviewer.net_change(replace(session, history=plain.history)))
-    changes[:] = [replace(masked(replace(file, origins={}), anonymiser), origins=file.origins) for file in changes]
-    return changes
+    real = replace(session, history=plain.history, workspace=plain.workspace, concealer=plain.concealer)
+    changes = plain.reviewer.net_change(real)
+    return changes.only(
+        replace(masked(replace(file, origins={}), anonymiser), origins=file.origins) for file in changes
+    )

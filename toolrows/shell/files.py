@@ -68,6 +68,13 @@ def _if_all_work(line: str, *, cd_failed: bool) -> tuple[tuple[SimpleCommand, tu
     return tuple((command, effects) for command, effects in found if effects)
 
 
+def scripts_writing(line: str, name: str) -> Iterator[str]:
+    """The words of each command that changes a file of this name in a way that is not followed, as `sed -i` does."""
+    for command, intended in _if_all_work(line, cd_failed=False):
+        if any(isinstance(event, Touched) and event.path.endswith(name) for event in intended):
+            yield "\n".join([*command.arguments, command.stdin.text if command.stdin else ""])
+
+
 def is_accounted_for(line: str) -> bool:
     """Whether the line can have changed no file but those that `events` names."""
     parsed = parsing.read(line)

@@ -166,7 +166,7 @@ def _files(summary: Summary) -> Section:
         tally=words.count(len(files), "file") if files else "",
         entries=entries,
         counts=files.counts,
-        note=inexact_count(files),
+        note=" ".join(filter(None, [inexact_count(files), *files.notes])),
     )
 
 

@@ -16,5 +16,6 @@ def net_change(session: Session) -> NetChange:
     changes = [change for file in renames.by_path(history.files) if (change := exactness.change(file, calls))]
     if history.unread_turns:
         changes = [replace(change, why=change.why or _UNREAD, patch=None) for change in changes]
+    changes = [replace(change, sessions=[session.id]) if change.calls else change for change in changes]
     changes.sort(key=lambda change: change.path)
     return NetChange(changes, ran_commands=bool(history.command_turns))

@@ -70,6 +70,8 @@ def footnotes(changes: Sequence[NetFile]) -> list[str]:
         notes.append(f"{UNATTRIBUTED} No known call changed {words.count(lines, 'line')}.")
     if isinstance(changes, NetChange) and changes.ran_commands:
         notes.append(other_files(changes))
+    if isinstance(changes, NetChange):
+        notes += changes.notes
     return notes
 
 
@@ -105,7 +107,10 @@ def later_version(hunk: NetHunk) -> str:
 
 
 def by_reason(origins: list[Origin]) -> list[list[Origin]]:
-    return [list(group) for _, group in groupby(origins, key=lambda origin: (origin.row.turn, origin.reason))]
+    return [
+        list(group)
+        for _, group in groupby(origins, key=lambda origin: (origin.session, origin.row.turn, origin.reason))
+    ]
 
 
 def reason(origin: Origin) -> str:

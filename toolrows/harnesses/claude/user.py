@@ -14,11 +14,13 @@ from toolrows.model.calls import Call, Image, Json, Message, Result
 from toolrows.reading import notices
 from toolrows.reading.transcript import Transcript
 from toolrows.text import escapes
+from toolrows.text.patterns import lazy
 
 _SKILL = "Base directory for this skill:"
 _SUMMARY = "This session is being continued from a previous conversation"
 _BOILERPLATE = ("Caveat: The messages below", "[Image: ", "[Image source: ", "Continue from where you left off.")
 _SENDERS = {"peer": "another session", "channel": "a channel", "coordinator": "the coordinator"}
+_NEWEST_COMMIT = lazy(r"\nRecent commits:\s+([0-9a-f]{7,64}) ")
 _FILE_TOOLS = ("Bash", "Edit", "MultiEdit", "Read", "Write")
 
 
@@ -110,6 +112,9 @@ class UserText:
             if (path := string(attachment.get("filename"))) and (call := self.transcript.last_call(_FILE_TOOLS)):
                 call.changed_after += (path,)
                 self.transcript.mark_changed(call)
+        elif attachment.get("type") == "session_context" and not self.transcript.commit:
+            if newest := _NEWEST_COMMIT.search(string(obj(attachment.get("context")).get("gitStatus"))):
+                self.transcript.commit = newest[1]
         elif attachment.get("type") == "teammate_mailbox":
             for message in objects(attachment.get("messages")):
                 said = _said(record, string(message.get("text")), owner)

@@ -107,6 +107,7 @@ class RolloutReader(Reader):
         transcript.is_auxiliary |= not transcript.id and "subagent" in obj(meta.get("source"))
         transcript.id = transcript.id or thread
         transcript.workspace = transcript.workspace or self._here.cwd
+        transcript.commit = transcript.commit or string(obj(meta.get("git")).get("commit_hash"))
         self._first_ordinal = integer(meta.get("subagent_history_start_ordinal")) or 0
         if (base := obj(meta.get("history_base"))) and self.parent is None and not self._first_ordinal:
             self._read_history(base, rewound=base.get("thread_id") == thread or "forked_from_id" not in meta)

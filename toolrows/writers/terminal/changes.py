@@ -1,6 +1,7 @@
 """The net change: each file's diff with the calls behind every hunk, or only its size."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from rich.segment import Segment
 
@@ -57,7 +58,7 @@ def notes(change: NetFile, width: int) -> Iterator[Line]:
         yield from paragraph(caution, width, theme.CAUTION)
     if not change.exact or not change.hunks:
         for origin in change.origins_outside_hunks[-_NAMED_CALLS:]:
-            yield clip([Segment(f"#{origin.row.number} ", theme.ACCENT), piece(origin.row.title, theme.DIM)], width)
+            yield clip([piece(f"{origin.label} ", theme.ACCENT), piece(origin.row.title, theme.DIM)], width)
     if not change.hunks and change.exact:
         yield [Segment(captions.without_lines(change), theme.DIM)]
 
@@ -98,10 +99,12 @@ def _origins(origins: list[Origin]) -> Iterator[Line]:
 
 
 def _numbers(origins: list[Origin]) -> Segment:
-    numbers = [f"#{origin.row.number}" for origin in origins]
+    numbers = [origins[0].label]
+    for before, origin in pairwise(origins):
+        numbers.append(f"#{origin.row.number}" if origin.session == before.session else origin.label)
     if len(numbers) > _NAMED_CALLS:
         numbers[2:-2] = [f"({len(numbers) - 4:,} more)"]
-    return Segment(" ".join(numbers), theme.ACCENT)
+    return piece(" ".join(numbers), theme.ACCENT)
 
 
 def stat(changes: NetChange, width: int) -> Iterator[Line]:

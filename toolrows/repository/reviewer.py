@@ -1,0 +1,45 @@
+"""`--git`: a reviewer under which a session's changes are git's."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from toolrows.errors import Error
+from toolrows.model.net import NetChange
+from toolrows.model.session import Reviewer, Session
+from toolrows.repository import comparison, differences, ranges
+from toolrows.repository.git import Repository
+from toolrows.repository.sessions import Sessions
+from toolrows.verdict.reviewer import REVIEWER
+
+
+def reviewer(range_text: str, *, is_live: bool = False) -> Reviewer:
+    """Without a range, each session is compared from its own start.
+
+    A live view has nowhere to fail. Where git cannot answer, it has the transcript's change, and says why.
+    """
+    repository = Repository()
+    if range_text:
+        ranges.named(repository, range_text)  # so that a bad one is refused at once
+    return replace(REVIEWER, net_change=partial(_or_transcripts if is_live else _net_change, repository, range_text))
+
+
+def _net_change(repository: Repository, range_text: str, session: Session) -> NetChange:
+    if session.filtered:  # git knows no turns or calls
+        return REVIEWER.net_change(session)
+    if range_text:
+        compared = ranges.named(repository, range_text)
+    else:
+        compared = ranges.since_start(repository, session)
+    found = differences.over(repository, compared)
+    sessions = Sessions([session], repository, [session.concealer] if session.concealer else [])
+    return comparison.net_change(repository, compared, found, sessions)
+
+
+def _or_transcripts(repository: Repository, range_text: str, session: Session) -> NetChange:
+    try:
+        return _net_change(repository, range_text, session)
+    except Error as error:
+        changes = REVIEWER.net_change(session)
+        changes.notes.append(f"From the transcript, not from git: {error}.")
+        return changes
