@@ -5,9 +5,10 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 PRODUCT := .venv/.product
 READY := .venv/.ready
 SCRIPT_TOOLS := .venv/.script-tools
+HOSTS := .venv/hosts/.ready
 WITH_NODE := PATH="$(CURDIR)/$(BIN):$(CURDIR)/.venv/node_modules/.bin:$$PATH"
 
-.PHONY: demo test browsers lint snapshots pictures bench clean
+.PHONY: demo test browsers hosts lint snapshots pictures bench clean
 
 demo: $(PRODUCT) ## Show the sample session in the terminal, and write it as a page
 	$(BIN)/toolrows show stories/demo.jsonl --no-pager
@@ -21,6 +22,10 @@ test: lint ## Everything that CI checks
 browsers: $(READY) ## A short pass in Firefox and WebKit; docs/page.md says what to install
 	$(INSTALL) -e '.[browsers]'
 	xvfb-run -a $(BIN)/pytest -q tests/other_browsers.py
+
+hosts: $(READY) $(HOSTS) ## Run the Streamlit, Gradio and NiceGUI examples in Chromium; pictures go to build/hosts
+	$(BIN)/python tests/chromium.py
+	PLAYWRIGHT_BROWSERS_PATH="$${PLAYWRIGHT_BROWSERS_PATH:-$(CURDIR)/.venv/browsers}" .venv/hosts/bin/pytest -q tests/hosts.py
 
 lint: $(READY) $(SCRIPT_TOOLS)
 	$(BIN)/ruff check .
@@ -52,6 +57,13 @@ $(PRODUCT): pyproject.toml
 # The Claude Agent SDK's wheel bundles a program of 150 MB that no test starts.
 $(READY): $(PRODUCT)
 	$(INSTALL) --no-binary claude-agent-sdk -e '.[dev]'
+	touch $@
+
+# The hosts are large and pin many packages, so they have an environment of their own. It shares the browser.
+$(HOSTS): $(READY)
+	$(PYTHON) -m venv .venv/hosts
+	.venv/hosts/bin/pip install --quiet --disable-pip-version-check -e . streamlit gradio nicegui pytest hypothesis \
+		$$($(BIN)/pip freeze | grep '^playwright==')
 	touch $@
 
 # Node and npm come with the dev extra, so the machine needs neither.

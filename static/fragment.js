@@ -5,10 +5,8 @@ import "./rows/links.js";
 import { adopt } from "./rows/adopt.js";
 import { isElement } from "./rows/dom.js";
 import { put } from "./rows/put.js";
-import { followHostScheme } from "./rows/scheme.js";
 
 function watchForFragments() {
-  followHostScheme();
   adopt(document);
   new MutationObserver((changes) => {
     const added = changes.flatMap((change) => [...change.addedNodes]);

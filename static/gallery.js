@@ -1,8 +1,11 @@
 // The gallery's switches.
 
 import "./document.js";
-import { currentTheme } from "./page/preferences.js";
+import { currentTheme, recall, remember } from "./page/preferences.js";
 import { $, $$ } from "./rows/dom.js";
+
+const PHONE = "(width < 600px)";
+const STORED_AS = { scheme: "theme", width: "gallery-width", size: "gallery-size" };
 
 /** @param {string} id @returns {HTMLSelectElement} */
 const menuOf = (id) => $(`#${id}`);
@@ -30,7 +33,12 @@ function agreeWithSwitches() {
 }
 
 menuOf("scheme").value = currentTheme();
+menuOf("width").value = recall("gallery-width") ?? (matchMedia(PHONE).matches ? "phone" : "desktop");
+menuOf("size").value = recall("gallery-size") ?? "1";
 $("#controls").addEventListener("change", applySwitches);
+for (const [id, name] of Object.entries(STORED_AS)) {
+  menuOf(id).addEventListener("change", () => remember(name, menuOf(id).value));
+}
 menuOf("story").addEventListener("change", () => { location.hash = menuOf("story").value; });
 for (const kind of ["pageshow", "hashchange"]) addEventListener(kind, () => setTimeout(agreeWithSwitches));
 agreeWithSwitches();

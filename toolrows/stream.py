@@ -8,7 +8,7 @@ from toolrows import opening
 from toolrows.assembly.assembly import Assembly
 from toolrows.data import results, values
 from toolrows.errors import Error
-from toolrows.model.calls import Call
+from toolrows.model.calls import Call, Message, Withdrawal
 from toolrows.model.display import Items
 from toolrows.model.session import Item, Session
 from toolrows.objects import Intake
@@ -35,6 +35,7 @@ class Stream:
         """Takes bytes or text cut anywhere, one decoded event, request or history, or a framework's own object.
 
         Returns the rows and messages that are new or different. Each has a `key` that stays the same as it changes.
+        One that is no longer there comes a last time, as an empty message that is `withdrawn`.
         Raises `Error` for an object of a type that it cannot read, and can then still be fed.
         """
         self._require_open()
@@ -85,8 +86,15 @@ class Stream:
         return self._changed()
 
     def _changed(self) -> list[Item]:
-        return Items(self._assembly.refresh().changed)
+        found = self._assembly.refresh()
+        return Items([*found.changed, *map(_withdrawal, found.withdrawn)])
 
     def _require_open(self) -> None:
         if self._source.closed:
             raise Error("the stream is closed")
+
+
+def _withdrawal(item: Item) -> Withdrawal:
+    entry = item if isinstance(item, Message) else item.call
+    kind = item.kind if isinstance(item, Message) else "notice"
+    return Withdrawal(kind, "", key=entry.key, turn=entry.turn, parent=entry.parent, identity=entry.identity)

@@ -1,4 +1,4 @@
-// The Show menu, whose values are selectors for rows, and Expand all.
+// The Show menu, whose values are selectors for rows, Expand all, and the switch that marks failed calls.
 
 import "../document.js";
 import { $, $$, uncover } from "../rows/dom.js";
@@ -57,5 +57,8 @@ export async function expandAll() {
   hold(place);
 }
 
+$("#mark").addEventListener("click", () => {
+  $("#mark").ariaPressed = String($("#page").toggleAttribute("data-mark-failed"));
+});
 filterMenu.addEventListener("change", () => setFilter(filterMenu.value));
 $("#expand").addEventListener("click", expandAll);

@@ -16,13 +16,16 @@ const textsOf = (elements) => [...elements].map((element) => element.textContent
 /** @param {Element} block */
 const linesOf = (block) => (block.matches(".tr-code") ? textsOf($$("li", block)) : $("pre", block).textContent.split("\n"));
 
-// What a view is about, if it has one subject: a command, a patch or a file. Otherwise all of it.
+// What a view is about, if it has one subject: a command, a file, a patch, or the new text of an edit that makes no patch.
+// Otherwise all of it.
 /** @param {Element} view */
 function clipping(view) {
   const command = $(".tr-command pre", view);
   if (command) return command.textContent;
   const diffs = $$(":scope > .tr-diff", view);
-  if (diffs.length === 1 && diffs[0].dataset.change === "written") return endLines(textsOf($$(":not(small) > code", diffs[0])));
+  if (diffs.length === 1 && diffs[0].dataset.change === "written") return writtenText(diffs[0]);
+  const newTexts = diffs.map((diff) => diff.dataset.newText);
+  if (diffs.length && !newTexts.includes(undefined)) return newTexts.join("\n\n");
   if (diffs.length) return diffs.map(patchOf).join("");
   const code = $(":scope > .tr-code", view);
   if (code) return endLines(linesOf(code));
@@ -35,16 +38,32 @@ function endLines(lines) {
 }
 
 /** @param {HTMLElement} diff */
+function writtenText(diff) {
+  const text = endLines(textsOf($$(":not(small) > code", diff)));
+  return "unended" in diff.dataset ? text.slice(0, -1) : text;
+}
+
+// As git writes a name in a patch.
+/** @param {string} name */
+const quoted = (name) => (/["\\]/.test(name) ? JSON.stringify(name) : name);
+
+/** @param {string} sign @param {string} name */
+const nameLine = (sign, name) => `${sign} ${quoted(name)}${name.includes(" ") ? "\t" : ""}`;
+
+/** @param {HTMLElement} diff */
 function patchOf(diff) {
   const { file, from = file, change, starts = "" } = diff.dataset;
   const [before, after] = [`a/${from.replace(/^\//, "")}`, `b/${file.replace(/^\//, "")}`];
   const isNew = change === "added" || change === "written";
-  const lines = [`diff --git ${before} ${after}`];
+  const lines = [`diff --git ${quoted(before)} ${quoted(after)}`];
   if (isNew) lines.push("new file mode 100644");
   if (change === "deleted") lines.push("deleted file mode 100644");
-  if (from !== file) lines.push(`rename from ${before.slice(2)}`, `rename to ${after.slice(2)}`);
+  if (from !== file) lines.push(`rename from ${quoted(before.slice(2))}`, `rename to ${quoted(after.slice(2))}`);
   const hunks = hunksOf(diff);
-  if (hunks.length) lines.push(`--- ${isNew ? "/dev/null" : before}`, `+++ ${change === "deleted" ? "/dev/null" : after}`);
+  if (hunks.length) {
+    lines.push(nameLine("---", isNew ? "/dev/null" : before), nameLine("+++", change === "deleted" ? "/dev/null" : after));
+    if ("unended" in diff.dataset) hunks.at(-1).push("\\ No newline at end of file");
+  }
   const positions = starts.split(" ");
   return endLines([...lines, ...hunks.flatMap((hunk, index) => [hunkHeader(hunk, positions[index]), ...hunk])]);
 }

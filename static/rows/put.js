@@ -1,5 +1,6 @@
 // `toolrows.put(container, html)`: adds a fragment to a container, or replaces the rows, messages and turns that are
-// there already. What the reader opened, switched, focused or scrolled to stays so. Returns the elements that it put.
+// there already, or removes those that are withdrawn.
+// What the reader opened, switched, focused or scrolled to stays so. Returns the elements that it put.
 
 import { adopt } from "./adopt.js";
 import { $$, covers, isElement, isOnScreen, parse, uncover } from "./dom.js";
@@ -10,12 +11,48 @@ import { identityOf, morph, withTwins } from "./morph.js";
 /** @param {HTMLElement} container @param {string | DocumentFragment} html */
 export function put(container, html) {
   const fresh = typeof html === "string" ? parse(html) : html;
-  const twins = findTwins(fresh, container);
   const restorePlace = rememberPlace(container);
+  followRenames(fresh, container);
+  withdraw(fresh, container);
+  const twins = findTwins(fresh, container);
   const placed = [...fresh.children].flatMap((root) => putRoot(container, root, twins));
   placed.filter(isElement).forEach(adopt);
   restorePlace();
   return placed;
+}
+
+// A key starts with its conversation's name, which changes while the first items arrive. If the container has the
+// new name already, the conversation has turned out to be one that is being sent again, and the second copy goes.
+/** @param {ParentNode} fresh @param {HTMLElement} container */
+function followRenames(fresh, container) {
+  const conversations = $$("[data-conversations]", fresh).flatMap((root) => root.dataset.conversations.split(","));
+  for (const [present, ...earlier] of conversations.map((names) => names.split(" "))) {
+    if (!earlier.length) continue;
+    for (const element of $$(earlier.map((name) => `[data-key^="${name}/"]`).join(), container)) {
+      const key = element.dataset.key.replace(/^[^/]*/, present);
+      if (withKey(key, container).length) remove(element);
+      else element.dataset.key = key;
+    }
+  }
+}
+
+/** @param {ParentNode} fresh @param {HTMLElement} container */
+function withdraw(fresh, container) {
+  for (const notice of $$("[data-withdrawn]", fresh)) {
+    withKey(notice.dataset.key, container).forEach(remove);
+    remove(notice);
+  }
+}
+
+/** @param {string} key @param {HTMLElement} container */
+const withKey = (key, container) => $$(`[data-key="${CSS.escape(key)}"]`, container);
+
+// A wrapper goes with the last of its children.
+/** @param {Element} element */
+function remove(element) {
+  const parent = element.parentElement;
+  element.remove();
+  if (parent?.matches(".toolrows[data-conversations]:not(:has(*))")) parent.remove();
 }
 
 // A page's elements have ids. A fragment's have `data-key`, as the same call may be on a host's page twice.

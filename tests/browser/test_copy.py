@@ -90,3 +90,28 @@ def test_a_masked_patch_says_that_it_will_not_apply(shown):
     button = shown(toolrows.row("Edit", edit, "Updated")).locator(".tr-copy")
     button.click()
     expect(button).to_have_text("Copied, but masked: it will not apply")
+
+
+def test_an_edit_that_may_be_of_part_of_a_line_gives_its_new_text(shown):
+    new = LONG + '\n"quoted" & <b>'
+    page = shown(toolrows.row("Edit", {"file_path": "a.py", "old_string": LONG, "new_string": new}, "Done"))
+    assert copied(page, page.locator(".tr-copy")) == new
+
+
+@pytest.mark.parametrize("program", [["git", "apply"], ["patch", "-p1"]], ids=lambda program: program[0])
+def test_a_patch_keeps_odd_names_and_a_missing_final_newline(shown, tmp_path, program):
+    changes = [
+        {"path": "my notes.txt", "kind": {"type": "update"}, "diff": "@@ -1 +1 @@\n-x\n+y\n"},
+        {"path": 'say "hi".txt', "kind": {"type": "add"}, "diff": "hello"},
+        {"path": "gone.txt", "kind": {"type": "delete"}, "diff": "bye"},
+    ]
+    page = shown(toolrows.row("apply_patch", {"changes": changes}, "File change applied."))
+    folder = tmp_path / "repo"
+    folder.mkdir()
+    for name, text in {"my notes.txt": "x\n", "gone.txt": "bye"}.items():
+        (folder / name).write_text(text)
+    subprocess.run(program, input=copied(page, page.locator(".tr-copy")), text=True, cwd=folder, check=True)
+    assert {path.name: path.read_text() for path in folder.iterdir()} == {
+        "my notes.txt": "y\n",
+        'say "hi".txt': "hello",
+    }

@@ -1,8 +1,11 @@
 import pytest
+from axe_playwright_python.sync_playwright import Axe
+from looking import SESSION
 from playwright.sync_api import expect
-from support import UPDATED
+from support import ROOT, UPDATED, session_of
 
 import toolrows
+from toolrows.gallery.stories import stories
 
 RESET = "* { margin: 9px; padding: 0; border: 0 solid; font-size: 30px } summary, label, pre, del, b { display: inline; color: red; white-space: normal } ol { list-style: none }"
 HOST = '<p id="host">Host <code>text</code></p><details><summary>Its own</summary></details>'
@@ -104,18 +107,90 @@ def test_rows_fit_a_bubble_and_a_flex_row(host):
     assert page.locator("#tag .tr-title").evaluate("title => title.scrollWidth <= title.clientWidth")
 
 
+DARK_TEXT, LIGHT_TEXT = "color(srgb 0.109804 0.113725 0.129412)", "color(srgb 0.909804 0.909804 0.92549)"
+PANELS = ".night { color: oklch(0.8 0 0); background: #0f172a } .day { color: #333; background: white }"
+
+
 def test_the_nearest_theme_wins(host):
     row = toolrows.to_html(edit())
-    for outer, inner, ground in (("light", "dark", "rgb(20, 21, 24)"), ("dark", "light", "rgb(255, 255, 255)")):
+    for outer, inner, text in (("light", "dark", LIGHT_TEXT), ("dark", "light", DARK_TEXT)):
         page = host(f'<div data-theme="{outer}"><div data-theme="{inner}">{row}</div></div>')
-        expect(page.locator(".tr-card")).to_have_css("background-color", ground)
+        expect(page.locator(".tr-card")).to_have_css("color", text)
 
 
-def test_a_host_that_turns_dark_without_saying_so(host):
-    page = host(toolrows.to_html(edit()), ".night { color: oklch(0.8 0 0); background: black }")
-    expect(page.locator("summary b")).to_have_css("color", "rgb(28, 29, 33)")
-    page.evaluate("document.body.className = 'night'")
-    expect(page.locator("summary b")).to_have_css("color", "rgb(232, 232, 236)")
+@pytest.mark.parametrize("muted", ["", "body { --tr-muted: #888 }", "body { --tr-muted: #999 }"])
+def test_rows_follow_the_text_around_them_without_a_script(host, muted):
+    row = toolrows.to_html(edit())
+    body = f'<html data-theme="dark"><div class="night">{row}<div class="day">{row}</div></div>'
+    page = host(body, PANELS + ":root { color-scheme: dark }" + muted, java_script_enabled=False)
+    for part in ("summary b", ".tr-card"):
+        expect(page.locator(part).first).to_have_css("color", LIGHT_TEXT)
+        expect(page.locator(part).last).to_have_css("color", DARK_TEXT)
+
+
+def test_every_colour_is_legible_in_a_dark_panel_and_in_a_light_one(host):
+    rows = session_of(*SESSION).rows
+    shown = [toolrows.to_html(rows, scope=panel, mark_failed=True) for panel in "ab"]
+    page = opened(host(f'<div class="night">{shown[0]}<div class="day">{shown[1]}</div></div>', PANELS))
+    assert Axe().run(page, options={"runOnly": ["color-contrast"]}).response["violations"] == []
+
+
+def test_a_theme_that_fades_in_is_followed_to_its_end(host):
+    page = host(toolrows.to_html(edit()), PANELS + "body { transition: color .3s }")
+    for theme, text in (("night", LIGHT_TEXT), ("day", DARK_TEXT)):
+        page.evaluate("theme => { document.body.className = theme }", theme)
+        expect(page.locator("summary b")).to_have_css("color", text)
+
+
+def test_inherited_styles_and_rules_for_svg_stay_out(host):
+    css = "body { text-shadow: 1px 1px red; hyphens: auto; word-spacing: 9px } svg path { fill: red; stroke: red }"
+    styles = """all => all.map(e => ["textShadow", "hyphens", "wordSpacing", "fill", "stroke"].map(name => getComputedStyle(e)[name]))"""
+    plain, styled = (
+        host(toolrows.to_html(edit()), one).locator(".toolrows *").evaluate_all(styles) for one in ("", css)
+    )
+    assert styled == plain
+
+
+def test_a_hosts_class_with_tr_in_it_is_the_hosts(host, tmp_path):
+    (tmp_path / "row.html").write_text(
+        (ROOT / "templates/row.html").read_text().replace("<b>", '<b class="rounded-tr-lg">')
+    )
+    page = host(toolrows.to_html(edit(), templates=tmp_path), ".rounded-tr-lg { border-top-right-radius: 8px }")
+    expect(page.locator("summary b")).to_have_css("border-top-right-radius", "8px")
+
+
+def test_hidden_hides_a_row(host):
+    page = host(toolrows.to_html(edit()) + toolrows.to_html([edit(2), edit(3)]))
+    expect(page.locator(".tr-row:visible")).to_have_count(3)
+    page.locator(".tr-row").evaluate_all("all => all.forEach(row => { row.hidden = true })")
+    expect(page.locator(".tr-row:visible")).to_have_count(0)
+
+
+def test_a_narrow_card_with_a_large_font_clips_neither_its_bar_nor_a_tag(host):
+    moved = {"path": "docs/faq.md", "kind": {"type": "update", "move_path": "docs/questions.md"}, "diff": ""}
+    rows = [
+        toolrows.row("apply_patch", {"changes": [moved]}, "Done"),
+        toolrows.row("mcp__linear-server__list", {}, "a"),
+    ]
+    page = opened(
+        host(toolrows.to_html(rows), ":root { --tr-font-size: 19.6px; --tr-card-font-size: 17.5px }", width=360)
+    )
+    clipped = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.textContent)"
+    assert page.locator(".tr-bar, .tr-bar *, .tr-tag").evaluate_all(clipped) == []
+
+
+def test_standalone_fragments_look_as_they_do_with_the_whole_stylesheet(open_page, tmp_path):
+    def looks(name, body):
+        (tmp_path / name).write_text(f"<!doctype html><meta charset=utf-8>{body}")
+        return opened(open_page(tmp_path / name)).locator(".toolrows :not(.tr-icon, path)").evaluate_all(styles)
+
+    styles = """all => all.flatMap(e => [null, "::before", "::after"].map(part => {
+      const style = getComputedStyle(e, part);
+      return ["color", "background", "font", "display", "margin", "padding", "border", "borderRadius", "width", "height", "content"].map(name => style[name]).join();
+    }))"""
+    shown = [story.session().changes if story.net else story.shown() for story in stories()]
+    whole = looks("whole.html", f"<style>{toolrows.stylesheet()}</style>" + "".join(map(toolrows.to_html, shown)))
+    assert looks("alone.html", "".join(toolrows.to_html(one, standalone=True) for one in shown)) == whole
 
 
 def test_a_right_to_left_host_scrambles_nothing(host):

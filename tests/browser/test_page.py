@@ -154,7 +154,7 @@ def test_the_gallery(open_page, tmp_path, width, scheme):
     page = open_page(tmp_path / "index.html", width, color_scheme=scheme)
     story = page.locator("#edits-edit")
     for side in (".input", ".tr-lines", ".screen:visible"):
-        expect(story.locator(side)).to_contain_text("stranger")
+        expect(story.locator(side)).to_contain_text("words[0]")
     assert_sound(page)
     page.get_by_label("Story", exact=True).select_option("edits-edit")
     expect(story.locator("> h2")).to_be_in_viewport()
@@ -183,3 +183,15 @@ def test_the_gallerys_switches_and_clock(open_page, tmp_path):
     expect(page.get_by_label("Width")).to_have_value("phone")
     expect(page.locator("#page")).to_have_attribute("data-width", "phone")
     expect(page.locator("#edits-edit summary").first).to_have_css("font-size", "19.6px")
+
+
+def test_the_gallery_starts_at_the_devices_width_and_remembers_its_switches(open_page, tmp_path):
+    run("gallery", "-o", tmp_path)
+    page = open_page(tmp_path / "index.html", 390)
+    expect(page.get_by_label("Width")).to_have_value("phone")
+    expect(page.locator("#results-long-output .tr-card").first).to_be_visible()
+    chosen = {"Width": "desktop", "Theme": "dark", "Font size": "1.15"}
+    for label, value in chosen.items():
+        page.get_by_label(label, exact=True).select_option(value)
+    page.goto((tmp_path / "index.html").as_uri() + "?again")
+    assert {label: page.get_by_label(label, exact=True).input_value() for label in chosen} == chosen

@@ -1,8 +1,9 @@
 """`toolrows.put`, which adds or replaces a fragment in a host's page."""
 
+import pytest
 from looking import row
 from playwright.sync_api import expect
-from support import call, jsonl, prompt, reply, result, use
+from support import RECORDINGS, call, jsonl, prompt, reply, result, streamed, use
 
 import toolrows
 
@@ -61,3 +62,91 @@ def test_what_is_open_stays_in_place_when_its_turn_folds(host):
     expect(page.locator(".tr-worked .tr-run .tr-card")).to_be_visible()
     assert abs(row(page, "a").bounding_box()["y"] - before) <= 1
     expect(page.locator(".tr-turn")).to_have_count(1)
+
+
+def said(role, text):
+    return {"role": role, "content": text}
+
+
+def request(page, *events):
+    """One request of a chat, with a stream of its own."""
+    stream = toolrows.Stream()
+    for event in events:
+        for item in stream.feed(event):
+            put(page, item)
+    put(page, stream.close())
+    return stream
+
+
+def exchange(question, *words):
+    deltas = [{"id": "r", "choices": [{"delta": {"content": word}}]} for word in words]
+    return [said("user", question), *deltas, {"id": "r", "choices": [{"delta": {}, "finish_reason": "stop"}]}]
+
+
+def test_each_request_adds_to_a_chat_and_sending_one_again_adds_nothing(host):
+    page = host("<main></main>")
+    chat = [exchange("Paris?", "Sun", "ny."), exchange("And?", "Wa", "rm."), exchange("And?", "D", "ry.")]
+    for events in chat * 2:
+        request(page, *events)
+    expect(page.locator(".tr-prose")).to_have_text(["Paris?", "Sunny.", "And?", "Warm.", "And?", "Dry."])
+
+
+def test_a_page_that_reconnects_in_the_middle_of_a_reply(host):
+    page, events = host("<main></main>"), exchange("Paris?", "Sun", "ny.")
+    stream = toolrows.Stream()
+    for event in events[:2]:
+        put(page, stream.feed(event))
+    request(page, *events)
+    expect(page.locator(".tr-prose")).to_have_text(["Paris?", "Sunny."])
+
+
+def test_a_request_that_repeats_the_history_adds_only_its_own_turn(host):
+    page = host("<main></main>")
+    request(page, *exchange("Paris?", "Sunny."))
+    request(page, said("user", "Paris?"), said("assistant", "Sunny."), *exchange("Oslo?", "Cold."))
+    expect(page.locator(".tr-prose")).to_have_text(["Paris?", "Sunny.", "Oslo?", "Cold."])
+
+
+def test_whole_sessions_of_two_streams_stand_side_by_side_and_so_do_two_scopes(host):
+    page = host("<main></main>")
+    for question, scope in (("Paris?", ""), ("Oslo?", ""), ("Oslo?", ""), ("Oslo?", "again")):
+        html = toolrows.to_html(toolrows.load(exchange(question, "Fine.")), scope=scope)
+        page.evaluate("html => { toolrows.put(document.querySelector('main'), html) }", html)
+    expect(page.locator(".tr-prompt")).to_have_text(["Paris?", "Oslo?", "Oslo?"])
+
+
+def test_what_is_rewound_later_says_so(host):
+    page = host("<main></main>")
+    first = [prompt("One", uuid="1", parentUuid=None), reply("Yes", uuid="2", parentUuid="1")]
+    undone = [prompt("Two", uuid="3", parentUuid="2"), reply("No", uuid="4", parentUuid="3")]
+    request(page, jsonl(first, undone), jsonl(prompt("Other", uuid="5", parentUuid="2")))
+    labelled = (
+        """all => all.filter(e => getComputedStyle(e, "::before").content === '"Rewound"').map(e => e.innerText)"""
+    )
+    assert page.locator("[data-key]").evaluate_all(labelled) == ["Two", "No"]
+
+
+PUT_AND_READ = """([updates, fresh]) => {
+  const outline = (within) => [...within.querySelectorAll("[data-key]")].map((element) =>
+    [element.parentElement.closest("[data-key]")?.dataset.key, element.dataset.key, element.textContent.replace(/\\s/g, "")]);
+  const [live, anew] = [document.createElement("main"), document.createElement("main")];
+  toolrows.put(anew, fresh);
+  const passes = [1, 2].map(() => {
+    for (const html of updates) toolrows.put(live, html);
+    return outline(live);
+  });
+  return [outline(anew), ...passes];
+}"""
+
+
+@pytest.mark.parametrize("folder", sorted(RECORDINGS.iterdir()), ids=lambda folder: folder.name)
+def test_every_recording_ends_as_a_fresh_reading_does_even_if_it_is_sent_twice(host, folder):
+    page = host("")
+    for path in [*folder.rglob("*.jsonl"), *folder.rglob("*.sse")]:
+        stream = toolrows.Stream()
+        updates = [toolrows.to_html(stream.feed(line)) for line in path.read_bytes().splitlines(keepends=True)]
+        updates.append(toolrows.to_html(stream.close()))
+        items = [item for turn in streamed(path.read_bytes()).turns for item in turn.items]
+        fresh, once, twice = page.evaluate(PUT_AND_READ, [updates, toolrows.to_html(items)])
+        assert once == fresh, path
+        assert twice == fresh, path

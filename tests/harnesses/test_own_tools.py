@@ -170,3 +170,25 @@ def test_lists_of_rows_display_in_jupyter():
         assert rows._repr_html_().count(' data-call-id="') == len(rows) > 1
     assert "make" in toolrows.Stream().call("1", "Bash", {"command": "make"})._repr_html_()
     assert streamed().rows == []
+
+
+def test_what_a_second_register_leaves_out_stays():
+    toolrows.register("swap", like="Edit", title="Swap in {where}")
+    toolrows.register("swap", keys=KEYS)
+    toolrows.register("swap", icon="send")
+    row = toolrows.row("swap", SWAP, "Done.")
+    assert (row.title, row.counts, "tr-i-send" in toolrows.to_html(row)) == ("Swap in a.py", (2, 1), True)
+
+
+def test_a_title_takes_format_specifications():
+    toolrows.register("refund", title="Refund {amount:.2f} of {total:,}")
+    assert toolrows.row("refund", {"amount": 3.5, "total": 1200}).title == "Refund 3.50 of 1,200"
+    assert toolrows.row("refund", {"amount": "all", "total": 1}).title.startswith("Refund all")
+
+
+def test_a_name_matches_an_mcp_tool_whole_or_with_its_server():
+    toolrows.register("ship", title="Bare")
+    toolrows.register("ship", server="Post", title="By server")
+    toolrows.register("mcp__air__ship", title="Whole")
+    names = ("ship", "mcp__post__ship", "mcp__air__ship", "mcp__sea__ship")
+    assert [toolrows.row(name).title for name in names] == ["Bare", "By server", "Whole", "Ship"]

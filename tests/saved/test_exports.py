@@ -54,6 +54,8 @@ def test_version_1_opens_whole(path):
         for was, now in zip([old, *flat(old)], [new, *flat(new)], strict=True):
             kept = [key for key in was if key not in ("items", "recorded")]
             assert was.get("recorded", {}).items() <= now.get("recorded", {}).items()
+            for file in (now.get("changes") or {}).get("files", []):  # these keys came later
+                del file["new_text"], file["lacks_final_newline"]
             assert {key: now[key] for key in kept} == {key: was[key] for key in kept}
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolrows import updates
-from toolrows.assembly import growing
+from toolrows.assembly import growing, naming
 from toolrows.assembly.nesting import numbered, without_repeats
 from toolrows.facts.interpret import interpret
 from toolrows.facts.timeline import Timeline
@@ -100,6 +100,8 @@ class Assembly:
             return []
         saved = replace(saved, reviewer=self.transcript.given_reviewer or saved.reviewer)
         self._saved = boundary.saved_session(saved, self._secrets) if self._secrets else saved
+        items = (item for turn in self._saved.turns for item in turn.items)
+        naming.rename(self.transcript.identity, self._saved.id, items)
         return list(items_in(self._saved.turns))
 
     def _stale(self) -> dict[str, Call | Message]:
@@ -119,6 +121,9 @@ class Assembly:
         self._rebuild(stale, may_postpone=self.transcript.may_postpone)
         if self._secrets and (holding := self._secrets.settle()):  # a secret's copies may stand in earlier entries
             self._rebuild({key: self.transcript.entries[key] for key in holding}, may_postpone=False)
+        transcript = self.transcript
+        items = (item for turn in transcript.turns for entry in turn.entries for item in self._items[entry.key])
+        naming.rename(transcript.identity, transcript.id, items)
 
     def _rebuild(self, stale: dict[str, Call | Message], *, may_postpone: bool) -> None:
         """Builds these entries, and those around them, anew."""
@@ -237,6 +242,7 @@ class Assembly:
     def _unrun(self, written: markup.WrittenCall, key: str, message: Message, masker: Masker | None) -> Row:
         call = Call(written.id or f"text-{key}", written.name.removeprefix("external__"), written.arguments)
         call.key = key
+        call.identity = message.identity
         call.turn = message.turn
         call.parent = message.parent
         call.rewound = message.rewound

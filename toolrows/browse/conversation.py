@@ -39,6 +39,14 @@ class Outliner:
         return Outline(chain.from_iterable(self._turns.values()))
 
 
+def outline_of(row: Row) -> Outline[Node]:
+    """One row and what is nested in it, outside any turn."""
+    entries: list[Entry[Node]] = []
+    _add(entries, [row], turn=row.turn, depth=0, holder=None)
+    entries[0].starts_section = False
+    return Outline(entries)
+
+
 def _add(entries: list[Entry[Node]], nodes: Iterable[Node], *, turn: int, depth: int, holder: int | None) -> None:
     after_speech = True
     for node in nodes:

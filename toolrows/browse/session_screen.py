@@ -62,7 +62,7 @@ class SessionScreen(Screen[None]):
         self._settings = settings
         self._listed = listed  # it was chosen from the list, which is underneath
         self._problem = ""
-        self.tabs = Tabs(settings.painter)
+        self.tabs = Tabs(settings.painter, mark_failed=settings.mark_failed)
         self.pane = self.tabs.pane
         self.finder = Finder(self.pane)
         self.prompt = Prompt(self._hints, settings.painter)

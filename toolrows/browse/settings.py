@@ -27,3 +27,4 @@ class Settings(Struct, frozen=True, kw_only=True):
     redact: Redact
     open_source: SourceOpener
     export: Callable[[Session, Path], None]
+    mark_failed: bool = False

@@ -24,8 +24,8 @@ NAMES = ("Conversation", "Summary", "Changes")
 
 
 class Tabs:
-    def __init__(self, painter: Painter) -> None:
-        self.writer = Writer(replace(painter, shows_all="m"))
+    def __init__(self, painter: Painter, *, mark_failed: bool) -> None:
+        self.writer = Writer(replace(painter, shows_all="m"), mark_failed=mark_failed)
         self.conversation = Conversation(self.writer)
         self.snapshot: Snapshot | None = None
         self.current = 0

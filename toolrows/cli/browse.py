@@ -60,7 +60,8 @@ def browser_for(options: Namespace, piped: int | None = None) -> "Browser":
         painter=Terminal(options).painter(tinted=True),
         redact=options.redact,
         open_source=partial(sources.opened, options),
-        export=_export,
+        export=partial(_export, mark_failed=options.mark_failed),
+        mark_failed=options.mark_failed,
     )
     return Browser(_start(options, piped), settings)
 
@@ -86,9 +87,9 @@ def _start(options: Namespace, piped: int | None) -> "Opener | list[Scope]":
     return [project, everything]
 
 
-def _export(session: Session, target: Path) -> None:
+def _export(session: Session, target: Path, *, mark_failed: bool) -> None:
     from toolrows.cli import documents, export, output
 
     if (kind := export.format_of(target)) is None:
         raise Error("end the name in .html, .md or .json")
-    output.save(target, documents.render(documents.prepared(session, kind), kind, None))
+    output.save(target, documents.render(documents.prepared(session, kind), kind, None, mark_failed=mark_failed))

@@ -27,7 +27,13 @@ def prepared(session: Session, kind: str) -> Session:
 
 
 def render(
-    session: Session, kind: str, editor: str | None, *, home: str | None = None, summary: "Summary | None" = None
+    session: Session,
+    kind: str,
+    editor: str | None,
+    *,
+    home: str | None = None,
+    summary: "Summary | None" = None,
+    mark_failed: bool = False,
 ) -> Iterable[bytes]:
     """`session` has been `prepared`."""
     if kind == "json":
@@ -38,8 +44,8 @@ def render(
         from toolrows.verdict.summary import summarise
         from toolrows.writers.markdown import conversation
 
-        return [conversation.document(summary or summarise(session)).encode()]
+        return [conversation.document(summary or summarise(session), mark_failed=mark_failed).encode()]
     from toolrows.writers.html import page
 
     link = page.editor_link(editor, session) if editor else None
-    return page.pieces(session, link, home=home, summary=summary)
+    return page.pieces(session, link, home=home, summary=summary, mark_failed=mark_failed)

@@ -43,7 +43,9 @@ def _export_one(options: Namespace, target: Path, kind: str | None) -> None:
     source = sources.source_of(options)
     if kind != "html":
         session = sources.chosen(options).session(api.read_all(source, options.redact))
-        _write(options, target, source, documents.render(documents.prepared(session, kind), kind, options.editor))
+        written = documents.prepared(session, kind)
+        pieces = documents.render(written, kind, options.editor, mark_failed=options.mark_failed)
+        _write(options, target, source, pieces)
     else:
         session = _export_page(options, target, source)
     output.remarks(session)
@@ -56,7 +58,7 @@ def _export_page(options: Namespace, target: Path, source: Source) -> Session:
     with Workers(source.size) as workers:
         session = documents.prepared(wanted.session(api.read_all(source, options.redact)), "html")
         link = page.editor_link(options.editor, session) if options.editor else None
-        _write(options, target, source, page.pieces(session, link, workers=workers))
+        _write(options, target, source, page.pieces(session, link, workers=workers, mark_failed=options.mark_failed))
     return session
 
 

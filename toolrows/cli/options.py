@@ -6,7 +6,7 @@ from typing import Any
 
 # Defaults for the options that a command lacks, so that shared code can read any of them.
 ABSENT = {"title": None, "workspace": None, "call": None, "git": None, "reviewer": None} | dict.fromkeys(
-    ("failed", "expand", "full", "raw", "fold"), False
+    ("failed", "expand", "full", "raw", "fold", "mark_failed"), False
 )
 
 _SOURCE = (
@@ -71,12 +71,17 @@ def _naming(parser: argparse.ArgumentParser) -> None:
     _path(parser, "--workspace", metavar="FOLDER", help="the folder that it ran in, for a stream that records none")
 
 
+def _marking(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--mark-failed", action="store_true", help="mark failed calls on their rows")
+
+
 def _rows(parser: argparse.ArgumentParser) -> None:
     _reading(parser)
     _naming(parser)
     parser.add_argument("--expand", action="store_true", help="open every call, with a preview of long output")
     parser.add_argument("--full", action="store_true", help="open every call, with all of its output")
     parser.add_argument("--raw", action="store_true", help="open every call on its raw input and result")
+    _marking(parser)
 
 
 def _finding(parser: argparse.ArgumentParser) -> None:
@@ -185,6 +190,7 @@ def for_export(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--editor", help="link paths to an editor, such as vscode or zed, or to a URL with {path}")
     parser.add_argument("--open", action="store_true", help="open the result in a browser")
     _git(parser)
+    _marking(parser)
     _masking(parser)
 
 
@@ -206,6 +212,7 @@ def for_serve(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=0, help="default: any free port")
     parser.add_argument("--open", action="store_true", help="open it in a browser")
     _git(parser)
+    _marking(parser)
     _masking(parser)
 
 
@@ -215,6 +222,7 @@ def for_browse(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--session", metavar="ID", help="the session to take from a store or server")
     parser.add_argument("--all", action="store_true", help="start with every project's sessions")
     _git(parser)
+    _marking(parser)
     _masking(parser)
     _drawing(parser)
 

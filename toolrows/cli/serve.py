@@ -27,10 +27,12 @@ def serve(options: Namespace) -> None:
     opened = partial(sources.opened, options)
     one = _one_session(options)
     if one:
-        site = server.Site(lambda: [one], opened, redact=options.redact, single=True)
+        site = server.Site(lambda: [one], opened, redact=options.redact, single=True, mark_failed=options.mark_failed)
     else:
         catalogue = sources.catalogue(options, options.source, everywhere=options.all)
-        site = server.Site(catalogue.sessions, opened, redact=options.redact, single=False)
+        site = server.Site(
+            catalogue.sessions, opened, redact=options.redact, single=False, mark_failed=options.mark_failed
+        )
     server.serve(site, options.port, announce)
 
 

@@ -55,7 +55,10 @@ def _export(options: Namespace, kind: str, found: Found, target: Path) -> tuple[
     documents.refuse_inputs(target, source.transcript.inputs)
     summary = summarise(session)
     written = plain if kind == "json" else session
-    output.save(target, documents.render(written, kind, options.editor, home=_INDEX, summary=summary))
+    pieces = documents.render(
+        written, kind, options.editor, home=_INDEX, summary=summary, mark_failed=options.mark_failed
+    )
+    output.save(target, pieces)
     folder = sharing.label(batch.folder_of(found, options), options.redact, session.home)
     entry = site.Entry(
         href=target.name,

@@ -43,7 +43,9 @@ class Terminal:
         options = self.options
         expands = options.expand or options.full or options.raw
         painter = self.painter(tinted=bool(expands or options.failed or options.call))
-        writer = Writer(painter, workspace=workspace, raw=options.raw, folds=options.fold)
+        writer = Writer(
+            painter, workspace=workspace, raw=options.raw, folds=options.fold, mark_failed=options.mark_failed
+        )
         if expands:
             writer.opens = "all"
         elif options.failed:

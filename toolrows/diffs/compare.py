@@ -77,6 +77,8 @@ def whole(path: str, change: ChangeKind, content: str) -> FileDiff:
         file = FileDiff(path, change, hunks)
     else:
         file = counted(path, change, hunks)
+    if content and not content.endswith("\n"):
+        file = replace(file, lacks_final_newline=True)
     if change == "deleted":
         return with_basis(file, before=content)
     return with_basis(file, after=content)
@@ -85,7 +87,7 @@ def whole(path: str, change: ChangeKind, content: str) -> FileDiff:
 def as_added(written: FileDiff) -> FileDiff:
     """A whole file that was written, now known to be new."""
     hunks = [Hunk("+" + hunk.text[1:].replace("\n ", "\n+"), None, 1) for hunk in written.hunks]
-    file = counted(written.path, "added", hunks)
+    file = replace(counted(written.path, "added", hunks), lacks_final_newline=written.lacks_final_newline)
     if isinstance(written, RecordedDiff):
         return with_basis(file, after=written.basis.after, creates=True)
     return file
@@ -204,6 +206,8 @@ def replacements(path: str, asked: Sequence[Replacement]) -> FileDiff:
         file = FileDiff(path, "modified", tuple(hunks), each_match=True, exact=comparer.exact)
     else:
         file = comparer.file(path, "modified", hunks)
+    if not all(replacement.whole_lines for replacement in asked):
+        file = replace(file, new_text="\n\n".join([replacement.new for replacement in asked]))
     return with_basis(file, replacements=tuple(asked))
 
 

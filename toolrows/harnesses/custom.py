@@ -23,11 +23,11 @@ _DOUBT_CHARS = 200
 
 
 class Tool(Struct, frozen=True, kw_only=True):
-    title: str | Callable[[Any], str | None] | None
-    icon: Icon | None
-    view: Callable[[Any, str | None], Any] | None
-    like: str | None
-    keys: dict[str, str]
+    title: str | Callable[[Any], str | None] | None = None
+    icon: Icon | None = None
+    view: Callable[[Any, str | None], Any] | None = None
+    like: str | None = None
+    keys: dict[str, str] = {}
 
     def as_built_in(self, call: Call) -> Call:
         """The call as the tool that this one is like would have had it."""
@@ -91,7 +91,7 @@ def register(
     arguments and the output: a mapping or list that it returns shows as fields, and text as Markdown. Where either
     gives None, the usual title or card stays. `like` names a built-in tool, such as `Edit`, `Bash` or `Read`, to read
     yours as, and `keys` maps that tool's argument names to yours. With `server`, only that server's tool is meant;
-    `brand` spells its tag.
+    `brand` spells its tag. What is left out stays as an earlier `register` had it.
     """
     if icon is not None and icon not in get_args(Icon):
         raise Error(f"unknown icon {icon!r}; choose from {', '.join(get_args(Icon))}")
@@ -99,14 +99,15 @@ def register(
         raise Error("register needs a tool's name, or a brand")
     if like is not None and not any(like in harness.tools().rules for harness in HARNESSES):
         raise Error(f"no built-in tool is called {like!r}; some are Edit, Write, Read, Bash and Grep")
-    if keys and like is None:
+    place = (server and server.lower(), tool or "")
+    earlier = TOOLS.get(place, Tool())
+    if keys and like is None and earlier.like is None:
         raise Error("keys needs like, the tool whose argument names they are")
     if brand is not None:
         names.BRANDS[(server or brand).lower()] = brand
     if tool is not None:
-        TOOLS[server and server.lower(), tool] = Tool(
-            title=title, icon=icon, view=view, like=like, keys=dict(keys or {})
-        )
+        given = {"title": title, "icon": icon, "view": view, "like": like, "keys": None if keys is None else dict(keys)}
+        TOOLS[place] = replace(earlier, **{name: value for name, value in given.items() if value is not None})
 
 
 def find(call: Call, server: str | None, name: str) -> Tool | None:

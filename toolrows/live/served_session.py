@@ -39,13 +39,14 @@ class Surroundings(Struct, frozen=True):
 
 
 class ServedSession:
-    def __init__(self, open_source: Callable[[], Source], *, redact: Redact) -> None:
+    def __init__(self, open_source: Callable[[], Source], *, redact: Redact, mark_failed: bool = False) -> None:
         self.version = Version.empty()
         self.surroundings = Surroundings()
         self.status = Status(state="loading", text="Loading…")
         self.changed = asyncio.Event()  # set at the next change to any of those
         self._open_source = open_source
         self._redact = redact
+        self._mark_failed = mark_failed
         self._watch: Watch | None = None
         self._reading = asyncio.Lock()
         self._tasks: list[asyncio.Task[None]] = []
@@ -85,7 +86,7 @@ class ServedSession:
         position = Position(epoch=version.epoch, version=version.number, turns=len(turns))
         if is_loading or version.is_ahead_of(position):
             attributes = attributes | {"data-partial": ""}
-        options = Options(page=True)
+        options = Options(page=True, mark_failed=self._mark_failed)
         attributes = attributes | {"data-position": str(position)}
         head, tail = page.frame(replace(version.session, turns=turns), options, attributes)
         return head + batches.drawn(turns, options) + tail

@@ -34,12 +34,19 @@ _THREAD_SWITCH_SECONDS = 0.0005  # a new row must not queue behind a summary tha
 
 class Site:
     def __init__(
-        self, sessions: Callable[[], Iterable[Found]], open_source: SourceOpener, *, redact: Redact, single: bool
+        self,
+        sessions: Callable[[], Iterable[Found]],
+        open_source: SourceOpener,
+        *,
+        redact: Redact,
+        single: bool,
+        mark_failed: bool = False,
     ) -> None:
         self._open_source = open_source
         self.token = secrets.token_urlsafe(24)
         self._listing = Listing(sessions, token=self.token, redact=redact)
         self._redact = redact
+        self._mark_failed = mark_failed
         self._single = single
         self._served: dict[str, ServedSession] = {}
         self._users: Counter[str] = Counter()
@@ -114,7 +121,11 @@ class Site:
             raise HTTPException(404, "No such session.")
         served = self._served.get(name)
         if served is None or served.is_stopped:
-            served = ServedSession(partial(self._open_source, found.path, found.session), redact=self._redact)
+            served = ServedSession(
+                partial(self._open_source, found.path, found.session),
+                redact=self._redact,
+                mark_failed=self._mark_failed,
+            )
             self._served[name] = served
             refreshed = True
         self._users[name] += 1

@@ -78,6 +78,8 @@ class Diff(Struct, frozen=True):
     hunks: tuple[Hunk, ...]
     empty: str = ""  # what to say in place of lines
     change: ChangeKind = "modified"
+    new_text: str | None = None  # what to copy, where the hunks make no patch
+    lacks_final_newline: bool = False
 
 
 class Terminal(Struct, frozen=True):

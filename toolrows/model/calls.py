@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from msgspec import Struct
 
 from toolrows.model.display import Displayable
+from toolrows.model.identity import NAMELESS, Identity
 from toolrows.model.verbatim import VERBATIM, Key
 
 Json = dict[str, Any]
@@ -50,6 +51,7 @@ class Entry(Struct, kw_only=True):
     at: float | None = None  # epoch milliseconds
     rewound: bool = False
     images: tuple[Image, ...] = ()
+    identity: Annotated[Identity, VERBATIM] = NAMELESS  # its conversation's
 
 
 class Message(Entry, Displayable):
@@ -59,6 +61,15 @@ class Message(Entry, Displayable):
     text: str
     detail: str = ""  # long text that stays folded, such as a compaction's summary
     growing: bool = False  # more of the text is on its way
+
+    @property
+    def withdrawn(self) -> bool:
+        """Whether it only says that the item with its key is no longer there."""
+        return isinstance(self, Withdrawal)
+
+
+class Withdrawal(Message):
+    """Takes the place of an item that `Stream.feed` returned earlier. It has no text, and shows as nothing."""
 
 
 class Call(Entry):

@@ -36,6 +36,8 @@ class FileDiff(Struct, frozen=True):
     source: str | None = None  # a rename's old path
     each_match: bool = False  # the hunks were applied an unknown number of times
     exact: bool = True  # False where the change was too large to compare, and shows as one block
+    new_text: str | None = None  # set where the hunks may hold only parts of lines, and so make no patch
+    lacks_final_newline: bool = False  # said of a whole file, whose hunk does not show it
 
 
 class Replacement(Struct, frozen=True):

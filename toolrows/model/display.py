@@ -24,6 +24,34 @@ class Displayable:
         return self_contained(self)
 
 
+def plain_line(row: Any) -> str:
+    from toolrows.writers.terminal.screen import row_text
+
+    return row_text(row)
+
+
+class SummaryRecord(dict[str, Any]):
+    """The summary as a mapping, which displays as the summary that it was made from."""
+
+    def __init__(self, summary: Any) -> None:
+        super().__init__(summary.to_dict())
+        self._summary = summary
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy or a pickle is the plain mapping, without the session behind it."""
+        return dict, (dict(self),)
+
+    def __rich_console__(self, console: "Console", options: "ConsoleOptions") -> Iterator["Segment"]:
+        from toolrows.writers.terminal import screen, summary
+
+        return screen.segments(line for line, _ in summary.lines(self._summary, options.max_width))
+
+    def _repr_html_(self) -> str:
+        from toolrows.writers.html.fragments import summary_html
+
+        return summary_html(self._summary)
+
+
 class Items(list[T]):
     """A list of rows or messages that Jupyter displays, as it does its slices."""
 

@@ -11,9 +11,10 @@ from toolrows.model.actions import Action, Edits
 from toolrows.model.calls import Call, Json, Message, Outcome
 from toolrows.model.changes import Counts, FileDiff
 from toolrows.model.deferred import Deferred, ready
-from toolrows.model.display import Displayable, Items
+from toolrows.model.display import Displayable, Items, plain_line
 from toolrows.model.findings import Findings
 from toolrows.model.history import History
+from toolrows.model.identity import Identity
 from toolrows.model.usage import Tokens, Usage, by_model, in_all
 from toolrows.model.verbatim import VERBATIM, Key
 
@@ -79,6 +80,16 @@ class Row(Struct, Displayable, frozen=True):
     def key(self) -> str:
         """Unique in the session, even where ids repeat."""
         return self.call.key
+
+    @property
+    def identity(self) -> Identity:
+        """Its conversation's."""
+        return self.call.identity
+
+    @property
+    def withdrawn(self) -> bool:
+        """Never: a withdrawn row comes as a message."""
+        return False
 
     @property
     def turn(self) -> int:
@@ -169,6 +180,9 @@ class Row(Struct, Displayable, frozen=True):
             "arguments": call.arguments,
             "output": self.output,
         }
+
+    def __str__(self) -> str:
+        return plain_line(self)
 
     def __repr__(self) -> str:
         return f"<Row {self.title!r} {self.outcome}>"

@@ -10,6 +10,7 @@ from msgspec import Struct
 from toolrows import limits
 from toolrows.diffs.snapshots import Snapshots
 from toolrows.model.calls import Call, Image, Message, MessageKind, Outcome, Result
+from toolrows.model.identity import Identity
 from toolrows.model.session import Reviewer, Session, TurnState
 from toolrows.model.usage import Tokens
 from toolrows.reading.keys import Keys
@@ -38,6 +39,7 @@ Place = Draft | Call | None  # a turn, a script or sub-agent, or the latest turn
 class Transcript:
     def __init__(self) -> None:
         self.id = ""
+        self.identity = Identity()
         self.harness = ""
         self.title = ""
         self.given_title = ""  # by the user, so it outranks any that is recorded
@@ -226,6 +228,7 @@ class Transcript:
                 if turn.state != "live" and turn is self.turns[-1]:
                     self.resume_turn(turn)
         entry.key = self._keys.new(entry)
+        entry.identity = self.identity
         self.arrival[entry.key] = len(self.entries)
         self.entries[entry.key] = self.changed[entry.key] = entry
         if isinstance(entry, Call):

@@ -27,12 +27,13 @@ def row(plain: Row, masker: Masker) -> Row:
     if shown is plain or not plain.files:
         return shown
     # An edit's old or new text can be just the value, which only its line in the diff has shown to be secret.
-    arguments = compact(shown.arguments)
-    bare = [value for value in masker.hidden if compact(value) in arguments]
+    texts = compact([shown.arguments, [file.new_text for file in shown.files]])
+    bare = [value for value in masker.hidden if compact(value) in texts]
     if not bare:
         return shown
     masker.expect(bare)
-    return replace(shown, call=replace(shown.call, arguments=masker.value(shown.arguments)))
+    call = replace(shown.call, arguments=masker.value(shown.arguments))
+    return replace(shown, call=call, action=masked(shown.action, masker))
 
 
 def _bare_secrets(plain: Row) -> list[str]:

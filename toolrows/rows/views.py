@@ -209,6 +209,8 @@ def _panel(file: FileDiff) -> Diff:
         hunks=file.hunks,
         empty=empty,
         change=file.change,
+        new_text=file.new_text,
+        lacks_final_newline=file.lacks_final_newline,
     )
 
 

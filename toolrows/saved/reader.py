@@ -1,7 +1,7 @@
 """Turns an export back into the session that was saved. No rule is applied to it again."""
 
 import re
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import convert
@@ -18,6 +18,7 @@ from toolrows.model.changes import Counts
 from toolrows.model.deferred import ready
 from toolrows.model.findings import Findings
 from toolrows.model.history import History
+from toolrows.model.identity import Identity
 from toolrows.model.session import Item, Row, Session, Turn
 from toolrows.reading.reader import Reader
 from toolrows.saved import fields, older, version1
@@ -38,7 +39,7 @@ class SavedReader(Reader):
         if transcript.finished:
             raise Error("holds more than one JSON export")
         try:
-            session = _session(record if version == VERSION else version1.upgraded(record, _call))
+            session = _session(record if version == VERSION else version1.upgraded(record, _call), transcript.identity)
             if "findings" in record:
                 session = replace(session, findings=ready(convert(record["findings"], tuple[Findings, ...])))
             else:
@@ -54,12 +55,12 @@ class SavedReader(Reader):
         transcript.workspace = session.workspace
 
 
-def _session(saved: Json) -> Session:
+def _session(saved: Json, identity: Identity) -> Session:
     harness = string(saved.get("harness"))
     return fields.restored(
         Session,
         {name: value for name, value in saved.items() if name not in fields.SESSION_APART},
-        turns=tuple(_turn(turn, harness) for turn in objects(saved.get("turns"))),
+        turns=tuple(_turn(turn, harness, identity) for turn in objects(saved.get("turns"))),
         reviewer=REVIEWER,
         harness_label=registry.label(harness),
         left_out=_left_out(saved),
@@ -77,20 +78,22 @@ def _history(saved: object) -> History:
     return history
 
 
-def _turn(saved: Json, harness: str) -> Turn:
-    return fields.restored(Turn, saved, items=_items(saved, harness, convert(saved["number"], int), parent=None))
+def _turn(saved: Json, harness: str, identity: Identity) -> Turn:
+    items = _items(saved, harness, turn=convert(saved["number"], int), parent=None, identity=identity)
+    return fields.restored(Turn, saved, items=items)
 
 
-def _items(holder: Json, harness: str, turn: int, parent: str | None) -> tuple[Item, ...]:
+def _items(holder: Json, harness: str, **place: Any) -> tuple[Item, ...]:
+    """`place` has the fields of an entry that follow from where it stands."""
     items: list[Item] = []
     for saved in objects(holder.get("items")):
         if not _KEY.fullmatch(saved["key"]):
             raise KeyError("key")
         if saved["type"] == "call":
-            items.append(_row(saved, replace(_call(saved, harness), turn=turn, parent=parent)))
+            items.append(_row(saved, replace(_call(saved, harness), **place)))
         else:
             kind = convert(saved["type"], MessageKind)
-            items.append(fields.restored(Message, saved, kind=kind, turn=turn, parent=parent, images=_images(saved)))
+            items.append(fields.restored(Message, saved, kind=kind, images=_images(saved), **place))
     return tuple(items)
 
 
@@ -113,7 +116,7 @@ def _row(saved: Json, call: Call) -> Row:
         call=call,
         action=action,
         counts=Counts(counts["added"], counts["removed"]) if counts else None,
-        items=_items(saved, call.harness, call.turn, parent=call.key),
+        items=_items(saved, call.harness, turn=call.turn, parent=call.key, identity=call.identity),
     )
 
 

@@ -62,12 +62,12 @@ class _Blanks:
     def __init__(self, arguments: Json) -> None:
         self.arguments = arguments
 
-    def __getitem__(self, key: str) -> str:
+    def __getitem__(self, key: str) -> Any:
         value = self.arguments[key]
         if type(value) is list and value and all(type(item) is str for item in value):
             return ", ".join(value)
         if type(value) in (int, float) or string(value).strip():
-            return str(value)
+            return value
         raise KeyError(key)
 
 

@@ -10,6 +10,7 @@ from toolrows.facts.timeline import Timeline
 from toolrows.files.ledger import history_of
 from toolrows.model.calls import Json
 from toolrows.model.deferred import Deferred
+from toolrows.model.display import SummaryRecord
 from toolrows.model.findings import Findings
 from toolrows.model.session import Reviewer, Session
 
@@ -26,7 +27,7 @@ def _net_change(session: Session) -> "NetChange":
 def _summary(session: Session) -> Json:
     from toolrows.verdict.summary import summarise
 
-    return summarise(session).to_dict()
+    return SummaryRecord(summarise(session))
 
 
 REVIEWER = Reviewer(net_change=_net_change, summary=_summary)

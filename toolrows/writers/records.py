@@ -54,7 +54,7 @@ def _items(items: tuple[Item, ...], harness: str) -> list[Json]:
 
 
 def _message(message: Message) -> Json:
-    return {"type": message.kind, **fields.of(message, without=("kind", "turn", "parent", "growing"))}
+    return {"type": message.kind, **fields.of(message, without=("kind", "turn", "parent", "growing", "identity"))}
 
 
 def _row(row: Row, harness: str) -> Json:

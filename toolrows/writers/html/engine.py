@@ -65,6 +65,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "more": previews.more,
     "prompt_parts": previews.prompt_parts,
     "prose": prose.render,
+    "put_key": lambda node, o: o.put_key(node),
     "raw_blocks": lambda views, o: views[-1].blocks,  # a host's copy of card.html uses it too
     "reused": _reused,
     "sections": wording.sections,

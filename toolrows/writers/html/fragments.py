@@ -1,20 +1,21 @@
 """HTML to put inside someone else's page."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from toolrows import resources
 from toolrows.model.calls import Message
 from toolrows.model.net import NetChange, NetFile
 from toolrows.model.session import Item, Row, Session, Showable, Turn, items_in, walk
+from toolrows.text import escapes
 from toolrows.writers import syntax
-from toolrows.writers.html import assets, changes
+from toolrows.writers.html import assets, changes, prose, styles
 from toolrows.writers.html.options import FileLink, Folder, Options, templates_folder
 
-# No element has this id, but naming one outranks any rule that a host builds from classes, such as `.content ol li`.
-_STRONG_ROOT = ".toolrows:not(#_)"
+if TYPE_CHECKING:
+    from toolrows.verdict.record import Summary
 
 
 class _Asset(str):
@@ -30,19 +31,26 @@ def to_html(
     file_link: FileLink | None = None,
     templates: Folder | None = None,
     scope: str = "",
+    standalone: bool = False,
+    mark_failed: bool = False,
 ) -> Markup:
     """A fragment for a row, a message, a list of them, a turn, a session, or its changes or one of them.
 
-    It needs `stylesheet()` on the page. `file_link` turns a path, as shown, into your own address for it, or None. A
-    file in the `templates` folder replaces the built-in one of the same name. `scope` tells apart copies of one call
-    on the same page.
+    It needs `stylesheet()` on the page, unless it is `standalone` and so brings the styles that it uses. `file_link`
+    turns a path, as shown, into your own address for it, or None. A file in the `templates` folder replaces the
+    built-in one of the same name. `scope` tells apart copies of one call or conversation on the same page.
+    `mark_failed` adds a word to the rows of failed calls.
     """
-    options = Options(templates=templates_folder(templates), file_link=file_link)
+    options = Options(templates=templates_folder(templates), file_link=file_link, scope=scope, mark_failed=mark_failed)
+    fragment = _fragment(what, options)
+    return styles.standalone(fragment) if standalone else fragment
+
+
+def _fragment(what: Showable | NetFile | NetChange, options: Options) -> Markup:
     if isinstance(what, NetChange):
         return _changes(what, options, whole=what)
     if isinstance(what, NetFile):
         return _changes([what], options)
-    options = replace(options, scope=scope)
     if isinstance(what, Session):
         return _conversation(options, turns=what.turns, session=what)
     if isinstance(what, Turn):
@@ -60,7 +68,9 @@ def _changes(files: list[NetFile], options: Options, whole: NetChange | None = N
 def _conversation(
     options: Options, *, turns: Sequence[Turn] = (), items: Sequence[Item] = (), session: Session | None = None
 ) -> Markup:
-    options = replace(options, coloured=syntax.affordable([*walk(items), *items_in(turns)]))
+    everything = [*walk(items), *items_in(turns)]
+    names = dict.fromkeys(" ".join(options.names(item)) for item in everything)
+    options = replace(options, coloured=syntax.affordable(everything), conversations=",".join(filter(None, names)))
     return options.render("turn.html", "fragment", turns, items, session)
 
 
@@ -72,7 +82,7 @@ def _outermost(items: list[Item]) -> list[Item]:
 
 def stylesheet() -> str:
     """The CSS for fragments. Serve it as a file, or put it in a `<style>` element."""
-    return _Asset(resources.static(*assets.FRAGMENT_STYLES).replace(".toolrows", _STRONG_ROOT))
+    return _Asset(styles.whole())
 
 
 def script() -> str:
@@ -83,4 +93,15 @@ def script() -> str:
 
 
 def self_contained(what: Showable) -> str:
-    return Markup("<style>{}</style>{}<script>{}</script>").format(stylesheet(), to_html(what), script())
+    """What a notebook shows. The script is larger than a row, so only a whole session brings it."""
+    html = to_html(what, standalone=True)
+    if isinstance(what, Session):
+        return html + Markup("<script>{}</script>").format(script())
+    return html
+
+
+def summary_html(summary: "Summary") -> str:
+    from toolrows.writers.markdown.summary import whole
+
+    text = prose.render(escapes.visible("\n\n".join(whole(summary))))
+    return styles.standalone(Markup('<div class="toolrows">{}</div>').format(text))

@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Container
 from hashlib import blake2s
 from typing import Any
+from zlib import crc32
 
 from markupsafe import Markup
 from msgspec import Struct, field
 
 from toolrows.data import values
 from toolrows.errors import UsageError
-from toolrows.model.session import Row
+from toolrows.model.session import Row, Turn
+from toolrows.rows.folding import Fold, Node
 from toolrows.text import escapes
 from toolrows.writers.html.engine import environment
 
@@ -40,6 +42,8 @@ class Options(Struct, frozen=True):
     coloured: Container[str] | None = None  # the keys of the items that get syntax colour; None is all
     keep: Container[str] = ()  # the keys of nodes that a live page already has
     scope: str = ""
+    conversations: str = ""  # the names of each one in a fragment, for `put`
+    mark_failed: bool = False
     home: str | None = None  # the address of the list that a page belongs to
     _switches: Counter[str] = field(default_factory=Counter)
 
@@ -52,6 +56,21 @@ class Options(Struct, frozen=True):
 
     def colours(self, key: str) -> bool:
         return self.coloured is None or key in self.coloured
+
+    def names(self, node: Node | Turn) -> tuple[str, ...]:
+        """What a host's page knows the node's conversation by: its present name, then its earlier ones."""
+        if isinstance(node, Fold | Turn):
+            inside = node.nodes if isinstance(node, Fold) else node.items
+            return self.names(inside[0]) if inside else ()
+        if not self.scope:
+            return node.identity.names
+        scope = crc32(self.scope.encode(errors="replace"))
+        return tuple(f"{name}-{scope:x}" for name in node.identity.names)
+
+    def put_key(self, node: Node | Turn) -> str:
+        """What `put` matches the node by."""
+        key = f"turn {node.number}" if isinstance(node, Turn) else node.key
+        return "/".join((*self.names(node)[:1], key))
 
     def switch_name(self, row: Row) -> str:
         """Radio buttons are grouped by name across a whole document, so a fragment's come from the call itself."""

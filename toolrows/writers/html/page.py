@@ -33,17 +33,24 @@ _SMALL_PAGE_WEIGHT = 100_000
 
 
 def to_page(
-    session: Session, *, editor: str | None = None, file_link: FileLink | None = None, templates: Folder | None = None
+    session: Session,
+    *,
+    editor: str | None = None,
+    file_link: FileLink | None = None,
+    templates: Folder | None = None,
+    mark_failed: bool = False,
 ) -> str:
     """A whole HTML document that works offline and makes no request.
 
     A path opens the built-in file viewer, unless `editor` (a name such as `vscode`, or a URL with `{path}` or
     `{relative}` in it) or a `file_link` function gives it an address. `templates` is as for `to_html`.
+    `mark_failed` turns on the page's switch for marking failed calls.
     """
     session = sharing.shared(session)
     if file_link:
         file_link = partial(_with_real_path, file_link, session.home)
-    return b"".join(pieces(session, editor_link(editor, session) if editor else file_link, templates)).decode()
+    link = editor_link(editor, session) if editor else file_link
+    return b"".join(pieces(session, link, templates, mark_failed=mark_failed)).decode()
 
 
 def editor_link(editor: str, session: Session) -> FileLink:
@@ -75,6 +82,7 @@ def pieces(
     home: str | None = None,
     summary: Summary | None = None,
     workers: Workers | None = None,
+    mark_failed: bool = False,
 ) -> Iterator[bytes]:
     """`home` is the address of the list that this page belongs to. Without `workers`, one core does it all."""
     workers = workers or Workers()
@@ -87,6 +95,7 @@ def pieces(
         packs=sum(map(batches.card_weight, items)) > _SMALL_PAGE_WEIGHT,
         coloured=coloured,
         home=home,
+        mark_failed=mark_failed,
     )
     # The workers get the cards first, so that they are busy while the net change and the summary are worked out.
     cards = [workers.start(job) for job in batches.card_jobs(batches.carded_items(session.turns), options)]

@@ -30,33 +30,33 @@ _END = "toolrows-end-of-text"
 _TITLE_TAGS = {"verb": "b", "code": "code", "path": "code"}
 
 
-def to_markdown(what: Showable | NetChange | NetFile) -> str:
+def to_markdown(what: Showable | NetChange | NetFile, *, mark_failed: bool = False) -> str:
     """A session, a turn, a row, a list of rows, or a session's changes or one of them, as GitHub-flavoured Markdown."""
     if isinstance(what, Session):
-        return document(summarise(shared(what)))
+        return document(summarise(shared(what)), mark_failed=mark_failed)
     if isinstance(what, NetChange):
         pieces = changes.every_file(what)
     elif isinstance(what, NetFile):
         pieces = changes.files([what])
     elif isinstance(what, Turn):
-        pieces = _nodes(folding.layout(what))
+        pieces = _nodes(folding.layout(what), mark_failed)
     elif isinstance(what, Row | Message):
-        pieces = _nodes([what])
+        pieces = _nodes([what], mark_failed)
     else:
-        pieces = _nodes(what)
+        pieces = _nodes(what, mark_failed)
     return _joined(pieces)
 
 
-def document(summary: Summary) -> str:
+def document(summary: Summary, *, mark_failed: bool = False) -> str:
     """A whole session, under its summary."""
-    return _joined(_session(summary))
+    return _joined(_session(summary, mark_failed))
 
 
 def _joined(pieces: Iterable[str]) -> str:
     return escapes.visible("\n\n".join(filter(None, pieces))) + "\n"
 
 
-def _session(summary: Summary) -> Iterator[str]:
+def _session(summary: Summary, mark_failed: bool) -> Iterator[str]:
     session = summary.session
     yield f"# {inline(captions.title(session.title))}"
     yield inline(" · ".join(captions.facts(session, len(summary.rows))))
@@ -64,20 +64,20 @@ def _session(summary: Summary) -> Iterator[str]:
     yield from whole(summary)
     for turn in session.turns:
         yield f"## Turn {turn.number}"
-        yield from _nodes(folding.layout(turn))
+        yield from _nodes(folding.layout(turn), mark_failed)
 
 
-def _nodes(nodes: Iterable[folding.Node]) -> Iterator[str]:
+def _nodes(nodes: Iterable[folding.Node], mark_failed: bool) -> Iterator[str]:
     for node in nodes:
         if isinstance(node, Row):
-            yield from _row(node)
+            yield from _row(node, mark_failed)
         elif isinstance(node, Message):
             yield from _message(node)
         else:
-            yield from _fold(node)
+            yield from _fold(node, mark_failed)
 
 
-def _fold(fold: folding.Fold) -> Iterator[str]:
+def _fold(fold: folding.Fold, mark_failed: bool) -> Iterator[str]:
     """A page on GitHub cannot be opened all at once, so a run of calls shares the fold that it is in."""
     inner: list[folding.Node] = []
     for node in fold.nodes:
@@ -86,11 +86,11 @@ def _fold(fold: folding.Fold) -> Iterator[str]:
         else:
             inner.append(node)
     label = " · ".join(filter(None, (fold.label, fold.hint, counts(fold.counts))))
-    return _details(html(label), _indented(inner))
+    return _details(html(label), _indented(inner, mark_failed))
 
 
-def _indented(nodes: Iterable[folding.Node]) -> list[str]:
-    return ["<blockquote>", *_nodes(nodes), "</blockquote>"]
+def _indented(nodes: Iterable[folding.Node], mark_failed: bool) -> list[str]:
+    return ["<blockquote>", *_nodes(nodes, mark_failed), "</blockquote>"]
 
 
 def _details(summary: str, inside: Iterable[str]) -> Iterator[str]:
@@ -100,6 +100,8 @@ def _details(summary: str, inside: Iterable[str]) -> Iterator[str]:
 
 
 def _message(message: Message) -> Iterator[str]:
+    if message.withdrawn:
+        return
     if message.kind == "prompt":
         start, rest = previews.prompt_parts(message.text)
         yield _quoted(start)
@@ -118,18 +120,18 @@ def _message(message: Message) -> Iterator[str]:
     yield from map(_image, message.images)
 
 
-def _row(row: Row) -> Iterator[str]:
+def _row(row: Row, mark_failed: bool) -> Iterator[str]:
     title = "".join(map(_title_part, row.title_parts))
     if row.duration_ms is None:
         duration = ""
     else:
         duration = words.duration(row.duration_ms)
-    extras = (counts(row.counts), *titles.tags(row), duration)
+    extras = (counts(row.counts), *titles.tags(row), "failed" if mark_failed and row.failed else "", duration)
     if aside := titles.aside(row):
         title += f" <sub><code>{html(words.one_line(aside, _ASIDE_CHARS))}</code></sub>"
     summary = " · ".join([title, *(html(extra) for extra in extras if extra)])
     card = [_block(block) for block in views.card(row)[0].blocks]
-    nested = _indented(row.items) if row.items else []
+    nested = _indented(row.items, mark_failed) if row.items else []
     if row.action.shows_inner_calls:
         yield from _details(summary, card)
         yield from nested

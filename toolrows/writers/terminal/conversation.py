@@ -47,6 +47,7 @@ class Writer(Struct):
     raw: bool = False
     folds: bool = False
     links: bool = False
+    mark_failed: bool = False
     workspace: str | None = None
     coloured: Container[str] | None = None
     digits: int = 0  # the room for a call's number; with none, calls and turns go unnumbered
@@ -147,6 +148,8 @@ class Writer(Struct):
         after = cards.counts(row.counts)
         for tag in titles.tags(row):
             after += clip([piece(f" [{' '.join(tag.split())}]", theme.CODE)], width // 2)
+        if self.mark_failed and row.failed:
+            after.append(Segment(" failed", theme.BAD))
         if duration is None:
             time = []
         else:
@@ -180,6 +183,8 @@ class Writer(Struct):
         return self.painter.colours is not None and (self.coloured is None or item.key in self.coloured)
 
     def message(self, message: Message, width: int) -> Iterator[Line]:
+        if message.withdrawn:
+            return
         text = message.text
         room = min(width, _PROSE_CELLS)
         if message.kind == "prompt":

@@ -11,7 +11,7 @@ from toolrows.model.net import NetChange, NetFile
 from toolrows.model.session import Row, Session, Turn
 from toolrows.writers.terminal import changes, theme
 from toolrows.writers.terminal.cards import Painter
-from toolrows.writers.terminal.conversation import Writer
+from toolrows.writers.terminal.conversation import ROW_CELLS, Writer
 from toolrows.writers.terminal.segments import Icon, Line
 
 if TYPE_CHECKING:
@@ -39,6 +39,11 @@ def renderable_segments(
     if isinstance(what, Turn):
         return segments(writer.turn(what, width))
     return segments(writer.nodes([what], width, spaced=False))
+
+
+def row_text(row: Row) -> str:
+    """A row's one line, without the gap that sets its duration apart."""
+    return " ".join(text(Writer().line(row, ROW_CELLS), None).split())
 
 
 def limited_to(encoding: str, lines: Iterable[Line]) -> Iterator[Line]:
