@@ -27,6 +27,10 @@ def summary_of(*records):
 
 
 def codex(*calls):
+    return codex_session(*calls).summary()
+
+
+def codex_session(*calls):
     """Each call is its tool, its arguments (text, for a script) and its output."""
     records = [{"type": "session_meta", "payload": {"id": "s", "cwd": "/repo"}}]
     for number, (name, arguments, output) in enumerate(calls):
@@ -34,4 +38,4 @@ def codex(*calls):
         given = {"input": arguments} if isinstance(arguments, str) else {"arguments": json.dumps(arguments)}
         for payload in ({"type": kind, "name": name, **given}, {"type": f"{kind}_output", "output": output}):
             records.append({"type": "response_item", "payload": {"call_id": f"c{number}", **payload}})
-    return session_of(*records).summary()
+    return session_of(*records)

@@ -37,7 +37,10 @@ async function step(direction) {
 
 async function nextFailure() {
   await unpackWithin(turns);
-  const failures = $$("[data-failed]", turns);
+  // The sidebar has each failure once, though a poll or a script may report it again.
+  await unpackWithin($("#failed"));
+  const listed = new Set($$("#failed a").map((link) => link.getAttribute("href")));
+  const failures = $$("[data-failed]", turns).filter((row) => listed.has(`#${row.id}`));
   const failure = nextFrom(failures, 1) ?? failures[0];
   if (failure) await reveal(failure.id);
 }

@@ -63,7 +63,7 @@ async def test_expanding_everything_and_going_by_turn_number_and_failure():
         await user.press("e")
         assert "│ Repo" in user.screen
         await user.press("e", "]")
-        assert user.lines[2] == "Turn 2"
+        assert user.lines[2] == "Turn 2 · 28s · 4 calls · 77.5k tokens"
         await user.press("n")
         assert user.cursor == "4 $ pytest -q 1.4s"
         assert "IndexError" in user.screen

@@ -167,7 +167,7 @@ def test_the_gallery(open_page, tmp_path, width, scheme):
 def test_a_sites_index(open_page, tmp_path):
     run("export", DEMO.parent, "-o", tmp_path)
     page = open_page(tmp_path / "index.html", 390)
-    expect(page.locator("tbody tr")).to_contain_text("done 1 passed, stale +10 -2 1m 34s", use_inner_text=True)
+    expect(page.locator("tbody tr")).to_contain_text("done passed, stale +10 -2 1m 34s", use_inner_text=True)
     assert_sound(page)
 
 

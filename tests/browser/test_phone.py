@@ -29,7 +29,7 @@ def test_tables_keep_words_whole_and_scroll(open_page, exported):
         "cell => { const range = new Range(); range.selectNodeContents(cell); return range.getClientRects().length }"
     )
     assert {cell.evaluate(lines) for cell in page.locator("th").all()} == {1}
-    last = page.get_by_text("configuration8")
+    last = page.locator("#turns").get_by_text("configuration8")
     expect(last).not_to_be_in_viewport()
     page.locator("table").last.hover(position={"x": 20, "y": 10})
     page.mouse.wheel(3000, 0)

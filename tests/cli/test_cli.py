@@ -179,7 +179,7 @@ def test_colour_and_encodings():
     plain = run(
         stdin=jsonl(prompt("世界"), call("1", "Read", {"file_path": "a"})), env={"PYTHONIOENCODING": "ascii"}
     ).stdout
-    assert plain.split("\n")[3:7] == ["Turn 1", "| ??", "", "1 = Read a"]
+    assert plain.split("\n")[3:7] == ["Turn 1 - 1 call", "| ??", "", "1 = Read a"]
 
 
 def test_a_terminal_gets_a_pager_colour_and_links():

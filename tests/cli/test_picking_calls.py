@@ -55,7 +55,7 @@ def numbers(*arguments, **settings):
 
 def test_a_filtered_call_keeps_its_number_and_its_turns():
     shown = lines(run(DEMO, "--turn", "last", "--kind", "edit").stdout)
-    assert shown[2] == "Turn 2"
+    assert shown[2] == "Turn 2 · 28s · 1 call · 77.5k tokens"
     assert shown[4:] == ["10 ✎ Edit CHANGELOG.md +1 16ms"]
 
 

@@ -4,6 +4,7 @@ Each folder holds an export, and what 0.2.0 printed when it opened that export. 
 """
 
 import json
+import re
 
 import pytest
 from support import ROOT, records, run
@@ -51,4 +52,5 @@ def test_the_cards_are_the_same(folder):
     """The summary above the turns is free to be worded anew. Its record is compared instead."""
     old = printed_by_the_release(folder / "cards.txt")
     new = run("export", folder / "export.json", "--format", "md", "-o", "-", "--no-redact").stdout
+    new = re.sub(r"<sub>.*</sub>\n\n", "", new)  # what each turn took
     assert new[new.index("\n## Turn") :] == old[old.index("\n## Turn") :]

@@ -18,8 +18,20 @@ def test_a_call_in_which_two_checks_failed_is_resolved_only_when_both_pass():
     assert failures(both, bash("mypy"), bash("pytest")) == [("mypy; pytest", True)]
 
 
-def test_a_search_that_complains_did_not_just_find_nothing():
-    assert failures(bash("cat a | grep b", "cat: a: No such file or directory", 1)) == [("cat a | grep b", False)]
+@pytest.mark.parametrize(
+    ("line", "is_listed"),
+    [
+        ("cat a | grep b", False),
+        ("ls a && git log a", False),
+        ("cat a > b", True),
+        ("cat a && ./deploy", True),
+        ("sed -i s/x/y/ a", True),
+        ("./deploy a", True),
+    ],
+)
+def test_a_wrong_guess_at_a_path_is_listed_only_if_work_was_lost(line, is_listed):
+    complaint = f"{line.split()[0]}: a: No such file or directory"
+    assert bool(failures(bash(line, complaint, 1))) == is_listed
 
 
 def test_the_same_command_resolves_a_failure_only_in_the_same_folder():

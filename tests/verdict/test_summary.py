@@ -21,11 +21,11 @@ from support import (
 import toolrows
 
 DIED = recording("claude/2.1.358/denied-then-500/stream.jsonl")
-KEYS = "id harness title path workspace started duration_ms turns calls state error problems files checks failures effects usage models cost_usd"
+KEYS = "id harness title path workspace started duration_ms turns calls state error problems files checks failures effects todos circles usage models cost_usd"
 
 
 def drawn(*given):
-    text = run("summary", stdin=jsonl(*run_of(*given)), env={"COLUMNS": "200"}).stdout
+    text = run("summary", "--full", stdin=jsonl(*run_of(*given)), env={"COLUMNS": "200"}).stdout
     return [line.rstrip() for line in text.splitlines()]
 
 
@@ -51,10 +51,11 @@ def test_a_run_that_died_says_why_and_what_it_cost():
 @pytest.mark.parametrize(
     ("given", "verdict", "stops"),
     [
-        ([bash("pytest", code=1), bash("pytest")], "✓ Finished · 1 check passed", False),
-        ([bash("pytest"), write("/repo/a")], "• Finished · 1 check passed, before the last change", False),
-        ([bash("pytest"), bash("tsc | head")], "• Finished · 1 check with no known result", False),
+        ([bash("pytest", code=1), bash("pytest")], "✓ Finished · tests passed", False),
+        ([bash("pytest"), write("/repo/a")], "• Finished · tests passed before the last change", False),
+        ([bash("pytest"), bash("tsc | head")], "• Finished · tests passed · types unknown", False),
         ([bash("go test | tail", "FAIL")], "✗ Finished · 1 check failing", True),
+        ([bash("git push", "fatal: no route", 128)], "✗ Finished · push failed", True),
         ([write("/repo/a"), bash("ls x", code=2)], "• Finished · no checks found", False),
     ],
 )
@@ -79,8 +80,8 @@ def test_empty_searches_and_calls_that_never_started_are_only_counted():
         bash("rg todo nowhere", "rg: nowhere: No such file or directory", 2),
         bash("./gen && grep a b", "", 1),
     )
-    assert failures(*given) == [("./gen && grep a b", False), ("rg todo nowhere", False)]
-    assert "Failures · 2 unresolved, 2 empty searches, 1 never started" in drawn(*given)
+    assert failures(*given) == [("./gen && grep a b", False)]
+    assert "Failures · 5 calls: 1 unresolved, 3 harmless, 1 never started" in drawn(*given)
 
 
 def test_a_wait_for_approval_is_not_a_slow_call():
@@ -115,7 +116,7 @@ def test_a_folder_has_a_line_for_each_run(tmp_path):
     assert heading.split() == ["State", "Checks", "Lines", "Id", "Folder", "Title"]
     assert sorted(" ".join(line.split()) for line in lines) == [
         "done 1 failed +1 -0 s1 run-2 Fix",
-        "done 1 passed +1 -0 s1 run-1 Fix",
+        "done passed +1 -0 s1 run-1 Fix",
     ]
     listed = {
         record["path"]: record["checks"][0]["result"]

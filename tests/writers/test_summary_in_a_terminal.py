@@ -1,4 +1,4 @@
-"""The summary fits a terminal, and is whole in a pipe."""
+"""The summary is brief, fits a terminal, and is whole on request."""
 
 import pytest
 from commands import bash, run_of, write
@@ -19,10 +19,17 @@ def test_on_a_terminal_it_fits_and_says_how_to_see_the_rest(width, height, tmp_p
     text = on_a_terminal("summary", tmp_path / "s.jsonl", "--color", "never", COLUMNS=str(width), LINES=str(height))
     lines = text.splitlines()
     assert (len(lines) < height, max(map(cell_len, lines)) <= width, "--full" in lines[-1]) == (True, True, True)
-    assert [line.split()[0] for line in lines if "more)" in line][:4] == ["Checks", "Changed", "Failures", "Effects"]
+    assert any(line.startswith("Problems") for line in lines)
 
 
-def test_in_a_pipe_it_is_whole():
-    text = run("summary", stdin=jsonl(*run_of(*BUSY))).stdout
+def test_in_a_pipe_it_keeps_to_forty_lines():
+    lines = run("summary", stdin=jsonl(*run_of(*BUSY))).stdout.splitlines()
+    assert len(lines) <= 40
+    headings = [line.split()[0] for line in lines[4:-1] if line[:1].isalpha()]
+    assert headings == ["Problems", "Checks", "Task", "Changed", "Failures", "Effects", "Spent"]
+
+
+def test_full_has_everything():
+    text = run("summary", "--full", stdin=jsonl(*run_of(*BUSY))).stdout
     for n in range(30):
         assert all(part in text for part in (f"{'deep/' * 30}f{n}.py", f"pytest t{n}.py", f"./job {n}\n", f"rm f{n}\n"))

@@ -11,11 +11,12 @@ from rich.segment import Segment
 from toolrows.browse.document import Document, Drawn, Entry, Outline, marker
 from toolrows.model.calls import Message
 from toolrows.model.session import Item, Row
-from toolrows.rows import excerpts, folding, previews, texts
+from toolrows.rows import captions, excerpts, folding, previews, texts
 from toolrows.rows.excerpts import Place
 from toolrows.rows.folding import Fold, Node
 from toolrows.updates import Update
-from toolrows.writers.terminal.conversation import ROW_CELLS, Writer, fold_line, is_speech, turn_line
+from toolrows.writers.terminal import theme
+from toolrows.writers.terminal.conversation import ROW_CELLS, Writer, fold_line, is_speech
 from toolrows.writers.terminal.segments import Line, hang
 
 _DEEPEST_INDENT = 6
@@ -32,6 +33,8 @@ class Outliner:
         for turn in update.turns:
             entries = self._turns[turn.number] = []
             _add(entries, folding.layout(turn), turn=turn.number, depth=0, holder=None)
+            if entries:
+                entries[0].heading = captions.turn_facts(turn)
         while len(self._turns) > len(update.session.turns):
             self._turns.popitem()
 
@@ -71,10 +74,6 @@ def _card_kind(item: Item) -> Hashable:
         return frozenset(_FENCED_LANGUAGE.findall(item.text))
     path = item.files[0].path if item.files else item.path or ""
     return type(item.action.content).__name__, os.path.splitext(path)[1]
-
-
-def is_failure(entry: Entry[Node]) -> bool:
-    return isinstance(entry.node, Row) and entry.node.failed
 
 
 class Conversation(Document[Node]):
@@ -126,12 +125,12 @@ class Conversation(Document[Node]):
         return not isinstance(entry.node, Fold) and texts.find(entry.node, query) is not None
 
     def look(self, entry: Entry[Node]) -> Hashable:
-        return super().look(entry), entry.key in self.raw, self.writer.digits
+        return super().look(entry), entry.key in self.raw, self.writer.digits, entry.heading
 
     def draw(self, entry: Entry[Node], width: int) -> Drawn:
         indent = min(entry.depth, _DEEPEST_INDENT, width // 12)
         lines = list(hang([Segment("  " * indent)], self._lines(entry, width - 2 * indent, ROW_CELLS - 2 * indent)))
-        above = [turn_line(entry.section)] if entry.starts_section else []
+        above = [[Segment(entry.heading, theme.DIM)]] if entry.heading else []
         return Drawn(above + lines, head=len(above), pinned=lines[0] if isinstance(entry.node, Row) else None)
 
     def warm_up(self, outline: Outline[Node]) -> Iterator[None]:

@@ -25,6 +25,7 @@ class Entry(Struct, Generic[T]):
     spaced: bool = False  # a blank line comes before it
     section: int = 0  # the number of its turn, or of its file
     starts_section: bool = False
+    heading: str = ""  # of the section that it starts
 
 
 class Outline(Generic[T]):

@@ -49,7 +49,7 @@ def _status(tabs: Tabs, finder: Finder) -> Iterator[Segment]:
     if turns and turns[-1].state == "live":
         yield Segment("following" if tabs.pane.follows else "live", theme.GOOD)
     if snapshot.failures and not finder.search:
-        yield Segment(f"{snapshot.failures:,} failed", theme.BAD)
+        yield Segment(f"{len(snapshot.failures):,} failed", theme.BAD)
     if entry and not tabs.current:
         yield Segment(f"turn {entry.section:,} of {len(turns):,}", theme.DIM)
 

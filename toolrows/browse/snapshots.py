@@ -12,6 +12,7 @@ from toolrows.live.watch import POLL_SECONDS, Watch
 from toolrows.model.session import Row, Session
 from toolrows.reading.sources import Source
 from toolrows.redaction import Redact
+from toolrows.rows import failed
 from toolrows.rows.folding import Node
 
 Opener = Callable[[], Source]
@@ -25,7 +26,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     session: Session
     outline: Outline[Node]
     calls: int
-    failures: int
+    failures: frozenset[str]  # their keys
     loading: bool  # the first reading has not reached the end yet
     trouble: str  # why the source cannot be read for now
 
@@ -68,7 +69,7 @@ def _snapshot(watch: Watch, outliner: Outliner, *, loading: bool) -> Snapshot:
         session=watch.session,
         outline=outline,
         calls=len(rows),
-        failures=sum(row.failed for row in rows),
+        failures=frozenset(row.key for row in failed.among(rows)),
         loading=loading,
         trouble=watch.trouble,
     )

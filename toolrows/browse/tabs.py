@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from toolrows.browse import background, keys
 from toolrows.browse.changes import Changes
-from toolrows.browse.conversation import Conversation, is_failure
+from toolrows.browse.conversation import Conversation
 from toolrows.browse.document import Outline
 from toolrows.browse.pane import Pane
 from toolrows.browse.snapshots import Snapshot
@@ -109,7 +109,8 @@ class Tabs:
 
     def go_to_failure(self, direction: int) -> bool:
         outline = self.conversation.outline
-        position = outline.find(is_failure, self._viewports[0].cursor, direction)
+        failures = self.snapshot.failures if self.snapshot else ()
+        position = outline.find(lambda entry: entry.key in failures, self._viewports[0].cursor, direction)
         if position is not None:
             self.go_to(outline[position].key)
         return position is not None

@@ -39,7 +39,7 @@ def diff(options: Namespace) -> None:
     else:
         _draw(changes, options)
     if session:
-        output.remarks(session)
+        output.remarks(session, absences=True)
 
 
 def _narrowed(whole: Session, options: Namespace) -> Session:

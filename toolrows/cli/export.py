@@ -9,6 +9,7 @@ from toolrows.cli import documents, git_option, output, sources
 from toolrows.errors import UsageError
 from toolrows.model.session import Session
 from toolrows.reading.sources import Source
+from toolrows.rows import captions
 from toolrows.writers.parallel import Workers
 
 _FORMATS = {"html": "html", "htm": "html", "md": "md", "markdown": "md", "json": "json"}
@@ -48,7 +49,8 @@ def _export_one(options: Namespace, target: Path, kind: str | None) -> None:
         _write(options, target, source, pieces)
     else:
         session = _export_page(options, target, source)
-    output.remarks(session)
+    for remark in captions.remarks(session):  # it may be shared, so what was masked matters too
+        output.tell(remark)
 
 
 def _export_page(options: Namespace, target: Path, source: Source) -> Session:

@@ -9,7 +9,6 @@ from toolrows.cli import output, sources
 from toolrows.cli.terminal import Terminal
 from toolrows.live.watch import POLL_SECONDS, Watch
 from toolrows.reading.sources import Source
-from toolrows.rows import captions
 from toolrows.writers.terminal import screen
 from toolrows.writers.terminal.conversation import ROW_CELLS
 from toolrows.writers.terminal.following import Follower
@@ -70,10 +69,7 @@ class _Notices:
                 output.tell(f"{watch.trouble}; waiting")
             else:
                 output.tell(f"{watch.source.name} can be read again")
-        remarks = list(watch.session.warnings)
-        if watch.source.closed:  # only now is the number of masked secrets final
-            remarks = captions.remarks(watch.session)
-        for remark in remarks:
+        for remark in output.remarks_on(watch.session, absences=False):
             problem = remark.rpartition(": ")[2]  # without the places, which grow in number
             if problem not in self._problems:
                 self._problems.add(problem)

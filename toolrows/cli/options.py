@@ -174,8 +174,10 @@ def for_summary(parser: argparse.ArgumentParser) -> None:
     about = "md is a report for a pull request or a job summary (default: text)"
     parser.add_argument("--format", choices=("text", "md", "markdown", "json"), default="text", help=about)
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="short for --format json")
-    parser.add_argument("--full", action="store_true", help="all of it, even if that is more than a screen")
-    about = "exit with 3 if the last turn failed or was cut, or a check's last run failed"
+    about = "the verdict on this turn, 2-5, or last"
+    parser.add_argument("--turn", action="append", default=[], type=_turns, metavar="N", help=about)
+    parser.add_argument("--full", action="store_true", help="every check, file, failure and effect, not only 40 lines")
+    about = "exit with 3 if the last turn is unfinished, a check is failing or a delivery failed"
     parser.add_argument("--check", action="store_true", help=about)
     _git(parser)
     _masking(parser)

@@ -9,7 +9,8 @@ from pathlib import Path
 from toolrows.data import values
 from toolrows.errors import Error, reason_for
 from toolrows.model.session import Session
-from toolrows.rows import captions
+from toolrows.reading import files
+from toolrows.reading.warnings import as_warning
 from toolrows.text import escapes
 
 
@@ -18,9 +19,15 @@ def tell(message: str) -> None:
         print("toolrows:", escapes.visible(values.encodable(message)), file=sys.stderr, flush=True)
 
 
-def remarks(session: Session) -> None:
-    for remark in captions.remarks(session):
+def remarks(session: Session, *, absences: bool = False) -> None:
+    for remark in remarks_on(session, absences=absences):
         tell(remark)
+
+
+def remarks_on(session: Session, *, absences: bool) -> list[str]:
+    """Damage is always told. An absent file is noted on its call, and matters elsewhere only to a conclusion."""
+    absent = {as_warning(files.NO_SPILL), as_warning(files.NO_SUB_AGENT)}
+    return [warning for warning in session.warnings if absences or warning not in absent]
 
 
 def stream(pieces: Iterable[bytes]) -> None:

@@ -7,12 +7,15 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from toolrows import api
 from toolrows.cli import git_option, output, sources
 from toolrows.errors import Error
 from toolrows.model.calls import Json
 from toolrows.model.session import Session
 from toolrows.redaction import sharing
+from toolrows.rows.filters import Filter
 from toolrows.verdict.record import Summary
 from toolrows.verdict.summary import summarise
 
@@ -22,6 +25,9 @@ if TYPE_CHECKING:
 
 _CHECK_FAILED = 3
 _MARKDOWN = ("md", "markdown")
+_BRIEF_LINES = 40
+_NOTICE_LINES = 3  # of those, the most that notices on stderr may take
+_PIPE_CELLS = 200
 _HINT = "--full shows all of this; toolrows show --call N opens a call"
 
 
@@ -29,19 +35,30 @@ def summary(options: Namespace) -> int:
     git_option.prepare(options)
     if sources.is_many(options):
         return _of_many(options)
-    found = summarise(_prepared(sources.load(options), options))
+    session = _prepared(sources.load(options), options)
+    if options.turn and not session.turns:
+        raise Error("the session has no such turn")
+    found = summarise(session)
     if options.format == "text":
         git_option.suggest(found.session, options)
     with suppress(BrokenPipeError):  # `--check` holds for a reader that leaves early too
         _write(found, options)
-    output.remarks(found.session)
+    output.remarks(found.session, absences=True)
     if options.check and found.fails_gate:
         return _CHECK_FAILED
     return 0
 
 
 def _prepared(session: Session, options: Namespace) -> Session:
+    session = _chosen_turns(session, options)
     return sharing.shared(session) if options.format in _MARKDOWN else session
+
+
+def _chosen_turns(session: Session, options: Namespace) -> Session:
+    chosen = Filter(turns=tuple(options.turn), keeps_title=True, keeps_lines=True).session(session)
+    if len(chosen.turns) < len(session.turns):
+        return replace(chosen, cost_usd=None)  # it is recorded only for the whole
+    return chosen
 
 
 def _write(found: Summary, options: Namespace) -> None:
@@ -55,16 +72,19 @@ def _write(found: Summary, options: Namespace) -> None:
 
         terminal = Terminal(options)
         width, height = terminal.size
-        if terminal.interactive and not options.full:
-            terminal.write(line for line, _ in lines(found, width, height, hint=_HINT))
+        if not terminal.interactive and "COLUMNS" not in os.environ:
+            # In a pipe, a wrapped or clipped path or link could not be found or copied.
+            width = sys.maxsize if options.full else _PIPE_CELLS
+        if options.full:
+            terminal.page(line for line, _ in lines(found, width))
         else:
-            # In a pipe, a wrapped path or link could not be found or copied.
-            wraps = terminal.interactive or "COLUMNS" in os.environ
-            terminal.page(line for line, _ in lines(found, width if wraps else sys.maxsize))
+            most = min(height - 1, _BRIEF_LINES) if terminal.interactive else _BRIEF_LINES  # the shell needs a line
+            most -= len(output.remarks_on(found.session, absences=True)[:_NOTICE_LINES])
+            terminal.write(line for line, _ in lines(found, width, most, hint=_HINT))
     else:
         from toolrows.writers.markdown.report import report
 
-        output.stream([report(found).encode()])
+        output.stream([report(found, full=options.full).encode()])
 
 
 def _of_many(options: Namespace) -> int:

@@ -113,6 +113,7 @@ class Action(Struct, omit_defaults=True):
     defines: str | None = None
     refers: str | None = None
     polls: bool = False  # it only waits for, or looks at, what it refers to
+    todo: str = ""  # the status that it gives to the todo that it defines or refers to
 
     def result_text(self, call: Call) -> str:
         """The result without the text that the harness put around it for the model."""

@@ -13,7 +13,7 @@ CheckKind = Literal["test", "lint", "types", "build"]
 CheckResult = Literal["passed", "failed", "unknown"]
 EffectKind = Literal["commit", "push", "pull_request", "delete", "discard", "install", "publish", "outside_write"]
 DeliveryKind = Literal["commit", "push", "pull_request"]
-Excuse = Literal["empty", "unstarted", "declined", "cancelled"]
+Excuse = Literal["empty", "lookup", "unstarted", "declined", "cancelled"]
 Link = Annotated[str, Meta(pattern="^https?://")]
 
 

@@ -14,7 +14,7 @@ from toolrows.model.identity import Identity
 from toolrows.model.session import Reviewer, Session, TurnState
 from toolrows.model.usage import Tokens
 from toolrows.reading.keys import Keys
-from toolrows.reading.warnings import Warnings
+from toolrows.reading.warnings import Warnings, as_warning
 
 E = TypeVar("E", Call, Message)
 
@@ -305,7 +305,7 @@ class Transcript:
     def report_missing(self, call: Call, remark: str) -> None:
         """Says, on the call and for the session, that a companion is missing."""
         self.add_note(call, remark)
-        self.warnings.add(remark[0].lower() + remark[1:].rstrip("."), where="")
+        self.warnings.add(as_warning(remark), where="")
 
     def rewind(self, entries: Iterable[Call | Message], rewound: bool = True) -> None:
         for entry in entries:

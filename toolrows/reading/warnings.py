@@ -5,6 +5,10 @@ from toolrows import limits
 _PLACES_NAMED = 3
 
 
+def as_warning(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:].rstrip(".")
+
+
 class Warnings:
     def __init__(self) -> None:
         self.file = ""  # set while a companion file is being read

@@ -16,12 +16,18 @@ def facts(session: Session, calls: int) -> list[str]:
     parts = [
         session.harness_label,
         project(session.workspace),
-        words.count(len(session.turns), "turn"),
+        _turns(session),
         words.count(calls, "call"),
         words.elapsed(worked) if worked else "",
         "filtered" if session.filtered else "",
     ]
     return list(filter(None, parts))
+
+
+def _turns(session: Session) -> str:
+    if session.left_out == "turns" and len(session.turns) == 1:
+        return f"turn {session.turns[0].number}"
+    return words.count(len(session.turns), "turn")
 
 
 def project(workspace: str | None) -> str:
@@ -50,6 +56,22 @@ def heading(turn: Turn) -> str:
     if turn.prompt is None:
         return "No prompt recorded"
     return words.one_line(turn.prompt.text[:1000].replace("`", ""), 120) or "Image"
+
+
+def turn_facts(turn: Turn) -> str:
+    """A turn's number, and what it took."""
+    return " · ".join([f"Turn {turn.number}", *effort(turn)])
+
+
+def effort(turn: Turn) -> list[str]:
+    parts = []
+    if turn.duration_ms:
+        parts.append(words.elapsed(turn.duration_ms))
+    if calls := len(turn.rows):
+        parts.append(words.count(calls, "call"))
+    if turn.usage:
+        parts.append(f"{words.amount(sum(turn.usage))} tokens")
+    return parts
 
 
 def spending(turns: tuple[Turn, ...]) -> str:

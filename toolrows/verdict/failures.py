@@ -8,13 +8,15 @@ from msgspec.structs import replace
 
 from toolrows.facts.executions import Execution
 from toolrows.facts.record import Facts
+from toolrows.model.file_events import Seen
 from toolrows.model.findings import CheckRun, Excuse, Failure
-from toolrows.shell import parsing
+from toolrows.shell import parsing, reads
 from toolrows.shell.commands import SimpleCommand
 from toolrows.shell.programs import plain
 from toolrows.verdict import causes
 
 _SEARCHES = plain.named("searches")
+_LOOKING_ROLES = {"searches", "prints", "lists", "filters", "looks"}
 _FOUND_NOTHING = re.compile(r"\s*No (?:files|matches|results) found")
 _COMPLAINT = re.compile(
     r"(?m)^(?:[\w./()-]+(?::\d+)?: (?:line \d+: )?.{0,300}(?:not found|[Nn]o such|error|denied)|fatal: )"
@@ -35,7 +37,7 @@ def of(calls: Sequence[Facts], runs: dict[str, list[CheckRun]]) -> tuple[dict[st
         if facts.outcome == "ok":
             for key in retries.put_right_by(facts, execution):
                 failed[key] = replace(failed[key], resolved_by=failed[key].resolved_by or facts.key)
-        elif facts.outcome in ("running", "no_output") or _only_passes_on(facts):
+        elif facts.outcome in ("running", "no_output"):
             continue
         elif excuse := _excuse(facts, execution):
             excused[facts.key] = excuse
@@ -80,14 +82,6 @@ class _Retries:
         return achieved
 
 
-def _only_passes_on(facts: Facts) -> bool:
-    """Whether a script ended on the error that its last call threw. That call is the one to list."""
-    if facts.outcome != "error" or not facts.inner or facts.inner[-1].outcome != "error":
-        return False
-    thrown = facts.inner[-1].call.output
-    return bool(thrown and (facts.call.output or "").endswith(thrown))
-
-
 def _later_passes(runs: dict[str, list[CheckRun]]) -> dict[str, str | None]:
     """For each call in which checks failed, the call by which they had all passed, or None."""
     found: dict[str, str | None] = {}
@@ -107,7 +101,19 @@ def _excuse(facts: Facts, execution: Execution | None) -> Excuse | None:
         return "empty"
     if execution and execution.run.exit_code == 1 and _only_searched(execution):
         return "empty"
+    if facts.action.kind in ("read", "search", "listing") or (execution and _only_looked(execution)):
+        return "lookup"
     return None
+
+
+def _only_looked(execution: Execution) -> bool:
+    """Whether all that can have failed was a look at something, as with a wrong guess at a path."""
+    roles = {plain.role(step.command) for step in execution.steps if step.is_suspect}
+    if not roles or not roles <= _LOOKING_ROLES or reads.writes_anything(execution.run.line):
+        return False
+    # A look that fails can keep real work from running, and `sed` or `find` can change files.
+    kept_from_running = any(step.ending == "skipped" and plain.of(step.command) is None for step in execution.steps)
+    return not kept_from_running and all(isinstance(event, Seen) for _, event in execution.events)
 
 
 def _only_searched(execution: Execution) -> bool:
@@ -115,7 +121,7 @@ def _only_searched(execution: Execution) -> bool:
         return False
     roles = {plain.role(step.command) for step in execution.steps if step.is_suspect}
     # Commands that only look explain themselves when they fail, so in silence it was the search.
-    return "searches" in roles and roles <= {"searches", "prints", "lists", "filters"}
+    return "searches" in roles and roles <= _LOOKING_ROLES
 
 
 def _culprit(execution: Execution) -> SimpleCommand | None:

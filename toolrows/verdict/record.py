@@ -5,12 +5,14 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from toolrows.model.calls import Json
+from toolrows.model.calls import Json, Outcome
 from toolrows.model.findings import CheckKind, CheckResult, CheckRun, DeliveryKind, Effect, Excuse
 from toolrows.model.net import NetChange
 from toolrows.model.session import Row, Session, TurnState, iso_time
 from toolrows.model.usage import Usage, in_all
 from toolrows.text import escapes
+from toolrows.verdict.circles import Circle
+from toolrows.verdict.task import Task
 
 Problem = Literal["unfinished", "check", "delivery"]
 
@@ -65,7 +67,9 @@ class Check(Struct, kw_only=True):
 class FailedCall(Struct, kw_only=True):
     row: Row
     cause: str
-    resolved: bool
+    resolved: bool = False
+    excuse: Excuse | None = None  # why it is no failure of the work
+    in_problem: bool = False  # it is a run of a failing check, or a delivery that failed for good
 
 
 class CallEffect(NamedTuple):
@@ -84,24 +88,27 @@ class Summary(Struct, kw_only=True):
     rows: list[Row]
     state: TurnState
     error: str | None
+    stopped_at: Row | None  # the last turn's last call, unless the turn went on to finish with a reply
+    task: Task
     checks: list[Check]  # failing, then superseded, unknown and passed; each group from the latest
     widest: dict[CheckKind, Check]  # for each kind, the latest of the checks that cover the most
     files: NetChange
-    failures: list[FailedCall]  # unresolved first; each group from the latest
-    unlisted: Counter[Excuse]  # calls that went wrong but are no failures
+    failed_calls: list[FailedCall]  # unresolved, then resolved, then excused; each group from the latest
+    stopped_calls: Counter[Outcome]  # how many were declined, and how many cancelled
     effects: list[CallEffect]
     undelivered: list[Undelivered]  # for each kind of delivery that failed for good, the last attempt
     duration_ms: int | None
     waited_ms: int  # the part of the duration that was spent waiting for the user
     slowest: list[Row]
+    circles: list[Circle]
 
     @property
     def usage(self) -> Usage | None:
         return in_all(self.session.models)
 
     @property
-    def unresolved(self) -> list[FailedCall]:
-        return [failure for failure in self.failures if not failure.resolved]
+    def failures(self) -> list[FailedCall]:
+        return [failure for failure in self.failed_calls if not failure.excuse]
 
     @property
     def failing(self) -> list[Check]:
@@ -156,6 +163,11 @@ class Summary(Struct, kw_only=True):
                 for each in self.failures
             ],
             "effects": [{"kind": each.kind, "text": each.text, "call_id": row.id} for row, each in self.effects],
+            "todos": [todo.text for todo in self.task.todos],
+            "circles": [
+                {"command": c.command, "runs": c.runs, "path": c.path, "edits": c.edits, "call_id": c.row.id}
+                for c in self.circles
+            ],
             "usage": self.usage and self.usage._asdict(),
             "models": {
                 model: {"input": spent.input, "output": spent.output, "cached": spent.cached}

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from toolrows.model.calls import Message
 from toolrows.model.findings import CheckKind, Findings
 from toolrows.model.session import Row, Session
-from toolrows.verdict import timing
+from toolrows.rows import failed
+from toolrows.verdict import circles, task, timing
 from toolrows.verdict.record import CallEffect, Check, FailedCall, Summary, Undelivered
 
 _RESULT_ORDER = ("failed", "unknown", "passed")
@@ -20,22 +21,29 @@ def summarise(session: Session) -> Summary:
     if session.left_out != "calls":  # or a check's last run may be missing
         checks = _checks(findings, by_key)
     latest_first = checks[::-1]
+    undelivered = _undelivered(findings, by_key)
+    problem_keys = {run.shown_by[-1] for check in checks if check.failing for run in check.runs}
+    kinds = {delivery.kind for delivery in undelivered}
+    problem_keys |= {found.key for found in findings if any(each.kind in kinds for each in found.undelivered)}
     waits = timing.waits(rows)
     return Summary(
         session=session,
         rows=rows,
         state=session.turns[-1].state if session.turns else "cut",
         error=_error(session),
+        stopped_at=_stopped_at(session),
+        task=task.of(session),
         checks=sorted(latest_first, key=lambda check: (not check.failing, _RESULT_ORDER.index(check.result))),
         widest=_widest(checks),
         files=session.changes,
-        failures=_failures(findings, by_key),
-        unlisted=Counter(found.excuse for found in findings if found.excuse),
+        failed_calls=_failed_calls(session, findings, problem_keys),
+        stopped_calls=Counter(row.outcome for row in rows if row.outcome in ("declined", "cancelled")),
         effects=_effects(findings, by_key),
-        undelivered=_undelivered(findings, by_key),
+        undelivered=undelivered,
         duration_ms=session.duration_ms,
         waited_ms=min(round(sum(end - start for start, end in waits)), session.duration_ms or 0),
         slowest=timing.slowest(rows, waits),
+        circles=circles.of(session, findings),
     )
 
 
@@ -82,13 +90,33 @@ def _undelivered(findings: Sequence[Findings], rows: dict[str, Row]) -> list[Und
     return list(last_of_kind.values())
 
 
-def _failures(findings: Sequence[Findings], rows: dict[str, Row]) -> list[FailedCall]:
-    failures = [
-        FailedCall(row=rows[found.key], cause=found.failure.cause, resolved=found.failure.resolved_by in rows)
-        for found in reversed(findings)
-        if found.failure
-    ]
-    return sorted(failures, key=lambda failure: failure.resolved)
+def _failed_calls(session: Session, findings: Sequence[Findings], problem_keys: set[str]) -> list[FailedCall]:
+    """One for each failure that the conversation shows. What a poll found is said of its command."""
+    rows = {row.key: row for row in session.rows}
+    wrong = [found for found in findings if found.failure or found.excuse]
+    by_key = {found.key: found for found in wrong}
+    for found in wrong:
+        row = rows[found.key]
+        if row.origin and row.exit_code:
+            by_key[row.origin] = found
+    calls = []
+    for row in reversed(failed.in_session(session)):
+        found = by_key.get(row.key, Findings(key=row.key))
+        call = FailedCall(row=row, cause="", excuse=found.excuse, in_problem=bool({row.key, found.key} & problem_keys))
+        if found.failure:
+            call.cause = found.failure.cause
+            call.resolved = found.failure.resolved_by in rows
+        calls.append(call)
+    return sorted(calls, key=lambda call: (call.excuse is not None, call.resolved))
+
+
+def _stopped_at(session: Session) -> Row | None:
+    for item in reversed(session.turns[-1].items if session.turns else ()):
+        if isinstance(item, Row) and not item.call.by_user:
+            return item
+        if isinstance(item, Message) and item.kind == "reply" and session.turns[-1].state == "done":
+            break
+    return None
 
 
 def _effects(findings: Sequence[Findings], rows: dict[str, Row]) -> list[CallEffect]:

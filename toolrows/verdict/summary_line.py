@@ -1,14 +1,12 @@
 """A session in one line of a table of many."""
 
-from collections import Counter
-
 from msgspec import Struct
 
 from toolrows.model.blocks import Tone
-from toolrows.model.findings import CheckResult
 from toolrows.rows import captions
 from toolrows.text import words
 from toolrows.verdict import wording
+from toolrows.verdict.headline import DELIVERIES, KINDS, standing
 from toolrows.verdict.record import Summary
 
 HEADINGS = ("State", "Checks", "Lines", "Time", "Tokens", "Cost")
@@ -24,15 +22,10 @@ _BLANK = Cell("", -1)
 _STATES = {
     "done": Cell("done", 0),
     "live": Cell("live", 1, "busy"),
-    "cancelled": Cell("cancelled", 2),
+    "cancelled": Cell("cancelled", 2, "bad"),
     "cut": Cell("cut", 3, "bad"),
     "failed": Cell("failed", 4, "bad"),
 }
-_WORST_FIRST: tuple[tuple[CheckResult, int, Tone], ...] = (
-    ("failed", 4, "bad"),
-    ("unknown", 2, "plain"),
-    ("passed", -1, "good"),
-)
 
 
 class SummaryLine(Struct, frozen=True, kw_only=True):
@@ -53,7 +46,7 @@ def summary_line(summary: Summary, session_id: str, folder: str) -> SummaryLine:
         title=captions.title(session.title),
         folder=folder,
         cells=(
-            _STATES[summary.state],
+            _state(summary),
             _checks(summary),
             _lines(summary),
             Cell(words.elapsed(summary.duration_ms), summary.duration_ms) if summary.duration_ms else _BLANK,
@@ -64,17 +57,22 @@ def summary_line(summary: Summary, session_id: str, folder: str) -> SummaryLine:
     )
 
 
+def _state(summary: Summary) -> Cell:
+    if summary.state == "done" and summary.undelivered:
+        return Cell(f"{DELIVERIES[summary.undelivered[0].kind]} failed", 1.5, "bad")
+    return _STATES[summary.state]
+
+
 def _checks(summary: Summary) -> Cell:
-    """The worst of them, which is what a reader scans for."""
-    results = Counter(check.result for check in summary.checks)
-    total = len(summary.checks)
-    for result, order, tone in _WORST_FIRST:
-        if n := results[result]:
-            share = f"{n:,}" if n == total else f"{n:,} of {total:,}"
-            if result == "passed" and any(check.stale for check in summary.checks):
-                return Cell(f"{share} passed, stale", 1)
-            return Cell(f"{share} {result}", order + n / total, tone)
-    return _BLANK
+    """The worst that the headline says of them, which is what a reader scans for."""
+    if failing := len(summary.failing):
+        return Cell(f"{failing:,} failed", 2 + failing, "bad")
+    checks = standing(summary)
+    if unknown := [check for check in checks if check.result == "unknown"]:
+        return Cell(f"{KINDS[unknown[0].last.kind]} unknown", 2)
+    if any(check.stale for check in checks):
+        return Cell("passed, stale", 1)
+    return Cell("passed", 0, "good") if checks else _BLANK
 
 
 def _lines(summary: Summary) -> Cell:

@@ -1,34 +1,28 @@
 """What a summary says, section by section. The terminal, the page and Markdown lay out these same words."""
 
+import re
 from collections import Counter
-from itertools import groupby
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toolrows.files.net.captions import inexact_count
 from toolrows.model.blocks import Tone
+from toolrows.model.calls import Message
 from toolrows.model.changes import Counts
 from toolrows.model.findings import CheckResult, Excuse
 from toolrows.model.session import Row
 from toolrows.rows import captions
 from toolrows.text import paths, words
+from toolrows.text.patterns import lazy
+from toolrows.verdict.headline import DELIVERIES, KINDS, standing, stopping_point
 from toolrows.verdict.record import CallEffect, Check, FailedCall, Summary
 
-_ENDINGS = {
-    "done": "Finished",
-    "failed": "Ended on an error",
-    "cut": "Cut off before its end",
-    "cancelled": "Interrupted",
-    "live": "Still running",
-}
 _TONES: dict[CheckResult, Tone] = {"passed": "good", "failed": "bad", "unknown": "plain"}
-_UNLISTED: dict[Excuse, tuple[str, str]] = {
-    "empty": ("empty search", "empty searches"),
-    "unstarted": ("never started", "never started"),
-    "declined": ("declined", "declined"),
-    "cancelled": ("cancelled", "cancelled"),
-}
+_EXCUSES: dict[Excuse, str] = {"empty": "harmless", "lookup": "harmless", "unstarted": "never started"}
+_STANDINGS = ("unresolved", "under Problems", "resolved", "harmless", "never started")
 # In the order of how hard each is to take back.
 _EFFECTS = {
     "publish": words.Deed("published", "publication"),
@@ -40,8 +34,18 @@ _EFFECTS = {
     "commit": words.Deed("committed", "commit"),
     "install": words.Deed("installed", "install"),
 }
-_RECENT_RUNS = 4
+# What tools leave behind, and make again when they need it.
+_LEFTOVER = (
+    r"\S*(?:\.(?:out|log|tmp|bak|orig|rej|pyc|prof|test|tsbuildinfo)|__pycache__|\.\w+_cache)"
+    r"|(?:\S*/)?(?:\.?coverage(?:\.\w+)?|htmlcov|node_modules|dist)"
+)
+_CLEAN_UP = lazy(rf"rm(?: -\w+)*(?: (?:{_LEFTOVER})/?)++")
+_MARKUP = lazy(r"\*\*|`|^#+ |(?<= )##+ ", re.MULTILINE)
+_PROSE_CHARS = 300
 _TEXT_CHARS = 2_000
+
+SectionName = Literal["problems", "checks", "task", "files", "failures", "effects", "spending"]
+Style = Literal["text", "prose", "code", "path"]  # prose may take several lines
 
 
 class Entry(Struct, kw_only=True):
@@ -49,7 +53,7 @@ class Entry(Struct, kw_only=True):
 
     label: str
     text: str
-    style: Literal["text", "code", "path"] = "code"
+    style: Style = "code"
     tone: Tone = "plain"
     place: str = ""  # the folder that it ran in
     remark: str = ""
@@ -57,54 +61,31 @@ class Entry(Struct, kw_only=True):
     counts: Counts | None = None
     link: str | None = None
     row: Row | None = None  # the call that it leads to
+    message: Message | None = None  # or the message
 
 
 class Section(Struct, kw_only=True):
-    name: Literal["checks", "files", "failures", "effects", "spending"]
+    name: SectionName
     heading: str
     tally: str
     entries: list[Entry]
+    brief: list[Entry] | None = None  # what stands for the entries in a short summary, if not the first few
     counts: Counts | None = None
     note: str = ""
-    place: str = ""  # the folder that all its entries ran in
+
+    @property
+    def in_brief(self) -> list[Entry]:
+        return self.entries if self.brief is None else self.brief
 
     @property
     def starts_open(self) -> bool:
-        """Where sections fold, failing checks are in sight at once."""
-        return self.name == "checks" and self.entries[0].tone == "bad"
-
-
-def headline(summary: Summary) -> tuple[str, Tone]:
-    """The verdict in one line. It is good only if the session finished and every check passed on its last files."""
-    if summary.session.left_out == "calls":
-        return "Only some calls are here, so there is no verdict", "plain"
-    ending = _ENDINGS[summary.state]
-    checks = summary.checks
-    failed, unknown = (sum(check.result == result for check in checks) for result in ("failed", "unknown"))
-    stale = sum(check.stale for check in checks)
-    tone: Tone = "plain"
-    if failed:
-        state = f"{words.count(failed, 'check')} failing"
-    elif unknown:
-        state = f"{words.count(unknown, 'check')} with no known result"
-    elif checks:
-        state = f"{words.count(len(checks), 'check')} passed"
-        if stale:
-            state += f", {'' if stale == len(checks) else f'{stale:,} of them '}before the last change"
-        elif summary.state == "done":
-            tone = "good"
-    else:
-        state = "no checks found" if summary.files else ""
-    if summary.fails_gate:
-        tone = "bad"
-    elif summary.state == "live":
-        tone = "busy"
-    return " · ".join(filter(None, (ending, state))), tone
+        """Where sections fold, those that a tally cannot stand for are in sight at once."""
+        return self.name in ("problems", "task")
 
 
 def sections(summary: Summary) -> list[Section]:
     """Those with something to say, in the order of reading."""
-    every = (_checks(summary), _files(summary), _failures(summary), _effects(summary), _spending(summary))
+    every = [each(summary) for each in (_problems, _checks, _task, _files, _failures, _effects, _spending)]
     return [section for section in every if section.entries or section.tally]
 
 
@@ -112,38 +93,92 @@ def cost(usd: float) -> str:
     return f"${usd:,.2f}" if usd >= 0.01 else "<$0.01"
 
 
-def _checks(summary: Summary) -> Section:
-    folders = {paths.from_home(check.last.folder or "") for check in summary.checks}
-    shared = ""
-    if len(folders) == 1 and len(summary.checks) > 1:
-        shared = folders.pop()
-    entries = [
-        Entry(
-            label=check.result,
-            tone=_TONES[check.result],
-            text=words.one_line(check.text, _TEXT_CHARS),
-            place="" if shared else paths.from_home(check.last.folder or ""),
-            remark=" · ".join(filter(None, (_history(check), "files changed since" if check.stale else ""))),
-            detail=check.last.cause,
-            row=check.told_by if check.result == "failed" else check.row,
-        )
-        for check in summary.checks
+def _problems(summary: Summary) -> Section:
+    entries = []
+    last = summary.stopped_at
+    if last and "unfinished" in summary.problems and summary.session.left_out != "calls":
+        entries.append(_call(last, label=f"ends {stopping_point(last)}"))
+    entries += [_check(check) for check in summary.failing]
+    entries += [
+        _call(failed.row, label=f"{DELIVERIES[failed.kind]} failed", tone="bad", detail=failed.cause)
+        for failed in summary.undelivered
     ]
-    tally = ", ".join(f"{n:,} {result}" for result, n in Counter(check.result for check in summary.checks).items())
-    return Section(name="checks", heading="Checks", tally=tally, entries=entries, place=shared)
+    return Section(name="problems", heading="Problems", tally="", entries=entries)
+
+
+def _call(row: Row, *, label: str, tone: Tone = "plain", remark: str = "", detail: str = "") -> Entry:
+    style: Style = "code" if row.action.style == "command" else "text"
+    return Entry(label=label, tone=tone, text=row.title, style=style, remark=remark, detail=detail, row=row)
+
+
+def _checks(summary: Summary) -> Section:
+    """Those that are failing are counted here, and listed as problems."""
+    widest = [check for check in standing(summary) if not check.failing]
+    listed = {id(check) for check in widest}
+    others = [check for check in summary.checks if not check.failing and id(check) not in listed]
+    results = Counter(_result(check) for check in summary.checks)
+    order = ("failing", "passed", "unknown", "superseded")
+    tally = ", ".join(f"{results[result]:,} {result}" for result in order if results[result])
+    entries = [_check(check) for check in (*widest, *others)]
+    return Section(name="checks", heading="Checks", tally=tally, entries=entries, brief=entries[: len(widest)])
+
+
+def _result(check: Check) -> str:
+    if check.failing:
+        return "failing"
+    return "superseded" if check.superseded else check.result
+
+
+def _check(check: Check) -> Entry:
+    tone = _TONES[check.result]
+    if check.failing:
+        tone = "bad"
+    elif check.superseded:
+        tone = "plain"
+    return Entry(
+        label=f"{KINDS[check.last.kind]} {_result(check)}",
+        tone=tone,
+        text=words.one_line(check.text, _TEXT_CHARS),
+        place=paths.from_home(check.last.folder or ""),
+        remark=" · ".join(filter(None, ("files changed since" if check.stale else "", _history(check)))),
+        detail=(check.open_failure or check.last).cause,
+        row=check.told_by if check.result == "failed" else check.row,
+    )
 
 
 def _history(check: Check) -> str:
-    results = [run.result for run in check.runs]
-    if len(set(results)) == 1:
-        if len(results) > 1:
-            return words.count(len(results), "run")
+    if check.failing and check.result == "unknown":
+        return "run again, with no known result"
+    if len(check.runs) == 1:
         return ""
-    if len(results) <= _RECENT_RUNS:
-        return ", ".join(results)
-    stretches = [(result, len(list(runs))) for result, runs in groupby(results)]
-    recent = [result if n == 1 else f"{result} {n:,} times" for result, n in stretches[-_RECENT_RUNS:]]
-    return ", ".join(recent if len(stretches) <= _RECENT_RUNS else ["…", *recent])
+    text = words.count(len(check.runs), "run")
+    if failed := sum(run.result == "failed" for run in check.runs):
+        return f"{text}, {failed:,} failed"
+    return text
+
+
+def _task(summary: Summary) -> Section:
+    task = summary.task
+    entries = [_said("asked", prompt) for prompt in task.prompts[:1]]
+    if len(task.prompts) > 1:
+        entries.append(_said("last asked", task.prompts[-1]))
+    if task.reply:
+        entries.append(_said("replied" if summary.state == "done" else "last said", task.reply))
+    entries += [
+        Entry(label="to do", text=words.one_line(todo.text, _PROSE_CHARS), style="text", row=todo.row)
+        for todo in task.todos
+    ]
+    parts = []
+    if len(task.prompts) > 1:
+        parts.append(words.count(len(task.prompts), "prompt"))
+    if task.todos:
+        parts.append(words.count(len(task.todos), "open todo"))
+    return Section(name="task", heading="Task", tally=", ".join(parts), entries=entries)
+
+
+def _said(label: str, message: Message) -> Entry:
+    text = _MARKUP.sub("", message.text[:_TEXT_CHARS])
+    return Entry(label=label, text=words.one_line(text, _PROSE_CHARS), style="prose", message=message)
 
 
 def _files(summary: Summary) -> Section:
@@ -170,57 +205,73 @@ def _files(summary: Summary) -> Section:
     )
 
 
+def standing_of(failure: FailedCall) -> str:
+    """What became of a failed call, in the words of the tally."""
+    if failure.excuse:
+        return _EXCUSES.get(failure.excuse, "harmless")
+    if failure.resolved:
+        return "resolved"
+    return "under Problems" if failure.in_problem else "unresolved"
+
+
 def open_failures(summary: Summary) -> list[list[FailedCall]]:
-    """The unresolved failures that no check already reports, with repeats together."""
-    in_checks = {run.shown_by[-1] for check in summary.checks if check.result == "failed" for run in check.runs}
+    """The unresolved failures that no problem already reports, with repeats together."""
     groups: dict[tuple[str, str], list[FailedCall]] = {}
-    for failure in summary.unresolved:
-        if failure.row.key not in in_checks:
+    for failure in summary.failed_calls:
+        if standing_of(failure) == "unresolved":
             groups.setdefault((failure.row.title, failure.cause), []).append(failure)
     return list(groups.values())
 
 
 def _failures(summary: Summary) -> Section:
-    groups = open_failures(summary)
     entries = [
-        Entry(
-            label="failed",
-            tone="bad",
-            text=group[0].row.title,
-            style="code" if group[0].row.action.style == "command" else "text",
-            remark=f"{len(group):,} times" if len(group) > 1 else "",
-            detail=group[0].cause,
-            row=group[0].row,
-        )
-        for group in groups
+        _call(group[0].row, label="failed", tone="bad", remark=_times(len(group)), detail=group[0].cause)
+        for group in open_failures(summary)
     ]
-    listed = sum(map(len, groups))
-    resolved = sum(failure.resolved for failure in summary.failures)
-    numbers = [
-        (listed, ("unresolved", "unresolved")),
-        (len(summary.failures) - listed - resolved, ("in a failing check", "in failing checks")),
-        (resolved, ("resolved", "resolved")),
-        *((summary.unlisted[why], nouns) for why, nouns in _UNLISTED.items()),
-    ]
-    tally = ", ".join(words.count(n, *nouns) for n, nouns in numbers if n)
-    return Section(name="failures", heading="Failures", tally=tally, entries=entries)
+    standings = Counter(map(standing_of, summary.failed_calls))
+    parts = []
+    if standings:
+        shares = ", ".join(f"{standings[each]:,} {each}" for each in _STANDINGS if standings[each])
+        parts.append(f"{words.count(standings.total(), 'call')}: {shares}")
+    parts += [f"{n:,} {outcome}" for outcome, n in summary.stopped_calls.items()]
+    return Section(name="failures", heading="Failures", tally=" · ".join(parts), entries=entries)
+
+
+def _times(n: int) -> str:
+    return f"{n:,} times" if n > 1 else ""
 
 
 def _effects(summary: Summary) -> Section:
-    order = list(_EFFECTS)
-    lasting = [each for each in reversed(summary.effects) if not each.effect.temporary]
-    lasting.sort(key=lambda each: order.index(each.effect.kind))
-    temporary = [each for each in reversed(summary.effects) if each.effect.temporary]
-    parts = [_EFFECTS[kind].counted(n) for kind, n in Counter(effect.kind for _, effect in lasting).items()]
-    if temporary:
-        parts.append(f"{len(temporary):,} in temporary folders")
-    entries = [_effect(effect) for effect in (*lasting, *temporary)]
-    return Section(name="effects", heading="Effects", tally=", ".join(parts), entries=entries)
+    """In brief, the latest of each kind stands for the others, and what only touched scratch files is left out."""
+    by_kind: dict[str, list[Entry]] = {kind: [] for kind in _EFFECTS}
+    scratch = []
+    for had in reversed(summary.effects):
+        if had.effect.temporary or (had.effect.kind == "delete" and _CLEAN_UP.fullmatch(had.effect.text)):
+            scratch.append(_effect(had))
+        else:
+            by_kind[had.effect.kind].append(_effect(had))
+    groups = {kind: group for kind, group in by_kind.items() if group}
+    parts = [_EFFECTS[kind].counted(len(group)) for kind, group in groups.items()]
+    if scratch:
+        parts.append(f"{len(scratch):,} on scratch files")
+    return Section(
+        name="effects",
+        heading="Effects",
+        tally=", ".join(parts),
+        entries=[*chain.from_iterable(groups.values()), *scratch],
+        brief=[_latest_of(group) for group in groups.values()],
+    )
+
+
+def _latest_of(group: list[Entry]) -> Entry:
+    if len(group) == 1:
+        return group[0]
+    return replace(group[0], remark=f"and {len(group) - 1:,} earlier")
 
 
 def _effect(had: CallEffect) -> Entry:
     effect = had.effect
-    style: Literal["code", "path"] = "path" if effect.kind == "outside_write" else "code"
+    style: Style = "path" if effect.kind == "outside_write" else "code"
     return Entry(label=_EFFECTS[effect.kind].verb, text=effect.text, style=style, link=effect.link, row=had.row)
 
 
@@ -236,7 +287,16 @@ def _spending(summary: Summary) -> Section:
         parts.append(f"{words.amount(sum(summary.usage))} tokens")
     if session.cost_usd:
         parts.append(cost(session.cost_usd))
-    entries = [
+    circles = [
+        Entry(
+            label="in circles",
+            text=words.one_line(circle.command, _TEXT_CHARS),
+            detail=f"run {circle.runs:,} times between {circle.edits:,} edits of {circle.path}",
+            row=circle.row,
+        )
+        for circle in summary.circles
+    ]
+    entries = circles + [
         Entry(label="model", text=model or "unnamed model", style="text", remark=captions.tokens(spent))
         for model, spent in session.models.items()
     ]
@@ -247,7 +307,7 @@ def _spending(summary: Summary) -> Section:
     entries += _tally("tools", Counter(row.name for row in summary.rows))
     entries += _tally("servers", Counter(row.server for row in summary.rows if row.server))
     tally = " · ".join(parts) or (words.count(len(summary.rows), "call") if summary.rows else "")
-    return Section(name="spending", heading="Spent", tally=tally, entries=entries)
+    return Section(name="spending", heading="Spent", tally=tally, entries=entries, brief=circles)
 
 
 def _tally(label: str, uses: Counter[str]) -> list[Entry]:

@@ -122,7 +122,7 @@ def _create_task(call: Call) -> Action | None:
     created = _NEW_TASK.match(call.output or "")
     if not subject:
         return None
-    return Action("Add task:", subject, icon="checklist", defines=created and f"task {created[1]}")
+    return Action("Add task:", subject, icon="checklist", defines=created and f"task {created[1]}", todo="pending")
 
 
 def _update_task(call: Call) -> Action | None:
@@ -131,7 +131,7 @@ def _update_task(call: Call) -> Action | None:
     verb = verbs.get(argument(call, "status"), "Update task:")
     if not task:
         return None
-    return Action(verb, f"#{task}", icon="checklist", refers=f"task {task}")
+    return Action(verb, f"#{task}", icon="checklist", refers=f"task {task}", todo=argument(call, "status"))
 
 
 def _tool_search(call: Call) -> Action | None:

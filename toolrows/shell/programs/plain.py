@@ -6,7 +6,7 @@ from toolrows.shell import options
 from toolrows.shell.commands import SimpleCommand
 
 # A program that `changes` files may also change some that its line does not name.
-Role = Literal["prints", "lists", "searches", "filters", "writes", "changes", "other"]
+Role = Literal["prints", "lists", "searches", "filters", "looks", "writes", "changes", "other"]
 # `aloud`: it works, or it says why not. `silently`: an exit code of 1 is an answer, such as "no match".
 Failing = Literal["hardly", "aloud", "silently"]
 
@@ -42,11 +42,13 @@ _TABLE = {
     **_all("git checkout, git clean, git reset, git restore, git stash, git switch", Plain("changes", slow=True)),
     **_all(":, cd, date, echo, export, popd, printf, pushd, pwd, set, true, unset", Plain("other", "hardly")),
     "sleep": Plain("other", "hardly", slow=True),
-    **_all("file, stat", Plain("other")),
-    **_all("du, tree, git add, git blame, git branch, git log, git ls-files", Plain("other", slow=True)),
-    **_all("git diff, git remote, git rev-parse, git show, git status", Plain("other", slow=True)),
-    **_all("[, false, test", Plain("other", "silently")),
-    **_all("diff, find, git diff --quiet", Plain("other", "silently", slow=True)),
+    **_all("file, stat", Plain("looks")),
+    **_all("git add, git branch, git remote", Plain("other", slow=True)),
+    **_all("du, tree, git blame, git diff, git log, git ls-files", Plain("looks", slow=True)),
+    **_all("git rev-parse, git show, git status", Plain("looks", slow=True)),
+    "false": Plain("other", "silently"),
+    **_all("[, test", Plain("looks", "silently")),
+    **_all("diff, find, git diff --quiet", Plain("looks", "silently", slow=True)),
 }
 
 

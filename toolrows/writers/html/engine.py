@@ -16,6 +16,7 @@ from toolrows.model.session import iso_time
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import paths, words
 from toolrows.verdict import wording
+from toolrows.verdict.headline import headline
 from toolrows.writers.html import changes, prose, spans
 
 # Compiled templates suit only the Jinja that made them.
@@ -55,7 +56,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "coloured": lambda item, o: o.colours(item.key),
     "duration": words.duration,
     "gist": titles.gist,
-    "headline": wording.headline,
+    "headline": headline,
     "icon": _icon,
     "icon_name": titles.icon,
     "kind": lambda value: type(value).__name__,
@@ -69,6 +70,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "raw_blocks": lambda views, o: views[-1].blocks,  # a host's copy of card.html uses it too
     "reused": _reused,
     "sections": wording.sections,
+    "standing": wording.standing_of,
     "split_path": paths.split,
     "switch_name": lambda row, o: o.switch_name(row),
     "tags": titles.tags,

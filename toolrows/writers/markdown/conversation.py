@@ -64,6 +64,8 @@ def _session(summary: Summary, mark_failed: bool) -> Iterator[str]:
     yield from whole(summary)
     for turn in session.turns:
         yield f"## Turn {turn.number}"
+        if effort := captions.effort(turn):
+            yield f"<sub>{' · '.join(effort)}</sub>"
         yield from _nodes(folding.layout(turn), mark_failed)
 
 

@@ -26,7 +26,7 @@ class _Attachment(Struct):
     text: str
 
 
-def report(summary: Summary) -> str:
+def report(summary: Summary, *, full: bool = False) -> str:
     """Sizes are counted in bytes, which are never fewer than the characters that GitHub counts."""
     session = summary.session
     sections = wording.sections(summary)
@@ -47,7 +47,7 @@ def report(summary: Summary) -> str:
     wanted = _size([*(output.text for output in outputs), *map(changes.diff, files)]) + 3 * _FRAME * len(
         outputs + files
     )
-    lists, unlisted = _lists(sections, max(int(room * _LIST_SHARE), room - wanted))
+    lists, unlisted = _lists(sections, max(int(room * _LIST_SHARE), room - wanted), full=full)
     room -= _size(lists)
     shown_outputs, shortened = _outputs(outputs, room)
     room -= _size(shown_outputs)
@@ -92,10 +92,10 @@ def _shares(sizes: Sequence[int], room: int) -> list[int]:
     return shares
 
 
-def _lists(sections: list[wording.Section], room: int) -> tuple[list[str], int]:
+def _lists(sections: list[wording.Section], room: int, *, full: bool) -> tuple[list[str], int]:
     """Also returns how many entries were left out."""
     headings = [layout.heading(section) for section in sections]
-    entries = [[layout.entry(entry) for entry in section.entries] for section in sections]
+    entries = [list(map(layout.entry, section.entries if full else section.in_brief)) for section in sections]
     room -= _size(headings) + _FRAME * len(sections)
     parts = []
     unlisted = 0
@@ -121,7 +121,7 @@ def _failing_outputs(summary: Summary) -> list[_Attachment]:
     found = {
         check.told_by.key: (check.told_by, check.text, check.output)
         for check in summary.checks
-        if check.result == "failed"
+        if check.failing and check.result == "failed"
     }
     for latest, *_ in wording.open_failures(summary):
         text = escapes.strip(latest.row.result_text)

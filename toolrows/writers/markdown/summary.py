@@ -6,6 +6,7 @@ from html import escape
 from toolrows.model.blocks import Tone
 from toolrows.text import escapes
 from toolrows.verdict import wording
+from toolrows.verdict.headline import headline
 from toolrows.verdict.record import Summary
 from toolrows.verdict.wording import Entry, Section
 from toolrows.writers.markdown.text import code, counts, fence
@@ -19,19 +20,21 @@ def whole(summary: Summary) -> Iterator[str]:
         yield fence(escapes.strip(summary.error))
     for section in wording.sections(summary):
         yield heading(section)
-        yield "\n".join(map(entry, section.entries))
+        yield "\n".join(map(entry, section.in_brief))
+        if section.entries != section.in_brief:
+            yield f"<details><summary>All {len(section.entries):,}</summary>"
+            yield "\n".join(map(entry, section.entries))
+            yield "</details>"
 
 
 def verdict(summary: Summary) -> str:
-    text, tone = wording.headline(summary)
+    text, tone = headline(summary)
     return _MARKS[tone] + text
 
 
 def heading(section: Section) -> str:
     tally = " ".join(filter(None, (escape(section.tally), counts(section.counts))))
-    return " · ".join(
-        filter(None, (f"**{section.heading}**", tally, section.note, section.place and f"in {code(section.place)}"))
-    )
+    return " · ".join(filter(None, (f"**{section.heading}**", tally, section.note)))
 
 
 def entry(shown: Entry) -> str:

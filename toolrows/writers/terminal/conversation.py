@@ -57,7 +57,7 @@ class Writer(Struct):
         for turn in session.turns:
             lines = self.turn(turn, width)
             if self.digits:
-                yield from (next(lines, []), turn_line(turn.number))
+                yield from (next(lines, []), clip([Segment(captions.turn_facts(turn), theme.DIM)], width))
             yield from lines
 
     def header(self, session: Session, width: int) -> Iterator[Line]:

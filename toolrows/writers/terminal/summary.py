@@ -1,6 +1,8 @@
-"""A session's summary as lines: whole, or cut to one screen."""
+"""A session's summary as lines: whole, or in brief."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from rich.segment import Segment
 from rich.style import Style
@@ -10,8 +12,9 @@ from toolrows.model.session import Row
 from toolrows.rows import captions
 from toolrows.text import escapes
 from toolrows.verdict import wording
+from toolrows.verdict.headline import headline
 from toolrows.verdict.record import Summary
-from toolrows.verdict.wording import Entry, Section
+from toolrows.verdict.wording import Entry, Section, SectionName
 from toolrows.writers.terminal import cards, theme
 from toolrows.writers.terminal.segments import (
     Line,
@@ -27,33 +30,50 @@ from toolrows.writers.terminal.segments import (
 )
 
 LinkedLine = tuple[Line, Row | None]  # a line, and the call that it leads to
+DrawnEntry = list[LinkedLine]
 
 _MARKS: dict[Tone, str] = {"good": "✓", "bad": "✗", "busy": "◌", "plain": "•"}
 _ERROR_LINES = 3
+_PROSE_LINES = 2
+_PROSE_CELLS = 100
+# Who gets the room in a brief summary. In turn, each section is filled up to so many entries, as far as they fit.
+_DEALS: tuple[tuple[SectionName, int], ...] = (
+    *(("problems", 4), ("checks", 4), ("files", 1), ("failures", 1), ("task", 3), ("effects", 3), ("files", 3)),
+    *(("spending", 1), ("problems", 20), ("task", 6), ("effects", 8), ("files", 5), ("failures", 3), ("spending", 2)),
+)
 _ROOMY_HEIGHT = 30  # below this, blank lines would crowd out entries
 _SHORTEST_TEXT = 28
 
 
 def lines(summary: Summary, width: int, height: int | None = None, *, hint: str = "") -> Iterator[LinkedLine]:
-    """With no `height`, nothing is left out or clipped. With one, `hint` says how to see the rest."""
+    """With no `height`, nothing is left out or clipped. With one, it is brief, and `hint` says how to see the rest."""
     sections = wording.sections(summary)
     head = _head(summary, width, whole=height is None)
     yield from ((line, None) for line in head)
     if height is None:
         for section in sections:
             yield [], None
-            yield from ((line, None) for line in wrap(_heading(section, hidden=0), width))
-            yield from _entries(summary, section.entries, width, whole=True)
+            yield from ((line, None) for line in wrap(_heading(section), width))
+            yield from chain.from_iterable(_entries(summary, section.entries, width, whole=True))
         return
     gap: list[LinkedLine] = [([], None)] if height >= _ROOMY_HEIGHT else []
-    room = height - len(head) - len(sections) * (1 + len(gap))
-    if hint:  # it is the last line, and the shell's prompt after it needs one too
-        room -= len(gap) + 2
-    shares = _shares(sections, room)
-    for section, share in zip(sections, shares, strict=True):
+    room = height - len(head)
+    if hint:
+        room -= len(gap) + 1
+    sections = sections[: max(room, 0)]  # on a tiny screen, not even every heading fits
+    room -= len(sections) * (1 + len(gap))
+    drawn = {section.name: _entries(summary, section.in_brief[:height], width) for section in sections}
+    shares = _shares(drawn, room)
+    for section in sections:
+        share = shares[section.name]
         yield from gap
-        yield clip(_heading(section, hidden=len(section.entries) - share), width), None
-        yield from _entries(summary, section.entries[:share], width, whole=False)
+        heading = _heading(section)
+        if hidden := len(section.in_brief) - share:
+            more = Segment(f" · {hidden:,} not shown", theme.DIM)
+            if width_of([*heading, more]) <= width:
+                heading.append(more)
+        yield clip(heading, width), None
+        yield from chain.from_iterable(drawn[section.name][:share])
     if sections and hint:
         yield from gap
         yield clip([Segment(hint, theme.DIM)], width), None
@@ -61,7 +81,7 @@ def lines(summary: Summary, width: int, height: int | None = None, *, hint: str 
 
 def _head(summary: Summary, width: int, *, whole: bool) -> list[Line]:
     session = summary.session
-    verdict, tone = wording.headline(summary)
+    verdict, tone = headline(summary)
     if tone == "plain":
         style = theme.BOLD
     else:
@@ -70,13 +90,12 @@ def _head(summary: Summary, width: int, *, whole: bool) -> list[Line]:
         [piece(captions.title(session.title), theme.BOLD)],
         [piece(" · ".join(captions.facts(session, len(summary.rows))), theme.DIM)],
         [],
-        [icon(_MARKS[tone], style), Segment(verdict, style)],
     ]
     head = [part for line in head for part in _within(line, width, whole=whole)]
+    head += hang([icon(_MARKS[tone], style)], paragraph(verdict, width - 2, style))
     if summary.error:
-        error = paragraph(escapes.line_ends(escapes.strip(summary.error)).strip(), width - 2, theme.BAD)
-        if not whole and len(error) > _ERROR_LINES:
-            error[_ERROR_LINES - 1 :] = [clip([*error[_ERROR_LINES - 1], Segment(" …")], width - 2)]
+        text = escapes.line_ends(escapes.strip(summary.error)).strip()
+        error = _start_of(text, width - 2, most=None if whole else _ERROR_LINES, style=theme.BAD)
         head += hang([Segment("  ")], error)
     return head
 
@@ -87,78 +106,91 @@ def _within(line: Line, width: int, *, whole: bool) -> list[Line]:
     return [clip(line, width)]
 
 
-def _shares(sections: list[Section], room: int) -> list[int]:
-    """Entries are dealt out in turn, so a short list is whole and long ones share the rest."""
-    shares = [0] * len(sections)
-    for depth in range(max(room, 0)):
-        for position, section in enumerate(sections):
-            if shares[position] == depth < len(section.entries):
-                size = 2 if _has_second_line(section.entries[depth]) else 1
-                # Of what was spent, the heading has the sum, so its entries come last.
-                if size <= room and section.name != "spending":
-                    shares[position] = depth + 1
-                    room = room - size
-    if sections and sections[-1].name == "spending":
-        shares[-1] = min(len(sections[-1].entries), max(room, 0))
+def _shares(drawn: dict[SectionName, list[DrawnEntry]], room: int) -> Counter[SectionName]:
+    """How many entries of each section are shown."""
+    shares: Counter[SectionName] = Counter()
+    for name, most in _DEALS:
+        for entry in drawn.get(name, [])[shares[name] : most]:
+            if len(entry) > room:
+                break
+            shares[name] += 1
+            room -= len(entry)
     return shares
 
 
-def _heading(section: Section, *, hidden: int) -> Line:
+def _heading(section: Section) -> Line:
     line = [Segment(section.heading, theme.BOLD)]
-    if hidden:
-        line.append(Segment(f" ({hidden:,} more)", theme.DIM))
     if section.tally:
         line.append(Segment(f" · {section.tally}"))
     line += cards.counts(section.counts)
-    aside = section.note or (section.place and f"in {section.place}")
-    if aside:
-        return [*line, piece(f" · {aside}".replace("\n", " "), theme.DIM)]
+    if section.note:
+        line.append(piece(f" · {section.note}", theme.DIM))
     return line
 
 
 def _has_second_line(entry: Entry) -> bool:
-    return bool(entry.detail) and entry.tone == "bad"
+    return bool(entry.detail) and entry.style != "path"
 
 
-def _entries(summary: Summary, entries: list[Entry], width: int, *, whole: bool) -> Iterator[LinkedLine]:
+def _entries(summary: Summary, entries: list[Entry], width: int, *, whole: bool = False) -> list[DrawnEntry]:
     digits = len(str(summary.rows[-1].number)) + 1 if summary.rows else 0
     labels = max((len(entry.label) for entry in entries), default=0)
-    for entry in entries:
-        number = f"#{entry.row.number}" if entry.row else ""
-        tone = None if entry.tone == "plain" else theme.TONES[entry.tone]
-        lead = [Segment(f"  {number:>{digits}}  ", theme.DIM), Segment(entry.label.ljust(labels + 2), tone)]
-        if width - width_of(lead) < _SHORTEST_TEXT:
-            lead = [Segment(f"{number} " if number else "", theme.DIM), Segment(f"{entry.label} ", tone)]
-        room = max(width - width_of(lead), 4)
-        if whole:
-            drawn = wrap([_text(entry), *_remarks(entry)], room)
-        else:
-            drawn = [_fitted(entry, room)]
-        if _has_second_line(entry):
-            cause = [piece(entry.detail, theme.DIM)]
-            drawn += _within(cause, room, whole=whole)
-        yield from ((clip(line, width), entry.row) for line in hang(lead, drawn))
+    return [_entry(entry, width, digits=digits, labels=labels, whole=whole) for entry in entries]
+
+
+def _entry(entry: Entry, width: int, *, digits: int, labels: int, whole: bool) -> DrawnEntry:
+    number = f"#{entry.row.number}" if entry.row else ""
+    tone = None if entry.tone == "plain" else theme.TONES[entry.tone]
+    lead = [Segment(f"  {number:>{digits}}  ", theme.DIM), Segment(entry.label.ljust(labels + 2), tone)]
+    if width - width_of(lead) < _SHORTEST_TEXT:
+        lead = [Segment(f"{number} " if number else "", theme.DIM), Segment(f"{entry.label} ", tone)]
+    room = max(width - width_of(lead), 4)
+    if entry.style == "prose":
+        drawn = _start_of(entry.text, min(room, _PROSE_CELLS), most=None if whole else _PROSE_LINES)
+    elif whole:
+        drawn = wrap([_text(entry), *_aside(entry, _remarks(entry))], room)
+    else:
+        drawn = [_fitted(entry, room)]
+    if _has_second_line(entry):
+        drawn += _within([piece(entry.detail, theme.DIM)], room, whole=whole)
+    return [(clip(line, width), entry.row) for line in hang(lead, drawn)]
+
+
+def _start_of(text: str, width: int, *, most: int | None, style: Style | None = None) -> list[Line]:
+    drawn = paragraph(text, width, style)
+    if most and len(drawn) > most:
+        drawn[most - 1 :] = [clip([*drawn[most - 1], Segment(" …")], width)]
+    return drawn
 
 
 def _text(entry: Entry) -> Segment:
     return piece(" ".join(entry.text.split("\n")), Style(underline=True) if entry.link else None)
 
 
-def _remarks(entry: Entry) -> Line:
-    place = f"in {entry.place}" if entry.place else ""
-    remark = entry.remark
-    if entry.detail and not _has_second_line(entry):
-        remark = f"{remark}: {entry.detail}"
+def _remarks(entry: Entry) -> list[str]:
+    """From the most to the least needed."""
+    remarks = entry.remark.split(" · ")
+    if entry.place:
+        remarks.append(f"in {entry.place}")
+    if not _has_second_line(entry):
+        remarks.append(entry.detail)
+    return [remark.replace("\n", " ") for remark in remarks if remark]
+
+
+def _aside(entry: Entry, remarks: list[str]) -> Line:
     line = cards.counts(entry.counts)
-    if text := " · ".join(filter(None, (remark, place))):
-        line.append(piece("  " + text.replace("\n", " "), theme.DIM))
+    if remarks:
+        line.append(piece("  " + " · ".join(remarks), theme.DIM))
     return line
 
 
 def _fitted(entry: Entry, width: int) -> Line:
-    """A long command gives way to what is said about it, and a path loses its start."""
+    """Remarks give way to the text, all but the first. Then a command loses its end, and a path its start."""
     text = _text(entry)
-    remarks = _remarks(entry)
+    said = _remarks(entry)
+    while len(said) > 1 and cells(text.text) + width_of(_aside(entry, said)) > width:
+        said.pop()
+    remarks = _aside(entry, said)
     room = max(width - width_of(remarks), min(width // 2, cells(text.text)))
     if entry.style == "path":
         shown = [Segment(clip_start(text.text, room))]
