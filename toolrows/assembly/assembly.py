@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from toolrows import updates
 from toolrows.assembly import growing, naming
 from toolrows.assembly.nesting import numbered, without_repeats
 from toolrows.facts.interpret import interpret
+from toolrows.facts.record import Facts
 from toolrows.facts.timeline import Timeline
 from toolrows.files.overwrites import Overwrites
 from toolrows.harnesses import registry
@@ -19,7 +21,7 @@ from toolrows.model.session import Item, Row, Session, Turn, items_in
 from toolrows.model.usage import by_model
 from toolrows.reading import markup
 from toolrows.reading.transcript import Draft, Transcript
-from toolrows.redaction import Known, Masker, Redact, boundary, chosen
+from toolrows.redaction import Known, Masker, Redact, boundary, chosen, in_files
 from toolrows.redaction.walk import masked
 from toolrows.rows import folding, places, titles
 from toolrows.rows.build import build
@@ -45,6 +47,7 @@ class Assembly:
         self._saved: Session | None = None
         self._timeline = Timeline()
         self._overwrites = Overwrites(None)
+        self._in_files: dict[str, tuple[object, list[str]]] = {}  # by the key of an edit
         self._texts = growing.GrowingTexts(lambda message: self._pieces(message, self._masker()))
         self._inner: defaultdict[str, growing.InnerItems] = defaultdict(growing.InnerItems)
         self._busy = growing.BusyParents()
@@ -206,6 +209,8 @@ class Assembly:
         facts = interpret(call, self._workspace)
         self._timeline.add(facts)
         origin = self._timeline.origin(call.key)
+        if masker and facts.files:
+            masker.expect(self._secrets_in_files(facts))
         row = build(facts, edits=self._overwrites.corrected(facts), origin=origin, worktrees=self._worktrees)
         self._worktrees += [new for new in places.added_worktrees(facts) if new not in self._worktrees]
         if masker and origin and self._secrets:
@@ -216,6 +221,16 @@ class Assembly:
             if row.action.kind == "script" and row.children:
                 row = replace(row, title_parts=titles.parts(Action(row.action.verb, folding.tally(row.children)), None))
         return row
+
+    def _secrets_in_files(self, facts: Facts) -> list[str]:
+        """They are kept, as the files will have changed by the time that the row is built again."""
+        earlier = self._in_files.get(facts.key)
+        state = (facts.files, facts.call.output)
+        if earlier is None or earlier[0] != state:
+            judge = partial(in_files.secrets, result=facts.call.output or "", known_text=self._overwrites.known_text)
+            found = [secret for file in facts.files for secret in judge(file)]
+            earlier = self._in_files[facts.key] = (state, found + (earlier[1] if earlier else []))
+        return earlier[1]
 
     def _finished(self, row: Row, masker: Masker | None) -> Row:
         parent = self.transcript.entries.get(row.call.parent or "")

@@ -55,6 +55,10 @@ class Ledger:
     def has_name(self, name: str) -> bool:
         return name in self._by_name
 
+    def known_text(self, path: str) -> str:
+        tracker = self._by_path.get(path)
+        return tracker.known_text() if tracker else ""
+
     def current(self, path: str) -> tuple[bool | None, str | None]:
         """Whether the file exists now, and its text if all of that is known."""
         tracker = self._by_path.get(path)

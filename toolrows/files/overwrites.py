@@ -40,15 +40,25 @@ class Overwrites:
             return corrected
         return None
 
+    def known_text(self, path: str) -> str:
+        """The lines of a file that the calls so far have shown, without the gaps between them."""
+        if not self._may_know(paths.split(path)[1]):
+            return ""
+        self._catch_up()
+        return self._ledger.known_text(path)
+
+    def _catch_up(self) -> None:
+        for earlier in self._waiting.values():
+            self._ledger.enter(earlier)
+        self._waiting.clear()
+
     def _correct(self, facts: Facts, edits: Edits) -> None:
         names = [paths.split(file.path)[1] for file in edits.files if _hides_earlier_text(file)]
         # A sub-agent's calls can be read after others that came later, and the ledger then shows the future.
         is_out_of_order = self._latest > (facts.call.ended or facts.call.at or self._latest)
         if is_out_of_order or not any(map(self._may_know, names)):
             return
-        for earlier in self._waiting.values():
-            self._ledger.enter(earlier)
-        self._waiting.clear()
+        self._catch_up()
         files = tuple(map(self._with_earlier_text, edits.files))
         if files != edits.files:
             self._corrected[facts.key] = (edits, replace(edits, files=files))

@@ -107,6 +107,10 @@ class Tracker:
         if not may_be_nothing:
             self.is_present = not isinstance(event, Removed)
 
+    def known_text(self) -> str:
+        self._catch_up()
+        return "".join(filter(None, self._state.known.lines))
+
     def current(self) -> tuple[bool | None, str | None]:
         """Whether the file exists now, and its text if all of that is known."""
         self._catch_up()

@@ -7,7 +7,7 @@ from toolrows.data.values import compact
 from toolrows.redaction import names, patterns, values
 from toolrows.redaction.spans import SHORTEST_START, Span
 
-_HEAD = 8  # no shorter value is distinctive
+HEAD = 8  # no shorter value is distinctive
 _STRETCH = 4_096
 
 
@@ -21,14 +21,14 @@ def may_be_copy(word: str) -> bool:
     """Whether a word is odd enough to be worth looking up among a session's secrets."""
     word = word.strip("()[]<>\"'`*@.,:;?")
     is_path = word.count("/") > 1 or "://" in word
-    if len(word) < _HEAD or is_path:
+    if len(word) < HEAD or is_path:
         return False
     return values.looks_random(word) or (values.is_made_up(word) and not word.isupper() and word.count("-") < 2)
 
 
 def _is_distinctive(value: str) -> bool:
     """Whether a copy of the value would be no accident. `postgres` and `test-token` are not."""
-    if len(value) < _HEAD or len(set(value)) < 5:
+    if len(value) < HEAD or len(set(value)) < 5:
         return False
     if value.isdigit():
         return len(value) >= 10 and value not in "01234567890123456789"
@@ -44,7 +44,7 @@ def _spellings(value: str) -> set[str]:
     from urllib.parse import quote, unquote  # slow to import, and seldom needed
 
     written = {value, compact(value)[1:-1], quote(value, safe=""), unquote(value)}
-    return {spelling for spelling in written if len(spelling) >= _HEAD and spelling.isprintable()} | {value}
+    return {spelling for spelling in written if len(spelling) >= HEAD and spelling.isprintable()} | {value}
 
 
 class Copies:
@@ -65,7 +65,7 @@ class Copies:
         for value in values:
             self._values.add(value)
             self._starts.setdefault(value[:SHORTEST_START], set()).add(value)
-            head = patterns.narrow(value[:_HEAD])
+            head = patterns.narrow(value[:HEAD])
             if head not in self._lengths:
                 heads.append(head)
             self._lengths[head] = self._lengths.get(head, frozenset()) | {len(value)}
@@ -90,7 +90,7 @@ class Copies:
     def _heads_in(self, data: bytes) -> Iterator[tuple[bytes, int]]:
         """A sieve does not say where a head is. Short stretches keep it cheap to look for each."""
         for offset in range(0, len(data), _STRETCH):
-            stretch = data[offset : offset + _STRETCH + _HEAD - 1]
+            stretch = data[offset : offset + _STRETCH + HEAD - 1]
             for heads, sieve in self._sieves:
                 for index in sieve.Match(stretch) or ():
                     start = -1

@@ -52,19 +52,17 @@ class Spellings:
         login = "".join(map(_spellings, home.login))
         self._own_root = home.root.lower()
         # A pattern that starts with plain letters is many times faster than one that starts with a choice.
-        self._patterns = [
-            re.compile(rf"{root}(?P<separator>{_SEPARATOR})(?P<login>(?i:{login}))(?![A-Za-z0-9])")
+        self._patterns = {
+            root: re.compile(rf"{root}(?P<separator>{_SEPARATOR})(?P<login>(?i:{login}))(?![A-Za-z0-9])")
             for root in _roots(home)
-        ]
+        }
 
     def find(self, text: str) -> Iterator[Span]:
-        for pattern in self._patterns:
-            for found in pattern.finditer(text):
-                if span := self._span(text, found):
-                    yield span
+        for root, pattern in self._patterns.items():
+            if root in text:
+                yield from filter(None, [self._span(text, root, found) for found in pattern.finditer(text)])
 
-    def _span(self, text: str, found: re.Match[str]) -> Span | None:
-        root = text[found.start() : found.start("separator")]
+    def _span(self, text: str, root: str, found: re.Match[str]) -> Span | None:
         is_flattened = found["separator"] == "-"
         if not is_flattened and _MORE_OF_NAME.match(text, found.end()):
             return None

@@ -1,15 +1,31 @@
 """Masks texts and decoded values, and keeps account of what it read and hid."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from toolrows.redaction import arriving, fields, scanner
 from toolrows.redaction.chosen import Chosen
-from toolrows.redaction.copies import Copies
+from toolrows.redaction.copies import HEAD, Copies
 from toolrows.redaction.spans import Span, cut_short, hide, occurrences
 from toolrows.text import escapes
 
 _SHORTEST_TEXT = 6
+_FEW = 20
+
+
+def _places(secrets: Collection[str], text: str) -> list[Span]:
+    """A long output may be thousands of secrets, and to look for each in turn would take quadratic time."""
+    if len(secrets) <= _FEW:
+        return [span for secret in secrets for span in occurrences(secret, text)]
+    short = {secret for secret in secrets if len(secret) < HEAD}
+    spans = [span for secret in short for span in occurrences(secret, text)]
+    return [*spans, *_sieved(frozenset(secrets) - short).find(text)]
+
+
+@lru_cache(maxsize=1)  # each text of a row is searched for the same ones
+def _sieved(secrets: frozenset[str]) -> Copies:
+    return Copies(secrets)
 
 
 class Masker:
@@ -89,7 +105,7 @@ class Masker:
         return masked
 
     def _hide(self, text: str, secrets: Collection[str]) -> str:
-        spans = [*scanner.find(text), *(span for secret in secrets for span in occurrences(secret, text))]
+        spans = [*scanner.find(text), *_places(secrets, text)]
         if spans:
             self.found += [text[span.start : span.end] for span in spans]
         if self._copies:
@@ -115,7 +131,7 @@ class Masker:
         and in a text that is already shown as it is.
         """
         lost = self._recalled.difference(text[span.start : span.end] for span in spans)
-        quoted = [span for secret in lost for span in occurrences(secret, text)]
+        quoted = _places(lost, text)
         if text.endswith("…"):
             quoted += [span for secret in self._recalled if (span := cut_short(secret, text))]
         if quoted and any(text.removesuffix("…") in shown for shown in self._shown):

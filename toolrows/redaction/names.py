@@ -94,6 +94,17 @@ def strength(name: str) -> Strength:
     return max((_in_place(parts, index, name) for index in range(len(parts))), default=Strength.NONE)
 
 
+def of_file(path: str) -> Strength:
+    """For a file that holds one value and nothing else, such as `.vault-token` or `/run/secrets/db`."""
+    *folders, name = path.strip("\"'").replace("\\", "/").split("/")
+    if folders[-2:] == ["run", "secrets"]:
+        return Strength.PASSWORD
+    by_name = strength(name.removesuffix(".txt"))
+    if folders[-1:] in (["secrets"], [".secrets"]) and "." not in name.removesuffix(".txt"):
+        return max(by_name, Strength.HINT)
+    return by_name
+
+
 def _in_place(parts: list[str], index: int, name: str) -> Strength:
     """The strength of one word, given those around it."""
     before = parts[:index]

@@ -49,6 +49,9 @@ GLUE = r"_|\\[nrt]|\[[0-9;]*[mK]|%[0-9A-F]{2}"
 # What a harness, grep, a diff or a log puts before a line of a file.
 GUTTER = r"(?:[ \t]*(?:[\w./~-]+[:-])?\d+(?:[→:|\t-]|\\t)|[\w./~-]*[./][\w-]+:|[\w.-]+ +\| )?[-+<>]?"
 ARGUMENT = r"""(?:"[^"\n]*"|'[^'\n]*'|[\w.]+|\{[^{}\n]*\})"""  # in code
+SHELL_ARGUMENT = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"']+)"""
+# Up to the one word that a command prints.
+ECHO = r"""(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) """
 # The rest of one shell command.
 COMMAND = Pattern(r"""(?:\\\r?\n|"[^"\n]*"|'[^'\n]*'|\\[^n]|[^\n;|&\\]|[;|&](?=[^\s;|&]))*""")
 

@@ -11,7 +11,7 @@ from toolrows.redaction.rule import GLUE, NameRule, Rule, name_at, name_end
 from toolrows.redaction.spans import Span
 
 _CONTEXTS = (
-    "assignments code programs headers kubernetes neighbours private_keys prose "
+    "assignments code echoes programs headers kubernetes labels lists neighbours private_keys prose "
     "settings sql stores structured tables tokens tuples urls"
 )
 _MODULES = [import_module(f"toolrows.redaction.rules.{context}") for context in _CONTEXTS.split()]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from toolrows.model.session import Item, Session, Turn, items_in
 from toolrows.redaction import Redact, addresses, boundary, chosen, homes, mask
 from toolrows.redaction.homes import Home
 from toolrows.redaction.masker import Masker
-from toolrows.redaction.spans import Span, cut_short, hide
+from toolrows.redaction.spans import cut_short, hide
 from toolrows.redaction.walk import masked
 
 if TYPE_CHECKING:
@@ -53,21 +53,19 @@ class Anonymiser(Masker):
         self.home = home
         self.authors = frozenset(authors)
         self._spellings = homes.Spellings(home) if home else None
-        self._last = ("", "")  # an output is often there twice
+        self._rewritten = lru_cache(maxsize=512)(self._rewrite)  # most fields repeat another
 
     def text(self, text: str, secrets: Collection[str] = ()) -> str:
-        if text != self._last[0]:
-            spans = self._spans(text)
-            if not spans:
-                return text
-            self._last = (text, hide(text, spans)[0])
+        rewritten = self._rewritten(text)
+        if rewritten is None:
+            return text
         self.times_hidden += 1
-        return self._last[1]
+        return rewritten
 
     def value(self, value: Any, name: str = "") -> Any:
         return masked(value, self)
 
-    def _spans(self, text: str) -> list[Span]:
+    def _rewrite(self, text: str) -> str | None:
         spans = list(self._spellings.find(text)) if self._spellings else []
         if self.authors and "@" in text:
             spans += [found.span for found in addresses.find(text) if found.text.lower() in self.authors]
@@ -75,7 +73,7 @@ class Anonymiser(Masker):
             cut = cut_short(self.home.path, text)
             if cut and cut.end - cut.start > len(self.home.path) - len(self.home.login):
                 spans.append(cut._replace(mask="~"))
-        return spans
+        return hide(text, spans)[0] if spans else None
 
 
 class Sharing:
@@ -95,12 +93,13 @@ class Sharing:
             return plain
         self._learn_from(plain)
         anonymiser = self._anonymiser
+        another = partial(Anonymiser, anonymiser.home, anonymiser.authors)  # the deferred parts may run in any thread
         return replace(
             masked(replace(plain, turns=()), anonymiser),
             turns=tuple(map(self._turn, plain.turns)),
-            history=Deferred(lambda: boundary.history(plain.history.get(), lambda: anonymiser)),
-            findings=Deferred(lambda: masked(plain.findings.get(), anonymiser)),
-            reviewer=replace(plain.reviewer, net_change=partial(_net_change, plain, anonymiser)),
+            history=Deferred(lambda: boundary.history(plain.history.get(), another)),
+            findings=Deferred(lambda: masked(plain.findings.get(), another())),
+            reviewer=replace(plain.reviewer, net_change=partial(_net_change, plain, another())),
             concealer=None,
             home=anonymiser.home.path if anonymiser.home else None,
         )

@@ -14,6 +14,7 @@ _HEX = Pattern(r"(?i)(?=.*\d)(?=.*[a-f])[0-9a-f]{8,}(?:-[0-9a-f]{4,})*")
 _BASE64 = Pattern(r"[A-Za-z0-9+/]{16,}={0,2}")
 # Not a public key, whose encoding starts in one of a few ways.
 _ISSUED = Pattern(r"(?!MF[kw]|MII|AAAA)(?=.*[a-z])(?=.*[A-Z])(?:[\w-]+|[A-Za-z0-9+/]+=+)")
+_IN_FOLDER = Pattern(r"[a-z]{3,}/[a-z]{3,}[./]")
 _COLOUR = Pattern(r"#[0-9a-fA-F]{3,8}")
 _SCRAMBLED = Pattern(
     r"\S[@#^~]|[\w)\]][%$]|[)\]}>]\w|\w![\w&*+]|\b\d+[A-Z][a-z]|[(\[<{][=;,|%/)][\w=]|[&*+/=-][,;)\]}%/]"
@@ -57,6 +58,13 @@ _NOTATION = Pattern(
     r"|(?:required|nullable|sometimes)\|.*"  # validation rules
     r"|[\w./-]+\.(?:json|pem|key|txt|ya?ml|env|p12|pfx|jks|crt|gpg|[jt]s|py|sh)"
 )
+# In CSS. A lone `#word` is more likely a password, unless the word is one of a login form's.
+_SELECTOR = Pattern(
+    r"(?:(?:input|form|div|button|label)?[#.](?:[a-z]+(?:[_-]+[a-z]+)+\d?|login|(?:[a-z]+)?(?:[Pp]ass(?:word)?|[Tt]oken|[Ss]ecret)(?:[A-Z][a-z]+)*)"
+    r"""|[a-z]*\[[a-z-]{2,}[*^$~]?=[\\"']*[\w -]+[\\"']*\])(?: [ >\w#.:-]+)?"""
+)
+_HYPHENATED = Pattern(r"[A-Za-z0-9]+(?:-[A-Za-z0-9]+)+")
+_DESCRIBES = Pattern(r"(?:[a-z]{3}(?:ed|ive|ble)|-(?:only|long|use|safe|specific|bits?|bytes?|digits?|char[a-z]*))\Z")
 _PATH = Pattern(r"(?:\.{0,2}/|~/|\$\w+/|[A-Za-z]:\\)[\w.@ /\\:~-]*")
 _PROSE_WORDS = frozenset(
     "the a an to of for is are was be if or and not in on with from that this your you must should will can cannot "
@@ -141,6 +149,14 @@ def is_made_up(word: str) -> bool:
     return len(word) >= 7 and is_mixed(word) and (not word.islower() or "-" not in word) and "/" not in word
 
 
+def is_hyphenated_password(word: str) -> bool:
+    """Such as `plum7-river` or `blue-otter-lamp`, and unlike `case-sensitive`, `out-of-date` or `sha256-hashed`."""
+    if not _HYPHENATED.fullmatch(word) or _DESCRIBES.search(word) or not is_setting(word, Strength.PASSWORD):
+        return False
+    parts = word.split("-")
+    return not any(map(is_small_word, parts)) and (len(parts) > 2 or is_mixed(word))
+
+
 def is_small_word(word: str) -> bool:
     return word.lower() in _PROSE_WORDS
 
@@ -192,7 +208,8 @@ def is_setting(value: str, strength: Strength) -> bool:
 
 def _is_odd_enough(value: str, strength: Strength) -> bool:
     if strength == Strength.KEY:
-        return len(value) >= 12 and " " not in value and ascii_uppercase not in value and looks_random(value)
+        is_one_word = " " not in value and not _IN_FOLDER.match(value)
+        return len(value) >= 12 and is_one_word and ascii_uppercase not in value and looks_random(value)
     if strength == Strength.HINT:
         return len(value) >= 7 and " " not in value and (is_mixed(value) or looks_random(value) or _is_run_on(value))
     if value.isdigit():
@@ -207,6 +224,8 @@ def is_literal(value: str, name: str, strength: Strength) -> bool:
     """For a string in code or in structured data, which may also be a label or the name of something."""
     value = value[:200]
     if len(value) < 4 or not is_setting(value, strength):
+        return False
+    if _SELECTOR.fullmatch(value):
         return False
     if name.lower() == "key":  # most are those of maps and caches: words, hashes and paths
         return len(value) >= 20 and bool(_ISSUED.fullmatch(value))

@@ -26,6 +26,10 @@ _JOINT = Pattern(
 _ON_NEXT_LINE = Pattern(r"""\r?\n[\s\d→+]*(?=(?:"[^"\n]+"|'[^'\n]+')[,;}]?(?:\r?\n|\Z))""")
 # `${NAME:-default}` has its own rule, and `a ? "token" : "word"` assigns nothing.
 _NOT_A_TARGET = ("${", "? ", '? "', "? '")
+_PASSES = Pattern(
+    r"(?i)(?:\b(?:[a-z]+[^s'\W]s|all|both|they|now|still|also|should|must|will|to|not|build|lint|CI|first|second|final)"
+    r"|[`)]) \Z"
+)
 _AFTER_STRING = Pattern(r" ?\+ | [.%] |, |\)(?:[,;:.]? |\)|\Z)")
 _NUMBER = Pattern(r"\d+(?=[\s,}\]\\]|\Z)")
 
@@ -39,7 +43,7 @@ _UP_TO_QUOTE = {quote: Pattern(rf"(?:[^{quote}\\\r\n]|\\[^nr{quote}])+(?=\\*{quo
 def _read(text: str, name: Name) -> Iterable[Span]:
     found = _JOINT.match(text, name.end)
     before = line_before(text, name.start)
-    if not found or before.endswith(_NOT_A_TARGET):
+    if not found or before.endswith(_NOT_A_TARGET) or _is_verb(name, found["joint"], before):
         return ()
     start = found.end()
     joint = found["joint"]
@@ -68,6 +72,11 @@ def _read(text: str, name: Name) -> Iterable[Span]:
     elif joint == "=" and (name.text.isupper() or name.text[0] == "-" or before.endswith(("=", "-set "))):
         return _in_command(text, name, start, before)
     return _in_line(text, name, joint, start, before)
+
+
+def _is_verb(name: Name, joint: str, before: str) -> bool:
+    """As in "All checks pass: lint"."""
+    return name.text.lower() == "pass" and ":" in joint and bool(_PASSES.search(before[-30:]))
 
 
 def _is_secret_string(string: str, name: Name, joint: str, closers: str) -> bool:

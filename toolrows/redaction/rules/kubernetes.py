@@ -11,6 +11,8 @@ from toolrows.redaction.spans import Span
 
 _DATA = Pattern(rf"(?m)^(?P<lead>{GUTTER}[ \t]*)\"?(?:data|stringData)\"?: ?\{{?\r?$")
 _ENTRY = Pattern(rf"""\r?\n(?P<lead>{GUTTER}[ \t]*)"?(?P<name>[\w.-]+)"?: +""")
+_PRINTS_DATA = Pattern(r"get secrets?\b[^\n]*\bdata\b")
+_ENCODED_ENTRY = Pattern(r"""(?<![\w.-])(?P<name>[\w.-]+)"?: ?"?(?P<value>[A-Za-z0-9+/]{6,}={0,2})(?=["\s\]]|\Z)""")
 _DOCUMENT_END = Pattern(rf"(?m)^{GUTTER}(?:---|[ \t]*(?:- )?\"?apiVersion\"?:)")
 
 
@@ -29,4 +31,19 @@ def _manifest(text: str, position: int) -> Iterator[Span]:
                 yield value.span
 
 
-RULES = (Rule(r"kind\"?: \"?Secret\b", _manifest, starts_word=True),)
+def printed_data(command: str, output: str) -> list[str]:
+    """The entries that a command has picked out of a Secret, leaving its kind behind."""
+    if not _PRINTS_DATA.search(command):
+        return []
+    entries = _ENCODED_ENTRY.finditer(output, 0, len(output))
+    return [entry["value"] for entry in entries if _is_encoded_secret(entry["name"], entry["value"])]
+
+
+def _is_encoded_secret(name: str, value: str) -> bool:
+    if len(value) % 4 or stores.is_open(name, value):
+        return False
+    return values.looks_random(value) or value.endswith("=")
+
+
+# Only a Secret has `stringData` or this type, so either stands in for a kind that is out of sight.
+RULES = (Rule(r"kind\"?: \"?Secret\b|type\"?: \"?Opaque\b|stringData\"?:", _manifest, starts_word=True),)

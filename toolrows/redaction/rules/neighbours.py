@@ -14,6 +14,7 @@ _SETS = Pattern(
     r"""(?:^|[\s;"'])(?:#define|setenv|[Ss]etx|SetEnv|set(?: +-\w+)*|config(?: +--\w+)*) +(?:\S+:)?["']?\Z"""
 )
 _ENDS_ROW = Pattern(r"""["'`]?;?(?:[ \t]*(?:[\r\n|│#]|\\n|\Z)|  |\t)""")
+_USED_WITH = Pattern(r"\b(?:with|using|use|and) (?:the )?\Z")
 _DIRECTIVES = ("requirepass", "masterauth", "rootpw", "bindpw", "auth_pass")
 _ORDINARY_WORDS = ("key", "keys", "pass", "pin", "sig", "auth", "seed", "sid")
 
@@ -73,6 +74,8 @@ def _is_listed(text: str, name: Name, value: Value, before: str, gap: str) -> bo
     in_row = settings.starts_line(before.rstrip('|│ `"')) and bool(_ENDS_ROW.match(text, value.span.end))
     if in_row and name.text.isupper() and "_" in name.text and name.strength == Strength.PASSWORD and gap != " ":
         return values.is_literal(word, name.text, name.strength) and not (word.istitle() or word.isupper())
+    if name.strength == Strength.PASSWORD and _USED_WITH.search(before[-20:]) and values.is_hyphenated_password(word):
+        return True
     if not values.is_bare_secret(word, name.text, name.strength):
         return False
     if len(word) >= 16 and values.looks_random(word):

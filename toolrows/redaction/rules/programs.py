@@ -6,10 +6,11 @@ from functools import partial
 from toolrows.redaction import names, values
 from toolrows.redaction.names import Strength
 from toolrows.redaction.patterns import Pattern
-from toolrows.redaction.rule import COMMAND, Rule, Value, line_before, word_at
+from toolrows.redaction.rule import COMMAND, ECHO, SHELL_ARGUMENT, Rule, Value, line_before, word_at
+from toolrows.redaction.rules import lists
 from toolrows.redaction.spans import Span
 
-_WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"']+)"""
+_WORD = SHELL_ARGUMENT
 _OPTIONS = r"(?: -\S+)*"
 
 # Programs, and what stands directly before the password in their command line.
@@ -53,12 +54,12 @@ _LOGIN_AFTER = {
     r"smbclient|rpcclient": (r" -U ?", "%"),
     r"lftp": (r" -u ", ","),
 }
-_ECHOED = Pattern(rf"""(?:echo(?: -[ne])?|printf(?: ["']%s(?:\\n)?["'])?) (?={_WORD} ?\|[^|]*\Z)""")
+_ECHOED = Pattern(rf"{ECHO}(?={_WORD} ?\|[^|]*\Z)")
 _HERE_STRING = Pattern(r"[^\n|;&<]*<<< ?")
 _OPTION_READS_INPUT = r"--password-stdin|--with-token|--passphrase-fd"
 _PROGRAM_READS_INPUT = (
     r"sudo -S|chpasswd|passwd --stdin|gh secret set|secret put|docker secret create"
-    r"|gcloud secrets (?:create|versions add)"
+    r"|gcloud secrets (?:create|versions add)|vercel env add \w*(?:SECRET|TOKEN|KEY|PASS)"
 )
 
 
@@ -67,6 +68,8 @@ def _argument(text: str, position: int, option: Pattern) -> Value | None:
         return None  # the end of a longer word
     if text.endswith(("--name ", "logs ", "log "), 0, position):
         return None  # a container or a folder that is named after the program
+    if items := lists.items(text, position):
+        return lists.after(option, items)
     command = COMMAND.match(text, position)
     found = None
     if command:
@@ -84,7 +87,7 @@ def _password(option: Pattern, text: str, position: int) -> Iterator[Span]:
         value = Value(value.text.partition("@")[0], value.start)
     if text.startswith("ssm", position) and not _is_secure_parameter(text, position):
         return
-    is_next_option = text[value.start - 1] == " " and value.text.startswith("-")
+    is_next_option = value.text.startswith("-") and (text[value.start - 1] == " " or value.text[1:].isalpha())
     if _is_password(value.text) and not is_next_option:
         yield value.span
 
@@ -126,7 +129,8 @@ def _piped(text: str, position: int) -> Iterator[Span]:
 
 
 def _program(name: str, read: Callable[[str, int], Iterator[Span]]) -> Rule:
-    return Rule(f"(?:{name}) ", read, starts_word=True)
+    words = name.replace(" ", r"""[ "',]+""")
+    return Rule(f"(?:{words})(?: |{lists.CUE})", read, starts_word=True)
 
 
 RULES = (

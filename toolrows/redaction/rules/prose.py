@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from toolrows.redaction import values
 from toolrows.redaction.names import Strength
 from toolrows.redaction.patterns import Pattern
-from toolrows.redaction.rule import ODD_WORD, Name, NameRule, Rule, group, string_at
+from toolrows.redaction.rule import ODD_WORD, Name, NameRule, Rule, group, line_before, string_at
 from toolrows.redaction.spans import Span
 
 _WHOSE = r"(?: is generated)? (?:for|of|on) (?:the )?[\w.@-]+(?: \w+)?"
@@ -13,6 +13,7 @@ _IS = r" (?:is|was|to)(?: now| still| set to)?:?"
 _SAYS = rf"(?:{_WHOSE}:|(?:{_WHOSE})?{_IS}) (?:\*\*)?"
 _SAYS_HERE = Pattern(_SAYS)
 _WORD = Pattern(r"""[^\s"'`\\\x1b]*[^\s"'`\\\x1b,;.:)*?]""")
+_CHANGES = Pattern(r"(?i)\b(?:(?:re)?set|chang|updat|rotat)")
 _PHRASE_NAME = r"(?i:mnemonic|(?:seed|recovery)[ _-]?phrase)"
 _PHRASE = Pattern(rf"{_PHRASE_NAME}\W{{1,6}}(?P<value>[a-z]{{3,8}}(?: [a-z]{{3,8}}){{11,23}})\b")
 
@@ -28,12 +29,19 @@ def _in_sentence(text: str, name: Name) -> Iterator[Span]:
     if string := string_at(text, says.end()):
         plain = says[0] == " is " and strength == Strength.PASSWORD and string.text.isalpha() and string.text.islower()
         judge = values.is_literal if plain else values.is_bare_secret
-        if " " not in string.text and judge(string.text, name.text, strength):
+        is_odd = " " not in string.text and judge(string.text, name.text, strength)
+        if is_odd or _is_hyphenated_password(string.text, text, name, says[0]):
             yield string.span
     elif word := _WORD.match(text, says.end()):
         unlike_words = values.looks_random(word[0]) or values.is_made_up(word[0])
-        if unlike_words and values.is_bare_secret(word[0], name.text, strength):
+        is_odd = unlike_words and values.is_bare_secret(word[0], name.text, strength)
+        if is_odd or _is_hyphenated_password(word[0], text, name, says[0]):
             yield Span(*word.span())
+
+
+def _is_hyphenated_password(word: str, text: str, name: Name, says: str) -> bool:
+    is_sent_to_it = says.strip() == "to" and not _CHANGES.search(line_before(text, name.start))
+    return name.strength == Strength.PASSWORD and not is_sent_to_it and values.is_hyphenated_password(word)
 
 
 def _recovery_phrase(text: str, position: int) -> Iterator[Span]:
@@ -44,6 +52,6 @@ def _recovery_phrase(text: str, position: int) -> Iterator[Span]:
 
 
 RULES = (
-    NameRule(rf"{_SAYS}{ODD_WORD}", _in_sentence),
+    NameRule(rf"{_SAYS}(?:{ODD_WORD}|\w+-\w+-\w)", _in_sentence),
     Rule(_PHRASE_NAME, _recovery_phrase),
 )

@@ -10,10 +10,15 @@ from toolrows.redaction.spans import Span
 # Each prefix, and what follows it.
 _FORMS = {
     r"sk-(?:ant|proj|or|svcacct|admin)-": r"[\w-]{8,}",
-    r"sk-|gl(?:pat|rt|dt|ptt|cbt|soat)-|GOCSPX-|xai-|pplx-|tvly-|pypi-Ag|tskey-|AGE-SECRET-KEY-|NRAK-": r"[\w-]{18,}",
+    r"gl(?:pat|rt|dt|ft|ptt|cbt|soat|oas)-": r"[\w-]{18,}",
+    r"sk-|GOCSPX-|xai-|pplx-|tvly-|pypi-Ag|tskey-|AGE-SECRET-KEY-|NRAK-": r"[\w-]{18,}",
     r"[sr]k_(?:live|test|prod)_|whsec_|x(?:ox[abceprs]|app)-": r"[\w-]{10,}",
     r"gh[pousr]_|github_pat_|dckr_pat_|sb_secret_|lsv2_|pcsk_|glsa_|figd_|ATATT3|sq0(?:atp|csp)-|PMAK-": r"[\w=-]{20,}",
     r"(?:npm|hf|gsk|ntn|lin_api|do[opr]_v1|shp(?:at|ss|ca|pa)|r8|sbp|nfp|rnd|rubygems)_": r"[A-Za-z0-9]{28,}",
+    r"(?:vc[pkia]|cf[ua]t|napi|phx|bkua|rpa|jina|tgp_v1|wandb_v1|CCIPAT|fm2)_|nvapi-|csk-|ctx7sk-|pul-": r"[\w-]{32,}",
+    r"AQ\.A|ATCTT3|sl\.u\.": r"[\w=-]{36,}",
+    r"ABSK|bedrock-api-key-": r"[A-Za-z0-9+/]{40,}=*",
+    r"sk_|fc-": r"[a-f0-9]{32,}",
     r"A[KS]IA": r"[A-Z0-9]{16,}\b",
     r"AIza|hv[sbr]\.|dp\.(?:pt|st|sa|ct)\.|xkeysib-|pscale_(?:tkn|pw)_": r"[\w.-]{23,}[\w-]",
     r"ya29\.|1//0": r"[\w.-]{20,}[\w-]",
@@ -24,7 +29,10 @@ _FORMS = {
 }
 _TOKEN = Pattern("|".join(f"(?:{prefix}){rest}" for prefix, rest in _FORMS.items()))
 _BREAK = Pattern(rf"(?:[^A-Za-z0-9]|{GLUE}|^)\Z")
-_SLUG = Pattern(r"(?:sk|xai|pplx)-(?!ant-|proj-)[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)+")  # a branch, a CSS class, a model
+# A branch, a CSS class, a model or a function.
+_SLUG = Pattern(
+    r"(?!sk-ant-|sk-proj-)(?:c?sk-|xai-|pplx-|pul-|napi_|phx_|jina_|rpa_|vc._)[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)+"
+)
 _TELEGRAM = Pattern(r":AA[\w-]{30,}")
 _BOT_ID = Pattern(r"\d{8,10}\Z")
 

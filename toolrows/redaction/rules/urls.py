@@ -18,8 +18,8 @@ _WEBHOOKS = (
     r"hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/"
     r"|webhook\.office\.com/webhookb2/|hooks\.zapier\.com/hooks/catch/"
 )
-_SIGNED = r"[?&](?:[\w-]*[Ss]ignature|code|ticket)="
-_SIGNED_HERE = Pattern(rf"{_SIGNED}(?P<value>[\w%+/=.~-]{{20,}})")
+_SIGNED = r"[?&](?:[\w-]*[Ss]ignature|code|ticket|(?i:app_?id|app_?code|access_?code)|k|ak|api)="
+_SIGNED_HERE = Pattern(rf"{_SIGNED}(?P<value>[\w%+/=.~-]{{16,}})")
 _WEBHOOK = Pattern(rf"(?:{_WEBHOOKS})(?P<value>[\w/@-]{{12,}})")
 
 
