@@ -67,3 +67,18 @@ def test_a_limit_or_a_refusal_fails_the_turn(records, why):
 
 def test_work_after_a_limit_takes_the_turn_up_again():
     assert states(prompt("go"), stopping("max_tokens"), reply("Done.")) == ["done"]
+
+
+@pytest.mark.parametrize(("printed", "result"), [("", "unknown"), ("1 failed in 0.1s", "failed")])
+def test_a_command_with_no_exit_status_has_not_succeeded(printed, result):
+    update = {
+        "sessionUpdate": "tool_call",
+        "toolCallId": "run_shell_command__1",
+        "kind": "execute",
+        "title": "pytest",
+        "status": "completed",
+        "content": [{"type": "content", "content": {"type": "text", "text": printed}}],
+    }
+    asked, ended = acp("end_turn")
+    told = {"jsonrpc": "2.0", "method": "session/update", "params": {"sessionId": "s", "update": update}}
+    assert [check["result"] for check in session_of(asked, told, ended).summary()["checks"]] == [result]

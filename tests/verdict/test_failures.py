@@ -79,3 +79,11 @@ def test_failures_are_resolved_by_the_same_command_or_edit():
 )  # fmt: skip
 def test_a_cause_is_given_only_where_the_output_has_one(printed, cause):
     assert summary_of(bash("./job", printed, 1))["failures"][0]["cause"] == f"exit 1: {cause}".removesuffix(": ")
+
+
+@pytest.mark.parametrize(
+    ("then", "resolved"), [("git commit -m merge", True), ("git merge --abort", True), ("git status", False)]
+)
+def test_a_conflict_is_resolved_when_git_goes_on(then, resolved):
+    conflict = bash("git merge main", "CONFLICT (content): Merge conflict in a.py", 1)
+    assert failures(conflict, bash(then)) == [("git merge main", resolved)]

@@ -10,7 +10,7 @@ from toolrows.facts.executions import Execution
 from toolrows.facts.record import Facts
 from toolrows.model.file_events import Seen
 from toolrows.model.findings import CheckRun, Excuse, Failure
-from toolrows.shell import parsing, reads
+from toolrows.shell import options, parsing, reads
 from toolrows.shell.commands import SimpleCommand
 from toolrows.shell.programs import plain
 from toolrows.verdict import causes
@@ -21,6 +21,7 @@ _FOUND_NOTHING = re.compile(r"\s*No (?:files|matches|results) found")
 _COMPLAINT = re.compile(
     r"(?m)^(?:[\w./()-]+(?::\d+)?: (?:line \d+: )?.{0,300}(?:not found|[Nn]o such|error|denied)|fatal: )"
 )
+_CONFLICT = re.compile(r"(?m)^CONFLICT \(")
 
 Attempt = tuple[object, ...]  # what a call tried to do; equal for two tries at the same thing
 
@@ -64,6 +65,9 @@ class _Retries:
         if execution and (culprit := _culprit(execution)):
             self._clues.add(_clue(culprit))
             self._waiting.setdefault(_step(execution, culprit), []).append(facts.key)
+        if execution and _CONFLICT.search(execution.run.output):
+            self._clues.add("git")
+            self._waiting.setdefault(_conflict(execution), []).append(facts.key)
 
     def put_right_by(self, facts: Facts, execution: Execution | None) -> list[str]:
         """The keys of the failed calls that tried what this one has done."""
@@ -78,7 +82,10 @@ class _Retries:
             return []
         achieved = [_attempt(facts, execution)]
         if parsing.mentions(execution.run.line, self._clues):
-            achieved += [_step(execution, step.command) for step in execution.steps if step.ending == "succeeded"]
+            succeeded = [step.command for step in execution.steps if step.ending == "succeeded"]
+            achieved += [_step(execution, command) for command in succeeded]
+            if any(map(_ends_conflict, succeeded)):
+                achieved.append(_conflict(execution))
         return achieved
 
 
@@ -138,6 +145,17 @@ def _clue(command: SimpleCommand) -> str:
 
 def _step(execution: Execution, command: SimpleCommand) -> Attempt:
     return "step", execution.folder_of(command), command.program, command.arguments, command.stdin
+
+
+def _conflict(execution: Execution) -> Attempt:
+    return "conflict", execution.folder
+
+
+def _ends_conflict(command: SimpleCommand) -> bool:
+    """Git refuses to commit, or to go on, while a conflict is open."""
+    if command.program != "git":
+        return False
+    return command.arguments[:1] == ("commit",) or options.has(command.arguments, "--continue --abort")
 
 
 def _attempt(facts: Facts, execution: Execution | None) -> Attempt:

@@ -80,7 +80,7 @@ class Section(Struct, kw_only=True):
     @property
     def starts_open(self) -> bool:
         """Where sections fold, those that a tally cannot stand for are in sight at once."""
-        return self.name in ("problems", "task")
+        return self.name in ("problems", "task") or (self.name == "spending" and bool(self.brief))
 
 
 def sections(summary: Summary) -> list[Section]:
@@ -103,7 +103,7 @@ def _problems(summary: Summary) -> Section:
         _call(failed.row, label=f"{DELIVERIES[failed.kind]} failed", tone="bad", detail=failed.cause)
         for failed in summary.undelivered
     ]
-    return Section(name="problems", heading="Problems", tally="", entries=entries)
+    return Section(name="problems", heading="Problems", tally=f"{len(entries):,}" if entries else "", entries=entries)
 
 
 def _call(row: Row, *, label: str, tone: Tone = "plain", remark: str = "", detail: str = "") -> Entry:

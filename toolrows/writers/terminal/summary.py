@@ -25,6 +25,7 @@ from toolrows.writers.terminal.segments import (
     icon,
     paragraph,
     piece,
+    text_of,
     width_of,
     wrap,
 )
@@ -72,7 +73,7 @@ def lines(summary: Summary, width: int, height: int | None = None, *, hint: str 
             more = Segment(f" · {hidden:,} not shown", theme.DIM)
             if width_of([*heading, more]) <= width:
                 heading.append(more)
-        yield clip(heading, width), None
+        yield _start_of_heading(heading, width), None
         yield from chain.from_iterable(drawn[section.name][:share])
     if sections and hint:
         yield from gap
@@ -126,6 +127,15 @@ def _heading(section: Section) -> Line:
     if section.note:
         line.append(piece(f" · {section.note}", theme.DIM))
     return line
+
+
+def _start_of_heading(heading: Line, width: int) -> Line:
+    """A tally that is too long loses whole counts, as half of one could be misread."""
+    kept = text_of(clip(heading, width))
+    if width_of(heading) <= width or ", " not in kept:
+        return clip(heading, width)
+    end = max(kept.rfind(", "), kept.rfind(" · "))
+    return clip(heading, min(cells(kept[:end]) + 1, width))
 
 
 def _has_second_line(entry: Entry) -> bool:
