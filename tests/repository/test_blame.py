@@ -103,6 +103,23 @@ def test_lines_that_a_script_wrote_or_a_formatter_split(shop):
     assert (blamed[2], blamed[7]) == (scripted, long)
 
 
+@pytest.mark.parametrize("swapped", [(0, 1), (1, 2)])
+def test_a_line_that_git_takes_for_the_moved_one_has_the_call_that_swapped_it(shop, swapped):
+    steps = ["open_the_connection()\n", "send_the_greeting()\n", "wait_for_the_answer()\n"]
+    shop.write("talk.py", "".join(steps))
+    shop.commit()
+    first, second = (steps[index] for index in swapped)
+    edit = Claude(shop, "one").edit("talk.py", first + second, second + first)
+    assert [call for call in shop.blamed("talk.py") if call] == [edit]
+    assert [change["unattributed"] for change in shop.records("diff", "--git")] == [0]
+
+
+def test_a_persons_uncommitted_line_beside_an_edit_is_not_the_edits(shop):
+    shop.change("cart.py", SUM, SUM + "    log_the_amount(amount)\n")
+    taxed = Claude(shop, "one").edit("cart.py", SUM, SUM + TAXED)
+    assert shop.blamed("cart.py")[2:4] == [taxed, None]
+
+
 def test_a_namesake_in_another_folder_is_another_file(shop):
     Claude(shop, "one").write("old/offers.py", DISCOUNT)
     shop.write("offers.py", DISCOUNT)

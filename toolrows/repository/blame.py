@@ -1,6 +1,7 @@
 """The session and the call that wrote each line of a file in the working tree."""
 
 import os
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from toolrows.model.history import MaskedLine
 from toolrows.repository import commits, differences, matching
 from toolrows.repository.git import Repository
 from toolrows.repository.sessions import Sessions
-from toolrows.repository.writings import Author
+from toolrows.repository.writings import Author, squeezed
 
 
 class BlamedLine(Struct, frozen=True, kw_only=True):
@@ -50,7 +51,7 @@ class BlamedFile:
             raise Error(f"{given}: {reason_for(error)}") from None
         if content.why:
             raise Error(f"{given}: {content.why}")
-        self._is_shallow = repository.is_shallow
+        self._repository = repository
         self._lines = content.after
         self._commits = commits.of(repository, self.path)
         self.names = self._commits.names
@@ -61,9 +62,18 @@ class BlamedFile:
         writings = sessions.writings(self.names)
         if not writings.added:
             writings = sessions.under_another_name(lines) or writings
-        if self._is_shallow:  # its first commit is later than the lines in it, so their age proves nothing
+        if self._repository.is_shallow:  # its first commit is later than the lines in it, so their age proves nothing
             writings = writings.only_sure()
-        authors = matching.of_added(lines, [commit.seconds for commit in committed], writings)
+
+        @cache
+        def lines_of(version: str | None) -> set[str | None]:
+            text = self._repository.run("cat-file", "blob", version).decode(errors="replace") if version else ""
+            return set(map(squeezed, text.split("\n")))
+
+        def is_moved(index: int) -> bool:
+            return squeezed(lines[index]) in lines_of(committed[index].previous)
+
+        authors = matching.of_added(lines, [commit.seconds for commit in committed], writings, is_moved)
         texts = [line.text if isinstance(line, MaskedLine) else line or "" for line in lines]
         return [
             BlamedLine(number=index + 1, text=text.rstrip("\r\n"), commit=committed[index].hash, author=authors[index])

@@ -3,6 +3,7 @@
 import math
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toolrows.repository.git import Refusal, Repository, unquoted
 
@@ -10,6 +11,7 @@ from toolrows.repository.git import Refusal, Repository, unquoted
 class Commit(Struct, frozen=True):
     hash: str | None  # None for what is not committed yet
     seconds: float  # when it was committed; an author's date would not do, as a squash keeps the first
+    previous: str | None = None  # the file as it was before, as `git cat-file` takes it
 
 
 UNCOMMITTED = Commit(None, math.inf)
@@ -31,6 +33,7 @@ def of(repository: Repository, path: str, tip: str | None = None, *, since: str 
         return LineCommits({}, {path})
     found = LineCommits({}, {path})
     times: dict[str, int] = {}
+    previous: dict[str, str] = {}
     header: list[str] = []
     for line in output.split(b"\n")[:-1]:
         key, _, value = line.partition(b" ")
@@ -39,12 +42,14 @@ def of(repository: Repository, path: str, tip: str | None = None, *, since: str 
         elif key == b"committer-time":
             times[header[0]] = int(value)
         elif key == b"previous":
-            found.names.add(unquoted(value.partition(b" ")[2]))
+            parent, _, name = value.partition(b" ")
+            found.names.add(unquoted(name))
+            previous[header[0]] = f"{parent.decode()}:{unquoted(name)}"
         elif key == b"filename":  # it ends each entry
             found.names.add(unquoted(value))
             commit, _, first, count = header
-            if commit.strip("0"):
-                indexes = range(int(first) - 1, int(first) - 1 + int(count))
-                found.commits.update(dict.fromkeys(indexes, Commit(commit, times[commit])))
+            known = Commit(commit, times[commit]) if commit.strip("0") else UNCOMMITTED
+            indexes = range(int(first) - 1, int(first) - 1 + int(count))
+            found.commits.update(dict.fromkeys(indexes, replace(known, previous=previous.get(commit))))
             header = []
     return found

@@ -16,7 +16,7 @@ from toolrows.repository.differences import Difference
 from toolrows.repository.git import Repository
 from toolrows.repository.ranges import Range
 from toolrows.repository.sessions import Sessions
-from toolrows.repository.writings import Author, Writings
+from toolrows.repository.writings import Author, Writings, squeezed
 
 
 def net_change(repository: Repository, compared: Range, found: Sequence[Difference], sessions: Sessions) -> NetChange:
@@ -102,9 +102,14 @@ def _attributed(
     gone_by = [-math.inf] * len(before)
     for start, end, _, _ in difference.blocks:
         gone_by[start:end] = [clock.end] * (end - start)
-    part.removers = dict(enumerate(map(_key, matching.of_removed(before, gone_by, writings))))
+    removed = {squeezed(line) for start, end, _, _ in difference.blocks for line in before[start:end]}
+    added = {squeezed(line) for _, _, start, end in difference.blocks for line in after[start:end]}
+    removers = matching.of_removed(before, gone_by, writings, lambda index: squeezed(before[index]) in added)
+    part.removers = dict(enumerate(map(_key, removers)))
     if after:
-        part.authors = list(map(_key, matching.of_added(after, clock.deadlines(difference), writings)))
+        deadlines = clock.deadlines(difference)
+        writers = matching.of_added(after, deadlines, writings, lambda index: squeezed(after[index]) in removed)
+        part.authors = list(map(_key, writers))
     return part
 
 

@@ -1,7 +1,7 @@
 """Finds the call that wrote each line of a file, by content and time. A line is left alone sooner than guessed."""
 
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from toolrows.model.history import FileLine
 from toolrows.repository.writings import Author, Window, Writings, Written, window
@@ -10,46 +10,62 @@ _TELLING_CHARS = 12  # a line with no more than these, such as `return nil`, is 
 _NEARBY_LINES = 4
 # How many lines above and below must agree. The best evidence is used up first.
 _CONTEXTS = ((2, 2), (1, 1), (2, 0), (0, 2), (1, 0), (0, 1), (0, 0))
+_PASSAGE_CONTEXTS = ((1, 0), (0, 1), (0, 0))
 
 
-def of_added(lines: Sequence[FileLine], deadlines: Sequence[float], writings: Writings) -> list[Author | None]:
-    """`deadlines` has the second in which each line was committed. No later call can have written it."""
-    match = _Match(lines, deadlines, writings.added)
+def of_added(
+    lines: Sequence[FileLine], deadlines: Sequence[float], writings: Writings, is_moved: Callable[[int], bool]
+) -> list[Author | None]:
+    """`deadlines` has the second in which each line was committed. No later call can have written it.
+
+    `is_moved` says of a line's index whether the version before its commit had that line too.
+    """
+    match = _Match(lines, deadlines)
+    match.by_context(writings.added)
     match.in_passages(writings.passages)
     match.by_fragments(writings.fragments)
+    match.where_moved(writings.beside_added, is_moved)
     match.with_neighbours()
     return match.authors
 
 
-def of_removed(lines: Sequence[FileLine], deadlines: Sequence[float], writings: Writings) -> list[Author | None]:
+def of_removed(
+    lines: Sequence[FileLine], deadlines: Sequence[float], writings: Writings, is_moved: Callable[[int], bool]
+) -> list[Author | None]:
     """`deadlines` has the second by which each line was gone, or minus infinity if it is still there."""
-    match = _Match(lines, deadlines, writings.removed)
+    match = _Match(lines, deadlines)
+    match.by_context(writings.removed)
     for author, kept in reversed(writings.clearings):
         for index in match.open_lines():
             if match.windows[index].text not in kept and match.is_in_time(index, author):
                 match.authors[index] = author
     match.in_passages(writings.passages)
+    match.where_moved(writings.beside_removed, is_moved)
     match.with_neighbours()
     return match.authors
 
 
 class _Match:
-    """Each line that a call wrote accounts for one line of the file at the most."""
+    """Each method gives calls to some of the lines that are still open. The surest evidence goes first."""
 
-    def __init__(self, lines: Sequence[FileLine], deadlines: Sequence[float], written: Sequence[Written]) -> None:
+    def __init__(self, lines: Sequence[FileLine], deadlines: Sequence[float]) -> None:
         self.windows = [window(lines, index) for index in range(len(lines))]
         self.authors: list[Author | None] = [None] * len(lines)
         self._deadlines = deadlines
-        self._unused = list(written)
-        for is_sure in (True, False):
-            for above, below in _CONTEXTS:
-                self._by_context(above, below, is_sure=is_sure)
+        self._unused: list[Written] = []
 
     def open_lines(self) -> list[int]:
         return [index for index, author in enumerate(self.authors) if author is None]
 
     def is_in_time(self, index: int, author: Author) -> bool:
         return author.seconds < self._deadlines[index] + 1
+
+    def by_context(self, written: Sequence[Written]) -> None:
+        """Each line that a call wrote accounts for one line of the file at the most."""
+        self._unused = list(written)
+        for is_sure in (True, False):
+            for above, below in _CONTEXTS:
+                self._by_context(above, below, is_sure=is_sure)
 
     def _by_context(self, above: int, below: int, *, is_sure: bool) -> None:
         offers: dict[Window, list[Written]] = {}
@@ -76,35 +92,40 @@ class _Match:
 
     def in_passages(self, passages: Sequence[tuple[Author, str]]) -> None:
         """A call's text must hold a line as often as the file has it from that call. The latest such call has it."""
-        taken = Counter(zip(self.authors, (each.text for each in self.windows), strict=True))
-        texts: dict[Author, list[str]] = {}
+        parts: dict[Author, list[str]] = {}
         for author, passage in passages:
-            texts.setdefault(author, []).append(passage)
-        open_lines = self._open_by_text()
-        for author, parts in reversed(texts.items()):
-            whole = "\n".join(parts)
-            for text, same in open_lines.items():
-                indexes = [index for index in same if self.authors[index] is None and self.is_in_time(index, author)]
-                if indexes and whole.count(text) - taken[author, text] >= len(indexes):
-                    for index in indexes:
-                        self.authors[index] = author
+            parts.setdefault(author, []).append(passage)
+        texts = [(author, "\n".join(its_parts)) for author, its_parts in reversed(parts.items())]
+        for above, below in _PASSAGE_CONTEXTS if texts else ():
+            keys = [_key(each, above, below) for each in self.windows]
+            taken = Counter(zip(self.authors, keys, strict=True))
+            open_lines: dict[Window, list[int]] = {}
+            for index in self.open_lines():
+                if (key := keys[index]) and any(self.is_in_time(index, author) for author, _ in texts):
+                    open_lines.setdefault(key, []).append(index)
+            for key, same in open_lines.items():
+                for author, text in texts:
+                    indexes = [index for index in same if not self.authors[index] and self.is_in_time(index, author)]
+                    if indexes and text.count(key.joined) - taken[author, key] >= len(indexes):
+                        for index in indexes:
+                            self.authors[index] = author
+
+    def where_moved(self, beside: Sequence[Written], is_moved: Callable[[int], bool]) -> None:
+        """When a call swaps two lines, git may say that the other one moved. That line is the call's work too."""
+        for above, below in _CONTEXTS[:-1]:
+            offers = {_key(written.window, above, below): written.author for written in beside}
+            offers.pop(None, None)
+            for index in self.open_lines() if offers else ():
+                author = offers.get(_key(self.windows[index], above, below))
+                if author and self.is_in_time(index, author) and is_moved(index):
+                    self.authors[index] = author
 
     def by_fragments(self, fragments: Sequence[tuple[Author, str]]) -> None:
-        open_lines = self._open_by_text()
         for author, fragment in reversed(fragments):
             if len(fragment) > _TELLING_CHARS:
-                holders = [index for text, indexes in open_lines.items() if fragment in text for index in indexes]
+                holders = [index for index, each in enumerate(self.windows) if fragment in each.text]
                 if len(holders) == 1 and self.is_in_time(holders[0], author):
                     self.authors[holders[0]] = self.authors[holders[0]] or author
-
-    def _open_by_text(self) -> dict[str, list[int]]:
-        """The open lines that are long enough to be known by themselves."""
-        found: dict[str, list[int]] = {}
-        for index in self.open_lines():
-            text = self.windows[index].text
-            if len(text) > _TELLING_CHARS:
-                found.setdefault(text, []).append(index)
-        return found
 
     def with_neighbours(self) -> None:
         """A short line goes with the call of a line next to it, if that wrote such a line or is on both sides."""
@@ -144,6 +165,6 @@ def _key(found: Window, above: int, below: int) -> Window | None:
     if len(found.above) < above or len(found.below) < below or not found.text:
         return None
     key = Window(found.above[:above], found.text, found.below[:below])
-    text = "".join((*key.above, key.text, *key.below))
+    text = key.joined
     is_enclosed = above and below and any(map(str.isalnum, text))
     return key if len(text) > _TELLING_CHARS or is_enclosed else None

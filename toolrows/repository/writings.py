@@ -14,6 +14,7 @@ from toolrows.model.session import Session
 
 _REACH = 2  # how many lines on each side of a line help to find it
 _EDGE = "\n"  # stands for the start or the end of a file
+_BESIDE = 6
 _BLANKS_SKIPPED = 20
 
 
@@ -37,6 +38,10 @@ class Window(NamedTuple):
     text: str
     below: tuple[str, ...]
 
+    @property
+    def joined(self) -> str:
+        return "".join((*reversed(self.above), self.text, *self.below))
+
 
 class Written(NamedTuple):
     window: Window
@@ -49,6 +54,9 @@ class Writings(Struct):
 
     added: list[Written] = []
     removed: list[Written] = []
+    # The lines that stood around those, and that the call left as they were.
+    beside_added: list[Written] = []
+    beside_removed: list[Written] = []
     # Text that holds lines without marking them: a script that writes the file, or what a formatter later split.
     passages: list[tuple[Author, str]] = []
     fragments: list[tuple[Author, str]] = []  # parts of lines, from edits whose place is not known
@@ -73,8 +81,10 @@ class Writings(Struct):
             replay.apply(replace(step, splices=()))
             for splice in step.splices:
                 self.removed += _written(replay, range(splice.at, splice.at + splice.removed), author)
+                self.beside_removed += _written(replay, _around(replay, splice.at, splice.removed), author)
                 replay.apply(replace(step, text=None, splices=(splice,)))
                 self.added += _written(replay, range(splice.at, splice.at + len(splice.added)), author)
+                self.beside_added += _written(replay, _around(replay, splice.at, len(splice.added)), author)
                 texts = [squeezed(line) or "" for line in splice.added]
                 self.passages.append((author, "".join(texts)))
                 if not replay.part.start.placed:
@@ -134,6 +144,12 @@ def _nearest(lines: Sequence[FileLine], indexes: range, *, is_edge: bool) -> tup
     if is_edge and len(indexes) <= _BLANKS_SKIPPED:
         found.append(_EDGE)
     return tuple(found)
+
+
+def _around(replay: Replay, at: int, count: int) -> list[int]:
+    lines = replay.part.lines
+    near = [*range(at - _BESIDE, at), *range(at + count, at + count + _BESIDE)]
+    return [index for index in near if 0 <= index < len(lines) and lines[index]]
 
 
 def _written(replay: Replay, indexes: Iterable[int], author: Author) -> Iterator[Written]:
