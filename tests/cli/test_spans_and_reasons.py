@@ -64,3 +64,11 @@ def test_words_from_long_before_a_call_are_not_its_reason():
 def test_one_call_shows_its_prompt_and_its_reason():
     shown = run("show", "-", "--call", "4", stdin=GIVEN).stdout
     assert "Asked  Build the shop\nSaid   Now the third.\n" in shown
+
+
+def test_a_commit_in_the_verdict_leads_to_the_change_since_the_commit_before():
+    first, second = (bash("git commit -am Work", f"[main {digit * 7}] Work") for digit in "12")
+    given = jsonl(*STORY[:2], first, *STORY[2:-1], second, STORY[-1])
+    *_, command = run("summary", "-", stdin=given).stdout.partition("2222222 Work")[2].split(" · ")[0].split("  ")
+    assert command == "diff --call 3-6"
+    assert [(change["added"], change["removed"]) for change in records(*command.split(), "-", stdin=given)] == [(2, 2)]

@@ -17,6 +17,7 @@ from toolrows.model.session import Row
 from toolrows.rows import captions
 from toolrows.text import paths, words
 from toolrows.text.patterns import lazy
+from toolrows.verdict import commits
 from toolrows.verdict.headline import DELIVERIES, KINDS, standing, stopping_point
 from toolrows.verdict.record import CallEffect, Check, FailedCall, Summary
 
@@ -245,11 +246,12 @@ def _effects(summary: Summary) -> Section:
     """In brief, the latest of each kind stands for the others, and what only touched scratch files is left out."""
     by_kind: dict[str, list[Entry]] = {kind: [] for kind in _EFFECTS}
     scratch = []
+    spans = commits.spans(summary.effects)
     for had in reversed(summary.effects):
         if had.effect.temporary or (had.effect.kind == "delete" and _CLEAN_UP.fullmatch(had.effect.text)):
-            scratch.append(_effect(had))
+            scratch.append(_effect(had, None))
         else:
-            by_kind[had.effect.kind].append(_effect(had))
+            by_kind[had.effect.kind].append(_effect(had, spans.get(had.row.key)))
     groups = {kind: group for kind, group in by_kind.items() if group}
     parts = [_EFFECTS[kind].counted(len(group)) for kind, group in groups.items()]
     if scratch:
@@ -266,13 +268,17 @@ def _effects(summary: Summary) -> Section:
 def _latest_of(group: list[Entry]) -> Entry:
     if len(group) == 1:
         return group[0]
-    return replace(group[0], remark=f"and {len(group) - 1:,} earlier")
+    return replace(group[0], remark=" · ".join(filter(None, (group[0].remark, f"and {len(group) - 1:,} earlier"))))
 
 
-def _effect(had: CallEffect) -> Entry:
+def _effect(had: CallEffect, calls: range | None) -> Entry:
+    """`calls` are those since the commit before, if the effect's call made a commit."""
     effect = had.effect
     style: Style = "path" if effect.kind == "outside_write" else "code"
-    return Entry(label=_EFFECTS[effect.kind].verb, text=effect.text, style=style, link=effect.link, row=had.row)
+    entry = Entry(label=_EFFECTS[effect.kind].verb, text=effect.text, style=style, link=effect.link, row=had.row)
+    if calls and effect.kind == "commit":
+        entry.remark = f"diff --call {calls[0]}-{calls[-1]}"
+    return entry
 
 
 def _spending(summary: Summary) -> Section:
