@@ -4,11 +4,12 @@ import shutil
 from glob import glob
 
 import pytest
-from browser.looking import SESSION, long_session
+from looking import SESSION, long_session
 from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
-from support import session_of
+from support import running, session_of
+from walking import Reader, long_review, walk
 
 import toolrows
 
@@ -83,11 +84,21 @@ def test_a_page(visit):
     assert "output 60-4." in visit.shown("[data-call-id=c60-4] .tr-card").text
 
     visit.shown("#contents [href='#t2']").click()
-    visit.until(lambda: visit.driver.execute_script("return Math.abs(t2.getBoundingClientRect().top - 80) < 5"))
+    visit.until(lambda: visit.driver.execute_script("return Math.abs(t2.getBoundingClientRect().top - 72) < 5"))
     visit.shown("#tabs [href='#changes']").click()
     assert visit.shown("#changes ins").text == "rewritten"
     visit.driver.back()
     visit.shown("#t2")
+
+
+@pytest.mark.parametrize("width", [1280, 500])
+def test_a_random_walk(visit, tmp_path, width):
+    agent, transcript = long_review(), tmp_path / "s1.jsonl"
+    transcript.write_text(agent.transcript())
+    visit.driver.set_window_size(width, 900)
+    with running("serve", transcript) as server:
+        visit.driver.get(server.wait_for("http").strip())
+        walk(Reader(visit.driver.execute_script), agent, transcript, seed=width, steps=15)
 
 
 def test_a_fragment(visit):

@@ -1,8 +1,9 @@
 // What the keys do in the Changes view.
 
 import { $, $$, isOnScreen, targetOf } from "../rows/dom.js";
-import { changedFiles, changesPane, chooseLayout, setFolded, setViewed, stateOf } from "./changes.js";
+import { changesPane, chooseLayout, setFolded, setViewed, stateOf } from "./changes.js";
 import { focusOn } from "./items.js";
+import { changedFiles } from "./narrowing.js";
 import { goTo } from "./places.js";
 import { openViewer } from "./viewer.js";
 import { clearArea } from "./viewport.js";
@@ -80,5 +81,6 @@ export const CHANGES_KEYS = [
   { key: "x", does: "Fold or open the file", run: withReadersFile(toggleFolded) },
   { key: "v", does: "Mark it as viewed", run: withReadersFile(toggleViewed) },
   { key: "f", does: "Its history, step by step", run: withReadersFile((file) => openViewer(file.dataset.path)) },
+  { key: "y", does: "Copy its patch", run: withReadersFile((file) => $(".patch", file)?.click()) },
   { key: "s", does: "Unified or side by side", run: switchLayout },
 ];

@@ -3,6 +3,7 @@
 import "../document.js";
 import { $, $$, parse, targetOf, uncover } from "../rows/dom.js";
 import { cardSource } from "./cards.js";
+import { changedFiles, drawNarrowing, loadStage, narrow, narrowing, stageOf } from "./narrowing.js";
 import { unpackWithin } from "./packs.js";
 import { recall, remember } from "./preferences.js";
 import { spotOf } from "./spots.js";
@@ -12,13 +13,13 @@ import { soon } from "./waiting.js";
 const LARGE_DIFF_LINES = 1500; // such a diff starts folded
 const LINE_HEIGHT = 20;
 export const changesPane = $("#changes");
-/** @type {Map<string, { version: string, viewed: boolean, folded: boolean, filled?: Promise<void> }>} */
+/** @type {Map<string, { version: string, viewed: boolean, folded: boolean }>} */
 const fileStates = new Map();
-
-export const changedFiles = () => $$("#files > .tr-change");
+/** @type {WeakMap<HTMLElement, { version: string, done: Promise<void> }>} */
+const fillings = new WeakMap();
 
 /** @param {HTMLElement} file */
-const treeEntryOf = (file) => $(`#tree [href="#${file.id}"]`);
+const treeEntryOf = (file) => document.getElementById(`${file.id}-entry`)?.firstElementChild;
 
 /** @param {HTMLElement} file */
 const viewedKey = (file) => `viewed ${changesPane.dataset.session} ${file.id}`;
@@ -50,12 +51,17 @@ function replaceDiff(diff, html) {
 }
 
 /** @param {HTMLElement} file */
-function fillDiff(file) {
-  const state = stateOf(file);
-  state.filled ??= cardSource().card(file.id).then((html) => {
-    if (stateOf(file) === state) keepPlace(() => replaceDiff($(".diff", file), html));
-  }).catch(() => { state.filled = null; }); // the server is away, and the next update tries again
-  return state.filled;
+const isFilled = (file) => fillings.get(file)?.version === file.dataset.version;
+
+/** @param {HTMLElement} file */
+export function fillDiff(file) {
+  if (isFilled(file)) return fillings.get(file).done;
+  const { version, diff } = file.dataset;
+  const done = cardSource().card(diff).then((html) => {
+    if (file.dataset.version === version) keepPlace(() => replaceDiff($(".diff", file), html));
+  }, () => { fillings.delete(file); }); // the server is away, and the next update tries again
+  fillings.set(file, { version, done });
+  return done;
 }
 
 /** @param {HTMLElement} file */
@@ -89,10 +95,8 @@ const fileWatcher = new IntersectionObserver((entries) => {
 export async function refreshChanges() {
   if (changesPane.hidden) return;
   await unpackWithin($("#tree"));
+  drawNarrowing();
   const files = changedFiles();
-  for (const id of fileStates.keys()) {
-    if (!document.getElementById(id)) fileStates.delete(id);
-  }
   for (const file of files) {
     drawState(file);
     fileWatcher.observe(file);
@@ -100,7 +104,7 @@ export async function refreshChanges() {
   drawViewedCount();
   for (const file of files) {
     if (changesPane.hidden) return;
-    if (stateOf(file).folded || stateOf(file).filled) continue;
+    if (stateOf(file).folded || isFilled(file) || !file.checkVisibility()) continue;
     await fillDiff(file);
     await soon();
   }
@@ -115,10 +119,15 @@ export async function setFolded(file, folded) {
   else if (file.getBoundingClientRect().top < clearArea().top) hold({ spot: spotOf(file), top: clearArea().top });
 }
 
-// Opens and fills the diff that an element is in, if it is in one.
+// Widens the view until it has the file that an element is in. If the element is in its diff, opens and fills that.
 /** @param {HTMLElement} element */
 export async function exposeInChanges(element) {
-  if (element.closest(".diff")) await setFolded(element.closest(".tr-change"), false);
+  /** @type {HTMLElement} */
+  const file = element.closest(".tr-change");
+  if (!file) return;
+  await narrow({ stage: stageOf(file.id) });
+  if (file.hasAttribute("data-filtered")) await narrow({ paths: "" });
+  if (element.closest(".diff")) await setFolded(file, false);
 }
 
 /** @param {HTMLElement} file @param {boolean} viewed */
@@ -155,7 +164,7 @@ export function chooseLayout(layout) {
   keepPlace(() => setLayout(layout));
 }
 
-changesPane.addEventListener("shown", refreshChanges);
+for (const kind of ["shown", "narrowed"]) changesPane.addEventListener(kind, refreshChanges);
 changesPane.addEventListener("click", (event) => {
   const target = targetOf(event);
   const file = target.closest(".tr-change");
@@ -164,5 +173,10 @@ changesPane.addEventListener("click", (event) => {
   if (target.matches("#layout button")) chooseLayout(target.getAttribute("value"));
 });
 // A live update resets what `drawState` set, and may bring new files and versions.
-document.addEventListener("surroundings", refreshChanges);
+document.addEventListener("surroundings", async () => {
+  refreshChanges();
+  if (!narrowing().stage) return;
+  await loadStage();
+  refreshChanges();
+});
 setLayout(recall("layout") === "split" ? "split" : "unified");

@@ -5,6 +5,7 @@ import { fill } from "./cards.js";
 import { exposeInChanges } from "./changes.js";
 import { isFilteredOut, setFilter } from "./filters.js";
 import { currentItem, detailsOf, focusOn, markCurrent, turns, viewOptionsOf } from "./items.js";
+import { narrow, stageMenu, stageOf } from "./narrowing.js";
 import { closeMenu } from "./outline.js";
 import { findElement, unpackWithin } from "./packs.js";
 import { holderOf, locate, spotOf } from "./spots.js";
@@ -117,9 +118,10 @@ async function load(spot) {
 }
 
 /** @param {Visit} visit */
-async function returnTo({ pane, place, focus, opened }) {
+async function returnTo({ pane, place, focus, opened, narrowed }) {
   const journey = ++journeys;
   await showPane(document.getElementById(pane), place);
+  if (narrowed && pane === "changes") await narrow(narrowed);
   for (const spot of opened) {
     if (journey !== journeys) return;
     const details = await load(spot);
@@ -138,8 +140,10 @@ async function returnTo({ pane, place, focus, opened }) {
 /** @param {string} id */
 export async function reveal(id) {
   const journey = ++journeys;
+  if (stageOf(id)) await narrow({ stage: stageOf(id) });
   const element = await findElement(id);
   if (!element || journey !== journeys) return;
+  if (stageMenu.contains(element)) return returnTo({ pane: "changes", place: START, opened: [] });
   if (!element.closest("[data-pane]")) return focusOn(element);
   setAddress(element);
   if (element === shownPane()) return closeMenu();
@@ -151,7 +155,10 @@ export async function reveal(id) {
 }
 
 // The id of what `followAddress` needs, which a served page may still be waiting for.
-export const awaitedId = () => visitAtEntry()?.place.spot?.id ?? location.hash.slice(1);
+export function awaitedId() {
+  const id = visitAtEntry()?.place.spot?.id ?? location.hash.slice(1);
+  return stageOf(id) || id;
+}
 
 // Goes to where the reader last was at this entry of the history, or else to what its address names.
 export async function followAddress() {
@@ -178,6 +185,11 @@ document.addEventListener("click", (event) => {
     markCurrent(row);
     if (!detailsOf(row).open) setAddress(row);
   }
+});
+stageMenu.addEventListener("change", () => {
+  const stage = stageMenu.value;
+  pushAddress(`#${stage || "changes"}`);
+  narrow({ stage });
 });
 addEventListener("popstate", followAddress);
 for (const kind of ["wheel", "touchmove"]) addEventListener(kind, () => { journeys += 1; }, { passive: true });

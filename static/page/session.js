@@ -1,6 +1,7 @@
 // A session's page, exported or served.
 
 import "./keys.js";
+import "./patches.js";
 import "./print.js";
 import "./tracing.js";
 import { $, $$ } from "../rows/dom.js";

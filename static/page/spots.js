@@ -47,17 +47,25 @@ function characterAt(text, offset) {
   return range;
 }
 
-// The character at a point, or else the next one in its item.
-/** @param {Node} node @param {number} offset @returns {Spot} */
-export function spotAt(node, offset) {
+// The character at an offset in a text, or the first one in or after an element.
+/** @param {Node} node @returns {Spot} */
+function spotAt(node, offset = 0) {
   const item = elementAt(node).closest("[id]");
   const texts = [...textsIn(item)];
-  const isText = !isElement(node) && isContent(node);
-  const start = node.childNodes[offset] ?? node;
-  const text = isElement(start) || !isContent(start) ? textsIn(item, start).next().value : start;
+  const text = node instanceof Text && isContent(node) ? node : textsIn(item, node).next().value;
   const before = text ? texts.slice(0, texts.indexOf(text)) : texts;
-  const at = joined(before).length + (isText ? offset : 0);
+  const at = joined(before).length + (text === node ? offset : 0);
   return { id: item.id, at, words: joined(texts).slice(at, at + WORDS_LENGTHS[0]) };
+}
+
+// The first and the last character of a range, if it has any.
+/** @param {Range} range */
+export function endsOf(range) {
+  const texts = [...textsIn(elementAt(range.commonAncestorContainer))].filter((text) => range.intersectsNode(text));
+  if (!texts.length) return [];
+  const [first, last] = [texts[0], texts.at(-1)];
+  const end = last === range.endContainer ? range.endOffset : last.length;
+  return [spotAt(first, first === range.startContainer ? range.startOffset : 0), spotAt(last, end - 1)];
 }
 
 /** @param {HTMLElement} element @returns {Spot} */
@@ -68,7 +76,7 @@ function spotOfElement(element) {
   while (!holder.id && textsIn(holder).next().done) holder = holder.parentElement;
   const attributes = ["class", "href", "value"].filter((name) => element.hasAttribute(name));
   const tests = attributes.map((name) => `[${name}="${CSS.escape(element.getAttribute(name))}"]`);
-  return { ...spotAt(holder, 0), element: element.localName + tests.join("") };
+  return { ...spotAt(holder), element: element.localName + tests.join("") };
 }
 
 /** @param {Target} target */

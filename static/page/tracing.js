@@ -1,8 +1,9 @@
 // From a call to the lines that it wrote in the Changes view.
 
 import { $, $$, targetOf } from "../rows/dom.js";
-import { changedFiles, changesPane } from "./changes.js";
+import { changesPane } from "./changes.js";
 import { focusOn, keyOf } from "./items.js";
+import { changedFiles } from "./narrowing.js";
 import { unpackWithin } from "./packs.js";
 import { expose, goTo } from "./places.js";
 import { holderOf, locate } from "./spots.js";
@@ -19,7 +20,8 @@ function traceLines(within, number) {
 /** @param {string} key @param {string} path */
 async function showInChanges(key, path) {
   await unpackWithin(changesPane);
-  const candidates = changedFiles().filter((file) => file.dataset.rows.split(" ").includes(key));
+  // The view stays narrowed if it has the call.
+  const candidates = [...changedFiles(), ...$$("#files > .tr-change")].filter((file) => file.dataset.rows.split(" ").includes(key));
   // The file may have been renamed since.
   const file = candidates.find((one) => one.dataset.path === path) ?? candidates[0];
   pushAddress(`#${(file ?? changesPane).id}`);
@@ -60,4 +62,4 @@ for (const kind of ["pointerover", "focusin"]) {
     if (number) traceLines(target.closest(".tr-change"), number);
   });
 }
-changesPane.addEventListener("shown", () => { $("#net-notice").textContent = ""; });
+for (const kind of ["shown", "narrowed"]) changesPane.addEventListener(kind, () => { $("#net-notice").textContent = ""; });

@@ -5,7 +5,7 @@
 import "../document.js";
 import { $, $$, covers, isOnScreen, uncover } from "../rows/dom.js";
 import { focusOn } from "./items.js";
-import { holderOf, lineBelow, locate, spotAt, spotOf } from "./spots.js";
+import { endsOf, holderOf, lineBelow, locate, spotOf } from "./spots.js";
 
 /** @import { Spot, Target } from "./spots.js" */
 /** @typedef {{ spot?: Spot, top: number }} Place `top` is where the spot stands on the screen. Without a spot, it is where the page does. */
@@ -115,13 +115,12 @@ function rememberSelection() {
   if (selection.isCollapsed || !main.contains(selection.anchorNode) || !main.contains(selection.focusNode)) return () => {};
   const range = selection.getRangeAt(0);
   const text = range.toString();
-  const endsInText = range.endContainer instanceof Text && range.endOffset > 0;
-  const ends = [spotAt(range.startContainer, range.startOffset), spotAt(range.endContainer, range.endOffset - Number(endsInText))];
+  const ends = endsOf(range);
   return () => {
     if (range.toString() === text) return;
     const [first, last] = ends.map(locate);
     if (!(first instanceof Range && last instanceof Range)) return;
-    selection.setBaseAndExtent(first.startContainer, first.startOffset, last.endContainer, endsInText ? last.endOffset : last.startOffset);
+    selection.setBaseAndExtent(first.startContainer, first.startOffset, last.endContainer, last.endOffset);
   };
 }
 

@@ -1,9 +1,10 @@
 """The Changes view."""
 
+import pytest
 from looking import EVERY_SCREEN, assert_sound, row
 from playwright.sync_api import expect
 from scripted_agents import Claude
-from support import append, running
+from support import append, records, running
 
 TEXT = "".join(f"line_{number} = {number}\n" for number in range(1, 61))
 
@@ -95,6 +96,87 @@ def test_a_served_page_keeps_the_view_up_to_date(open_page, tmp_path):
         expect(file(page, "src/a.py").locator("ins").first).to_have_text("line_10 = 'eleven'")
         expect(file(page, "new.py").locator("ins")).to_be_visible()
         expect(file(page, "src/a.py").get_by_label("Viewed")).not_to_be_checked()
-        expect(file(page, "src/b.py").get_by_role("button")).to_have_attribute("aria-expanded", "false")
+        expect(file(page, "src/b.py").locator(".fold")).to_have_attribute("aria-expanded", "false")
         expect(page.locator("#net-bar")).to_contain_text("3 files changed")
+        page.close()
+
+
+def committed():
+    """`a.py` changes in both turns, on either side of a commit. `undone.py` is back as it was in the end."""
+    agent = Claude({"a.py": TEXT, "undone.py": TEXT})
+    agent.edit("a.py", "= 10\n", "= 'ten'\n")
+    agent.edit("undone.py", "= 5\n", "= five\n")
+    agent.prompt("Now the rest.")
+    agent.write("docs/crlf.txt", "one\r\n\x1b é\r\n")
+    agent.run("git commit -am First", "[main abc1234] First\n 3 files changed")
+    agent.edit("a.py", "'ten'", "'eleven'")
+    agent.edit("undone.py", "= five\n", "= 5\n")
+    return agent
+
+
+def copied(page, button):
+    button.click()
+    expect(button).to_have_attribute("data-said", "Copied")
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+def test_narrowing_gives_what_diff_gives(open_page, exported, tmp_path, width):
+    agent, path = committed(), tmp_path / "s1.jsonl"
+    path.write_text(agent.transcript())
+    page = open_page(exported(*agent.records), width, permissions=["clipboard-read", "clipboard-write"])
+    page.keyboard.press("c")
+    lines = page.locator("#files :is(ins, del):visible")
+
+    def patch(*options):
+        return "".join(file["patch"] for file in records("diff", path, *options))
+
+    for label, options, first_lines in [
+        ("Turn 1: Make the change.", ["--turn", "1"], ["= 10", "= 'ten'", "= 5", "= five"]),
+        ("abc1234 First", ["--call", "1-4"], ["= 10", "= 'ten'", "one", "é", "= 5", "= five"]),
+        ("After the last commit", ["--call", "5-"], ["= 'ten'", "= 'eleven'", "= five", "= 5"]),
+        ("Whole session", [], ["= 10", "= 'eleven'", "one", "é"]),
+    ]:
+        page.get_by_label("Changes of").select_option(label=label)
+        expect(lines).to_contain_text(first_lines)
+        expect(lines).to_have_count(len(first_lines))
+        assert copied(page, page.locator("#patch")) == patch(*options)
+
+    page.go_back()
+    page.get_by_label("Filter files").fill("UNDONE")
+    for visit in (lambda: None, page.reload):
+        visit()
+        expect(lines).to_have_text(["line_5 = five", "line_5 = 5"])
+    assert_sound(page)
+    own = file(page, "undone.py").get_by_role("button", name="Copy patch")
+    assert copied(page, own) == copied(page, page.locator("#patch")) == patch("--call", "5-", "--file", "undone.py")
+    expect(open_page(page.url).locator("#files ins:visible")).to_have_text(["line_10 = 'eleven'", "line_5 = 5"])
+
+    page.keyboard.press("c")
+    page.locator("#changed a").first.evaluate("link => link.click()")
+    expect(lines).to_contain_text(["= 10", "= 'eleven'"])
+
+
+def test_a_file_that_a_command_changed_has_it_in_its_history_and_no_patch(open_page, exported):
+    page = open_page(exported(*reworked().records), permissions=["clipboard-read", "clipboard-write"])
+    page.keyboard.press("c")
+    assert "src/b.py" not in copied(page, page.locator("#patch"))
+    expect(page.locator("#net-notice")).to_have_text("No patch for src/b.py (also changed by sed).")
+    file(page, "src/b.py").get_by_role("link", name="History").click()
+    expect(page.locator("#viewer .tr-row > details > summary")).to_contain_text(["Edit src/b.py", "sed -i"])
+
+
+def test_a_served_page_keeps_a_narrowed_view_up_to_date(open_page, tmp_path):
+    agent, path = committed(), tmp_path / "s1.jsonl"
+    path.write_text(agent.transcript())
+    with running("serve", path) as server:
+        page = open_page(server.wait_for("http").strip() + "#in-rest")
+        added = page.locator("#files ins:visible")
+        expect(added).to_have_text(["line_10 = 'eleven'", "line_5 = 5"])
+        agent.records = []
+        agent.prompt("More.")
+        agent.edit("a.py", "'eleven'", "'twelve'")
+        append(path, *agent.records)
+        expect(added).to_have_text(["line_10 = 'twelve'", "line_5 = 5"])
+        expect(page.get_by_label("Changes of")).to_have_value("in-rest")
         page.close()

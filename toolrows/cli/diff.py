@@ -7,10 +7,10 @@ from argparse import Namespace
 from toolrows.cli import git_option, output, sources
 from toolrows.errors import Error
 from toolrows.files.net import captions
-from toolrows.model.net import NetChange, NetFile
+from toolrows.model.net import NetChange
 from toolrows.model.session import Session
 from toolrows.rows.filters import Filter, call_span
-from toolrows.text import escapes, paths, words
+from toolrows.text import escapes, words
 
 
 def diff(options: Namespace) -> None:
@@ -62,7 +62,7 @@ def _draw(changes: NetChange, options: Namespace) -> None:
 
 
 def _write_patch(changes: NetChange, *, knows_workspace: bool) -> None:
-    reasons = [_reason_to_leave_out(change, knows_workspace=knows_workspace) for change in changes]
+    reasons = [captions.why_no_patch(change, knows_workspace=knows_workspace) for change in changes]
     patches = [change.patch for change, reason in zip(changes, reasons, strict=True) if change.patch and not reason]
     text = "".join(patches)
     # A patch has to keep every byte of the file, and a terminal must not be handed its control characters.
@@ -77,13 +77,3 @@ def _write_patch(changes: NetChange, *, knows_workspace: bool) -> None:
         output.tell(captions.other_files(changes))
     if masked := sum(change.why == captions.MASKED for change in changes):
         raise Error(f"the patch lacks {words.count(masked, 'file')} with masked secrets; --no-redact includes them")
-
-
-def _reason_to_leave_out(change: NetFile, *, knows_workspace: bool) -> str | None:
-    if change.exact and paths.is_outside(change.path):
-        if knows_workspace:
-            return "it is outside the workspace"
-        return "the workspace is not recorded (see --workspace)"
-    if change.exact and ".git" in change.path.split("/"):
-        return "git applies nothing inside .git"
-    return change.why

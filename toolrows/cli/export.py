@@ -43,7 +43,7 @@ def _export_one(options: Namespace, target: Path, kind: str | None) -> None:
         raise UsageError(f"cannot tell the format of {target}; end it in .html, .md or .json, or give --format")
     source = sources.source_of(options)
     if kind != "html":
-        session = sources.chosen(options).session(api.read_all(source, options.redact))
+        session = sources.chosen(options).exported(api.read_all(source, options.redact))
         written = documents.prepared(session, kind)
         pieces = documents.render(written, kind, options.editor, mark_failed=options.mark_failed)
         _write(options, target, source, pieces)
@@ -58,7 +58,7 @@ def _export_page(options: Namespace, target: Path, source: Source) -> Session:
 
     wanted = sources.chosen(options)
     with Workers(source.size) as workers:
-        session = documents.prepared(wanted.session(api.read_all(source, options.redact)), "html")
+        session = documents.prepared(wanted.exported(api.read_all(source, options.redact)), "html")
         link = page.editor_link(options.editor, session) if options.editor else None
         _write(options, target, source, page.pieces(session, link, workers=workers, mark_failed=options.mark_failed))
     return session

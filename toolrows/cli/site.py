@@ -50,7 +50,7 @@ def _targets(sessions: list[Found], folder: Path, kind: str) -> list[Path]:
 
 def _export(options: Namespace, kind: str, found: Found, target: Path) -> tuple[site.Entry, list[str]]:
     source = sources.opened(options, found.path, found.session)
-    plain = sources.chosen(options).session(api.read_all(source, options.redact))
+    plain = sources.chosen(options).exported(api.read_all(source, options.redact))
     session = sharing.shared(plain)
     documents.refuse_inputs(target, source.transcript.inputs)
     summary = summarise(session)

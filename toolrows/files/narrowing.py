@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Container, Iterable
 
 from msgspec.structs import replace
 
+from toolrows.files.net import renames
 from toolrows.files.replay import Replay
 from toolrows.model.history import FileHistory, FileLine, FileStep, History, KnownText, MaskedLine
 
@@ -48,6 +49,33 @@ def of_calls(history: History, keys: Container[str | None]) -> History:
     return replace(history, files=tuple(file for file in narrowed if file))
 
 
+def of_files(history: History, takes: Callable[[list[str]], bool]) -> History:
+    """The files that `takes` accepts by their first and last paths."""
+    files = renames.by_path(history.files)
+    return replace(history, files=tuple(file for file in files if takes([file.path, renames.last_path(file) or ""])))
+
+
+def pieces(history: History, span_of: Callable[[FileStep], str | None]) -> dict[str, list[FileHistory]]:
+    """For each span, the piece of each file that narrowing to it looks at. A file is replayed once for them all."""
+    found: dict[str, list[FileHistory]] = {}
+    for file in history.files:
+        spans = list(map(span_of, file.steps))
+        ends = {span: index + 1 for index, span in enumerate(spans) if span}
+        replay = Replay(file)
+        for index, (step, span) in enumerate(zip(file.steps, spans, strict=True)):
+            if not ends:
+                break
+            if span and span in ends:
+                steps = file.steps[index : ends.pop(span) + 1]  # `over_calls` looks one step further
+                found.setdefault(span, []).append(replace(_as_it_stands(replay), steps=steps))
+            replay.apply(step)
+    return found
+
+
+def _as_it_stands(replay: Replay) -> FileHistory:
+    return FileHistory(path=replay.path, existed=replay.exists, text=replay.text(), steps=())
+
+
 def to_lines(history: History, shown: Iterable[str]) -> History:
     """Forgets each line that the steps did not write, and that is not among those shown."""
     allowed = {line.strip() for line in shown}
@@ -78,7 +106,7 @@ def _between(file: FileHistory, keeps: Callable[[FileStep], bool], within: range
     replay = Replay(file)
     for step in file.steps[: within[0]]:
         replay.apply(step)
-    start = FileHistory(path=replay.path, existed=replay.exists, text=replay.text(), steps=())
+    start = _as_it_stands(replay)
     steps = []
     for index in within:
         step = file.steps[index]

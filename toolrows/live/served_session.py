@@ -17,7 +17,7 @@ from toolrows.reading.pace import Pace
 from toolrows.reading.sources import Source
 from toolrows.redaction import Redact
 from toolrows.rows import captions
-from toolrows.writers.html import batches, changes, page
+from toolrows.writers.html import batches, page
 from toolrows.writers.html.options import Options
 
 _READING_SECONDS = 0.05  # at a stretch, before what has been read is shown
@@ -103,10 +103,8 @@ class ServedSession:
         version = self.version
         if item := version.item(key):
             return batches.card(item, Options(page=True))
-        for change in version.session.changes:
-            if changes.anchor(change) == key:
-                return batches.net_diff(change, Options(page=True))
-        return None
+        draw = version.change_cards(key).get(key)
+        return draw() if draw else None
 
     def matching_keys(self, query: str) -> list[str]:
         """A page asks again after each change, so only the turns that changed are searched again."""

@@ -13,8 +13,10 @@ from msgspec.structs import replace
 from toolrows import updates
 from toolrows.model.session import Item, Session, Turn, walk
 from toolrows.rows import folding
+from toolrows.verdict import stages
 from toolrows.verdict.reviewer import REVIEWER
-from toolrows.writers.html import batches
+from toolrows.verdict.summary import summarise
+from toolrows.writers.html import batches, narrowed
 from toolrows.writers.html.options import Options
 
 _POSITION = re.compile(r"(\w+)-(\d{1,12})-(\d{1,12})-(\d{1,12})", re.ASCII)
@@ -46,6 +48,7 @@ class Version(Struct, frozen=True, kw_only=True):
     number: int
     session: Session
     turns: tuple[_VersionedTurn, ...]
+    _cards_by_view: dict[str, batches.Cards] = {}  # a page asks for one card after another
 
     @classmethod
     def empty(cls) -> "Version":
@@ -63,6 +66,17 @@ class Version(Struct, frozen=True, kw_only=True):
 
     def item(self, key: str) -> Item | None:
         return next((turn.items[key] for turn in reversed(self.turns) if key in turn.items), None)
+
+    def change_cards(self, key: str) -> batches.Cards:
+        """Those of the Changes view that has this key: the whole session's, or a narrowed one."""
+        view = narrowed.view_of(key)
+        if view not in self._cards_by_view:
+            options = Options(page=True)
+            if not view:
+                self._cards_by_view[view] = batches.diff_cards(self.session.changes, options)
+            elif chosen := [one for one in stages.of(summarise(self.session)) if narrowed.anchor(one) == view]:
+                self._cards_by_view[view] = batches.view_cards(next(narrowed.views(self.session, chosen)), options)
+        return self._cards_by_view.get(view, {})
 
     def position_from(self, text: str) -> Position:
         """A viewer whose position is not from this epoch is taken to have nothing."""

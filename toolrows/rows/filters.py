@@ -32,6 +32,7 @@ class Filter(Struct, frozen=True, kw_only=True):
     texts: tuple[str, ...] = ()
     turns: tuple[range, ...] = ()
     calls: range | None = None  # by their numbers
+    changers: frozenset[str | None] = frozenset()  # the keys of more calls that pass `files`
     keeps_title: bool = False  # the user gave it, so it gives nothing away
     keeps_lines: bool = False  # the net change may have lines that only the calls left out have shown
 
@@ -59,7 +60,7 @@ class Filter(Struct, frozen=True, kw_only=True):
             and (not self.kinds or row.kind in self.kinds)
             and (not self.tools or self._names_tool(row))
             and (not self.texts or any(texts.find(row, text) for text in self.texts))
-            and (not self.files or self.takes_any(_touched(row, workspace), workspace))
+            and (not self.files or row.key in self.changers or self.takes_any(_touched(row, workspace), workspace))
         )
 
     def _names_tool(self, row: Row) -> bool:
@@ -109,6 +110,17 @@ class Filter(Struct, frozen=True, kw_only=True):
         history = Deferred(partial(self._history, narrowed, numbers))
         return replace(narrowed, history=history, findings=Deferred(partial(_findings, narrowed)))
 
+    def exported(self, session: Session) -> Session:
+        """As `session`, but a file comes with the commands that changed it, as its net change needs them."""
+        if not self.files:
+            return self.session(session)
+        history = self._of_files(session.history.get(), session.workspace)
+        changers = frozenset(step.key for file in history.files for step in file.steps)
+        return replace(self, changers=changers).session(session)
+
+    def _of_files(self, history: History, workspace: str | None) -> History:
+        return narrowing.of_files(history, partial(self.takes_any, workspace=workspace))
+
     def _with_chosen_calls(self, turns: list[Turn], workspace: str | None) -> Iterator[Turn]:
         for turn in turns:
             items = self.items(turn.items, workspace)
@@ -122,6 +134,8 @@ class Filter(Struct, frozen=True, kw_only=True):
         keys = {row.key for row in session.rows}
         if self.calls is not None:
             history = narrowing.over_calls(history, keys)
+        if self.files:
+            history = self._of_files(history, session.workspace)
         if self._picks_by_content:
             history = narrowing.of_calls(history, keys)
         if self.keeps_lines or not session.filtered:

@@ -13,6 +13,7 @@ from toolrows.model.blocks import Tone
 from toolrows.model.calls import Message
 from toolrows.model.changes import Counts
 from toolrows.model.findings import CheckResult, Excuse
+from toolrows.model.net import NetFile
 from toolrows.model.session import Row
 from toolrows.rows import captions
 from toolrows.text import paths, words
@@ -63,6 +64,7 @@ class Entry(Struct, kw_only=True):
     link: str | None = None
     row: Row | None = None  # the call that it leads to
     message: Message | None = None  # or the message
+    file: NetFile | None = None  # where there is a diff to show, it leads to this instead
 
 
 class Section(Struct, kw_only=True):
@@ -193,6 +195,7 @@ def _files(summary: Summary) -> Section:
             remark="" if file.exact else "not exact",
             detail=file.why or "",
             row=next((origin.row for origin in reversed(file.origins.values())), None),
+            file=file,
         )
         for file in sorted(files, key=lambda file: (paths.is_outside(file.path), -sum(file.counts or ())))
     ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from toolrows.model.net import NetChange, NetFile, NetHunk, Origin
-from toolrows.text import words
+from toolrows.text import paths, words
 
 MASKED = "secrets in its lines are masked"
 UNATTRIBUTED = "?"
@@ -73,6 +73,17 @@ def footnotes(changes: Sequence[NetFile]) -> list[str]:
     if isinstance(changes, NetChange):
         notes += changes.notes
     return notes
+
+
+def why_no_patch(change: NetFile, *, knows_workspace: bool = True) -> str | None:
+    """None if `git apply` can be given this file's patch."""
+    if change.exact and paths.is_outside(change.path):
+        if knows_workspace:
+            return "it is outside the workspace"
+        return "the workspace is not recorded (see --workspace)"
+    if change.exact and ".git" in change.path.split("/"):
+        return "git applies nothing inside .git"
+    return change.why
 
 
 def without_lines(change: NetFile) -> str:

@@ -3,20 +3,24 @@
 A batch needs only its turns or items and the options. Packs of cards may stand anywhere among the turns.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
+from toolrows import limits
 from toolrows.model.net import NetFile
 from toolrows.model.session import Item, Row, Turn, items_in, walk
 from toolrows.rows import polls
 from toolrows.writers.html import changes, packs
+from toolrows.writers.html.narrowed import Narrowed
 from toolrows.writers.html.options import Options
 from toolrows.writers.parallel import Job
 
 T = TypeVar("T")
+Cards = dict[str, Callable[[], Markup]]  # what draws each, by its key
 
 # A weight is roughly the characters of HTML that something makes.
 _CARD_PACK_WORK = 200_000  # about 15 ms, so that no core is left waiting long for another's last batch
@@ -41,17 +45,55 @@ def card_jobs(items: Iterable[Item], options: Options) -> list[Job]:
 
 def change_jobs(files: Sequence[NetFile], options: Options) -> list[Job]:
     """The diffs of the Changes view, which travel as cards."""
-    batches = _batches(files, lambda change: _SLOW_TEXT * changes.weight(change), _CARD_PACK_WORK)
+    batches = _batches(files, _diff_work, _CARD_PACK_WORK)
     return [partial(packed_diffs, batch, options) for batch in batches]
 
 
+def narrowed_jobs(views: Sequence[Narrowed], options: Options) -> list[Job]:
+    """Together they have one more budget for colour, which the latest get first."""
+    budget = limits.HIGHLIGHT_CHANGES_CHARS
+    coloured = set()
+    for view in reversed(views):
+        if (weight := sum(map(changes.weight, view.own_files))) <= budget:
+            budget -= weight
+            coloured.add(view.id)
+    batches = _batches(views, lambda view: _CARD_WEIGHT + sum(map(_diff_work, view.own_files)), _CARD_PACK_WORK)
+    return [partial(packed_views, batch, coloured, options) for batch in batches]
+
+
+def _diff_work(change: NetFile) -> int:
+    return _SLOW_TEXT * changes.weight(change)
+
+
 def packed_diffs(files: Sequence[NetFile], options: Options) -> bytes:
-    htmls = [net_diff(change, options) for change in files]
-    return packs.cards(map(changes.anchor, files), htmls, compress=options.packs).encode()
+    return _packed(diff_cards(files, options), options)
 
 
-def net_diff(change: NetFile, options: Options) -> Markup:
-    return options.render("net.html", "diff", change)
+def packed_views(views: Sequence[Narrowed], coloured: Container[str], options: Options) -> bytes:
+    cards: Cards = {}
+    for view in views:
+        cards |= view_cards(view, replace(options, coloured=None if view.id in coloured else ()))
+    return _packed(cards, options)
+
+
+def _packed(cards: Cards, options: Options) -> bytes:
+    return packs.cards(cards, [draw() for draw in cards.values()], compress=options.packs).encode()
+
+
+def diff_cards(files: Iterable[NetFile], options: Options, view: str = "") -> Cards:
+    """Each file's diff, and its patch."""
+    cards: Cards = {}
+    for change in files:
+        key = changes.anchor(change, view)
+        cards[key] = partial(options.render, "net.html", "diff", change)
+        if change.patch:
+            cards[f"{key}-patch"] = partial(options.render, "changes.html", "patch", change)
+    return cards
+
+
+def view_cards(view: Narrowed, options: Options) -> Cards:
+    lists = partial(options.render, "changes.html", "narrowed", view)
+    return {view.id: lists} | diff_cards(view.own_files, options, view.id)
 
 
 def plain_turns(turns: Sequence[Turn], options: Options) -> bytes:

@@ -21,9 +21,10 @@ def _digest(texts: Iterable[str]) -> str:
     return blake2s("\0".join(texts).encode(errors="replace"), digest_size=5).hexdigest()
 
 
-def anchor(change: NetFile) -> str:
-    """The id of a file on a page, and the key of its card."""
-    return "f" + _digest([change.path])
+def anchor(change: NetFile, view: str = "") -> str:
+    """The id of a file on a page, and the key of its card. `view` is the id of the narrowed view that it is in."""
+    own = "f" + _digest([change.path])
+    return f"{view}-{own}" if view else own
 
 
 def version(change: NetFile) -> str:

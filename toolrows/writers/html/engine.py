@@ -15,9 +15,9 @@ from toolrows.files.net.tree import tree
 from toolrows.model.session import iso_time
 from toolrows.rows import captions, folding, previews, titles, views
 from toolrows.text import paths, words
-from toolrows.verdict import wording
+from toolrows.verdict import stages, wording
 from toolrows.verdict.headline import headline
-from toolrows.writers.html import changes, prose, spans
+from toolrows.writers.html import changes, narrowed, prose, spans
 
 # Compiled templates suit only the Jinja that made them.
 COMPILED = f"compiled/jinja-{jinja2.__version__}"
@@ -82,6 +82,8 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "height": changes.height,
     "line_count": changes.line_count,
     "net_lines": changes.lines,
+    "stage_anchor": narrowed.anchor,
+    "stages": stages.of,
     "version": changes.version,
 }
 

@@ -18,10 +18,11 @@ from toolrows.model.session import Session, items_in
 from toolrows.redaction import sharing
 from toolrows.rows import captions
 from toolrows.text import paths
+from toolrows.verdict import stages
 from toolrows.verdict.record import Summary
 from toolrows.verdict.summary import summarise
 from toolrows.writers import syntax
-from toolrows.writers.html import assets, batches, changes
+from toolrows.writers.html import assets, batches, changes, narrowed
 from toolrows.writers.html.options import FileLink, Folder, Options, templates_folder
 from toolrows.writers.parallel import Workers
 
@@ -103,6 +104,8 @@ def pieces(
     options = replace(options, coloured=coloured | changes.affordable(files))
     cards += map(workers.start, batches.change_jobs(files, options))
     turns = [workers.start(job) for job in batches.turn_jobs(session.turns, options)]
+    summary = summary or summarise(session)
+    cards += map(workers.start, batches.narrowed_jobs(list(narrowed.views(session, stages.of(summary))), options))
     head, tail = frame(session, options, summary=summary)
     yield head.encode()
     yield from workers.results([*turns, *cards])
