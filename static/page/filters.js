@@ -38,7 +38,9 @@ export function applyFilter() {
 export async function setFilter(selector) {
   filterMenu.value = selector;
   await unpackWithin(turns);
+  const place = currentPlace();
   applyFilter();
+  hold(place);
 }
 
 export async function expandAll() {

@@ -130,12 +130,12 @@ export function keepPlace(change, place = currentPlace()) {
   const focused = /** @type {HTMLElement} */ (document.activeElement);
   const focus = main.contains(focused) && spotOf(focused);
   const selectAgain = rememberSelection();
+  const line = () => place.spot && locate(place.spot);
+  const wasInSight = line() && !covers(holderOf(line())).length;
   change();
   if (focus && !focused.isConnected && locate(focus)) focusOn(holderOf(locate(focus)));
   selectAgain();
-  // The rows around the line may have been folded.
-  const line = place.spot && locate(place.spot);
-  if (line) uncover(holderOf(line));
+  if (wasInSight && line()) uncover(holderOf(line())); // the rows around it may have been folded
   hold(place);
 }
 

@@ -59,6 +59,16 @@ def test_a_narrowed_view_adds_no_unseen_line_and_no_secret_to_a_page():
     assert "line 30." not in page
 
 
+def test_a_narrowed_view_hides_the_home_folder_and_offers_no_patch_without_it():
+    agent = Claude({"a.txt": TEXT})
+    agent.edit("a.txt", "line 5.", "/home/alice/.notes")
+    agent.prompt("Undo it. They are in /home/alice/.notes.")
+    agent.edit("a.txt", "/home/alice/.notes", "line 5.")
+    page = toolrows.to_page(agent.session())
+    assert "alice" not in page
+    assert page.count("a home folder or an address in its lines is hidden") == 2
+
+
 def test_an_export_of_a_file_has_the_files_that_diff_gives(tmp_path):
     agent, path = Claude({"a.py": TEXT, "b.py": TEXT}), tmp_path / "s1.jsonl"
     agent.edit("a.py", "line 1.", "one")

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from copy import copy
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from toolrows.model.calls import Json, Message
 from toolrows.model.changes import ChangeKind, Counts, Hunk
 from toolrows.model.display import Displayable
-from toolrows.model.session import Row
+from toolrows.model.session import Row, Turn
 
 
 class Origin(Struct, frozen=True):
@@ -109,6 +109,16 @@ class NetFile(Struct, Displayable, frozen=True, kw_only=True):
 
     def __repr__(self) -> str:
         return f"<NetFile {self.path!r} {self.change}>"
+
+
+class Stage(Struct, frozen=True, kw_only=True):
+    """A part of a session's work that has a net change of its own: a turn, or the calls from one commit to the next."""
+
+    key: str
+    kind: Literal["turn", "commit"]
+    label: str
+    turns: tuple[Turn, ...]
+    calls: frozenset[str | None] | None = None  # the keys of its rows, if it is not made of whole turns
 
 
 class NetChange(list[NetFile], Displayable):

@@ -19,7 +19,9 @@ from toolrows.model.usage import Tokens, Usage, by_model, in_all
 from toolrows.model.verbatim import VERBATIM, Key
 
 if TYPE_CHECKING:
-    from toolrows.model.net import NetChange
+    from toolrows.model.net import NetChange, Stage
+
+    StageChanges = Callable[["Session", list[Stage]], Iterator[NetChange]]
 
 T = TypeVar("T")
 TurnState = Literal["live", "done", "cancelled", "failed", "cut"]
@@ -245,6 +247,7 @@ class Reviewer(Struct, frozen=True):
 
     net_change: "Callable[[Session], NetChange]"
     summary: "Callable[[Session], Json]"
+    stage_changes: "StageChanges | None" = None  # None if its net change knows no turns or calls
 
 
 class Concealer(Protocol):

@@ -1,7 +1,7 @@
 """A session on its way to a page or to Markdown, without the user's home folder and the authors' addresses."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from toolrows.model.actions import Command
 from toolrows.model.calls import Message
 from toolrows.model.deferred import Deferred
-from toolrows.model.session import Item, Session, Turn, items_in
+from toolrows.model.session import Item, Reviewer, Session, Turn, items_in
 from toolrows.redaction import Redact, addresses, boundary, chosen, homes, mask
 from toolrows.redaction.homes import Home
 from toolrows.redaction.masker import Masker
@@ -18,7 +18,8 @@ from toolrows.redaction.spans import cut_short, hide
 from toolrows.redaction.walk import masked
 
 if TYPE_CHECKING:
-    from toolrows.model.net import NetChange
+    from toolrows.model.net import NetChange, Stage
+    from toolrows.model.session import StageChanges
 
 T = TypeVar("T")
 
@@ -99,7 +100,7 @@ class Sharing:
             turns=tuple(map(self._turn, plain.turns)),
             history=Deferred(lambda: boundary.history(plain.history.get(), another)),
             findings=Deferred(lambda: masked(plain.findings.get(), another())),
-            reviewer=replace(plain.reviewer, net_change=partial(_net_change, plain, another())),
+            reviewer=_reviewer(plain, another),
             concealer=None,
             home=anonymiser.home.path if anonymiser.home else None,
         )
@@ -158,10 +159,32 @@ def _has(done: dict[Any, tuple[T, T]], key: object, plain: T) -> bool:
     return key in done and done[key][0] is plain
 
 
-def _net_change(plain: Session, anonymiser: Anonymiser, session: Session) -> "NetChange":
-    """It is worked out from the real lines, so a rewritten one changes no count and leaves its file exact."""
-    real = replace(session, history=plain.history, workspace=plain.workspace, concealer=plain.concealer)
-    changes = plain.reviewer.net_change(real)
-    return changes.only(
-        replace(masked(replace(file, origins={}), anonymiser), origins=file.origins) for file in changes
-    )
+def _reviewer(plain: Session, another: Callable[[], Anonymiser]) -> Reviewer:
+    """It works from the real lines, so a rewritten one changes no count and leaves its file exact."""
+    reviewer = plain.reviewer
+    stage_changes = reviewer.stage_changes and partial(_stage_changes, reviewer.stage_changes, plain, another)
+    return replace(reviewer, net_change=partial(_net_change, plain, another), stage_changes=stage_changes)
+
+
+def _net_change(plain: Session, another: Callable[[], Anonymiser], session: Session) -> "NetChange":
+    return _rewritten(plain.reviewer.net_change(_with_real_lines(session, plain)), another())
+
+
+def _stage_changes(
+    real: "StageChanges", plain: Session, another: Callable[[], Anonymiser], session: Session, stages: "list[Stage]"
+) -> "Iterator[NetChange]":
+    anonymiser = another()
+    return (_rewritten(changes, anonymiser) for changes in real(_with_real_lines(session, plain), stages))
+
+
+def _with_real_lines(session: Session, plain: Session) -> Session:
+    return replace(session, history=plain.history, workspace=plain.workspace, concealer=plain.concealer)
+
+
+def _rewritten(changes: "NetChange", anonymiser: Anonymiser) -> "NetChange":
+    files = []
+    for file in changes:
+        shown = masked(replace(file, origins={}), anonymiser)
+        # A rewritten patch would put the wrong lines in the file.
+        files.append(replace(shown, origins=file.origins, patch=file.patch if shown.patch == file.patch else None))
+    return changes.only(files)

@@ -21,7 +21,8 @@ def reviewer(range_text: str, *, is_live: bool = False) -> Reviewer:
     repository = Repository()
     if range_text:
         ranges.named(repository, range_text)  # so that a bad one is refused at once
-    return replace(REVIEWER, net_change=partial(_or_transcripts if is_live else _net_change, repository, range_text))
+    net_change = partial(_or_transcripts if is_live else _net_change, repository, range_text)
+    return replace(REVIEWER, net_change=net_change, stage_changes=None)
 
 
 def _net_change(repository: Repository, range_text: str, session: Session) -> NetChange:

@@ -1,5 +1,6 @@
 """Connects a session to the rules that review it. They are imported, and run, only when someone asks."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from toolrows.model.findings import Findings
 from toolrows.model.session import Reviewer, Session
 
 if TYPE_CHECKING:
-    from toolrows.model.net import NetChange
+    from toolrows.model.net import NetChange, Stage
 
 
 def _net_change(session: Session) -> "NetChange":
@@ -24,13 +25,19 @@ def _net_change(session: Session) -> "NetChange":
     return net_change(session)
 
 
+def _stage_changes(session: Session, chosen: "list[Stage]") -> "Iterator[NetChange]":
+    from toolrows.verdict.stages import net_changes
+
+    return net_changes(session, chosen)
+
+
 def _summary(session: Session) -> Json:
     from toolrows.verdict.summary import summarise
 
     return SummaryRecord(summarise(session))
 
 
-REVIEWER = Reviewer(net_change=_net_change, summary=_summary)
+REVIEWER = Reviewer(net_change=_net_change, summary=_summary, stage_changes=_stage_changes)
 
 
 def with_conclusions(session: Session, timeline: Timeline) -> Session:

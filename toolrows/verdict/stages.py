@@ -1,33 +1,25 @@
 """The stages of a session's work, which a reviewer may take one at a time: its turns, and the calls of each commit."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from toolrows.files import narrowing
 from toolrows.files.net import net_change
 from toolrows.model.deferred import ready
 from toolrows.model.history import FileHistory
-from toolrows.model.net import NetChange
+from toolrows.model.net import NetChange, Stage
 from toolrows.model.session import Session, Turn
 from toolrows.rows import captions
 from toolrows.verdict import commits
 from toolrows.verdict.record import Summary
 
 
-class Stage(Struct, frozen=True, kw_only=True):
-    key: str
-    kind: Literal["turn", "commit"]
-    label: str
-    turns: tuple[Turn, ...]
-    calls: frozenset[str | None] | None = None  # the keys of its rows, if it is not made of whole turns
-
-
 def of(summary: Summary) -> list[Stage]:
     """Those in which a call changed a file. A stage that a filter may have cut into is not offered."""
     session = summary.session
+    if session.reviewer.stage_changes is None:
+        return []
     steps = [step for file in session.history.get().files for step in file.steps if step.key and step.sure]
     numbers, keys = {step.turn for step in steps}, {step.key for step in steps}
     stages = []

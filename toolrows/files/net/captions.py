@@ -83,6 +83,8 @@ def why_no_patch(change: NetFile, *, knows_workspace: bool = True) -> str | None
         return "the workspace is not recorded (see --workspace)"
     if change.exact and ".git" in change.path.split("/"):
         return "git applies nothing inside .git"
+    if change.exact and change.patch is None:
+        return "a home folder or an address in its lines is hidden"
     return change.why
 
 

@@ -1,15 +1,13 @@
 """The Changes view, narrowed to one stage of the work. Its lists travel as one card, and its diffs as others."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolrows.model.net import NetChange, NetFile
+from toolrows.model.net import NetChange, NetFile, Stage
 from toolrows.model.session import Session
-from toolrows.verdict import stages
-from toolrows.verdict.stages import Stage
 from toolrows.writers.html import changes
 
 
@@ -33,9 +31,12 @@ def view_of(key: str) -> str:
     return found[0] if found else ""
 
 
-def views(session: Session, chosen: Sequence[Stage]) -> Iterator[Narrowed]:
+def views(session: Session, chosen: list[Stage]) -> Iterator[Narrowed]:
+    stage_changes = session.reviewer.stage_changes
+    if not chosen or not stage_changes:
+        return
     whole = {file.path: _content(file) for file in session.changes}
-    for stage, net in zip(chosen, stages.net_changes(session, chosen), strict=True):
+    for stage, net in zip(chosen, stage_changes(session, chosen), strict=True):
         same = frozenset(file.path for file in net if whole.get(file.path) == _content(file))
         files = NetChange(map(_without_more_context, net), ran_commands=net.ran_commands)
         yield Narrowed(anchor(stage), files, same)
