@@ -12,7 +12,8 @@ import threading
 import pytest
 import uvicorn
 from playwright.sync_api import expect
-from support import DEMO, ROOT, run
+from support import DEMO, ROOT
+from workshop import Workshop
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = ROOT / "docs" / "examples"
@@ -31,11 +32,14 @@ def test_a_python_sample(code):
     "command", [line for block in blocks("sh") for line in block.split("\n") if line.startswith("toolrows")]
 )
 def test_a_command(command, home):
+    shop = Workshop(home)
+    shop.write("greet.py", "def greet(name):\n    return name\n")
+    shop.commit()
     folder = home / ".claude/projects/demo"
     folder.mkdir(parents=True)
-    (folder / "s.jsonl").write_text(DEMO.read_text().replace("/home/dev/greeter", str(home)))
+    (folder / "s.jsonl").write_text(DEMO.read_text().replace("/home/dev/greeter", str(shop.root)))
     words = shlex.split(command.replace("~", str(home)), comments=True)[1:]
-    assert run(*words, cwd=home).stdout or (home / words[words.index("-o") + 1]).exists()
+    assert shop.run(*words).stdout or (shop.root / words[words.index("-o") + 1]).exists()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
