@@ -2,7 +2,7 @@
 
 import pytest
 from commands import bash, write
-from support import call, jsonl, prompt, records, reply, run, session_of, words
+from support import call, claude, jsonl, prompt, records, reply, run, session_of, words
 
 import toolrows
 
@@ -59,6 +59,13 @@ def test_a_hunk_is_labelled_with_the_last_paragraph_that_the_agent_said_before_i
 def test_words_from_long_before_a_call_are_not_its_reason():
     given = jsonl(prompt("Go"), reply("First a look."), *(bash("ls") for _ in range(20)), write("/repo/a.py"))
     assert "#21 · Turn 1: Go" in run("diff", "-", stdin=given).stdout
+
+
+def test_reasoning_is_the_reason_only_of_an_agent_that_said_nothing():
+    thought = claude("assistant", [{"type": "thinking", "thinking": "It needs a file."}])
+    assert "“It needs a file.”" in run("diff", "-", stdin=jsonl(prompt("Go"), thought, write("/repo/a.py"))).stdout
+    given = jsonl(prompt("Go"), reply("A new file."), thought, write("/repo/a.py"))
+    assert "“A new file.”" in run("diff", "-", stdin=given).stdout
 
 
 def test_one_call_shows_its_prompt_and_its_reason():

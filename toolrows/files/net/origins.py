@@ -2,10 +2,11 @@
 
 from collections.abc import Container, Iterable, Iterator
 
-from toolrows.model.calls import Message
+from toolrows.model.calls import Message, MessageKind
 from toolrows.model.net import Origin
 from toolrows.model.session import Item, Row, Session
 
+_OWN_WORDS: tuple[MessageKind, ...] = ("reply", "reasoning")
 _CALLS_PER_REASON = 20  # after more, what the agent last said is likely to be about something else
 
 
@@ -19,17 +20,19 @@ def of(session: Session, keys: Container[str | None]) -> dict[str, Origin]:
     }
 
 
-def _with_reasons(items: Iterable[Item], said: str | None) -> Iterator[tuple[Row, str | None]]:
-    calls_since = 0
+def _with_reasons(items: Iterable[Item], inherited: str | None) -> Iterator[tuple[Row, str | None]]:
+    """Some agents work without a word to the user. Then their reasoning is all that they said."""
+    latest: dict[MessageKind, tuple[str, int]] = {}  # each with the number of calls that came before it
+    calls = 0
     for item in items:
         if isinstance(item, Message):
-            if item.kind in ("reply", "prompt"):
-                said = item.text if item.kind == "reply" else None
-                calls_since = 0
+            if item.kind == "prompt":
+                latest.clear()
+            latest[item.kind] = (item.text, calls)
             continue
-        calls_since += 1
-        if calls_since > _CALLS_PER_REASON:
-            said = None
-        yield item, said
+        calls += 1
+        said = (latest[kind] for kind in _OWN_WORDS if kind in latest)
+        reason = next((text for text, before in said if calls - before <= _CALLS_PER_REASON), inherited)
+        yield item, reason
         # A script's calls are the agent's own. A sub-agent speaks for itself.
-        yield from _with_reasons(item.items, said if item.action.kind == "script" else None)
+        yield from _with_reasons(item.items, reason if item.action.kind == "script" else None)
