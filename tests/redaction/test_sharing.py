@@ -145,6 +145,12 @@ def test_a_chosen_text_in_a_short_field_a_key_or_a_saved_session(tmp_path):
     run("calls", path, "--hide", "ted", "--no-redact", status=2)
 
 
+@pytest.mark.parametrize("part", ["corp", "ann", "lee"])
+def test_a_chosen_text_does_not_leave_the_rest_of_an_address_or_a_home(part, source):
+    text = run("export", source, "-o", "-", "--format", "md", "--hide", part).stdout
+    assert not re.search("@|Users", text.replace("@@", ""))
+
+
 def test_text_from_elsewhere_is_masked_as_the_session_was(tmp_path):
     path = tmp_path / "s.jsonl"
     path.write_text(jsonl(prompt("Go"), call("1", "Bash", {"command": "env"}, "API_TOKEN=Zq7xK2mP9vL4nR8t")))

@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator
 
 from toolrows.redaction.rule import Value, line_before
+from toolrows.redaction.spans import MASK
 from toolrows.text import escapes
 
-_DOMAIN = re.compile(r"@[\w-]{1,63}(?:\.[\w-]{1,63}){0,8}", re.ASCII)
-_MAILBOX = re.compile(r"(?:\\[nrt]|\[[\d;]*m)?(?P<name>\w[\w.+-]*)\Z", re.ASCII)
+_HIDDEN = re.escape(MASK)  # a part of an address may be a text that the user has hidden
+_PART = rf"(?:[\w-]|{_HIDDEN}){{1,63}}"
+_DOMAIN = re.compile(rf"@{_PART}(?:\.{_PART}){{0,8}}", re.ASCII)
+_MAILBOX = re.compile(rf"(?:\\[nrt]|\[[\d;]*m)?(?P<name>(?:\w|{_HIDDEN})(?:[\w.+-]|{_HIDDEN})*)\Z", re.ASCII)
 _MAILBOX_CHARS = 64
 _NAME = r"[^<>\"\n]*<"
 # What git writes before an address, from the start of the line. In a test's code, a quote or a line number comes first.
@@ -48,7 +51,7 @@ def of_authors(text: str, command: str = "") -> Iterator[str]:
 
 def _is_listed(address: str, before: str) -> bool:
     """Unlike a line of a diff, or a version such as `react@18`, that the same command printed."""
-    return not before.startswith(("+", "-")) and address.rpartition(".")[2].isalpha()
+    return not before.startswith(("+", "-")) and not address[-1].isdigit()
 
 
 def _is_nobodys(address: str) -> bool:

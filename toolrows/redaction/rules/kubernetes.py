@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from toolrows.redaction import values
 from toolrows.redaction.names import Strength
 from toolrows.redaction.patterns import Pattern
-from toolrows.redaction.rule import GUTTER, Rule, string_at
+from toolrows.redaction.rule import GUTTER, Rule, line_before, string_at
 from toolrows.redaction.rules import settings, stores
 from toolrows.redaction.spans import Span
 
@@ -21,7 +21,16 @@ def _manifest(text: str, position: int) -> Iterator[Span]:
     start = max(position - 8_000, 0)
     start = max(start, text.rfind("apiVersion", start, position), text.rfind("kind", start, position))
     following = _DOCUMENT_END.search(text, position)
-    for data in _DATA.finditer(text, start, following.start() if following else position + 2_000):
+    yield from _entries(text, start, following.start() if following else position + 2_000)
+
+
+def _string_data(text: str, position: int) -> Iterator[Span]:
+    yield from _entries(text, position - len(line_before(text, position)), position + len('stringData": {\r'))
+
+
+def _entries(text: str, start: int, stop: int) -> Iterator[Span]:
+    """Those of each `data` or `stringData` that begins in this stretch."""
+    for data in _DATA.finditer(text, start, stop):
         end = data.end()
         while (entry := _ENTRY.match(text, end)) and len(entry["lead"]) > len(data["lead"]):
             value = string_at(text, entry.end()) or settings.rest_of_line(text, entry.end())
@@ -46,4 +55,7 @@ def _is_encoded_secret(name: str, value: str) -> bool:
 
 
 # Only a Secret has `stringData` or this type, so either stands in for a kind that is out of sight.
-RULES = (Rule(r"kind\"?: \"?Secret\b|type\"?: \"?Opaque\b|stringData\"?:", _manifest, starts_word=True),)
+RULES = (
+    Rule(r"kind\"?: \"?Secret\b|type\"?: \"?Opaque\b", _manifest, starts_word=True),
+    Rule(r"stringData\"?:", _string_data, starts_word=True),
+)
