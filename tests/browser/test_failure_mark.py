@@ -2,7 +2,7 @@
 
 import pytest
 from looking import SESSION
-from support import DEMO, run, session_of
+from support import DEMO, run, running, session_of
 
 import toolrows
 
@@ -33,3 +33,11 @@ def test_the_pages_switch(open_page, exported, asked):
 def test_an_export_starts_with_the_switch_on(open_page, tmp_path):
     run("export", DEMO, "--mark-failed", "-o", tmp_path / "page.html")
     assert len(marked(open_page(tmp_path / "page.html"))) == 1
+
+
+def test_a_served_page_starts_with_the_switch_on(open_page):
+    with running("serve", DEMO, "--mark-failed") as server:
+        page = open_page(server.wait_for("http://127.0.0.1:").strip())
+        page.locator(".tr-row[data-failed]").wait_for(state="attached")
+        assert len(marked(page)) == 1
+        page.close()
