@@ -52,5 +52,7 @@ def test_a_withdrawn_item_comes_once_more_and_shows_as_nothing():
 
 
 def test_an_edits_new_text_is_masked_as_its_diff_is():
-    edit = {"file_path": ".pgpass", "old_string": "db:5432:app:ada:old", "new_string": "db:5432:app:ada:k9Xw2mQz7Lp4"}
-    assert "k9Xw2mQz7Lp4" not in toolrows.to_html(toolrows.row("Edit", edit, "Done"))
+    edit = {"file_path": "a.yml", "old_string": "DB_PASSWORD=tiger", "new_string": "tiger"}
+    assert "tiger" not in repr(toolrows.row("Edit", edit, "Done").files)
+    edit = {"file_path": "a.yml", "old_string": "- name: DB_PASSWORD", "new_string": "  value: tiger"}
+    assert "data-new-text" not in toolrows.to_html(toolrows.row("Edit", edit, "Done"))

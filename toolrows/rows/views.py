@@ -201,6 +201,8 @@ def _panel(file: FileDiff) -> Diff:
             empty = "no line changes"
     else:
         empty = {"written": "empty file", "renamed": "no line changes"}.get(file.change, "the lines were not recorded")
+    # The removed lines can show a value to be secret where the new text alone does not.
+    is_masked = any(hunk.masked for hunk in file.hunks)
     return Diff(
         path=file.path,
         name=file.source or file.path,
@@ -209,7 +211,7 @@ def _panel(file: FileDiff) -> Diff:
         hunks=file.hunks,
         empty=empty,
         change=file.change,
-        new_text=file.new_text,
+        new_text=None if is_masked else file.new_text,
         lacks_final_newline=file.lacks_final_newline,
     )
 
