@@ -21,7 +21,7 @@ def applied(patch, files, folder):
 
 
 def files_in(folder):
-    found = [path for path in folder.rglob("*") if path.is_file()]
+    found = [path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts]
     return {path.relative_to(folder).as_posix(): path.read_bytes().decode() for path in found}
 
 

@@ -253,3 +253,71 @@ class Pi(Agent):
 
     def record_write(self, path, before, text):
         return self.call("write", {"path": path, "content": text}, f"Successfully wrote to {path}")
+
+
+def differing(before, after):
+    return sorted(path for path in {*before, *after} if before.get(path) != after.get(path))
+
+
+class MeasuringClaude(Claude):
+    """A command that works has a diff of the disk. Set `files` to what it leaves, and then call `run`."""
+
+    def call(self, *arguments, **options):
+        self.earlier = dict(self.files)
+        return super().call(*arguments, **options)
+
+    def begin(self):
+        super().begin()
+        self.earlier = dict(self.files)
+
+    def run(self, line, output="", exit_code=0):
+        if exit_code:
+            return super().run(line, output, exit_code)
+        details = {"stdout": output, "stderr": ""}
+        if changed := differing(self.earlier, self.files):
+            details["bashEditDiff"] = {
+                "files": list(map(self.stored, changed[:5])),
+                "moreFiles": len(changed[5:]),
+                "changedFiles": [f"{ROOT}/{path}" for path in changed],
+            }
+        return self.call("Bash", {"command": line}, output, details)
+
+    def stored(self, path):
+        found = hunks(self.earlier.get(path, ""), self.files.get(path, ""), 3)
+        return {
+            "filePath": f"{ROOT}/{path}",
+            "hunks": [{"oldStart": old, "newStart": new, "lines": lines} for old, new, lines in found],
+            "created": path not in self.earlier,
+            "deleted": path not in self.files,
+        }
+
+
+class MeasuringOpenCode(OpenCode):
+    """Each step names the files that changed, and each prompt has its net change, once the next one comes."""
+
+    def begin(self):
+        super().begin()
+        self.summary = None
+
+    def prompt(self, text):
+        if self.summary is not None:
+            self.message("assistant", {"type": "step-finish", "reason": "stop"}, parentID=self.asked)
+            self.summary["diffs"] = list(map(self.stored, differing(self.at_prompt, self.earlier)))
+        self.at_prompt, self.earlier = dict(self.files), dict(self.files)
+        super().prompt(text)
+        self.summary = self.records[-1]["info"]["summary"] = {}
+
+    def call(self, *arguments, **metadata):
+        call_id = super().call(*arguments, **metadata)
+        parts = self.records[-1]["parts"]
+        parts.append({"type": "step-finish", "reason": "tool-calls", "id": f"{call_id}-end"})
+        if changed := differing(self.earlier, self.files):
+            parts.append({"type": "patch", "files": [f"{ROOT}/{path}" for path in changed]})
+        self.records[-1]["info"]["path"] = {"cwd": ROOT, "root": ROOT}
+        self.earlier = dict(self.files)
+        return call_id
+
+    def stored(self, path):
+        status = "modified" if path in self.earlier else "deleted"
+        patch = unified(self.at_prompt.get(path, ""), self.earlier.get(path, ""), 10_000)
+        return {"file": path, "patch": patch, "status": status if path in self.at_prompt else "added"}

@@ -54,7 +54,7 @@ def test_the_diff_names_its_calls_and_says_what_it_cannot_know(agent, saved):
 
 def test_the_patch_applies_and_says_what_it_left_out(agent, saved, tmp_path):
     agent.call("Write", {"file_path": "/etc/x", "content": "x"}, "File created successfully at: /etc/x")
-    done = run("diff", "--patch", saved(agent))
+    done = run("diff", "--patch", saved(agent), status=1)
     assert applied(done.stdout, {"a.py": TEXT, "b.py": TEXT}, tmp_path / "work") == agent.files
     assert "left out b.py: also changed by sed" in done.stderr
     assert "left out /etc/x: it is outside the workspace" in done.stderr
@@ -129,7 +129,8 @@ def test_an_export_whose_history_does_not_add_up_is_refused(agent, saved, tmp_pa
 
 def test_exports_of_version_1_have_a_net_change():
     changed = [toolrows.load(path).changes for path in (ROOT / "tests/saved/exports").glob("version1/*.json")]
-    assert any(change.exact and len(change.calls) > 1 for changes in changed for change in changes)
+    assert any(change.unconfirmed and len(change.calls) > 1 for changes in changed for change in changes)
+    assert not any(change.exact for changes in changed for change in changes)
 
 
 def test_changes_render_through_rich_html_and_markdown(agent):

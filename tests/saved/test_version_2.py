@@ -42,7 +42,7 @@ def test_the_records_are_the_same(folder, command, name):
 
 
 def test_the_patch_is_the_same(folder):
-    status = 1 if folder.name == "masked-secret" else 0  # a file with masked lines is left out, which is an error
+    status = 1 if folder.name in ("masked-secret", "pi-edits") else 0  # to leave out a file is an error
     assert run("diff", "--patch", folder / "export.json", status=status).stdout == printed_by_the_release(
         folder / "net.patch"
     )

@@ -77,3 +77,5 @@ def _write_patch(changes: NetChange, *, knows_workspace: bool) -> None:
         output.tell(captions.other_files(changes))
     if masked := sum(change.why == captions.MASKED for change in changes):
         raise Error(f"the patch lacks {words.count(masked, 'file')} with masked secrets; --no-redact includes them")
+    if left_out := sum(map(bool, reasons)):
+        raise Error(f"the patch lacks {words.count(left_out, 'file')}")

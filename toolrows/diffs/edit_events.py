@@ -22,7 +22,7 @@ def of(file: FileDiff) -> Iterator[FileEvent]:
     if basis.before is not None:
         yield Recorded(path, basis.before)
     if file.change in ("added", "written"):
-        text = _new_side(file.hunks) if basis.after is None else basis.after
+        text = new_side(file.hunks) if basis.after is None else basis.after
         if file.hunks or basis.after is not None or file.added == 0:
             yield Written(path, text, creates=basis.creates, adds=file.change == "added")
         else:
@@ -35,6 +35,8 @@ def of(file: FileDiff) -> Iterator[FileEvent]:
         yield from _modified(file, basis)
         if file.source:
             yield Moved(path, file.path)
+    if basis.may_lack_newline:
+        yield Touched(file.path, "the transcript does not say whether it ends in a newline", sure=False)
 
 
 def _modified(file: FileDiff, basis: Basis) -> Iterator[FileEvent]:
@@ -57,9 +59,23 @@ def _as_replacement(hunk: Hunk, every: bool) -> Replacement:
     return replace(Replacement.of_hunk(hunk), every=every)
 
 
-def _new_side(hunks: tuple[Hunk, ...]) -> str:
-    text = "".join([Replacement.of_hunk(hunk).new for hunk in hunks])
-    lacks_newline = bool(hunks) and hunks[-1].text.rpartition("\n")[2].startswith("\\")
-    if lacks_newline:
-        return text.removesuffix("\n")
-    return text
+def old_side(hunks: tuple[Hunk, ...]) -> str:
+    return _side(hunks, without="+")
+
+
+def new_side(hunks: tuple[Hunk, ...]) -> str:
+    return _side(hunks, without="-")
+
+
+def _side(hunks: tuple[Hunk, ...], *, without: str) -> str:
+    lines: list[str] = []
+    for hunk in hunks:
+        is_kept = False
+        for line in hunk.text.split("\n"):
+            if not line.startswith("\\"):
+                is_kept = not line.startswith(without)
+                if is_kept:
+                    lines.append(line[1:] + "\n")
+            elif is_kept:
+                lines[-1] = lines[-1].removesuffix("\n")
+    return "".join(lines)

@@ -7,8 +7,10 @@ from msgspec.structs import replace
 
 from toolrows.data.values import obj
 from toolrows.diffs import edit_events
+from toolrows.facts import measurements
 from toolrows.model.actions import Command, Edits
-from toolrows.model.file_events import Copied, FileEvent, Moved, Seen, Touched
+from toolrows.model.file_events import Change, Copied, FileEvent, Moved, Touched
+from toolrows.shell import files
 from toolrows.text import paths, words
 
 if TYPE_CHECKING:
@@ -29,11 +31,13 @@ def of(facts: "Facts") -> tuple[FileEvent, ...]:
         found = list(_edited(facts))
     else:
         found = [*_commanded(facts), *_observed(facts), *_of_unknown_tool(facts)]
-    explained = {event.path for event in found if facts.executions and not isinstance(event, Seen)}
+    if facts.call.measured:
+        found = measurements.combined(found, facts)
+    explained = {event.path for event in found if facts.executions and isinstance(event, Change)}
     for path in facts.call.changed_after:
         path = paths.placed(path, None, facts.workspace)
         if path not in explained:
-            found.append(Touched(path, "also changed by the user, a hook or a command", sure=False))
+            found.append(Touched(path, "also changed by the user, a hook or a command", sure=False, cause="stranger"))
     return tuple(found)
 
 
@@ -66,11 +70,14 @@ def _commanded(facts: "Facts") -> Iterator[FileEvent]:
         has_exit_code = run.exit_code is not None and not run.may_be_refusal
         # A script's source does not say that the command in it ran.
         surely_began = facts.action.kind == "shell" and (facts.outcome == "ok" or has_exit_code)
+        for mention in files.mentions(run):
+            yield placed(mention, execution.folder, facts.workspace)
         for _, event in execution.events:
             if surely_began:
                 yield placed(event, execution.folder, facts.workspace)
             elif isinstance(event, Touched):
-                yield placed(replace(event, sure=False), execution.folder, facts.workspace)
+                cause = "command" if event.cause in ("unstaged", "uncommitted") else event.cause
+                yield placed(replace(event, sure=False, cause=cause), execution.folder, facts.workspace)
 
 
 def _observed(facts: "Facts") -> Iterator[FileEvent]:

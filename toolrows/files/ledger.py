@@ -1,16 +1,31 @@
 """The files of a workspace, as the calls' events name them."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+from itertools import count
 
 from msgspec.structs import replace
 
+from toolrows import limits
 from toolrows.facts.record import Facts
-from toolrows.files.tracker import Author, LineBudget, Tracker
-from toolrows.model.file_events import Copied, FileEvent, FolderMade, Moved, Removed, Touched, Written
-from toolrows.model.history import FileHistory, History
-from toolrows.shell import files
+from toolrows.files import reach
+from toolrows.files.git_copies import GitCopies
+from toolrows.files.state import Author, LineBudget
+from toolrows.files.tracker import Tracker
+from toolrows.model.file_events import (
+    Committed,
+    Copied,
+    FileEvent,
+    FolderMade,
+    Found,
+    ModeSet,
+    Moved,
+    Removed,
+    Reported,
+    Staged,
+    Touched,
+    Written,
+)
+from toolrows.model.history import FileHistory
 from toolrows.text import paths
 
 # Tools make and remove these. They are no part of what a session changed, unless it edits a file in one.
@@ -18,23 +33,6 @@ _GENERATED = frozenset(
     ".cache .git .mypy_cache .next .pytest_cache .ruff_cache .turbo .venv __pycache__ build coverage dist "
     "node_modules target venv".split()
 )
-
-
-def history_of(calls: Sequence[Facts], workspace: str | None) -> History:
-    """`calls` are in the order of time."""
-    ledger = Ledger(workspace)
-    command_turns: set[int] = set()
-    for facts in calls:
-        ledger.enter(facts)
-        turn = facts.call.turn
-        if turn not in command_turns and not all(files.is_accounted_for(each.run.line) for each in facts.executions):
-            command_turns.add(turn)
-    unread_turns = {facts.call.turn for facts in calls if facts.action.unread and facts.started}
-    return History(
-        files=tuple(ledger.files()),
-        command_turns=tuple(sorted(command_turns)),
-        unread_turns=tuple(sorted(unread_turns)),
-    )
 
 
 class Ledger:
@@ -47,6 +45,13 @@ class Ledger:
         self._folders: set[str] = {"."}
         self._vacated: set[str] = set()
         self._arrivals: dict[str, tuple[str, Author]] = {}  # what a command moved here, which may be a folder
+        self._moments = count(1)
+        self._activity = reach.Activity(knows_workspace=workspace is not None)
+        self._git = GitCopies()
+        self._spared: set[str] = set()  # a merge or a switch leaves a file alone until its changes are committed
+        self._suspects: dict[Touched, Author] = {}  # the latest commands that may have changed files not yet known
+        self._reported: set[str] = set()  # the files that git has called changed
+        self.unnamed: dict[str, None] = {}  # the keys of the calls that changed files which cannot be named
 
     def files(self) -> list[FileHistory]:
         histories = [tracker.history() for tracker in self._trackers if tracker.is_changed]
@@ -66,18 +71,40 @@ class Ledger:
             return tracker.current()
         return (None, None)
 
-    def enter(self, facts: Facts) -> None:
-        call = facts.call
-        author = Author(call.key, call.id, call.turn, call.rewound)
-        for event in facts.events:
-            self._add(event, author, by_command=facts.action.kind != "edit")
+    def lines(self, path: str) -> list[str | None]:
+        """Those that are known now, each in its place."""
+        tracker = self._by_path.get(path)
+        return tracker.lines() if tracker else []
 
-    def _add(self, event: FileEvent, author: Author, *, by_command: bool) -> None:
+    def enter_start(self, facts: Facts) -> None:
+        """Takes what the harness found on the disk as the call began."""
+        for event in filter(_is_start, facts.events):
+            self._add(event, facts)
+
+    def enter(self, facts: Facts) -> None:
+        for event in facts.events:
+            if not _is_start(event):
+                self._add(event, facts)
+
+    def _add(self, event: FileEvent, facts: Facts) -> None:
+        call = facts.call
+        author = Author(call.key, call.id, call.turn, call.rewound, next(self._moments))
+        by_command = facts.action.kind != "edit"
         if self._workspace is None:
             event = replace(event, path=self._known_as(event.path))
         match event:
             case FolderMade():
                 self._add_folder(event.path)
+            case Staged():
+                self._git.stage(event.path, author.moment)
+            case Committed():
+                self._git.commit()
+                while self._spared:
+                    self._activity.note(self._spared.pop())
+            case Reported():
+                self._report(event, author)
+            case ModeSet() if event.path not in self._by_path:
+                pass  # it may have had that mode already
             case Moved() if event.by_command:
                 self._move_by_command(event, author)
             case Moved():
@@ -89,7 +116,16 @@ class Ledger:
             case Touched() if by_command:
                 self._touch(event, author)
             case _:
-                self._tracker(event.path).add(event, author)
+                self._give(event.path, event, author)
+
+    def _give(self, path: str, event: FileEvent, author: Author) -> None:
+        tracker = self._tracker(path)
+        if isinstance(event, Touched) and event.cause in ("unstaged", "uncommitted"):
+            tracker.discard(event, author, since=self._git.last_taken(path, event.cause))
+        else:
+            tracker.add(event, author)
+        if not isinstance(event, Touched) or event.sure:
+            self._activity.note(path)
 
     def _known_as(self, path: str) -> str:
         """With no workspace, a relative path and an absolute one that ends in it are taken for one file."""
@@ -111,11 +147,12 @@ class Ledger:
             tracker = Tracker(path, self._budget, came_from=self._earlier_place(path))
         self._trackers.append(tracker)
         self._place(tracker, path)
+        self._activity.note(path)
         return tracker
 
     def _earlier_place(self, path: str) -> tuple[str, Author] | None:
         """Where a file was before its folder was moved, unless another file is known to have been there."""
-        moved = next((folder for folder in _parents(path) if folder in self._arrivals), None)
+        moved = next((folder for folder in reach.parents(path) if folder in self._arrivals), None)
         if moved is None:
             return None
         source, author = self._arrivals[moved]
@@ -132,10 +169,12 @@ class Ledger:
 
     def _add_folder(self, folder: str) -> None:
         if folder not in self._folders:
-            self._folders.update([folder, *_parents(folder)])
+            self._folders.update([folder, *reach.parents(folder)])
 
     def _present_in(self, folder: str) -> list[str]:
-        return [path for path, tracker in self._by_path.items() if tracker.is_present and _is_inside(path, folder)]
+        return [
+            path for path in self._activity.inside(folder) if path in self._by_path and self._by_path[path].is_present
+        ]
 
     def _is_of_interest(self, path: str) -> bool:
         """Commands write logs and scratch files everywhere. Outside the workspace, only a known file counts."""
@@ -147,22 +186,69 @@ class Ledger:
     def _remove(self, event: Removed, author: Author) -> None:
         if event.path in self._folders:
             for path in self._present_in(event.path) if event.recursive else ():
-                self._by_path[path].add(Removed(path), author)
-        elif self._is_of_interest(event.path):
-            tracker = self._tracker(event.path)
-            if tracker.is_present:
-                tracker.add(event, author)
+                self._give(path, Removed(path), author)
+        elif self._is_of_interest(event.path) and self._tracker(event.path).is_present:
+            self._give(event.path, event, author)
 
     def _touch(self, event: Touched, author: Author) -> None:
-        if event.path in self._by_path:
-            self._by_path[event.path].add(event, author)
-        elif event.sure and event.path not in self._folders:
-            if self._is_of_interest(event.path):
-                self._tracker(event.path).add(event, author)
-        elif event.path in self._folders or any(character in event.path for character in "*?["):
-            for path, tracker in self._by_path.items():
-                if _is_covered(path, event, anywhere=self._workspace is None):
-                    tracker.add(replace(event, sure=False), author)
+        is_known = event.path in self._by_path
+        is_many = event.path in self._folders or (reach.is_glob(event.path) and not event.sure)
+        is_of_interest = self._is_of_interest(event.path)
+        if event.cause == "rewrite" and not event.sure and is_of_interest:
+            self._suspect(event, author)
+        if is_many and not is_known:
+            self._touch_many(replace(event, sure=False), author)
+        elif is_known or (is_of_interest and (event.sure or event.cause == "merge")):
+            self._give(event.path, event, author)
+
+    def _touch_many(self, event: Touched, author: Author) -> None:
+        for path in self._activity.newly_reached(event):
+            if path not in self._by_path:
+                continue
+            if event.cause != "merge":
+                self._give(path, event, author)
+            elif not self._by_path[path].is_changed:
+                del self._by_path[path]  # it was only read, so the session's work on it begins after the merge
+            elif self._git.last_taken(path, "uncommitted"):
+                self._give(path, event, author)
+            else:
+                self._spared.add(path)
+
+    def _suspect(self, event: Touched, author: Author) -> None:
+        self._suspects.pop(event, None)
+        self._suspects[event] = author
+        if len(self._suspects) > limits.SUSPECTED_PATHS:
+            del self._suspects[next(iter(self._suspects))]
+        if reach.is_glob(posixpath.basename(event.path)):
+            self.unnamed[author.key] = None
+
+    def _report(self, event: Reported, author: Author) -> None:
+        """Git also names files that were changed before the session, so a new one is listed only if a call fits."""
+        path = self._reported_path(event)
+        if path is None:
+            return
+        is_news = path not in self._reported and not (path in self._by_path and self._by_path[path].is_changed)
+        self._reported.add(path)
+        if is_news and self._is_of_interest(path):
+            for suspect, command in reversed(self._suspects.items()):
+                if self._activity.covers(suspect, path):
+                    why = suspect.why.replace("may have been", "also")
+                    self._give(path, Touched(path, why, may_create=event.is_new, creates=event.is_new), command)
+                    break
+        if path in self._by_path and (event.hunks or event.is_new):
+            self._give(path, event, author)
+
+    def _reported_path(self, event: Reported) -> str | None:
+        """Git gives paths from the top of the repository, which is the folder that it ran in or one above that."""
+        folder = paths.join(self._workspace, event.path)
+        for top in (folder, *reach.parents(folder), "."):
+            path = paths.placed(event.name, top, self._workspace)
+            if self._workspace is None:
+                path = self._known_as(path)
+            if path in self._by_path:
+                return path
+        may_be_from_above = event.name.startswith(posixpath.basename(folder) + "/")
+        return event.name if event.path == "." and not may_be_from_above else None
 
     def _destination(self, event: Moved | Copied) -> str:
         if event.target in self._folders:
@@ -177,7 +263,7 @@ class Ledger:
             return
         exists, text = self.current(event.path)
         if exists and text is not None and self._budget.take(text.count("\n")):
-            self._tracker(target).add(Written(target, text), author)
+            self._give(target, Written(target, text), author)
         else:
             self._touch(Touched(target, "copied from a file whose text was not recorded", may_create=True), author)
 
@@ -193,6 +279,10 @@ class Ledger:
             self._touch(Touched(target, "moved in from elsewhere", may_create=True), author)
         else:
             is_known = source in self._by_path
+            is_target_unseen = target not in self._by_path and target not in self._vacated
+            if event.may_replace and is_target_unseen:
+                self._replace_unseen(source, target, author)
+                return
             self._move(source, target, author)
             has_suffix = [bool(posixpath.splitext(path)[1]) for path in (source, target)]
             if not is_known and not has_suffix[0]:
@@ -200,6 +290,11 @@ class Ledger:
                 self._by_path[target].add(Touched(target, "moved by a command, and may be a folder"), author)
             elif has_suffix == [True, False]:
                 self._by_path[target].add(Touched(target, "moved to what may be a folder"), author)
+
+    def _replace_unseen(self, source: str, target: str, author: Author) -> None:
+        """A file may have been at the target, so this is a write over unknown text, and no rename."""
+        self._copy(Copied(source, target), author)
+        self._remove(Removed(source), author)
 
     def _move(self, source: str, target: str, author: Author) -> None:
         if source == target:
@@ -211,22 +306,8 @@ class Ledger:
         del self._by_path[source]
         self._vacated.add(source)
         self._place(tracker, target)
+        self._activity.note(target)
 
 
-def _parents(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path
-
-
-def _is_inside(path: str, folder: str) -> bool:
-    if folder == ".":
-        return not paths.is_outside(path)
-    return path.startswith(folder + "/")
-
-
-def _is_covered(path: str, event: Touched, *, anywhere: bool) -> bool:
-    if event.suffixes and not path.endswith(event.suffixes):
-        return False
-    if anywhere and event.path == ".":
-        return True
-    return _is_inside(path, event.path) or fnmatchcase(path, event.path.replace("**/", "*"))
+def _is_start(event: FileEvent) -> bool:
+    return isinstance(event, Found) and event.role == "start"

@@ -1,12 +1,16 @@
-"""Gives a call that overwrites or deletes a file its true diff, where earlier calls show what the file held."""
+"""Gives an edit its true diff, where the recorded one lacks what the file held, or the indentation of its lines."""
+
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from toolrows.diffs import compare, edit_events
 from toolrows.facts.record import Facts
+from toolrows.files import recorded_hunks
 from toolrows.files.ledger import Ledger
 from toolrows.model.actions import Command, Edits
 from toolrows.model.changes import FileDiff
+from toolrows.model.file_events import Patched
 from toolrows.text import paths
 
 _SKIMMED_CALLS = 500  # with more than these waiting, to enter them costs less than to search them again and again
@@ -53,13 +57,13 @@ class Overwrites:
         self._waiting.clear()
 
     def _correct(self, facts: Facts, edits: Edits) -> None:
-        names = [paths.split(file.path)[1] for file in edits.files if _hides_earlier_text(file)]
+        files = tuple(_indented(file, ()) for file in edits.files)
+        names = [paths.split(file.path)[1] for file in files if _hides_earlier_text(file) or _lacks_indentation(file)]
         # A sub-agent's calls can be read after others that came later, and the ledger then shows the future.
         is_out_of_order = self._latest > (facts.call.ended or facts.call.at or self._latest)
-        if is_out_of_order or not any(map(self._may_know, names)):
-            return
-        self._catch_up()
-        files = tuple(map(self._with_earlier_text, edits.files))
+        if not is_out_of_order and any(map(self._may_know, names)):
+            self._catch_up()
+            files = tuple(map(self._with_earlier_text, files))
         if files != edits.files:
             self._corrected[facts.key] = (edits, replace(edits, files=files))
 
@@ -70,6 +74,8 @@ class Overwrites:
         return any(_mentions(earlier, name) for earlier in self._waiting.values())
 
     def _with_earlier_text(self, file: FileDiff) -> FileDiff:
+        if _lacks_indentation(file):
+            return _indented(file, self._ledger.lines(file.source or file.path))
         if not _hides_earlier_text(file):
             return file
         exists, before = self._ledger.current(file.path)
@@ -85,6 +91,21 @@ class Overwrites:
         if before is None:
             return compare.whole(file.path, "written", after)
         return compare.versions(file.path, before, after)
+
+
+def _lacks_indentation(file: FileDiff) -> bool:
+    is_dedented = edit_events.basis_of(file).indentation == "dedented"
+    return is_dedented and file.change in ("modified", "renamed") and bool(file.hunks)
+
+
+def _indented(file: FileDiff, known: Sequence[str | None]) -> FileDiff:
+    if not _lacks_indentation(file):
+        return file
+    edit = Patched(file.path, file.hunks, "dedented", edit_events.basis_of(file).replacements)
+    hunks = recorded_hunks.true_hunks(edit, known)
+    if hunks is None:
+        return file
+    return compare.with_basis(replace(file, hunks=hunks), indentation="kept")
 
 
 def _hides_earlier_text(file: FileDiff) -> bool:

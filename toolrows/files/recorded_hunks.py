@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from toolrows.diffs.compare import with_ends
 from toolrows.files.known_lines import Block
 from toolrows.model.changes import Hunk
@@ -11,6 +13,7 @@ from toolrows.model.file_events import Patched
 
 _TAB = "  "
 _MARGINS = re.compile(r"\n([ \t]+)")
+_SIGN_OF_TEXT = re.compile(r"^[-+ ](?=[^\r\n])", re.MULTILINE)
 _SIGNS = ("+", "-")
 
 
@@ -19,25 +22,43 @@ class Reading(NamedTuple):
     indentation_is_known: bool = True
 
 
-def read(edit: Patched, known: Sequence[str | None]) -> Reading:
+def as_blocks(hunks: Sequence[Hunk]) -> list[Block]:
     blocks = []
     shift = 0
-    for hunk in edit.hunks:
+    for hunk in hunks:
         block = _block(hunk, shift)
         blocks.append(block)
         shift += len(block.new) - len(block.old)
+    return blocks
+
+
+def read(edit: Patched, known: Sequence[str | None]) -> Reading:
+    blocks = as_blocks(edit.hunks)
     if edit.indentation == "kept":
         return Reading(blocks)
-    # Each old line that is known, beside the way in which the hunk shows it.
-    pairs = [
+    pairs = _known_and_shown(blocks, known)
+    if edit.indentation == "tabs_as_spaces":
+        return _with_tabs(blocks, known, pairs, edit)
+    return _with_margin(blocks, known, pairs, edit)
+
+
+def true_hunks(edit: Patched, known: Sequence[str | None]) -> tuple[Hunk, ...] | None:
+    """Hunks that were stored without their common indentation, with it. None if it cannot be told."""
+    blocks = as_blocks(edit.hunks)
+    margin = _shared_margin(blocks, _known_and_shown(blocks, known), edit)
+    if margin is None:
+        return None
+    return tuple(replace(hunk, text=_SIGN_OF_TEXT.sub(r"\g<0>" + margin, hunk.text)) for hunk in edit.hunks)
+
+
+def _known_and_shown(blocks: list[Block], known: Sequence[str | None]) -> list[tuple[str, str]]:
+    """Each old line that is known, beside the way in which the hunk shows it."""
+    return [
         (true, shown)
         for block in blocks
         for true, shown in zip(known[block.at : block.at + len(block.old)], block.old, strict=False)
         if true is not None
     ]
-    if edit.indentation == "tabs_as_spaces":
-        return _with_tabs(blocks, known, pairs, edit)
-    return _with_margin(blocks, known, pairs, edit)
 
 
 def _block(hunk: Hunk, shift: int) -> Block:

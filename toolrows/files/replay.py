@@ -1,6 +1,6 @@
 """Plays a file's steps, and remembers who wrote and who removed each line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -36,12 +36,12 @@ class Part:
         self.origins[at : at + removed] = [WRITTEN] * len(added)
         self.authors[at : at + removed] = [key] * len(added)
 
-    def rewrite(self, lines: Sequence[FileLine], key: str | None) -> bool:
-        """Lines that stay keep their authors. Returns whether anything changed."""
-        blocks = changed_blocks(self.lines, lines)
-        for old_start, old_end, new_start, new_end in reversed(blocks):
-            self.splice(old_start, old_end - old_start, lines[new_start:new_end], key)
-        return bool(blocks)
+    def rewrite(self, lines: Sequence[FileLine], key: str | None, authors: Mapping[FileLine, str]) -> None:
+        """Lines that stay keep their authors. A new line is by `key`, unless `authors` has it."""
+        for old_start, old_end, new_start, new_end in reversed(changed_blocks(self.lines, lines)):
+            added = lines[new_start:new_end]
+            self.splice(old_start, old_end - old_start, added, key)
+            self.authors[old_start : old_start + len(added)] = [authors.get(line, key) for line in added]
 
     def blocks(self) -> Iterator[ChangedBlock]:
         """Where the start and the present lines differ by the steps' own account, as `changed_blocks` gives it."""

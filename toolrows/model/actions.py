@@ -23,6 +23,7 @@ class Command(_Content, frozen=True):
     cwd: str | None = None
     timed_out: bool = False
     prompt: str = "$"
+    files: tuple[FileDiff, ...] = ()  # what the harness saw change on the disk while it ran
 
 
 class ProcessNews(Struct, frozen=True, kw_only=True):

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from msgspec import Struct
 
+from toolrows.model.changes import Measurement
 from toolrows.model.display import Displayable
 from toolrows.model.identity import NAMELESS, Identity
 from toolrows.model.verbatim import VERBATIM, Key
@@ -93,5 +94,6 @@ class Call(Entry):
     evidence: Evidence | None = None
     by_user: bool = False
     unapproved: bool = False  # it was cancelled while it waited for permission
+    measured: Measurement | None = None
     changed_after: tuple[str, ...] = ()  # files that the harness next found changed, by whatever cause
     notes: tuple[str, ...] = ()  # our own remarks, such as what is absent

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import UNSET, Struct, UnsetType
 
+from toolrows.model.deferred import Deferred
+
 ChangeKind = Literal["added", "modified", "deleted", "renamed", "written"]
 # How a harness's hunks show a line's indentation: as it is, with two spaces for a tab, or less what all lines share.
 Indentation = Literal["kept", "tabs_as_spaces", "dedented"]
@@ -76,6 +78,7 @@ class Basis(Struct, frozen=True, kw_only=True):
     replacements: tuple[Replacement, ...] = ()
     indentation: Indentation = "kept"
     creates: bool = False  # the tool says that there was no such file
+    may_lack_newline: bool = False  # the hunks would look the same if the file had no final newline
     was_attempted: bool = False  # the tool began to write, so a failure may have left some of it behind
 
 
@@ -83,3 +86,22 @@ class RecordedDiff(FileDiff, frozen=True):
     """A diff with its basis. The basis is never masked, so a row holds only the plain diff."""
 
     basis: Basis = Basis()
+
+
+class Version(Struct, frozen=True):
+    """A whole file as a harness copied it. Its text is None if there was no such file."""
+
+    path: str
+    text: str | None
+
+
+class Measurement(Struct, frozen=True, kw_only=True):
+    """What a harness saw on the disk around a call. It can hold changes that someone else made."""
+
+    changed: tuple[FileDiff, ...] = ()  # while the call ran; a file without counts is only named
+    undone: tuple[str, ...] = ()  # these changed too, but later went back to what they were before the prompt
+    is_complete: bool = False  # no other file that git watches changed
+    is_shared: bool = False  # other calls ran in the same time, and any of them may be the cause
+    before: Deferred[list[Version]] | None = None
+    after: Deferred[list[Version]] | None = None
+    is_backup: bool = False  # `after` was taken much later, and also has files that did not change

@@ -1,5 +1,7 @@
 """What a call shows of a file, or does to it. The edit tools and the shell both come down to these."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from toolrows.model.changes import Hunk, Indentation, Replacement, Snapshot
@@ -60,6 +62,7 @@ class Moved(Struct, frozen=True):
     path: str
     target: str
     by_command: bool = False  # then either may be a folder
+    may_replace: bool = False  # the command looks as if it expects a file at the target
 
 
 class Copied(Struct, frozen=True):
@@ -69,6 +72,54 @@ class Copied(Struct, frozen=True):
 
 class FolderMade(Struct, frozen=True):
     path: str
+
+
+class ModeSet(Struct, frozen=True):
+    path: str
+    executable: bool
+
+
+class Found(Struct, frozen=True):
+    """The whole file, as the harness copied it from the disk. Anyone may have changed it."""
+
+    path: str
+    text: str | None  # None if there was no such file
+    # A `start` comes before the call and an `end` after it. A `check` comes after it, and only settles a doubt.
+    role: Literal["start", "end", "check"]
+
+
+class Reported(Struct, frozen=True):
+    """Git said that a file differs from an earlier version."""
+
+    path: str  # the folder that git ran in
+    name: str  # the file, from the top of the repository
+    hunks: tuple[Hunk, ...] = ()  # from that version to the file on disk
+    is_complete: bool = False  # no hunk was cut from the output
+    old_hash: str = ""  # the start of each version's name in git
+    new_hash: str = ""
+    is_new: bool = False
+
+
+class Staged(Struct, frozen=True):
+    """Git keeps a copy of a file or folder, which a later command can bring back."""
+
+    path: str
+
+
+class Committed(Struct, frozen=True):
+    path: str  # the folder that git ran in
+
+
+Cause = Literal[
+    "command",  # any that is none of those below
+    "rewrite",  # a command that edits files in place, and may not name them
+    "formatter",  # it often leaves a file as it is
+    "mention",  # a command that we do not understand named the file
+    "merge",  # git brought in work that is not the session's
+    "unstaged",  # git threw away the changes that were not staged
+    "uncommitted",  # git threw away the changes that were not committed
+    "stranger",  # no known call: the user, a hook or another session
+]
 
 
 class Touched(Struct, frozen=True):
@@ -81,6 +132,8 @@ class Touched(Struct, frozen=True):
     creates: bool = False
     restores: bool = False  # it brings back a file that was deleted
     suffixes: tuple[str, ...] = ()  # in a folder, only such files
+    cause: Cause = "command"
 
 
-FileEvent = Seen | Recorded | Patched | Replaced | Written | Appended | Removed | Moved | Copied | FolderMade | Touched
+Change = Patched | Replaced | Written | Appended | Removed | Moved | Copied | ModeSet | Touched
+FileEvent = Change | Seen | Recorded | Found | Reported | FolderMade | Staged | Committed

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from toolrows.model.verbatim import VERBATIM, Key
 
+BETWEEN_TURNS = -1  # stands for the turn of a step that was made while the agent was idle
+
 
 class MaskedLine(Struct, frozen=True):
     """A line that had a secret in it. Two have the same number only if they were the same line."""
@@ -52,6 +54,11 @@ class FileStep(Struct, frozen=True, kw_only=True, omit_defaults=True):
     moves_to: str | None = None
     doubt: str | None = None  # why the step does not account for the change
     sure: bool = True  # if not, nothing may have happened
+    tidies: bool = False  # the doubt is a formatter's
+    merges: bool = False  # whatever it changed is not the session's work
+    measured: bool = False  # `text` was copied from the disk, so it settles every doubt before it
+    undoes: int = 0  # how many of the steps just before it were thrown away
+    executable: bool | None = None  # the mode that it gave the file
 
 
 class FileHistory(Struct, frozen=True, kw_only=True):
@@ -65,4 +72,5 @@ class History(Struct, frozen=True, omit_defaults=True):
     files: tuple[FileHistory, ...] = ()
     command_turns: tuple[int, ...] = ()  # turns in which a command ran that may have changed any file
     unread_turns: tuple[int, ...] = ()  # turns in which a limit kept a command from being read
+    unnamed: tuple[Key, ...] = ()  # the rows that changed files which cannot be named
     masked_lines: int = 0  # every masked line's number is below this

@@ -124,10 +124,18 @@ class Stage(Struct, frozen=True, kw_only=True):
 class NetChange(list[NetFile], Displayable):
     """The changed files, in the order of their paths."""
 
-    def __init__(self, files: Iterable[NetFile] = (), *, ran_commands: bool = False, notes: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        files: Iterable[NetFile] = (),
+        *,
+        ran_commands: bool = False,
+        notes: Iterable[str] = (),
+        unnamed: Iterable[Row] = (),
+    ) -> None:
         super().__init__(files)
         self.notes = list(notes)  # such as what git compared
         self.ran_commands = ran_commands  # they may have changed files that are not listed
+        self.unnamed = list(unnamed)  # the calls that changed files which cannot be named
 
     def only(self, files: Iterable[NetFile]) -> "NetChange":
         """These files in place of its own, with all that it says about the whole."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Protocol,
 
 from msgspec import Struct
 
-from toolrows.model.actions import Action, Edits
+from toolrows.model.actions import Action, Command, Edits
 from toolrows.model.calls import Call, Json, Message, Outcome
 from toolrows.model.changes import Counts, FileDiff
 from toolrows.model.deferred import Deferred, ready
@@ -139,7 +139,7 @@ class Row(Struct, Displayable, frozen=True):
     def files(self) -> tuple[FileDiff, ...]:
         """One diff for each file that it edited."""
         content = self.action.content
-        return content.files if isinstance(content, Edits) else ()
+        return content.files if isinstance(content, Edits | Command) else ()
 
     @property
     def rewound(self) -> bool:

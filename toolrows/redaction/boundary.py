@@ -39,11 +39,14 @@ def row(plain: Row, masker: Masker) -> Row:
 def _bare_secrets(plain: Row) -> list[str]:
     """Values with no name beside them, which only the command or the file's name gives away."""
     content = plain.action.content
-    if isinstance(content, Command):
-        return printed.by_command(content.line, plain.result_text) if plain.result_text else []
+    in_diffs = [
+        secret for file in plain.files for hunk in file.hunks for secret in printed.by_path(file.path, hunk.text)
+    ]
+    if isinstance(content, Command) and plain.result_text:
+        return [*printed.by_command(content.line, plain.result_text), *in_diffs]
     if plain.action.kind == "read":
         return printed.by_path(plain.action.subject, plain.result_text)
-    return [secret for file in plain.files for hunk in file.hunks for secret in printed.by_path(file.path, hunk.text)]
+    return in_diffs
 
 
 def message(plain: Message, masker: Masker) -> Message:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from toolrows.diffs import compare
 from toolrows.facts.record import Facts
-from toolrows.model.actions import Action, Edits
+from toolrows.model.actions import Action, Command, Edits
 from toolrows.model.changes import Counts, FileDiff
 from toolrows.model.session import Row, TitlePart
 from toolrows.rows import durations, places, titles
@@ -26,6 +26,12 @@ def build(
     action = _titled(facts)
     if isinstance(action.content, Edits):
         action.content = _as_shown(edits or action.content)
+    counts = _total(action.content.files) if isinstance(action.content, Edits) else None
+    measured = facts.call.measured
+    if isinstance(action.content, Command) and measured and any(file.added is not None for file in measured.changed):
+        files = tuple(compare.without_basis(replace(file, path=facts.placed(file.path))) for file in measured.changed)
+        action.content = replace(action.content, files=files)
+        counts = _total(files)
     if origin:
         borrowed = replace(_titled(origin), verb=action.verb)
         title_parts = _title(borrowed, origin, worktrees)
@@ -33,14 +39,14 @@ def build(
         title_parts = _title(action, facts, worktrees)
     has_ended = facts.outcome not in _WITHOUT_AN_END
     return Row(
-        call=replace(facts.call, evidence=None, changed_after=()),
+        call=replace(facts.call, evidence=None, measured=None, changed_after=()),
         action=action,
         title_parts=title_parts,
         server=facts.server,
         outcome=facts.outcome,
         exit_code=facts.exit_code if has_ended and facts.outcome != "cancelled" else None,
         duration_ms=durations.of(facts.call, action, facts.outcome) if has_ended else None,
-        counts=_total(action.content.files) if isinstance(action.content, Edits) else None,
+        counts=counts,
         name=facts.name,
         path=facts.path if action.kind in ("read", "edit") else None,
         origin=origin.key if origin else None,

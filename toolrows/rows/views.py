@@ -63,7 +63,8 @@ def main(row: Row) -> View:
     match content:
         case actions.Command():
             folder = paths.from_home(content.cwd or row.call.cwd or "")
-            return View("", (_terminal(row, content), *row.call.images, *notes), caption=folder)
+            diffs = map(_panel, content.files)
+            return View("", (_terminal(row, content), *row.call.images, *diffs, *notes), caption=folder)
         case actions.Edits():
             return View("Diff", (*_changes(row, content), *notes))
         case actions.UnifiedDiff() if files := patches.unified(row.result_text):

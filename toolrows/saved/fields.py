@@ -14,7 +14,7 @@ VERSION = 2
 
 # These are written in a form of their own, or follow from the rest.
 SESSION_APART = ("turns", "reviewer", "harness_label", "path", "left_out", "history", "findings", "concealer", "home")
-CALL_APART = ("turn", "parent", "harness", "output", "full_output", "evidence", "changed_after", "identity")
+CALL_APART = ("turn", "parent", "harness", "output", "full_output", "evidence", "measured", "changed_after", "identity")
 # These stand beside the keys of the call record. A call's other fields are under `recorded`.
 CALL_ON_TOP = ("key", "id", "tool", "arguments", "rewound", "at", "ended", "by_user", "images", "notes")
 

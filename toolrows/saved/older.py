@@ -9,9 +9,11 @@ from toolrows.facts.record import Facts
 from toolrows.facts.timeline import Timeline
 from toolrows.model.actions import Edits
 from toolrows.model.deferred import Deferred
-from toolrows.model.history import FileHistory, History
+from toolrows.model.history import FileHistory, FileStep, History
 from toolrows.model.session import Item, Row, Session
 from toolrows.verdict.reviewer import with_conclusions
+
+_VERSION_1 = "version 1 of the export lacks some evidence of other changes"
 
 
 def completed(session: Session) -> Session:
@@ -28,7 +30,7 @@ def completed(session: Session) -> Session:
 
     turns = tuple(replace(turn, items=tuple(map(item, turn.items))) for turn in session.turns)
     concluded = with_conclusions(replace(session, turns=turns), timeline)
-    return replace(concluded, history=Deferred(lambda: _doubting_masked_edits(concluded)))
+    return replace(concluded, history=Deferred(lambda: _doubted_history(concluded)))
 
 
 def _with_arguments(facts: Facts) -> Facts:
@@ -46,16 +48,16 @@ def _with_arguments(facts: Facts) -> Facts:
     return replace(facts, action=replace(facts.action, content=replace(edits, files=(file,))))
 
 
-def _doubting_masked_edits(session: Session) -> History:
+def _doubted_history(session: Session) -> History:
     masked = {
         row.key for row in session.rows for file in row.files for hunk in file.hunks if redaction.MASK in hunk.text
     }
 
     def doubted(file: FileHistory) -> FileHistory:
         why = "secrets were masked before it was saved"
-        return replace(
-            file, steps=tuple(replace(step, doubt=why) if step.key in masked else step for step in file.steps)
-        )
+        steps = [replace(step, doubt=why) if step.key in masked else step for step in file.steps]
+        closing = FileStep(turn=steps[-1].turn, doubt=_VERSION_1, sure=False)
+        return replace(file, steps=(*steps, closing))
 
     history = session.history.get()
     return replace(history, files=tuple(map(doubted, history.files)))

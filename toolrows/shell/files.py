@@ -6,15 +6,28 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from toolrows.model.file_events import Appended, Copied, FileEvent, FolderMade, Moved, Removed, Touched, Written
-from toolrows.shell import options, parsing
+from toolrows.model.file_events import (
+    Appended,
+    Committed,
+    Copied,
+    FileEvent,
+    FolderMade,
+    ModeSet,
+    Moved,
+    Removed,
+    Staged,
+    Touched,
+    Written,
+)
+from toolrows.shell import git_output, options, parsing
 from toolrows.shell.commands import CommandLine, SimpleCommand, Word
-from toolrows.shell.programs import plain, writers
+from toolrows.shell.programs import checks, formatters, git, plain, writers
 from toolrows.shell.progress import LineRun
 from toolrows.shell.steps import Step
 from toolrows.text.patterns import lazy
 
 _REDIRECTS = lazy(r">(?!&|\s*/dev/)")
+_MAY_NAME_FILE = lazy(r"\.[A-Za-z]")
 _HOOK_WROTE = "\n- files were modified by this hook"
 _UNREAD = "may have been changed by a command that could not be read"
 
@@ -26,19 +39,55 @@ def may_change_files(run: LineRun) -> bool:
     return any(_HOOK_WROTE in text for text in run.printed)
 
 
-def events(run: LineRun, steps: Sequence[Step]) -> Iterator[tuple[int, FileEvent]]:
+def events(run: LineRun, steps: Sequence[Step]) -> list[tuple[int, FileEvent]]:
     """Each with the index of its command. Paths are from the folder where the line began.
 
     What may not have happened comes as `Touched`.
     """
+    found: list[tuple[int, FileEvent]] = []
     if _HOOK_WROTE in run.output:
-        yield 0, Touched(".", "may have been changed by a pre-commit hook", sure=False)
+        found.append((0, Touched(".", "may have been changed by a pre-commit hook", sure=False)))
     if not steps and not run.parsed.understood:
-        yield 0, Touched(".", _UNREAD, sure=False)
+        found.append((0, Touched(".", _UNREAD, sure=False)))
+    idle = _stashed_and_popped(run, steps) | _merged_nothing(run, steps)
     for command, intended in _if_all_work(run.line, cd_failed=run.cd_failed):
+        if command.index in idle:
+            continue
+        suffixes = formatters.reach_of_task(command, run.output)
         for event in intended:
-            for happened in _as_far_as_known(event, steps[command.index]):
-                yield command.index, happened
+            if suffixes and isinstance(event, Touched) and event.cause == "formatter":
+                event = replace(event, suffixes=suffixes)
+            found += [(command.index, happened) for happened in _as_far_as_known(event, steps[command.index])]
+    if steps:
+        found += [(index, event) for index, event in git_output.events(run) if steps[index].ending != "skipped"]
+    return sorted(found, key=lambda pair: pair[0])
+
+
+def mentions(run: LineRun) -> Iterator[Touched]:
+    """Doubt on each file that is given to a program which we do not understand."""
+    if not _MAY_NAME_FILE.search(run.line):
+        return
+    for command in run.parsed.commands:
+        if not command.words or plain.of(command) or plain.only_reads(command) or writers.has_rule(command):
+            continue
+        if command.index not in checks.in_line(run.line):
+            yield from writers.mentioned(command)
+
+
+def _merged_nothing(run: LineRun, steps: Sequence[Step]) -> set[int]:
+    merges = {step.command.index for step in steps if git.subcommand(step.command)[0] in git.MERGING}
+    return merges if merges and len(git.MERGED_NOTHING.findall(run.output)) >= len(merges) else set()
+
+
+def _stashed_and_popped(run: LineRun, steps: Sequence[Step]) -> set[int]:
+    """The two commands of `git stash; …; git stash pop`, if nothing between them changed a file."""
+    stashes = [step.command for step in steps if git.subcommand(step.command)[0] == "stash"]
+    if len(stashes) != 2 or "pop" in stashes[0].arguments or stashes[1].arguments[-1] != "pop":
+        return set()
+    first, last = stashes[0].index, stashes[1].index
+    is_back = "\nDropped refs/stash" in run.output and "Saved working directory" in run.output
+    changing = (command.index for command, _ in _if_all_work(run.line, cd_failed=run.cd_failed))
+    return {first, last} if is_back and not any(first < index < last for index in changing) else set()
 
 
 def _as_far_as_known(event: FileEvent, step: Step) -> Iterator[FileEvent]:
@@ -51,9 +100,14 @@ def _as_far_as_known(event: FileEvent, step: Step) -> Iterator[FileEvent]:
         yield event
     elif step.ending == "skipped":
         return
+    elif isinstance(event, Staged | Committed):
+        yield event  # it only keeps work from being taken for thrown away
     elif isinstance(event, Touched):
         may_have_run = step.ending != "may_have_run" or command.conditional
-        yield replace(event, sure=event.sure and may_have_run and not has_stopped_early)
+        cause = "command" if event.cause in ("unstaged", "uncommitted") else event.cause  # the work may still be there
+        yield replace(event, sure=event.sure and may_have_run and not has_stopped_early, cause=cause)
+    elif isinstance(event, ModeSet):
+        yield from _doubted(event, command, sure=False)
     else:
         yield from _doubted(event, command, sure=not has_stopped_early)
 
@@ -75,6 +129,16 @@ def scripts_writing(line: str, name: str) -> Iterator[str]:
             yield "\n".join([*command.arguments, command.stdin.text if command.stdin else ""])
 
 
+def is_spelled_out(line: str) -> bool:
+    """Whether the line runs only everyday programs, and says what each of them does to files."""
+    parsed = parsing.read(line)
+    for command in parsed.commands:
+        is_everyday = not command.words or plain.role(command) not in (None, "changes") or command.program == "chmod"
+        if not is_everyday or any(isinstance(event, Touched) for event in _of_command(command, parsed)):
+            return False
+    return parsed.understood
+
+
 def is_accounted_for(line: str) -> bool:
     """Whether the line can have changed no file but those that `events` names."""
     parsed = parsing.read(line)
@@ -83,7 +147,7 @@ def is_accounted_for(line: str) -> bool:
             return False
     for command in parsed.commands:
         for event in _of_command(command, parsed):
-            if not isinstance(event, Written | Appended | FolderMade):
+            if not isinstance(event, Written | Appended | FolderMade | Staged):
                 return False  # a folder or a glob may hold files that the transcript never names
     return parsed.understood
 

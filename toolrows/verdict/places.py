@@ -4,7 +4,7 @@ import re
 
 from toolrows.facts.executions import Execution
 from toolrows.facts.record import Facts
-from toolrows.model.file_events import Copied, FileEvent, FolderMade, Recorded, Seen
+from toolrows.model.file_events import Change, Copied, FileEvent, Touched
 from toolrows.shell.commands import SimpleCommand
 from toolrows.text import paths
 
@@ -34,7 +34,7 @@ def is_outside(place: str, workspace: str | None) -> bool:
 
 def changes_work(facts: Facts) -> bool:
     """Whether a call may have changed a file that a check could depend on."""
-    if facts.action.kind == "edit":
+    if facts.action.kind == "edit" or facts.call.measured:
         return any(_is_work(event, None, facts.workspace) for event in facts.events)
     return any(changes_after(None, execution, facts.workspace) for execution in facts.executions)
 
@@ -58,7 +58,7 @@ def _end_of_pipeline(command: SimpleCommand, execution: Execution) -> int:
 
 def _is_work(event: FileEvent, folder: str | None, workspace: str | None) -> bool:
     """Plans and settings in the home folder are not, and nor are logs and caches."""
-    if isinstance(event, Seen | Recorded | FolderMade):
+    if not isinstance(event, Change) or (isinstance(event, Touched) and event.cause == "mention"):
         return False
     place = placed(paths.join(folder, event.target if isinstance(event, Copied) else event.path), workspace)
     return not (is_temporary(place) or place.startswith("~/.") or _LEFTOVER.search(place))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from toolrows.facts.record import Facts
 from toolrows.facts.timeline import Timeline
-from toolrows.files.ledger import history_of
+from toolrows.files.history import history_of
 from toolrows.model.calls import Json
 from toolrows.model.deferred import Deferred
 from toolrows.model.display import SummaryRecord

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolrows.files.net.captions import inexact_count
+from toolrows.files.net import captions as net_captions
 from toolrows.model.blocks import Tone
 from toolrows.model.calls import Message
 from toolrows.model.changes import Counts
@@ -43,6 +43,7 @@ _LEFTOVER = (
 )
 _CLEAN_UP = lazy(rf"rm(?: -\w+)*(?: (?:{_LEFTOVER})/?)++")
 _MARKUP = lazy(r"\*\*|`|^#+ |(?<= )##+ ", re.MULTILINE)
+_EXPLAINED_FILES = 3
 _PROSE_CHARS = 300
 _TEXT_CHARS = 2_000
 
@@ -186,26 +187,28 @@ def _said(label: str, message: Message) -> Entry:
 
 def _files(summary: Summary) -> Section:
     files = summary.files
+    has_room_for_reasons = len(files.inexact) <= _EXPLAINED_FILES
     entries = [
         Entry(
             label=file.change,
             text=f"{file.source} → {file.path}" if file.source else paths.from_home(file.path),
             style="path",
             counts=file.counts,
-            remark="" if file.exact else "not exact",
-            detail=file.why or "",
+            remark=net_captions.mark(file),
+            detail=(file.why or "") if has_room_for_reasons else "",
             row=next((origin.row for origin in reversed(file.origins.values())), None),
             file=file,
         )
         for file in sorted(files, key=lambda file: (paths.is_outside(file.path), -sum(file.counts or ())))
     ]
+    unnamed = [_call(row, label="changed", remark="files not named") for row in files.unnamed]
     return Section(
         name="files",
         heading="Changed",
         tally=words.count(len(files), "file") if files else "",
-        entries=entries,
+        entries=[*unnamed, *entries],
         counts=files.counts,
-        note=" ".join(filter(None, [inexact_count(files), *files.notes])),
+        note=" ".join(filter(None, [net_captions.inexact_count(files), *files.notes])),
     )
 
 

@@ -14,6 +14,7 @@ _LACKS_LINES = "*"
 _UNCONFIRMED = "~"
 _NAMED_REASONS = 3
 _REASON_CHARS = 200
+_NAMED_CALLS = 5
 _REMARKS = {"added": "new file", "deleted": "deleted", "written": "written whole, removals unknown"}
 
 
@@ -96,9 +97,10 @@ def without_lines(change: NetFile) -> str:
 
 
 def inexact_count(changes: NetChange) -> str:
-    if not changes.inexact:
-        return ""
-    return f"{len(changes.inexact):,} not exact"
+    """The footnotes on doubt in a few words, for where there is no room for reasons."""
+    marks = Counter(map(mark, changes))
+    meanings = {_LACKS_LINES: "with lines missing", _UNCONFIRMED: "not confirmed"}
+    return " · ".join(f"{one} {marks[one]:,} {meaning}" for one, meaning in meanings.items() if marks[one])
 
 
 def total(changes: NetChange) -> str:
@@ -110,6 +112,10 @@ def total(changes: NetChange) -> str:
 def other_files(changes: NetChange) -> str:
     if not changes.ran_commands:
         return ""
+    if changes.unnamed:
+        numbers = ", ".join(f"#{row.number}" for row in changes.unnamed[:_NAMED_CALLS])
+        more = " and later calls" if len(changes.unnamed) > _NAMED_CALLS else ""
+        return f"{numbers}{more} may have changed files that the transcript does not name."
     if changes:
         return "Commands may have changed other files."
     return "Commands may have changed some."

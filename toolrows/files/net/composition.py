@@ -9,6 +9,25 @@ from toolrows.model.history import FileHistory, FileLine, FileStep, KnownText
 _NEARBY_PARTS = 8
 
 
+def _not_thrown_away(steps: Sequence[FileStep]) -> list[FileStep]:
+    """A step that undoes others takes their place."""
+    kept: list[tuple[int, FileStep]] = []
+    for index, step in enumerate(steps):
+        while step.undoes and kept and kept[-1][0] >= index - step.undoes:
+            kept.pop()
+        kept.append((index, step))
+    return [step for _, step in kept]
+
+
+def _has_same_line_ends(one: Sequence[FileLine], other: Sequence[FileLine]) -> bool:
+    """Some tools show a CRLF file without its carriage returns, so a difference may be only in the showing."""
+    return len({str(lines[0]).endswith("\r\n") for lines in (one, other) if lines}) < 2
+
+
+def _authors_by_line(parts: list[Part]) -> dict[FileLine, str]:
+    return {line: key for part in parts for line, key in zip(part.lines, part.authors, strict=True) if key}
+
+
 def _take_over(part: Part, later: Part) -> bool:
     """Makes the changes of a later part in this one, if each has just one place where it fits."""
     placed: list[tuple[int, ChangedBlock]] = []
@@ -59,49 +78,75 @@ class Composition:
         self.doubts: list[FileStep] = []
         self.steps: list[FileStep] = []  # without those that turned out to change nothing
         self.lost_start = False  # the file was overwritten or deleted before all of it was seen
-        for step in file.steps:
+        self._first_open = 0  # the parts before this one end at a merge, so nothing later is added to them
+        self._suspects: list[FileStep] = []  # the doubts since all of the file was last known
+        for step in _not_thrown_away(file.steps):
             self._play(step)
         self.end_is_known = self.parts[-1].is_whole
         self._fold_last_part()
 
     def _play(self, step: FileStep) -> None:
-        matters = True
-        if step.text is not None:
-            matters = self._begin(step.text, step)
-        if matters:
+        if step.doubt:
+            self.doubts.append(step)
+            self._suspects.append(step)
+        if step.text is None or self._begin(step.text, step):
             self.steps.append(step)
-            if step.doubt:
-                self.doubts.append(step)
         self.parts[-1].apply(step)
 
     def _begin(self, text: KnownText, step: FileStep) -> bool:
-        """Returns false if the text shows that the step changed nothing."""
+        """Takes up a step's own text. Returns false if that shows that the step changed nothing."""
         follows_whole = self.parts[-1].is_whole
+        if step.doubt and follows_whole and text.is_whole and list(text.lines) == self.parts[-1].lines:
+            self.doubts.pop()
+            self._suspects.pop()
+            return False
         self._fold_last_part()
-        whole = self._first_whole_part()
-        replaces_all = step.writes or step.deletes
-        if text.is_whole and whole is not None:
-            del self.parts[whole + 1 :]
-            is_to_blame = follows_whole or replaces_all or len(self.doubts) < 2
-            changed = self.parts[whole].rewrite(text.lines, step.key if is_to_blame else None)
-            if replaces_all and whole == 0 and not self.lost_start:
-                self.doubts.clear()  # both ends are known, so nothing between them matters
-            return changed or not follows_whole or not step.doubt
-        if replaces_all:
+        whole = self._open_whole_part()
+        if step.merges:
+            self._first_open = len(self.parts)
+            self.parts.append(Part(text, note=step.doubt or ""))
+        elif text.is_whole and whole is not None:
+            self._bring_up_to_date(whole, text, step)
+        elif step.writes or step.deletes:
             self.parts = [Part(text)]
+            self._first_open = 0
             self.lost_start = True
         else:
-            self.parts.append(Part(text, note=step.doubt or "" if text.placed else ""))
+            note = step.doubt if text.placed else None
+            self.parts.append(Part(text, note=note or ""))
         return True
 
-    def _first_whole_part(self) -> int | None:
+    def _bring_up_to_date(self, index: int, text: KnownText, step: FileStep) -> None:
+        """A whole part takes in a later whole text, in place of the pieces that were known of the time between."""
+        part = self.parts[index]
+        pieces = self.parts[index + 1 :]
+        del self.parts[index + 1 :]
+        is_replaced = step.writes or (step.deletes and not step.measured)
+        was_only_tidied = bool(self.doubts) and all(doubt.tidies for doubt in self.doubts)
+        is_trusted = (step.measured or was_only_tidied) and _has_same_line_ends(part.lines, text.lines)
+        if is_replaced:
+            part.rewrite(text.lines, step.key, {})
+        else:
+            part.rewrite(text.lines, self._culprit(), _authors_by_line(pieces))
+        self._suspects = []
+        if (is_replaced or is_trusted) and index == 0 and not self.lost_start:
+            self.doubts.clear()  # both ends are known, so nothing between them matters
+
+    def _culprit(self) -> str | None:
+        """The one call that can have made the changes which no edit accounts for."""
+        keys = {step.key for step in self._suspects if step.sure or step.key is None}
+        return keys.pop() if len(keys) == 1 else None
+
+    def _open_whole_part(self) -> int | None:
         # A whole part takes in each later one that is whole, so there is never a second.
-        return next((index for index, part in enumerate(self.parts[:_NEARBY_PARTS]) if part.is_whole), None)
+        nearby = range(self._first_open, min(self._first_open + _NEARBY_PARTS, len(self.parts)))
+        return next((index for index in nearby if self.parts[index].is_whole), None)
 
     def _fold_last_part(self) -> None:
-        if len(self.parts) < 2 or self.parts[-1].is_whole:
+        if len(self.parts) - self._first_open < 2 or self.parts[-1].is_whole:
             return
         last = self.parts.pop()
-        nearby = dict.fromkeys([*reversed(self.parts[-_NEARBY_PARTS:]), self.parts[0]])
+        recent = self.parts[max(self._first_open, len(self.parts) - _NEARBY_PARTS) :]
+        nearby = dict.fromkeys([*reversed(recent), self.parts[self._first_open]])
         if not any(_take_over(part, last) for part in nearby):
             self.parts.append(last)

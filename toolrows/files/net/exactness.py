@@ -1,22 +1,28 @@
 """One file's net change, and whether it can be called exact."""
 
+import re
+
 from msgspec.structs import replace
 
 from toolrows.diffs import compare, git_patch
 from toolrows.files.net import captions, hunks, renames
 from toolrows.files.net.alignment import align
 from toolrows.files.net.composition import Composition
-from toolrows.files.tracker import UNPLACED
+from toolrows.files.state import UNPLACED
 from toolrows.model.changes import ChangeKind
-from toolrows.model.history import FileHistory
+from toolrows.model.history import BETWEEN_TURNS, FileHistory, FileStep
 from toolrows.model.net import NetFile, Origin
+
+_EXECUTABLE_MODE = "100755"
+# Tools that publish transcripts put this word in place of whatever looks like a secret.
+_REDACTED = re.compile(r"(?<![\w\[<])REDACTED(?![\w\]>])")
 
 
 def change(file: FileHistory, origins: dict[str, Origin]) -> NetFile | None:
     """None if the file ends as it began."""
     composition = Composition(file)
     steps = [step for step in composition.steps if step.sure]
-    if not any(step.key for step in steps):
+    if not _is_sessions_work(composition.steps) or _was_thrown_away(file, steps):
         return None
     path = renames.last_path(file)
     kind = _kind(file, path)
@@ -26,13 +32,29 @@ def change(file: FileHistory, origins: dict[str, Origin]) -> NetFile | None:
         source=file.path if kind == "renamed" else None,
         change=kind,
         why=_why(composition),
-        unconfirmed=bool(composition.doubts) and not any(step.sure for step in composition.doubts),
+        unconfirmed=bool(composition.doubts) and all(step.tidies or not step.sure for step in composition.doubts),
         calls=list(calls.values()),
         origins={key: origins[key] for key in calls if key in origins},
     )
     if composition.lost_start:
         return _without_start(replace(listed, unconfirmed=False), composition)
-    return _with_lines(listed, composition)
+    modes = [step.executable for step in steps if step.executable is not None]
+    return _with_lines(listed, composition, executable=modes[-1] if modes else None)
+
+
+def _is_sessions_work(steps: list[FileStep]) -> bool:
+    """A change that only the harness's measure shows counts too, unless git brought it in."""
+    if any(step.sure and step.key and step.executable is None for step in steps):
+        return True
+    if any(step.merges for step in steps):
+        return False
+    return any(step.measured and step.turn != BETWEEN_TURNS for step in steps)
+
+
+def _was_thrown_away(file: FileHistory, kept: list[FileStep]) -> bool:
+    """Whether git undid all the work. Between two turns, the user may have committed some of it unseen."""
+    is_one_turn = len({step.turn for step in file.steps if step.sure}) == 1
+    return is_one_turn and all(step.undoes for step in kept)
 
 
 def _kind(file: FileHistory, path: str | None) -> ChangeKind:
@@ -70,7 +92,7 @@ def _without_start(listed: NetFile, composition: Composition) -> NetFile:
     return replace(listed, why=why, hunks=shown, added=added, removed=removed or None)
 
 
-def _with_lines(listed: NetFile, composition: Composition) -> NetFile | None:
+def _with_lines(listed: NetFile, composition: Composition, *, executable: bool | None) -> NetFile | None:
     why = listed.why
     added = removed = 0
     cuts = []
@@ -83,6 +105,8 @@ def _with_lines(listed: NetFile, composition: Composition) -> NetFile | None:
     shown = tuple(hunk for cut in cuts for hunk in cut.hunks)
     if not shown and listed.change == "modified" and _surely_ends_as_it_began(composition):
         return None
+    if any(cut.has_unseen_lines or cut.has_masked_lines for cut in cuts):
+        listed = replace(listed, unconfirmed=False)
     if not why and len(cuts) > 1:
         why = UNPLACED
     if why:
@@ -90,8 +114,21 @@ def _with_lines(listed: NetFile, composition: Composition) -> NetFile | None:
         if shown:
             return replace(known, added=added, removed=removed)
         return known
-    patch = git_patch.text(listed.path, listed.change, [hunk.hunk for hunk in shown], source=listed.source)
+    patch = git_patch.text(
+        listed.path,
+        listed.change,
+        [hunk.hunk for hunk in shown],
+        source=listed.source,
+        modes=_modes(listed.change, executable),
+    )
     return replace(listed, added=added, removed=removed, hunks=shown, patch=patch)
+
+
+def _modes(change: ChangeKind, executable: bool | None) -> tuple[str | None, str | None]:
+    """The old mode is not known. If the file had the new one already, git only warns."""
+    if executable is None or change == "deleted":
+        return None, None
+    return (None, _EXECUTABLE_MODE) if executable else (_EXECUTABLE_MODE, None)
 
 
 def _surely_ends_as_it_began(composition: Composition) -> bool:
@@ -107,6 +144,8 @@ def _flaw(cut: hunks.Cut, *, is_minimal: bool) -> str | None:
         return "too large to compare line by line"
     if cut.has_masked_lines:
         return captions.MASKED
+    if any(_REDACTED.search(part.hunk.text) for part in cut.hunks):
+        return "some of its lines look redacted in the transcript"
     if cut.lacks_context:
         return "the lines after an edit were not recorded"
     return None

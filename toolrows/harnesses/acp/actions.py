@@ -32,7 +32,7 @@ def name_in(title: str) -> str:
 
 def describe(call: Call, told: ToolCall, agent: Agent) -> Action:
     action = None
-    if told.kind in ("edit", "delete", "move") or told.diffs:
+    if told.kind in ("edit", "delete", "move") or told.diffs or told.written:
         action = edits.describe(call, told, agent)
     elif told.kind == "execute":
         action = _command(call, told, agent)

@@ -27,6 +27,7 @@ _LIMITS = {
 }
 
 _FIGURES = ("inputTokens", "outputTokens", "cachedReadTokens", "cachedWriteTokens", "totalTokens")
+_PARALLEL_CALLS = 50  # a file request belongs to one of the latest calls
 
 
 class Conversation:
@@ -39,6 +40,7 @@ class Conversation:
         self.is_repeating = False  # a history is being loaded that the log has already shown
         self._calls: dict[str, ToolCall] = {}
         self._open: list[ToolCall] = []
+        self._last_read: tuple[ToolCall | None, str, str] | None = None  # through the client: a call, a path, its text
         self._writing: tuple[Hashable, object] | None = None  # what the next chunk must match, and its part's key
         self._typed: tuple[Any, Message] | None = None  # a replayed prompt that may go on, by its message id
         self._plan: list[Json] = []
@@ -129,6 +131,29 @@ class Conversation:
         told.ask(request)
         self.connection.mark_changed(told)
         return told
+
+    def note_read(self, path: str, text: str) -> None:
+        self._last_read = (self._call_about(path), path, text)
+
+    def note_write(self, path: str, text: str) -> None:
+        """A write that no call owns up to gets a call of its own."""
+        told = self._call_about(path)
+        if told is None:
+            call_id = f"write-{len(self._calls)}"
+            self._tool_call({"toolCallId": call_id, "title": "write_text_file", "kind": "edit", "status": "completed"})
+            told = self._calls[call_id]
+        old = told.written[path][0] if path in told.written else None
+        if path not in told.written and self._last_read and self._last_read[:2] == (told, path):
+            old = self._last_read[2]
+        told.written[path] = (old, text)
+        self.connection.mark_changed(told)
+
+    def _call_about(self, path: str) -> ToolCall | None:
+        recent = [told for told in self._open[-_PARALLEL_CALLS:] if told.kind in ("edit", "other", "")]
+        running = [told for told in recent if not told.finished]
+        # Some agents write just after they report the call as done.
+        about = [told for told in (*running, *recent[-1:]) if path in told.paths]
+        return next(iter(about or running), None)
 
     def _tool_call(self, update: Json) -> None:
         told = self._calls.get(string(update.get("toolCallId")))

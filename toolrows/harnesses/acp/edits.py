@@ -21,6 +21,9 @@ def describe(call: Call, told: ToolCall, agent: Agent) -> Action | None:
     paths = [file.path for file in files] or told.paths or [argument(call, "file_path", "path")]
     if len(files) > 1:
         return patching(files, confirmed=confirmed)
+    if told.kind == "move" and files and files[0].source:
+        moved = f"{files[0].source} to {files[0].path}"
+        return replace(patching(files, confirmed=confirmed), verb="Move", subject=moved, style="text")
     if len(paths) > 1 or not paths[0] or (told.kind == "move" and not files):
         return None
     if told.kind == "delete" and not files:
@@ -74,7 +77,7 @@ def _files(call: Call, told: ToolCall, agent: Agent) -> list[FileDiff]:
         if path := string(diff.get("path")):
             by_path.setdefault(path, []).append(diff)
     if not by_path:
-        return patches.envelope(_requested_patch(call))
+        return _written(told) or patches.envelope(_requested_patch(call)) or _moved(call, told)
     patch = string(told.find(*agent.patch)) if len(by_path) == 1 else ""
     files = {path: _file(call, path, diffs, agent, patch) for path, diffs in by_path.items()}
     if agent.locates_renames:
@@ -82,6 +85,23 @@ def _files(call: Call, told: ToolCall, agent: Agent) -> list[FileDiff]:
             if old not in files and new in files and files[new].change == "modified":
                 files[new] = replace(files[new], change="renamed", source=old)
     return list(files.values())
+
+
+def _written(told: ToolCall) -> list[FileDiff]:
+    return [
+        compare.whole(path, "written", new) if old is None else compare.versions(path, old, new)
+        for path, (old, new) in told.written.items()
+    ]
+
+
+def _moved(call: Call, told: ToolCall) -> list[FileDiff]:
+    if told.kind != "move":
+        return []
+    source = argument(call, "source", "source_path", "from", "old_path", "oldPath")
+    target = argument(call, "destination", "destination_path", "to", "new_path", "newPath")
+    if not (source and target) and len(told.paths) == 2:
+        source, target = told.paths
+    return [compare.counted(target, "renamed", (), source)] if source and target else []
 
 
 def _file(call: Call, path: str, diffs: list[Json], agent: Agent, patch: str) -> FileDiff:

@@ -132,6 +132,8 @@ class AcpReader(Reader):
                 self._decision(request.call, request.params, obj(result.get("outcome")))
             elif request.method.startswith("terminal/"):
                 self._terminal(request, result)
+            elif request.method.startswith("fs/"):
+                self._file(request, result)
         elif (request := self._from_client.get(request_id)) and request.method == "session/load":
             self._conversation(request.params).loaded()
 
@@ -152,6 +154,16 @@ class AcpReader(Reader):
         elif any(string(option.get("kind")).startswith("reject") for option in options):
             call.stopped = call.stopped or "declined"
         self._connection.mark_changed(call)
+
+    def _file(self, request: _Request, result: Json) -> None:
+        """The client has read or written a file for the agent."""
+        params = request.params
+        path = string(params.get("path"))
+        conversation = self._conversation(params)
+        if request.method == "fs/write_text_file":
+            conversation.note_write(path, string(params.get("content")))
+        elif params.get("line") is None and params.get("limit") is None and type(result.get("content")) is str:
+            conversation.note_read(path, result["content"])
 
     def _terminal(self, request: _Request, result: Json) -> None:
         terminal = self._connection.terminal(string(result.get("terminalId") or request.params.get("terminalId")))

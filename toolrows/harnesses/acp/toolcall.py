@@ -36,6 +36,7 @@ class ToolCall:
         self.blocks: list[Json] = []  # the content blocks of its output
         self.diffs: list[Json] = []
         self.proposed_diffs: list[Json] = []  # from the request for permission
+        self.written: dict[str, tuple[str | None, str]] = {}  # through the client: by path, the old text and the new
         self.printed: list[str] = []
         self.terminal_id = ""
         self.terminal: Terminal | None = None

@@ -77,6 +77,16 @@ def write(call: Call) -> Action | None:
     return changing("Write", path, [file], confirmed=_took_effect(call))
 
 
+def notebook_edit(call: Call) -> Action | None:
+    path = argument(call, "notebook_path")
+    before, after = ClaudeEvidence.of(call).notebook
+    if not path:
+        return None
+    if not before or not after or before == after:  # some releases record the changed file twice
+        return Action("Edit", path, style="path", kind="edit", icon="edit")
+    return changing("Edit", path, [compare.versions(path, before, after)], confirmed=_took_effect(call))
+
+
 def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
     if isinstance(action.content, FileText):
         yield from _read(call, action.subject, text)

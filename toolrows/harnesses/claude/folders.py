@@ -11,6 +11,7 @@ from toolrows.data.values import dig, instant, obj, parsed, string
 from toolrows.reading import files
 
 _SAFE_NAME = re.compile(r"\w[\w-]{0,200}")
+_BACKUP_NAME = re.compile(r"\w{1,200}@v\d{1,9}")
 
 
 class Opening(Struct, frozen=True, kw_only=True):
@@ -43,6 +44,13 @@ class SessionFolders:
                 if path := files.inside(folder.parent, place / f"agent-{agent}.jsonl"):
                     return path
         return None
+
+    def backup(self, name: str) -> str | None:
+        """The text of a file as Claude Code copied it. The copies are kept beside its folder of projects."""
+        if not self._folders or not _SAFE_NAME.fullmatch(self._session) or not _BACKUP_NAME.fullmatch(name):
+            return None
+        folder = self._folders[0].absolute().parent.parent.parent / "file-history" / self._session
+        return files.spilled(folder, folder / name)
 
     def workflow_agents(self, run: str, skipped: Container[str]) -> list[tuple[str, Path]]:
         """The id and file of each agent of a workflow's run, in the order in which they began."""

@@ -8,6 +8,7 @@ from toolrows.data.values import dig, instant, obj, objects, pretty, string
 from toolrows.harnesses.apis import items
 from toolrows.harnesses.claude import background, results
 from toolrows.harnesses.claude.companions import Companions
+from toolrows.harnesses.claude.disk import Disk
 from toolrows.harnesses.claude.prompts import Prompts
 from toolrows.harnesses.claude.replies import TEXT_BLOCKS, Replies
 from toolrows.harnesses.claude.spending import Spending
@@ -21,6 +22,7 @@ _KEYS = (
     " origin sourceToolUseID agentId message isApiErrorMessage error toolUseResult tool_use_result tool_result_meta"
     " toolDenialKind toolCallEnded toolUseId content operation reason parentToolUseID parent_tool_use_id attachment"
     " summary leafUuid aiTitle customTitle event is_error result structured_output errors model task_id status value"
+    " snapshot isSnapshotUpdate trackingPath backup permissionMode"
     " relocatedCwd usage modelUsage permission_denials total_cost_usd totalCostUSD startTime"
 ).split()
 _TITLE_KEYS = ("summary", "aiTitle", "customTitle")  # each outranks those before it
@@ -34,7 +36,7 @@ _QUIET_RECORDS = frozenset(
         # Session files
         "agent-color agent-name agent-setting atis-latch attribution-snapshot bridge-session content-replacement"
         " data-flow-incomplete declined-call ended-by-model fork-context-ref host-row last-prompt memory-mode mode"
-        " permission-mode pr-link speculation-accept tag tools-used worktree-state"
+        " pr-link speculation-accept tag tools-used worktree-state"
         # The stream
         " auth_status control_cancel_request control_request control_response conversation_reset keep_alive"
         " prompt_suggestion rate_limit_event tool_progress tool_use_summary"
@@ -73,6 +75,7 @@ class ClaudeReader(Reader):
         # A summary names the last record that it covers. It is the title only once that record is seen in this file.
         self._summaries: dict[str, Json] = {}
         self._companions = Companions(self)
+        self._disk = Disk(self.transcript, self.path)
         self._seen: set[str] = set()
         self._sidechains: dict[str, Call] = {}  # the sub-agent call of each record that is inline
         self._by_prompt: dict[str, list[Call]] = {}
@@ -186,6 +189,7 @@ class ClaudeReader(Reader):
 
     def _read_user(self, record: Json, owner: Call | None) -> None:
         content = dig(record, "message", "content")
+        self._disk.read_mode(record)
         others = []
         for block in objects(content):
             if block.get("type") == "tool_result":
@@ -204,6 +208,7 @@ class ClaudeReader(Reader):
         if call := self.transcript.add_result(call_id, results.result_of(self.transcript, record, block, at=at)):
             self._background.note_start(call, details)
             self._companions.follow_result(call, details)
+            self._disk.follow_result(call, details)
 
     def _read_system(self, record: Json, owner: Call | None) -> None:
         transcript = self.transcript
@@ -292,6 +297,9 @@ class ClaudeReader(Reader):
         "ai-title": _read_name,
         "custom-title": _read_name,
         "active_goal": _read_goal,
+        "permission-mode": lambda self, record, _: self._disk.read_mode(record),
+        "file-history-snapshot": lambda self, record, _: self._disk.read_backups(record),
+        "file-history-delta": lambda self, record, _: self._disk.read_first_backup(record),
         "relocated": _read_move,
         "stream_event": lambda self, record, owner: self._replies.read_event(record, owner),
         "attachment": lambda self, record, owner: self._user.read_attachment(record, owner),

@@ -174,7 +174,7 @@ TABLE = ToolTable(
         "Edit": edits.edit,
         "MultiEdit": edits.edit,
         "Write": edits.write,
-        "NotebookEdit": titled("Edit", "{notebook_path}", style="path", kind="edit", icon="edit"),
+        "NotebookEdit": edits.notebook_edit,
         "NotebookRead": titled("Read", "{notebook_path}", style="path", kind="read", icon="file"),
         "Grep": search_text,
         "Glob": find_files,

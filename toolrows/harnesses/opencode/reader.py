@@ -48,13 +48,20 @@ class OpenCodeReader(Reader):
                 self.read(record)
         for thread in self._reverted.values():
             thread.revert()
+        self._measure()
         self.family.collector.flush()
+
+    def _measure(self) -> None:
+        """Sub-agents work side by side, so each one's measures also have the others' changes."""
+        for session in self.family.roots:
+            self._threads[session].thread.disk.flush()
 
     def close(self) -> None:
         self._parents.clear()  # a child that no call claimed is still shown
         for records in [self._held.pop(session) for session in list(self._held)]:
             for record in records:
                 self.read(record)
+        self._measure()
         self.family.collector.close()
         for session, call in self.family.children.items():
             if session not in self._threads:

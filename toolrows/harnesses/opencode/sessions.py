@@ -8,6 +8,7 @@ from toolrows.data import results
 from toolrows.data.values import dig, integer, number, obj, string
 from toolrows.harnesses import names
 from toolrows.harnesses.opencode import calls, config
+from toolrows.harnesses.opencode.disk import Disk
 from toolrows.harnesses.opencode.tools import unwrapped
 from toolrows.model.calls import Call, Image, Json, Message
 from toolrows.model.usage import Tokens
@@ -56,6 +57,7 @@ class Thread:
         self._injected: dict[str, Message] = {}  # by message id
         self._steps: dict[str, dict[str, tuple[Tokens, float | None]]] = {}  # each step's figures, by message id
         self._stopped_early: set[str] = set()
+        self.disk = Disk(self.transcript)
 
     # Turns
 

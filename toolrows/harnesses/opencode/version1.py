@@ -7,7 +7,7 @@ from toolrows.data.values import dig, number, obj, objects, string
 from toolrows.harnesses.opencode.sessions import TEXTS, Thread
 from toolrows.model.calls import Call, Json, Message
 
-_QUIET_PARTS = ("agent", "file", "patch", "retry", "snapshot", "step-start")
+_QUIET_PARTS = ("agent", "file", "retry", "snapshot", "step-start")
 _USER_COMMAND = "The following tool was executed by the user"
 
 
@@ -39,6 +39,7 @@ class PartedMessages:
 
     def read_info(self, info: Json, *, stored: bool = False) -> None:
         message_id = self._note_header(info)
+        self.thread.disk.read_info(info)
         if info.get("role") == "assistant":
             self.thread.set_reply_state(message_id, info, stored=stored)
 
@@ -60,6 +61,9 @@ class PartedMessages:
             self._read_call(part, message_id)
         elif kind == "step-finish":
             thread.record_usage(message_id, part, step=part_id)
+            thread.disk.read_part(part, message_id, asked=header.asked)
+        elif kind == "patch":
+            thread.disk.read_part(part, message_id, asked=header.asked)
         elif kind not in _QUIET_PARTS:
             thread.transcript.warnings.unknown("part", kind)
 
@@ -90,6 +94,7 @@ class PartedMessages:
         call = Call(call_id, string(part.get("tool")), "")
         call = self.thread.set_call(message_id, call, state=state, times=obj(state.get("time")))
         call.by_user = self._header(header.asked).runs_command
+        self.thread.disk.read_part(part, message_id, asked=header.asked, call=call)
 
     def _read_user_part(self, part: Json, message_id: str, *, at: float | None) -> None:
         header = self._header(message_id)

@@ -1,12 +1,17 @@
 """Programs that rewrite source files in place."""
 
+import re
+
 from msgspec import Struct
 
-from toolrows.shell import options
+from toolrows.shell import options, parsing
 from toolrows.shell.commands import SimpleCommand, Word
 
 _PYTHON = (".py", ".pyi", ".ipynb")
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
+_DATA = (".json", ".jsonc", ".css", ".graphql", ".gql", ".html", ".astro")
+_WEB = (*_SCRIPTS, *_DATA, ".md", ".mdx", ".yml", ".yaml", ".json5", ".scss", ".less", ".hbs")
+_C_FAMILY = (".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".m", ".mm", ".cu", ".java", ".cs", ".proto")
 _ONLY_REPORTS = "--check --check-only --diff --dry-run --verify-no-changes --help --version"
 _VALUED = "--config --config-path --ignore-path --line-length --select --ignore --exclude --edition --ext --package -p"
 
@@ -18,16 +23,16 @@ class _Formatter(Struct, frozen=True):
 
 _FORMATTERS = {
     "autopep8": _Formatter("-i --in-place", _PYTHON),
-    "biome check": _Formatter("--write --fix --apply --apply-unsafe", (*_SCRIPTS, ".json", ".jsonc", ".css")),
-    "biome format": _Formatter("--write --fix", (*_SCRIPTS, ".json", ".jsonc", ".css")),
+    "biome check": _Formatter("--write --fix --apply --apply-unsafe", (*_SCRIPTS, *_DATA)),
+    "biome format": _Formatter("--write --fix", (*_SCRIPTS, *_DATA)),
     "biome lint": _Formatter("--write --fix --apply --apply-unsafe", _SCRIPTS),
     "black": _Formatter(suffixes=_PYTHON),
     "cargo clippy": _Formatter("--fix", (".rs",)),
     "cargo fix": _Formatter(suffixes=(".rs",)),
     "cargo fmt": _Formatter(suffixes=(".rs",)),
-    "clang-format": _Formatter("-i"),
+    "clang-format": _Formatter("-i", _C_FAMILY),
     "dart format": _Formatter(suffixes=(".dart",)),
-    "deno fmt": _Formatter(),
+    "deno fmt": _Formatter(suffixes=_WEB),
     "dos2unix": _Formatter(),
     "dotnet format": _Formatter(suffixes=(".cs", ".vb")),
     "dprint fmt": _Formatter(),
@@ -39,7 +44,7 @@ _FORMATTERS = {
     "golangci-lint run": _Formatter("--fix", (".go",)),
     "isort": _Formatter(suffixes=_PYTHON),
     "mix format": _Formatter(suffixes=(".ex", ".exs")),
-    "prettier": _Formatter("-w --write"),
+    "prettier": _Formatter("-w --write", _WEB),
     "rubocop": _Formatter("-a -A --autocorrect --autocorrect-all", (".rb",)),
     "ruff check": _Formatter("--fix --fix-only", _PYTHON),
     "ruff format": _Formatter(suffixes=_PYTHON),
@@ -49,7 +54,8 @@ _FORMATTERS = {
     "stylua": _Formatter(suffixes=(".lua",)),
     "swiftformat": _Formatter(suffixes=(".swift",)),
     "terraform fmt": _Formatter(suffixes=(".tf", ".tfvars")),
-    "ultracite fix": _Formatter(),
+    "ultracite fix": _Formatter(suffixes=(*_SCRIPTS, *_DATA)),
+    "ultracite format": _Formatter(suffixes=(*_SCRIPTS, *_DATA)),
     "unix2dos": _Formatter(),
     "yapf": _Formatter("-i --in-place", _PYTHON),
     "zig fmt": _Formatter(suffixes=(".zig",)),
@@ -63,6 +69,24 @@ class Formatting(Struct, frozen=True):
     name: str
     named: list[Word]  # with none, it takes the folder that it runs in
     suffixes: tuple[str, ...] = ()
+    task: str = ""
+
+
+def reach_of_task(command: SimpleCommand, output: str) -> tuple[str, ...]:
+    """The suffixes of the files that a task formats, if its runner printed the task's commands. Otherwise none."""
+    found = formatting(command)
+    if found is None or not found.task or command.piped_to is not None:
+        return ()
+    task = re.escape(found.task)
+    as_printed = rf"^(?:\[{task}\] \$ |task: \[{task}\] |> \S+ {task}(?: \S+)?\n> )(.{{1,500}})$"
+    suffixes: list[str] = []
+    for line in re.findall(as_printed, output, re.MULTILINE):
+        for inner in parsing.read(line).commands:
+            formatter = formatting(inner)
+            if formatter is None or not formatter.suffixes or line.endswith("…"):
+                return ()
+            suffixes += formatter.suffixes
+    return tuple(dict.fromkeys(suffixes))
 
 
 def formatting(command: SimpleCommand) -> Formatting | None:
@@ -72,7 +96,7 @@ def formatting(command: SimpleCommand) -> Formatting | None:
     if command.program in _TASK_RUNNERS:
         task = next((word.text for word in named[:2] if word.text != "run"), "")
         if task in _TASKS or (task == "lint" and "--fix" in command.arguments):
-            return Formatting(f"the {task} task", [])
+            return Formatting(f"the {task} task", [], task=task)
         return None
     name = command.program
     if name not in _FORMATTERS and named:

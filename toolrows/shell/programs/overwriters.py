@@ -8,7 +8,7 @@ from toolrows.shell.commands import SimpleCommand, Word
 
 
 class _Overwriter(NamedTuple):
-    operands: Literal["all", "last", "none"] = "all"  # those that it changes
+    operands: Literal["all", "last", "second", "none"] = "all"  # those that it changes
     output: str = ""  # the options that name a file to write
     needs: str = ""  # it changes files only with one of these options
     unless: str = ""
@@ -20,6 +20,7 @@ _OVERWRITERS = {
     **dict.fromkeys("install ln rsync scp".split(), _Overwriter("last", unless="--dry-run")),
     **dict.fromkeys("awk gawk yq".split(), _Overwriter(needs="-i --inplace")),
     **dict.fromkeys("curl iconv sort".split(), _Overwriter("none", output="-o --output")),
+    "uniq": _Overwriter("second"),
     "dd": _Overwriter("none", output="of"),
     "wget": _Overwriter("none", output="-O --output-document"),
 }
@@ -39,11 +40,31 @@ PROGRAMS = frozenset(_OVERWRITERS) | _CMDLETS
 PACKAGE_MANAGERS = frozenset(_MANIFESTS)
 
 
-def manifest(command: SimpleCommand) -> str | None:
+def manifests(command: SimpleCommand) -> list[tuple[str, bool]]:
+    """The files that a package manager rewrites, each with whether it surely does."""
     if command.program not in _MANIFESTS or options.has(command.arguments, "-g --global --dry-run --no-save"):
-        return None
+        return []
     named = options.operands(command.words[1:])
-    return _MANIFESTS[command.program] if len(named) > 1 and named[0].text in _PACKAGE_VERBS else None
+    if len(named) < 2 or named[0].text not in _PACKAGE_VERBS:
+        return []
+    if command.program == "go":
+        return [(name, named[0].text == "get") for name in ("go.mod", "go.sum")]
+    is_for_here = not options.has(command.arguments, "-w --workspace --prefix --filter -F -C --dir --cwd -p --package")
+    return [(_MANIFESTS[command.program], is_for_here)]
+
+
+def unpacked_into(command: SimpleCommand) -> Word | None:
+    """The folder that tar or unzip writes files to, if it does."""
+    arguments = command.arguments
+    if command.program == "tar":
+        unpacks = options.has(arguments, "-x --extract") or any(word.startswith("x") for word in arguments[:1])
+        unpacks = unpacks and not options.has(arguments, "-O --to-stdout")
+    else:
+        unpacks = not options.has(arguments, "-l -p -t -v -Z")
+    if not unpacks:
+        return None
+    folders = [value for option, value in pairwise(command.words) if option.text in ("-C", "--directory", "-d")]
+    return folders[-1] if folders else Word(".")
 
 
 def overwritten(command: SimpleCommand) -> list[Word]:
@@ -58,7 +79,7 @@ def overwritten(command: SimpleCommand) -> list[Word]:
         named = options.operands(words)
         if rule.operands == "all":
             return named
-        return named[-1:]
+        return named[1:2] if rule.operands == "second" else named[-1:]
     found = [value for option, value in pairwise(words) if options.has([option.text], rule.output)]
     for word in words:
         option, _, value = word.text.partition("=")

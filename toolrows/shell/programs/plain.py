@@ -52,6 +52,17 @@ _TABLE = {
 }
 
 
+# These change none of the files that they are given, though they are not everyday programs.
+_ONLY_READ = frozenset(
+    "base64 basename cmp comm dirname fold gh glab hexdump md5 md5sum od open paste readlink realpath rev sha1sum "
+    "sha256sum shasum strings tac type xxd".split()
+)
+
+
+def only_reads(command: SimpleCommand) -> bool:
+    return command.program in _ONLY_READ
+
+
 def named(role: Role) -> frozenset[str]:
     """The programs with this role, without their subcommands."""
     return frozenset(name for name, plain in _TABLE.items() if plain.role == role and " " not in name)

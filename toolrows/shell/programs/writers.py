@@ -8,40 +8,66 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from toolrows.diffs import edit_events, patches
-from toolrows.model.file_events import Copied, FileEvent, FolderMade, Moved, Removed, Touched
+from toolrows.model.file_events import Cause, Copied, FileEvent, FolderMade, ModeSet, Moved, Removed, Touched
 from toolrows.shell import guesses, options
 from toolrows.shell.commands import SimpleCommand, Word
-from toolrows.shell.programs import formatters, overwriters
+from toolrows.shell.programs import formatters, git, overwriters
 from toolrows.text import paths
 
 _IN_PLACE = re.compile(r"-[a-zA-Z0-9]{0,5}?i|--in-place")
 _SCRIPT_OPTIONS = "-e --expression -f --file"
 _WRITES = re.compile(r"""write|\.save\(|unlink|rename|move|copy|["'][wa]b?\+?["']""", re.IGNORECASE)
 _QUOTED_FILE = re.compile(r"""["']([\w./ -]{1,300}\.\w{1,10})["']""")
+_FILE_NAME = re.compile(r"[\w./*$~{}@+-]{0,500}[\w*]\.[A-Za-z]\w{0,9}")
+_ONLY_JUDGES = re.compile(r"lint|check|test|valid")
+_DRAFT = re.compile(r"(?:^|[._-])(?:tmp|temp|new|bak|orig|fixed)(?:$|[._-])")
+_OCTAL_MODE = re.compile(r"[0-7]{3,4}")
+_RUNNABLE_MODE = re.compile(r"(?:a|u[go]*)?([-+])[rw]*x[rw]*")
+_SED_WRITES = re.compile(r"(?:^|[/;\d$])[gip]*w +(\S{1,500})$", re.MULTILINE)
+_AWK_WRITES = re.compile(r'> *"([^"]{1,500})"')
 _PATCHED_FILE = re.compile(r"^(?:\+\+\+ (?:b/)?|\*\*\* \w+ File: )([^\t\n]+)", re.MULTILINE)
 
 
 def events(command: SimpleCommand) -> Iterator[FileEvent]:
     if rule := _RULES.get(command.program):
         yield from rule(command)
-    elif manifest := overwriters.manifest(command):
-        for path in guesses.patterns(command, Word(manifest)):
-            yield Touched(path, f"may have been changed by {command.program}", sure=False)
+    elif manifests := overwriters.manifests(command):
+        for name, is_sure in manifests:
+            for path in guesses.patterns(command, Word(name)):
+                yield Touched(path, f"may have been changed by {command.program}", sure=is_sure and "*" not in path)
     elif found := formatters.formatting(command):
         for word in found.named or [Word(".")]:
             folder_or_file = word._replace(text=word.text.removesuffix("..."))
-            yield from touched(command, folder_or_file, found.name, suffixes=found.suffixes)
+            for event in touched(command, folder_or_file, found.name, cause="formatter"):
+                yield replace(event, why=f"may have been changed by {found.name}", suffixes=found.suffixes)
 
 
-def touched(command: SimpleCommand, word: Word, by: str, *, suffixes: tuple[str, ...] = ()) -> Iterator[Touched]:
+def has_rule(command: SimpleCommand) -> bool:
+    return command.program in _PROGRAMS and command.program not in _INTERPRETERS
+
+
+def mentioned(command: SimpleCommand) -> Iterator[Touched]:
+    """A program that we do not understand may change any file that it is given."""
+    named = options.operands(command.words[1:])
+    if command.program in _INTERPRETERS or command.program in _SHELLS:
+        named = named[1:]  # the first is the script
+    if _ONLY_JUDGES.search(command.program) and not options.has(command.arguments, "-i -w --fix --write"):
+        return
+    why = f"may have been changed by {command.program or 'a command'}"
+    for word in named:
+        if _FILE_NAME.fullmatch(word.text):
+            yield from (Touched(path, why, sure=False, cause="mention") for path in guesses.patterns(command, word))
+
+
+def touched(command: SimpleCommand, word: Word, by: str, *, cause: Cause = "command") -> Iterator[Touched]:
     """Only a file that the word surely names is listed. A folder or a glob casts doubt on what it covers."""
     found = guesses.patterns(command, word)
     is_spelled_out = not any("*" in path or (guesses.is_glob(path) and not word.literal) for path in found)
     for path in found:
         if is_spelled_out and posixpath.splitext(path)[1]:
-            yield Touched(path, f"also changed by {by}")
+            yield Touched(path, f"also changed by {by}", cause=cause)
         else:
-            yield Touched(path, f"may have been changed by {by}", sure=False, suffixes=suffixes)
+            yield Touched(path, f"may have been changed by {by}", sure=False, cause=cause)
 
 
 def _overwrite(command: SimpleCommand) -> Iterator[FileEvent]:
@@ -78,9 +104,10 @@ def run_on_matches(command: SimpleCommand, words: tuple[Word, ...], find: Simple
 def _remove(command: SimpleCommand) -> Iterator[FileEvent]:
     if options.has(command.arguments, "--cached --dry-run -n -i"):
         return
+    recursive = options.has(command.arguments, "-r -R --recursive")
     for word in options.operands(command.words[1:]):
         if path := command.path(word):
-            yield Removed(path, recursive=options.has(command.arguments, "-r -R --recursive"))
+            yield Removed(path, recursive=recursive)
         else:
             yield from touched(command, word, command.program)
 
@@ -96,6 +123,8 @@ def _move_or_copy(command: SimpleCommand) -> Iterator[FileEvent]:
     *sources, last = named
     target = command.path(last)
     is_plain = target is not None and not options.has(command.arguments, "-n -i -u -t -T --target-directory")
+    recursive = options.has(command.arguments, "-r -R -a --recursive")
+    forced = options.has(command.arguments, "-f --force")
     for word in sources:
         path = command.path(word)
         if path and target and is_plain:
@@ -105,8 +134,8 @@ def _move_or_copy(command: SimpleCommand) -> Iterator[FileEvent]:
             else:
                 place = target
             if command.program != "cp":
-                yield Moved(path, place, by_command=True)
-            elif options.has(command.arguments, "-r -R -a --recursive") and not posixpath.splitext(path)[1]:
+                yield Moved(path, place, by_command=True, may_replace=_may_replace(path, place, forced=forced))
+            elif recursive and not posixpath.splitext(path)[1]:
                 yield Touched(target if word.text.endswith("/.") else place, "may have been changed by cp", sure=False)
             else:
                 yield Copied(path, place)
@@ -125,6 +154,34 @@ def _move_or_copy(command: SimpleCommand) -> Iterator[FileEvent]:
                 yield Touched(place, why, sure=False)
 
 
+def _may_replace(source: str, target: str, *, forced: bool) -> bool:
+    """A draft or a backup is usually moved over the file that it stands for."""
+    name, target_name = posixpath.basename(source), posixpath.basename(target)
+    if not posixpath.splitext(name)[1]:  # it may be a folder
+        return False
+    return forced or name.startswith(target_name + ".") or bool(_DRAFT.search(name) and not _DRAFT.search(target_name))
+
+
+def _set_mode(command: SimpleCommand) -> Iterator[FileEvent]:
+    """Git keeps only whether the owner may run a file."""
+    words = [word for word in command.words[1:] if word.text not in ("-R", "-v", "-f", "--")]
+    mode = words[0].text if words else ""
+    if _OCTAL_MODE.fullmatch(mode):
+        executable: bool | None = int(mode[-3]) % 2 == 1
+    elif found := _RUNNABLE_MODE.fullmatch(mode):
+        executable = found[1] == "+"
+    elif "x" in mode.lower() or "=" in mode or "$" in mode:
+        executable = None
+    else:
+        return
+    for word in words[1:]:
+        path = command.path(word)
+        if path and executable is not None and "-R" not in command.arguments:
+            yield ModeSet(path, executable)
+        else:
+            yield from (replace(event, sure=False) for event in touched(command, word, "chmod"))
+
+
 def _make_folder(command: SimpleCommand) -> Iterator[FileEvent]:
     for word in options.operands(command.words[1:], valued="-m"):
         if path := command.path(word):
@@ -136,6 +193,8 @@ def _edit_in_place(command: SimpleCommand) -> Iterator[FileEvent]:
     if not any(_IN_PLACE.match(argument) for argument in command.arguments):
         if command.program == "perl":
             yield from _inline_script(command)
+        else:
+            yield from _written_by_script(command, _SED_WRITES)
         return
     named = [word for word in options.operands(command.words[1:], valued=_SCRIPT_OPTIONS) if word.text]
     has_script = any(argument.partition("=")[0] in _SCRIPT_OPTIONS.split() for argument in command.arguments)
@@ -147,7 +206,33 @@ def _named_file(command: SimpleCommand, word: Word, by: str) -> Iterator[Touched
     if path := command.path(word):
         yield Touched(path, f"also changed by {by}")
     else:
-        yield from touched(command, word, by)
+        yield from touched(command, word, by, cause="rewrite")
+
+
+def _written_by_script(command: SimpleCommand, writes: re.Pattern[str]) -> Iterator[Touched]:
+    for argument in command.arguments:
+        for name in writes.findall(argument):
+            for path in guesses.patterns(command, Word(name)):
+                yield Touched(path, f"may have been changed by {command.program}", sure=False)
+
+
+def _awk(command: SimpleCommand) -> Iterator[FileEvent]:
+    yield from _overwrite(command)
+    yield from _written_by_script(command, _AWK_WRITES)
+
+
+def _unpack(command: SimpleCommand) -> Iterator[FileEvent]:
+    if (folder := overwriters.unpacked_into(command)) is not None:
+        for path in guesses.patterns(command, folder):
+            yield Touched(path, f"may have been changed by {command.program}", sure=False)
+
+
+def _trap(command: SimpleCommand) -> Iterator[FileEvent]:
+    """Its command runs later, and is not read as one."""
+    for name in " ".join(command.arguments[:1]).replace(";", " ").split():
+        if _FILE_NAME.fullmatch(name := name.strip("\"'>")):
+            for path in guesses.patterns(command, Word(name, literal=False)):
+                yield Touched(path, "may have been changed by a trap", sure=False)
 
 
 def _inline_script(command: SimpleCommand) -> Iterator[FileEvent]:
@@ -156,15 +241,18 @@ def _inline_script(command: SimpleCommand) -> Iterator[FileEvent]:
         for name in dict.fromkeys(_QUOTED_FILE.findall(script)):
             # A bare name may be joined to a folder.
             for path in guesses.patterns(command, Word(name if "/" in name else f"*/{name}")):
-                yield Touched(path, f"may have been changed by a {command.program} script", sure=False)
+                yield Touched(path, f"may have been changed by a {command.program} script", sure=False, cause="rewrite")
 
 
 def _apply_patch(command: SimpleCommand, by: str = "patch") -> Iterator[FileEvent]:
     if options.has(command.arguments, "--check --stat --numstat --cached --dry-run"):
         return
-    for name in _PATCHED_FILE.findall(command.stdin.text if command.stdin else "") or ["."]:
+    names = _PATCHED_FILE.findall(command.stdin.text if command.stdin else "")
+    if not names:
+        yield from touched(command, Word("."), by)
+    for name in names:
         if name != "/dev/null":
-            yield from (replace(event, may_create=event.sure) for event in touched(command, Word(name), by))
+            yield from (replace(event, may_create=event.sure) for event in _named_file(command, Word(name), by))
 
 
 def _apply_envelope(command: SimpleCommand) -> Iterator[FileEvent]:
@@ -180,54 +268,31 @@ def _apply_envelope(command: SimpleCommand) -> Iterator[FileEvent]:
 
 
 def _git(command: SimpleCommand) -> Iterator[FileEvent]:
-    words = command.words[1:]
-    while len(words) > 2 and words[0].text in ("-C", "-c"):
-        if words[0].text == "-C":
-            command = replace(command, folder=command.path(words[1]))
-        words = words[2:]
-    if not words:
-        return
-    verb = words[0].text
-    inner = replace(command, words=words)
+    verb, inner = git.subcommand(command)
     if verb == "mv":
         yield from _move_or_copy(inner)
     elif verb == "rm":
         yield from _remove(inner)
     elif verb == "apply":
         yield from _apply_patch(inner, "git apply")
-    for word in _discarded(verb, inner):
-        for event in touched(inner, word, f"git {verb}"):
+    for word, cause in git.overwritten(verb, inner):
+        for event in touched(inner, word, f"git {verb}", cause=cause):
             yield replace(event, restores=True)
+    yield from git.copies(verb, inner)
 
 
-def _discarded(verb: str, command: SimpleCommand) -> list[Word]:
-    """The files and folders that a git command puts back as they were."""
-    arguments = command.arguments
-    named = options.operands(command.words[1:], valued="-s --source -m --message")
-    if verb == "checkout" and "--" in arguments:
-        return list(command.words[arguments.index("--") + 2 :])
-    if verb == "checkout" and not options.has(arguments, "-b -B --orphan --track"):
-        # A branch matches no file that is being followed, and a version such as v1.2 is no file name.
-        return [word for word in named if not re.search(r"\.\d+$", word.text)]
-    if verb == "restore" and (not options.has(arguments, "-S --staged") or options.has(arguments, "-W --worktree")):
-        return named
-    if verb == "stash" and (not named or named[0].text in ("push", "save")):
-        if "--" in arguments:
-            return named[1:]
-        return [Word(".")]
-    if verb == "clean" and options.has(arguments, "-f --force") and not options.has(arguments, "-n --dry-run -X"):
-        return named or [Word(".")]
-    if verb == "revert" or (verb == "reset" and "--hard" in arguments):
-        return [Word(".")]
-    return []
-
-
+_INTERPRETERS = ("node", "python", "python3", "ruby")
+_SHELLS = ("bash", "sh", "zsh")
 _RULES: dict[str, Callable[[SimpleCommand], Iterator[FileEvent]]] = {
     **dict.fromkeys(("rm", "unlink"), _remove),
     **dict.fromkeys(("mv", "cp"), _move_or_copy),
     **dict.fromkeys(("sed", "gsed", "perl"), _edit_in_place),
-    **dict.fromkeys(("node", "python", "python3", "ruby"), _inline_script),
+    **dict.fromkeys(_INTERPRETERS, _inline_script),
     **dict.fromkeys(overwriters.PROGRAMS, _overwrite),
+    **dict.fromkeys(("awk", "gawk"), _awk),
+    **dict.fromkeys(("tar", "unzip"), _unpack),
+    "chmod": _set_mode,
+    "trap": _trap,
     "find": _find,
     "git": _git,
     "mkdir": _make_folder,
