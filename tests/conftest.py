@@ -15,6 +15,8 @@ OUTSIDE = (
     "XDG_",
     "CLAUDE_",
     "CODEX_",
+    "COPILOT_",
+    "GEMINI_",
     "PI_",
     "OPENCODE_",
     "TOOLROWS_",

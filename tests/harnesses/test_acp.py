@@ -253,9 +253,7 @@ def test_a_secret_in_a_title_or_diff_is_masked():
     [
         (hello(version=2), "version 2 of the Agent Client Protocol"),
         (update("state_update", state="running"), "version 2 of the Agent Client Protocol"),
-        ({"type": "init", "timestamp": "2026-01-01T00:00:00Z", "session_id": "s", "model": "m"}, "Gemini CLI's own format"),
         ({"type": "system", "subtype": "init", "session_id": "s", "qwen_code_version": "1"}, "Qwen Code's own format"),
-        ({"type": "session.start", "data": {}, "id": "e", "parentId": None}, "Copilot CLI's own format"),
         ({"jsonrpc": "2.0", "id": 0, "result": {"protocolVersion": "2025-06-18"}}, "not a transcript"),
     ],
 )  # fmt: skip

@@ -162,7 +162,9 @@ def test_pi_can_return_to_a_branch_that_it_left():
     def entry(node, parent):
         return {"type": "message", "id": node, "parentId": parent, "message": {"role": "user", "content": node}}
 
-    session = session_of(entry("a", None), entry("b", "a"), entry("c", "a"), entry("d", "b"))
+    session = session_of(
+        {"type": "session", "cwd": "/repo"}, entry("a", None), entry("b", "a"), entry("c", "a"), entry("d", "b")
+    )
     assert [turn.prompt.text for turn in session.turns if turn.prompt.rewound] == ["c"]
 
 

@@ -101,6 +101,7 @@ def test_a_forked_sub_agent_does_not_repeat_its_parent(tmp_path):
 def test_pi_s_summaries_and_side_requests_count():
     usage = {"input": 10, "cost": {"total": 0.5}}
     session = session_of(
+        {"type": "session", "cwd": "/repo"},
         {"type": "message", "message": {"role": "assistant", "model": "m", "content": [], "usage": usage}},
         {"type": "usage", "model": "h", "usage": usage},
         {"type": "compaction", "summary": "s", "usage": usage},

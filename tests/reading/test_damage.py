@@ -118,7 +118,7 @@ def test_a_long_chain_and_a_cycle():
             "message": {"role": "assistant", "content": []},
         }
 
-    first = {"type": "message", "id": "0", "parentId": "1", "message": {"role": "user", "content": "p"}}
+    first = {"type": "message", "id": "0", "parentId": "1", "message": {"role": "user", "content": "p", "timestamp": 1}}
     assert (
         len(session_of(first, [entry(n, n - 1) for n in range(1, 20_000)], entry("x", "x"), entry("y", 0)).turns) == 1
     )

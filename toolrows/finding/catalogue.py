@@ -119,6 +119,7 @@ class Catalogue:
                 continue
             inner[:] = sorted(name for name in inner if name not in _UNSEARCHED and not _is_companion(here / name))
             paths = [here / name for name in sorted(names) if name.endswith(_ENDINGS)]
+            paths = [path for path in paths if not _is_companion(path)]
             yield from files.without_packed_copies(list(filter(os.path.isfile, paths)))
 
     def _note_unreadable(self, error: OSError) -> None:
@@ -178,7 +179,7 @@ class Catalogue:
             else:
                 feed.close()
             if feed.reader:
-                feed.reader.look_up_title(path)
+                feed.reader.look_beside(path)
         if transcript.is_empty:
             self._unusable.append(path)
             return None
@@ -235,7 +236,7 @@ def _is_store(folder: Path) -> bool:
 
 
 def _is_companion(path: Path) -> bool:
-    return any(harness.is_companion_folder(path) for harness in HARNESSES)
+    return any(harness.is_companion(path) for harness in HARNESSES)
 
 
 def resolve(prefix: str, catalogue: Catalogue) -> Found:

@@ -60,7 +60,7 @@ class Harness(Struct, frozen=True, kw_only=True, eq=False):
     attach: "Callable[[str, str | None, Tell], Source] | None" = None  # to a server: its address, and a session
 
     # How its files belong together.
-    is_companion_folder: Callable[[Path], bool] = lambda path: False  # a folder that is only a part of a session
+    is_companion: Callable[[Path], bool] = lambda path: False  # a file or folder that is never a session of its own
     related_files: Callable[[Path, str], Iterable[Path]] = lambda path, session: ()  # all that its reader may open
     newer_file: Callable[[Path, str], Path | None] | None = None  # where a session, by its id, has gone on
     title_offsets: Callable[[bytes], Iterable[int]] = lambda data: ()  # one in each line that the title depends on

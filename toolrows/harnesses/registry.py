@@ -5,12 +5,15 @@ from importlib import import_module
 from toolrows.harnesses.harness import Harness
 
 _FOLDERS = (
-    "acp",  # first, as it refuses formats that the others would misread
+    "acp",  # first, as it refuses a format that Claude Code's reader would misread
     "omnigent",
     "codex",
     "claude",
     "pi",
     "opencode",
+    "copilot",
+    "gemini",
+    "atif",
     "openai_agents",
     "pydantic_ai",
     "langchain",

@@ -38,6 +38,9 @@ class Feed:
         self._held: list[tuple[int, Json]] = []
         self._strays = 0
         self._stray_lines = 0
+        self._was_given_reader = reader is not None
+        self._records = 0
+        self._not_understood = 0
         if reader:
             self._choose(reader)
 
@@ -70,7 +73,7 @@ class Feed:
         for reader in self._readers.values():
             reader.flush()
         if self.reader and self.path:
-            self.reader.look_up_title(self.path)
+            self.reader.look_beside(self.path)
 
     def refuse_if_unrecognised(self) -> None:
         """Refuses input that has only been something else so far, rather than waiting for more of it."""
@@ -83,6 +86,7 @@ class Feed:
         for reader in self._readers.values():
             reader.close()
         if self._readers:
+            self._refuse_if_foreign()
             return
         problems = self.transcript.warnings.lines()
         damage = [line for line in problems if line.endswith((NOT_JSON, DAMAGED, "cut off"))]
@@ -90,6 +94,14 @@ class Feed:
             raise Error(f"is JSON that is cut off or damaged ({damage[0]})")
         if self._strays or problems:
             raise Error(_NOT_A_TRANSCRIPT)
+
+    def _refuse_if_foreign(self) -> None:
+        """Another program's format can share a record or two with one of ours."""
+        if self.reader and not self._was_given_reader and 2 * self._not_understood > self._records:
+            raise Error(
+                f"{_NOT_A_TRANSCRIPT}: it resembles the {self.reader.harness!r} format, but {self._not_understood:,}"
+                f" of its {self._records:,} records were not understood ({self.transcript.warnings.lines()[0]})"
+            )
 
     def _splits(self, head: Any) -> bool:
         reader = self.reader or (type(head) is dict and self._recognise(head))
@@ -100,12 +112,18 @@ class Feed:
         self.framer.expect(reader.shape)
 
     def _read(self, reader: Reader, record: Json) -> None:
+        transcript = self.transcript
+        entries = len(transcript.entries)
+        unknowns = transcript.warnings.unknowns
         try:
             reader.read(record)
         except Error:
             raise
         except Exception:  # one odd record must not take the session with it
-            self.transcript.warnings.add("skipped a record that could not be understood")
+            transcript.warnings.add("skipped a record that could not be understood")
+        self._records += 1
+        if transcript.warnings.unknowns > unknowns and len(transcript.entries) == entries:
+            self._not_understood += 1
 
     def _odd(self, value: Any) -> None:
         items = objects(value)

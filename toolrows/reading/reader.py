@@ -29,8 +29,8 @@ class Reader:
         """Whether the items of the empty list that ends this record can follow it, each as a record of its own."""
         return False
 
-    def look_up_title(self, path: Path) -> None:
-        """Takes the session's name from wherever the harness keeps it, if that is outside the file at `path`."""
+    def look_beside(self, path: Path) -> None:
+        """Takes what the harness keeps outside the file at `path`, such as the session's name or its workspace."""
 
     def flush(self) -> None:
         """Called when no more input is at hand, to bring the transcript up to date."""

@@ -145,6 +145,11 @@ class Transcript:
         if self.turns and not isinstance(place, Call) and self.turn_of(place).state == "live":
             self._end(self.turn_of(place), "done")
 
+    def end_run(self) -> None:
+        """The agent's process has gone, so a turn that was still going on ends as it would at the end of the file."""
+        if self.is_live:
+            self._leave(self.turns[-1], is_last=True)
+
     def expect_more(self, goes_on: bool, place: Place = None) -> None:
         """Says whether the turn is unfinished if the transcript stops here. Otherwise its last entry decides."""
         if self.turns and not isinstance(place, Call):

@@ -13,6 +13,7 @@ class Warnings:
     def __init__(self) -> None:
         self.file = ""  # set while a companion file is being read
         self.line = 0
+        self.unknowns = 0  # how often something had a type that its reader does not know
         self._found: dict[str, tuple[list[str], int]] = {}
 
     def here(self) -> str:
@@ -32,6 +33,7 @@ class Warnings:
     def unknown(self, what: str, kind: object) -> None:
         # A name that is not a short word may be anything, and is left out rather than cut.
         named = isinstance(kind, str) and len(kind) <= 60
+        self.unknowns += named
         self.add(f"skipped a {what} of unknown type" + (f" {kind!r}" if named else ""))
 
     def lines(self) -> list[str]:

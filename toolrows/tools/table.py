@@ -107,11 +107,11 @@ def command(line: str, cwd: str = "", timed_out: bool = False, **traits: Any) ->
     return Action("", line, style="command", kind="shell", icon="terminal", content=content, **traits)
 
 
-def plan(verb: str, key: str) -> Rule:
+def plan(verb: str, key: str, text_key: str = "content") -> Rule:
     def rule(call: Call) -> Action:
         steps = tuple(
             Step(
-                string(step.get("content") or step.get("step") or step.get("text") or step.get("title")),
+                string(step.get(text_key) or step.get("step") or step.get("text") or step.get("title")),
                 "completed" if step.get("completed") is True else string(step.get("status")),
             )
             for step in objects(obj(call.arguments).get(key))

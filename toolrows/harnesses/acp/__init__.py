@@ -16,23 +16,10 @@ def _is_message(record: Json) -> bool:
     return "jsonrpc" in record and (integer(body.get("protocolVersion")) is not None or "stopReason" in body)
 
 
-def _own_format(record: Json) -> str | None:
-    """The agent whose own stream or session file this is. Those resemble other formats, and would be misread."""
-    kind = string(record.get("type"))
-    if (kind == "init" and "session_id" in record) or (kind == "tool_use" and "tool_id" in record):
-        return "Gemini CLI"
-    if "projectHash" in record and "sessionId" in record:
-        return "Gemini CLI"
-    if "qwen_code_version" in record or ("sessionId" in record and dig(record, "message", "parts")):
-        return "Qwen Code"
-    if kind.startswith(("session.", "user.", "assistant.", "tool.")) and "parentId" in record and "data" in record:
-        return "Copilot CLI"
-    return None
-
-
 def _is_record(record: Json) -> bool:
-    if agent := _own_format(record):
-        raise Error(f"is in {agent}'s own format; toolrows reads {agent} only through the Agent Client Protocol")
+    # Qwen Code's own stream and session files resemble Claude Code's, and would be misread.
+    if "qwen_code_version" in record or ("sessionId" in record and dig(record, "message", "parts")):
+        raise Error("is in Qwen Code's own format; toolrows reads Qwen Code only through the Agent Client Protocol")
     return _is_message(record)
 
 

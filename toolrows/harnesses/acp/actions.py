@@ -22,7 +22,6 @@ _ICONS: dict[str, Icon] = {
     "think": "book",
     "switch_mode": "route",
 }
-_STATUS_CHARS = 200
 
 
 def name_in(title: str) -> str:
@@ -64,10 +63,7 @@ def _command(call: Call, told: ToolCall, agent: Agent) -> Action | None:
         action.style = "text"
     if call.output is None:
         return action
-    if status := agent.status_line.search(call.output, max(len(call.output) - _STATUS_CHARS, 0)):
-        action.exit_code = int(status[1])
-        action.text = call.output[: status.start()]
-    elif type(printed := told.find(*agent.printed)) is str:
+    if type(printed := told.find(*agent.printed)) is str:
         action.text = printed
     if action.exit_code is None and call.exit_code is None and not call.is_error and not call.state:
         action.note = "The agent sent no exit status, so whether this succeeded is unknown."

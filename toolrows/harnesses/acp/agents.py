@@ -8,9 +8,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolrows.data.values import obj, string
+from toolrows.diffs import patches
 from toolrows.diffs.snapshots import Snapshots
 from toolrows.harnesses.acp.toolcall import ToolCall
 from toolrows.harnesses.claude import evidence as claude_evidence
+from toolrows.harnesses.copilot import evidence as copilot_evidence
+from toolrows.harnesses.copilot.calls import STOPPED as COPILOT_STOPPED
+from toolrows.harnesses.gemini.parts import MCP_LABEL as GEMINI_MCP_LABEL
+from toolrows.harnesses.gemini.parts import SESSION_CONTEXT as GEMINI_CONTEXT
 from toolrows.harnesses.opencode import evidence as opencode_evidence
 from toolrows.model.calls import Evidence, Outcome
 
@@ -36,10 +41,8 @@ class Agent(Struct, frozen=True, kw_only=True):
 
     output: tuple[str, ...] = ()  # better than `content`
     printed: tuple[str, ...] = ()  # a command's output without the report around it
-    status_line: re.Pattern[str] = _NEVER  # ends a command's output, and holds its exit code
     titles_are_commands: bool = False
     whole_files: bool = False  # a diff holds all of the file, unless it only repeats the arguments
-    patch: tuple[str, ...] = ()
     locates_renames: bool = False  # a file's old name is the location before its new one, and has no diff
 
     # How a refusal or an interruption shows without the client's lines.
@@ -78,17 +81,42 @@ def _codex_ending(call: ToolCall) -> Outcome | None:
     return None
 
 
+# Copilot CLI does not name its own tools, but a kind and an argument tell each.
+_COPILOT_TOOLS = {
+    "bash": ("execute", "command"),
+    "read_bash": ("read", "shellId"),
+    "view": ("read", "path"),
+    "edit": ("edit", "old_str"),
+    "create": ("edit", "file_text"),
+}
+
+
 def _copilot_tool(call: ToolCall) -> Tool | None:
     failure = re.match(r"MCP server '([^']{1,200})': ", string(call.find("rawOutput.message")))
     if failure and call.title.startswith(f"{failure[1]}-"):
         return Tool(call.title.removeprefix(f"{failure[1]}-"), failure[1])
+    if re.fullmatch(r"\w+-[\w-]+", call.title):  # an MCP server's tool, whatever its arguments
+        return None
+    if string(call.find("rawInput")).startswith(patches.BEGIN):
+        return Tool("apply_patch")
+    if call.arguments.keys() == {"description", "query"}:
+        return Tool("sql")
+    if call.kind == "read" and "pattern" in call.arguments:
+        return Tool("glob" if call.title.startswith("Find") else "grep")
+    for name, (kind, key) in _COPILOT_TOOLS.items():
+        if call.kind == kind and key in call.arguments:
+            return Tool(name)
     return None
+
+
+def _copilot_evidence(call: ToolCall, snapshots: Snapshots) -> Evidence | None:
+    return copilot_evidence.read(obj(call.find("rawOutput")), is_view=call.kind == "read")
 
 
 def _gemini_tool(call: ToolCall) -> Tool | None:
     if mcp := obj(call.find("_meta.gemini-cli.mcp")):
         return Tool(string(mcp.get("tool_name")), string(mcp.get("server_name")))
-    if replayed := re.fullmatch(r"(\S{1,200}) \((.{1,200}) MCP Server\)", call.title):
+    if replayed := GEMINI_MCP_LABEL.fullmatch(call.title):
         return Tool(replayed[1], replayed[2])
     qualified = call.id.rpartition("__")[0]
     name = call.title.partition("(")[0]
@@ -163,9 +191,10 @@ _AGENTS = (
         gives_away=lambda call: call.find("rawOutput.detailedContent") or call.find("rawOutput.code") == "rejected",
         tool=_copilot_tool,
         server_separator="-",
-        status_line=re.compile(r"\n?<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,9})>\Z"),
-        patch=("rawOutput.detailedContent",),
-        ending=lambda call: "declined" if call.find("rawOutput.code") in ("rejected", "denied") else None,
+        harness="copilot",
+        evidence=_copilot_evidence,
+        output=("rawOutput.content",),
+        ending=lambda call: COPILOT_STOPPED.get(string(call.find("rawOutput.code"))),
         usage="session",
     ),
     Agent(
@@ -188,7 +217,7 @@ _AGENTS = (
         whole_files=True,
         declined=_GEMINI_REFUSAL,
         cancelled=re.compile(r"Command (?:was )?cancelled by user"),
-        injected=re.compile(r"<session_context>.*|\[Function Response: .*|\*{4}\n", re.DOTALL),
+        injected=re.compile(GEMINI_CONTEXT + r".*|\[Function Response: .*|\*{4}\n", re.DOTALL),
     ),
     _OPENCODE,
 )

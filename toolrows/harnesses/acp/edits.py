@@ -10,7 +10,7 @@ from toolrows.harnesses.acp.agents import Agent
 from toolrows.harnesses.acp.toolcall import ToolCall
 from toolrows.model.actions import Action
 from toolrows.model.calls import Call, Json
-from toolrows.model.changes import FileDiff, Hunk, Replacement
+from toolrows.model.changes import FileDiff, Replacement
 from toolrows.tools.edits import changing, flagged_ok, patching
 from toolrows.tools.table import argument
 
@@ -78,8 +78,7 @@ def _files(call: Call, told: ToolCall, agent: Agent) -> list[FileDiff]:
             by_path.setdefault(path, []).append(diff)
     if not by_path:
         return _written(told) or patches.envelope(_requested_patch(call)) or _moved(call, told)
-    patch = string(told.find(*agent.patch)) if len(by_path) == 1 else ""
-    files = {path: _file(call, path, diffs, agent, patch) for path, diffs in by_path.items()}
+    files = {path: _file(call, path, diffs, agent) for path, diffs in by_path.items()}
     if agent.locates_renames:
         for old, new in pairwise(told.paths):
             if old not in files and new in files and files[new].change == "modified":
@@ -104,7 +103,7 @@ def _moved(call: Call, told: ToolCall) -> list[FileDiff]:
     return [compare.counted(target, "renamed", (), source)] if source and target else []
 
 
-def _file(call: Call, path: str, diffs: list[Json], agent: Agent, patch: str) -> FileDiff:
+def _file(call: Call, path: str, diffs: list[Json], agent: Agent) -> FileDiff:
     pairs = [(string(diff.get("oldText")), string(diff.get("newText"))) for diff in diffs]
     old, new = pairs[0]
     stated = dig(diffs[0], "_meta", "kind")
@@ -114,13 +113,6 @@ def _file(call: Call, path: str, diffs: list[Json], agent: Agent, patch: str) ->
         return compare.with_basis(compare.whole(path, "added", new), creates=agent.whole_files)
     if len(diffs) == 1 and _is_whole(call, diffs[0], agent):
         return compare.versions(path, old, new)
-    if "\n@@ " in patch:
-        return compare.counted(path, "modified", _applied_hunks(patch))
     every = dig(call.arguments, "replace_all") or dig(call.arguments, "replaceAll")
     every = every is True and _repeats_arguments(call, diffs[0])
     return compare.replacements(path, [Replacement(old, new, every=every) for old, new in pairs])
-
-
-def _applied_hunks(patch: str) -> list[Hunk]:
-    """The agent's patch ends in an empty context line for what follows the last newline. It is dropped."""
-    return patches.hunks(patch.removesuffix("\n").removesuffix("\n "))

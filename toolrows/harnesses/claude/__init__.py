@@ -3,24 +3,33 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from toolrows.data.values import string
+from toolrows.data.values import obj, string
 from toolrows.harnesses.harness import Format, Harness, deferred, folder_setting
 from toolrows.model.calls import Json
+
+# A session that has not been asked anything yet holds only such records.
+_SESSION_RECORDS = (
+    "queue-operation", "permission-mode", "mode", "progress", "attachment", "last-prompt", "custom-title", "ai-title",
+    "agent-name", "agent-setting",
+)  # fmt: skip
 
 
 def _is_record(record: Json) -> bool:
     kind = string(record.get("type"))
-    if kind in ("user", "assistant") and "message" in record:
-        return True
-    named = "sessionId" in record or "leafUuid" in record or ("session_id" in record and "subtype" in record)
-    return bool(kind) and (named or kind.startswith("file-history"))
+    if kind in ("user", "assistant"):
+        return "content" in obj(record.get("message"))
+    if kind in ("system", "result"):
+        return "subtype" in record and ("session_id" in record or "sessionId" in record)
+    if kind == "summary":
+        return "leafUuid" in record
+    return kind.startswith("file-history") or (kind in _SESSION_RECORDS and "sessionId" in record)
 
 
 def _places() -> list[Path]:
     return [folder_setting("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "projects"]
 
 
-def _is_companion_folder(path: Path) -> bool:
+def _is_companion(path: Path) -> bool:
     return path.name in ("subagents", "tool-results")
 
 
@@ -53,7 +62,7 @@ HARNESS = Harness(
     sdk=deferred("claude.sdk", "SDK"),
     stream_command='claude -p "fix it" --output-format stream-json --verbose',
     places=_places,
-    is_companion_folder=_is_companion_folder,
+    is_companion=_is_companion,
     related_files=_related_files,
     title_offsets=_title_offsets,
 )

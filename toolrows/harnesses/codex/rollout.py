@@ -75,7 +75,7 @@ class RolloutReader(Reader):
         elif kind not in _QUIET_RECORDS and "record_type" not in record:
             self.transcript.warnings.unknown("record", record.get("type"))
 
-    def look_up_title(self, path: Path) -> None:
+    def look_beside(self, path: Path) -> None:
         if self.parent is None and (name := thread_files.given_name(path, self.transcript.id)):
             self.transcript.title = name
 

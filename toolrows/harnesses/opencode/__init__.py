@@ -15,15 +15,27 @@ if TYPE_CHECKING:
 _SQLITE = b"SQLite format 3\0"
 
 
+def _is_event(event: Json) -> bool:
+    """Many programs' events have a dotted type. OpenCode's greet a client, or spell a session's id in their own way."""
+    kind = string(event.get("type"))
+    fields = obj(event.get("properties") or event.get("data"))
+    if kind in ("server.connected", "server.heartbeat"):
+        return True
+    if kind.startswith("session.") and "info" in fields:
+        return True
+    return "." in kind and any(
+        "sessionID" in obj(holder) for holder in (fields, fields.get("info"), fields.get("part"))
+    )
+
+
 def _is_record(record: Json) -> bool:
     kind = string(record.get("type"))
     message = first_object(record.get("messages")) or first_object(record.get("data"))
     return (
-        ("info" in record and ("messages" in record or "parts" in record))
+        ("id" in obj(record.get("info")) and ("messages" in record or "parts" in record))
         or ("parts" in message and "info" in message)
         or "created" in obj(message.get("time"))
-        or ("." in kind and ("properties" in record or type(record.get("data")) is dict))
-        or "properties" in obj(record.get("payload"))
+        or _is_event(obj(record.get("payload")) or record)
         or ("sessionID" in record and ("part" in record or kind == "error"))
     )
 

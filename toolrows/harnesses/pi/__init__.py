@@ -4,16 +4,29 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from toolrows.data.values import dig, obj, parsed, string
+from toolrows.data.values import dig, number, obj, objects, parsed, string
 from toolrows.harnesses.harness import Format, Harness, deferred, folder_setting
 from toolrows.model.calls import Json
+
+_OWN_KEYS = {"session": {"cwd"}, "model_change": {"modelId"}, "thinking_level_change": {"thinkingLevel"}}
 
 
 def _is_record(record: Json) -> bool:
     kind = string(record.get("type"))
     if kind in ("message", "message_end"):
-        return "role" in obj(record.get("message"))
-    return (kind == "session" and "cwd" in record) or kind in ("agent_start", "model_change", "thinking_level_change")
+        return _is_own_message(obj(record.get("message")))
+    if kind == "agent_start":
+        return len(record) == 1
+    return kind in _OWN_KEYS and record.keys() >= _OWN_KEYS[kind]
+
+
+def _is_own_message(message: Json) -> bool:
+    """Other agents also store a message with a role in an entry of this type."""
+    if message.get("role") in ("toolResult", "bashExecution"):
+        return True
+    if "role" in message and ("stopReason" in message or number(message.get("timestamp"))):
+        return True
+    return any(block.get("type") == "toolCall" for block in objects(message.get("content")))
 
 
 def _places() -> list[Path]:

@@ -86,6 +86,8 @@ class PiReader(Reader):
             self._read_header(record)
         elif kind in ("session_info", "session_info_changed"):
             self.transcript.title = string(record.get("name"))
+        elif kind == "title":  # a fork of Pi keeps it before the header
+            self.transcript.title = string(record.get("title"))
         elif kind == "usage":
             self._messages.record_side_usage(record)
         elif kind == "entry_appended":  # any other entry has an event of its own
