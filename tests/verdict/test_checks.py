@@ -69,7 +69,7 @@ def test_a_runner_is_judged_by_its_exit_code_or_else_its_closing_line(line, pass
     hidden = f"{line} 2>&1 | tail -20"
     assert results(bash(hidden, passes)) == {line: "passed"}
     assert results(bash(hidden, fails)) == {line: "failed"}
-    assert results(bash(hidden, "something else")) == {line: "unknown"}
+    assert results(bash(hidden, "something could not be done")) == {line: "unknown"}
 
 
 @pytest.mark.parametrize(
@@ -113,26 +113,54 @@ def test_what_is_no_check(line):
         ("ruff check; pytest", PYTEST_PASSED, 0, "unknown passed"),
         ("npm run lint && npm test", "> a@1 lint\n\n> a@1 test\nboom", 1, "passed failed"),
         ("npm run lint && npm test", "> a@1 lint\nboom", 1, "failed"),
-        ("make lint && make test", "boom", 2, "unknown unknown"),
+        ("make lint && make test", "make: *** [Makefile:3: test] Error 1", 2, "passed failed"),
+        ("make lint && make test", "make: *** [Makefile:3: lint] Error 1", 2, "failed"),
         ("pytest a | tail -1; pytest b | tail -1", PYTEST_PASSED, 0, "unknown unknown"),
         ("pytest a | tail -1; pytest b | tail -1", f"{PYTEST_PASSED}\n{PYTEST_PASSED}", 0, "passed passed"),
-        ("pytest a | tail -1; pytest b | tail -1", f"{PYTEST_PASSED}\n{PYTEST_FAILED}", 0, "unknown unknown"),
+        (
+            "pytest a 2>&1 | tail -1; echo =; pytest b 2>&1 | tail -1",
+            "1 failed in 1s\n=\n1 passed in 1s",
+            0,
+            "failed passed",
+        ),
+        (
+            "go build 2>&1 | head && go test 2>&1 | tail",
+            "--- FAIL: TestA\n    a_test.go:9: bad\nFAIL",
+            0,
+            "unknown failed",
+        ),
+        ("go test | tail && go vet 2>&1 | tail -5", GO_OK, 0, "passed passed"),
         ("pytest && git push", f"{PYTEST_PASSED}\nfatal: no remote", 128, "passed"),
         ("pytest || true", "", 0, "unknown"),
         ("pytest &", "", 0, "unknown"),
         ("! pytest", "", 0, "unknown"),
         ("pytest && grep x y", "", 0, "unknown"),
         ("set -o pipefail; tsc | head", "", 0, "passed"),
-        ("tsc | head", "", 0, "unknown"),
+        ("tsc | head", "", 0, "passed"),
+        ("tsc 2>/dev/null | head", "", 0, "unknown"),
+        ("tsc | grep -v node_modules", "", 0, "unknown"),
+        ("tsc | grep src/a.ts", "", 0, "unknown"),
+        ("tsc | grep 'error TS'", "", 0, "passed"),
+        ("mypy | tail", "", 0, "unknown"),
+        ("eslint -o report . | tail", "", 0, "unknown"),
+        ("make lint 2>&1 | tail", "./check.sh", 0, "passed"),
+        ("make lint 2>&1 | head -3", "a\nb\nc", 0, "unknown"),
+        ("make lint 2>/dev/null | tail", "./check.sh", 0, "unknown"),
+        ("npm run lint | tail", "> a@1 lint\n> ruff check && ./more.sh\n\nAll checks passed!", 0, "unknown"),
+        ("go test ./... | grep -E '^(ok|FAIL)'", GO_OK, 0, "passed"),
+        ("go test ./... | grep 'ok\\|FAIL'", GO_OK, 0, "passed"),
+        ("go test ./... | grep -v FAIL", GO_OK, 0, "unknown"),
+        ("go test -v ./... | tail", f"panic: recovered\nPASS\n{GO_OK}", 0, "passed"),
+        ("rtk go test", "", 1, "failed"),
         ("tsc | grep -c error", "0", 1, "unknown"),
-        ("tsc 2>&1 | head", "bash: tsc: command not found", 0, "failed"),
+        ("tsc 2>&1 | head", "bash: tsc: command not found", 0, ""),
         ('tsc; echo "exit $?"', "exit 0", 0, "passed"),
         ('tsc; echo "exit $?"', "exit 2", 0, "failed"),
         ('tsc | tail; echo "exit $?"', "exit 0", 0, "unknown"),
         ('tsc | tail; echo "exit ${PIPESTATUS[0]}"', "exit 0", 0, "passed"),
         ("tsc && echo fine || echo broken", "fine", 0, "passed"),
         ("tsc && echo fine || echo broken", "broken", 0, "failed"),
-        ("tsc | tail && echo fine", "fine", 0, "unknown"),
+        ("tsc | tail && echo fine", "boom\nfine", 0, "unknown"),
         ("go test ./... | head -3", "\n".join([GO_OK] * 3), 0, "unknown"),
         ("go test ./... | head -50", GO_OK, 0, "passed"),
         ("go test ./... | grep ^ok", GO_OK, 0, "unknown"),
@@ -141,11 +169,11 @@ def test_what_is_no_check(line):
         ("pytest > new.log; cat old.log", PYTEST_PASSED, 0, "unknown"),
         ("pytest > new.log; tail new.log", PYTEST_PASSED, 0, "passed"),
         ("for d in a b; do pytest $d | tail -1; done", PYTEST_PASSED, 0, "unknown"),
-        ("npm run check | tail", "Checked 7 files in 3ms. No fixes applied.\n\n> a@1 types\n> tsc", 0, "unknown"),
+        ("npm run check | tail -4", "Checked 7 files in 3ms. No fixes applied.\n\n> a@1 types\n> tsc", 0, "unknown"),
         ("npm test", "Tests:       1 failed, 3 passed, 4 total", 0, "unknown"),
         ("flake8 --exit-zero", "", 0, "unknown"),
         ("cd nowhere && pytest", "bash: cd: nowhere: No such file or directory", 1, ""),
-        ("pip install . && pytest", "ERROR: no project here", 1, ""),
+        ("pip install . && pytest", "ERROR: Directory '.' is not installable.", 1, ""),
         ("command -v tsc && tsc; true", "", 0, "unknown"),
     ],
 )
@@ -172,7 +200,7 @@ def test_runs_of_one_check_are_gathered_and_the_last_decides():
     ]  # fmt: skip
 
 
-@pytest.mark.parametrize("other", ["cd web && pytest", "pytest a.py", "uv run -p 3.9 pytest", "DB=pg pytest"])
+@pytest.mark.parametrize("other", ["cd web && pytest", "pytest a.py", "uv run -p 3.9 pytest"])
 def test_a_different_check_does_not_clear_a_failure(other):
     assert results(bash("pytest", code=1), bash(other)) == {"pytest": "failed", other: "passed"}
 
@@ -190,6 +218,21 @@ def test_a_different_check_does_not_clear_a_failure(other):
 )
 def test_a_check_is_stale_after_a_change(later, stale):
     assert summary_of(write("/repo/b.py"), bash("pytest"), later)["checks"][0]["stale"] is stale
+
+
+@pytest.mark.parametrize("line", ["go test -coverprofile=made", "go build -o made", "pytest > made"])
+def test_a_runs_own_artifact_is_no_change(line):
+    summary = summary_of(bash(line), bash("rm made"))
+    assert (summary["checks"][0]["stale"], summary["files"]) == (False, [])
+
+
+@pytest.mark.parametrize(("more", "result"), [({}, "passed"), ({"returnCodeInterpretation": "No matches"}, "unknown")])
+def test_claude_tells_a_true_zero_from_a_search_that_found_nothing(more, result):
+    assert results(bash("pytest && grep x y", toolUseResult={"stdout": "", **more})) == {"pytest": result}
+
+
+def test_the_harnesss_remark_is_not_the_runners_output():
+    assert results(bash("cd /a && tsc | tail", "Shell cwd was reset to /repo")) == {"cd /a && tsc": "passed"}
 
 
 def test_a_check_of_stashed_work_is_stale():

@@ -18,6 +18,16 @@ def effects(*records):
         ("git commit -m x && git push", f"{COMMITTED}\n ! [rejected] main -> main", 1, [("commit", "1a2b3c4 Fix it")]),
         ("git commit -qm \"$(cat <<'EOF'\nFix it\n\nWhy.\nEOF\n)\"", "", 0, [("commit", "Fix it")]),
         ("git -C api commit -m 'Fix it' | tail -1", " 1 file changed", 0, [("commit", "Fix it")]),
+        ("git commit -q -F - <<'EOF'\nFix it\n\nWhy.\nEOF\ngit log --oneline -1", "1a2b3c4 (HEAD -> main) Fix it", 0, [("commit", "1a2b3c4 Fix it")]),
+        ("git commit -qm 'Fix it'; git log --oneline -1", "the hook says no\n5d6e7f8 Older", 0, []),
+        ("git commit -qm 'Fix it' && git rev-parse --short HEAD", "1a2b3c4", 0, [("commit", "1a2b3c4 Fix it")]),
+        ("git commit -qm 'Fix it'; git status", "nothing to commit, working tree clean", 0, [("commit", "Fix it")]),
+        ("git commit -qm 'Fix it' 2>&1 | tail -3", "", 0, [("commit", "Fix it")]),
+        ("git commit -qm 'Fix it' 2>&1 | tail -3", "nothing to commit, working tree clean", 0, []),
+        ("git commit -qm 'Fix it' && git push", " ! [rejected] main -> main\nerror: failed to push", 1, [("commit", "Fix it")]),
+        ("cat > m <<EOF\nFix it\nEOF\ngit commit -qF m", "", 0, [("commit", "Fix it")]),
+        ("git cherry-pick a b", f"{COMMITTED}\n[main 5d6e7f8] More", 0, [("commit", "1a2b3c4 Fix it"), ("commit", "5d6e7f8 More")]),
+        ("rm -r a; git worktree remove b; cargo build | tail", "error: could not compile `a`", 0, [("delete", "rm -r a"), ("delete", "git worktree remove b")]),
         ("git commit -m x; git status", "nothing to commit, working tree clean", 0, []),
         ("git commit -m x", "husky - pre-commit script failed (code 1)", 1, []),
         ("pytest && git commit -m x", "1 failed in 0.1s", 1, []),
@@ -71,3 +81,33 @@ def test_a_pull_request_opened_through_a_server():
 @pytest.mark.parametrize("line", ["cargo publish -n", "apt-get install -s jq"])
 def test_a_rehearsal_is_no_effect(line):
     assert summary_of(bash(line))["effects"] == []
+
+
+REJECTED = " ! [rejected]  main -> main (fetch first)\nerror: failed to push some refs"
+
+
+@pytest.mark.parametrize(
+    ("calls", "is_problem"),
+    [
+        ([("git push", REJECTED, 1)], True),
+        ([("git push 2>&1 | tail -3; git status", REJECTED)], True),
+        ([("git pull --rebase && git push", REJECTED, 1)], True),
+        ([("git push", REJECTED, 1), ("git commit -m x", COMMITTED)], True),
+        ([("git commit -m x", "husky - pre-commit script failed (code 1)", 1)], True),
+        ([("gh pr create --fill | tail", "pull request create failed: GraphQL: no")], True),
+        ([("git push", REJECTED, 1), ("git push -f", PUSHED)], False),
+        ([("git push", REJECTED, 1), ("git push", "Everything up-to-date")], False),
+        ([("git push; git pull --rebase; git push", f"{REJECTED}\n{PUSHED}")], False),
+        ([("git commit -am x", "nothing to commit, working tree clean", 1)], False),
+        ([("gh pr create", f'a pull request for branch "x" already exists:\n{LINK}', 1)], False),
+        ([("git merge topic", "CONFLICT (content): a", 1)], False),
+        ([("cd /tmp/try && git commit -m x", "Author identity unknown", 128)], False),
+        ([("git commit -qm x; cargo build | tail", "error: could not compile `a`")], False),
+    ],
+)
+def test_a_delivery_that_failed_for_good_is_a_problem(calls, is_problem):
+    assert ("delivery" in summary_of(*(bash(*each) for each in calls))["problems"]) is is_problem
+
+
+def test_a_persons_refusal_is_no_failed_delivery():
+    assert summary_of(call("1", "Bash", {"command": "git push"}, "wait, add the icon first", True))["problems"] == []

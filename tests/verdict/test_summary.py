@@ -53,7 +53,7 @@ def test_a_run_that_died_says_why_and_what_it_cost():
     [
         ([bash("pytest", code=1), bash("pytest")], "✓ Finished · tests passed", False),
         ([bash("pytest"), write("/repo/a")], "• Finished · tests passed before the last change", False),
-        ([bash("pytest"), bash("tsc | head")], "• Finished · tests passed · types unknown", False),
+        ([bash("pytest"), bash("tsc | grep a.ts")], "• Finished · tests passed · types unknown", False),
         ([bash("go test | tail", "FAIL")], "✗ Finished · 1 check failing", True),
         ([bash("git push", "fatal: no route", 128)], "✗ Finished · push failed", True),
         ([write("/repo/a"), bash("ls x", code=2)], "• Finished · no checks found", False),

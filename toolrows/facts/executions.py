@@ -64,7 +64,8 @@ def _news(facts: "Facts") -> ProcessNews:
 
 def _execution(facts: "Facts", command: Command, news: ProcessNews, *, shares_output: bool) -> Execution:
     hearers = [facts, *facts.polls]
-    run = LineRun(line=command.line, printed=tuple(each.text for each in hearers), shares_output=shares_output)
+    printed = (facts.text.removesuffix(news.remark), *(poll.text for poll in facts.polls))
+    run = LineRun(line=command.line, printed=printed, shares_output=shares_output)
     if not command.timed_out and not shares_output:
         run = _with_own_ending(run, facts, news)
         for count, poll in enumerate(facts.polls, 2):
@@ -93,7 +94,8 @@ def _with_own_ending(run: LineRun, facts: "Facts", news: ProcessNews) -> LineRun
     if code is None and is_shell and facts.outcome == "error":
         code = _SOME_FAILURE
     if code is not None:
-        return replace(run, exit_code=code, code_is_implied=facts.exit_code is None, finished=True, surely_ended=True)
+        is_implied = facts.exit_code is None and not news.is_exact
+        return replace(run, exit_code=code, code_is_implied=is_implied, finished=True, surely_ended=True)
     if is_shell and facts.outcome == "ok" and not facts.action.defines and not news.goes_on:
         # A script can print what a command has written so far, and leave out that it is still running.
         return replace(run, finished=True, surely_ended=facts.call.parent is None)

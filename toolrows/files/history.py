@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
+from toolrows.facts import artifacts
 from toolrows.facts.record import Facts
 from toolrows.files.ledger import Ledger
 from toolrows.model.history import History
@@ -11,7 +12,7 @@ from toolrows.shell import files
 
 def history_of(calls: Sequence[Facts], workspace: str | None) -> History:
     """`calls` are in the order in which they ended."""
-    ledger = Ledger(workspace)
+    ledger = Ledger(workspace, artifacts.of(calls))
     # What the disk held as a call began comes before the calls that ended sooner, such as those of its sub-agent.
     measured = deque(facts for facts in calls if facts.call.measured and facts.call.measured.before)
     command_turns: set[int] = set()

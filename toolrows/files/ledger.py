@@ -36,8 +36,9 @@ _GENERATED = frozenset(
 
 
 class Ledger:
-    def __init__(self, workspace: str | None) -> None:
+    def __init__(self, workspace: str | None, artifacts: frozenset[str] = frozenset()) -> None:
         self._workspace = workspace
+        self._artifacts = artifacts
         self._budget = LineBudget()
         self._trackers: list[Tracker] = []
         self._by_path: dict[str, Tracker] = {}
@@ -181,7 +182,7 @@ class Ledger:
         if path in self._by_path:
             return True
         is_outside = self._workspace is not None and paths.is_outside(path)
-        return not is_outside and _GENERATED.isdisjoint(path.split("/"))
+        return not is_outside and path not in self._artifacts and _GENERATED.isdisjoint(path.split("/"))
 
     def _remove(self, event: Removed, author: Author) -> None:
         if event.path in self._folders:

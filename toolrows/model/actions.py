@@ -30,6 +30,8 @@ class ProcessNews(Struct, frozen=True, kw_only=True):
     """What a call's words say about a command, beyond what its row shows."""
 
     exit_code: int | None = None
+    is_exact: bool = False  # the code is the command's own, though the result does not state it
+    remark: str = ""  # what the harness added after the output
     goes_on: bool = False  # in the background
     log: str | None = None  # the file that its output goes to
     starts: tuple[Command, ...] = ()  # those in a script's source, for when its calls are not known

@@ -27,7 +27,7 @@ class CheckRun(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cause: str = ""  # why it failed
     changed_after: bool = False  # a later command of the same line changed files
     breadth: int = 0  # of two runs, the one that checks more of the project has the higher number
-    covered_by: Key | None = None  # the first later call in which a run passed that checks all that this one does
+    covered_by: Key | None = None  # unless it passed: the first later call by which all that it checks had passed
 
 
 class Effect(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -1,12 +1,11 @@
-"""How the checks of one line ended. A check passed only if its exit code or its own closing line says so."""
+"""How the checks of one line ended, from its exit code where that tells, and else from what they printed."""
 
 import re
-from collections import Counter
 from functools import cached_property
 
 from toolrows.model.findings import CheckResult
 from toolrows.shell import visibility
-from toolrows.shell.commands import SimpleCommand
+from toolrows.shell.check_words import CheckWords
 from toolrows.shell.programs import closing_lines
 from toolrows.shell.programs.checks import Runner
 from toolrows.shell.progress import LineRun, Progress
@@ -14,20 +13,22 @@ from toolrows.shell.progress import LineRun, Progress
 _ALWAYS_EXITS_ZERO = ("--exit-zero", "--issues-exit-code=0", "--fail-never", "-Dmaven.test.failure.ignore=true")
 _CLOSING_LINES = 8
 _SURELY_WHOLE_CHARS = 4_000  # harnesses cut longer outputs
-_MORE_WORK = re.compile(
-    r"(?im)^[>$] \S|(?<!\b0 )(?<!no )\b(?:errors?|fail\w*|fatal|exception|traceback|panic)\b(?!:? +0\b)"
-)
 
 
 def told_by_log(runner: Runner, text: str) -> CheckResult:
     """What a later look at a run's log shows. The log may be unfinished, or only partly shown."""
     text = closing_lines.bare(text)
-    if closing_lines.failure(runner.family, text) or closing_lines.gave_up(text):
+    if closing_lines.giving_up(text):
         return "failed"
-    is_final = bool(runner.family) and closing_lines.FAMILIES[runner.family].final
-    if is_final and closing_lines.passes(runner.family, runner.kind, text):
+    if not runner.family:
+        has_failed = closing_lines.task_failures(text) or closing_lines.signs(closing_lines.distinct(), text)
+        return "failed" if has_failed else "unknown"
+    family = [runner.family]
+    if closing_lines.failures(family, text):
+        return "failed"
+    if closing_lines.FAMILIES[runner.family].final and closing_lines.passes(family, text):
         return "passed"
-    return "unknown"
+    return "failed" if closing_lines.signs(family, text) else "unknown"
 
 
 class CheckReader:
@@ -37,12 +38,7 @@ class CheckReader:
         self._run = run
         self._commands = run.parsed.commands
         self._runners = runners
-        self._families = Counter(runner.family for runner in runners.values())
-        self._kinds = Counter(runner.kind for runner in runners.values())
-
-    @cached_property
-    def _text(self) -> str:
-        return closing_lines.bare(self._run.output)
+        self._by_words: dict[int, CheckResult] = {}
 
     @cached_property
     def seen_to_start(self) -> list[int]:
@@ -61,15 +57,37 @@ class CheckReader:
         last = max(self.seen_to_start, default=0)
         return {script.index for script in scripts if script.index > last and script.program in announcing}
 
-    def results(self, progress: Progress) -> dict[int, CheckResult]:
-        """What their words say of the checks is added to `progress`."""
-        open_checks = [index for index in self._runners if self._is_open(index, progress)]
-        by_words = {index: self._by_words(index, alone=len(open_checks) == 1) for index in open_checks}
-        for index, result in by_words.items():
-            if result != "unknown" and self._exit_code_counts(index) and index not in progress.skipped:
+    def read(self, progress: Progress) -> None:
+        """Adds what their words say of the checks to `progress`."""
+        for index in self._runners if not self._run.shares_output else ():
+            if not self._is_open(index, progress):
+                continue
+            result = self._by_words[index] = self._told_by_words(index, progress)
+            if result != "unknown" and self._exit_code_counts(index):
                 progress.settle(index, succeeded=result == "passed")
                 progress.follow()
-        return {index: self._by_status(index, progress) or by_words.get(index, "unknown") for index in self._runners}
+
+    def result(self, index: int, progress: Progress) -> CheckResult:
+        return self._by_status(index, progress) or self._by_words.get(index, "unknown")
+
+    def never_began(self, index: int, progress: Progress) -> bool:
+        if progress.ending(index) in ("succeeded", "skipped") or self._run.shares_output:
+            return False
+        return self._words[index].never_began
+
+    def failed_together(self, progress: Progress) -> set[int]:
+        """Checks of which one surely failed, though nothing tells which."""
+        still_open = [index for index in self._runners if self._is_open(index, progress)]
+        unknown = {index for index in still_open if self._by_words.get(index) == "unknown"}
+        suspects = {command.index for command in progress.suspects()}
+        if len(suspects) > 1 and suspects <= unknown and not self._run.may_be_refusal:
+            return suspects
+        failed = [index for index in self._runners if self.result(index, progress) == "failed"]
+        explained = set[str]().union(*(self._words[index].failures for index in failed)) if unknown else set()
+        accused = {index for index in unknown if self._words[index].failures - explained}
+        return accused if len(accused) > 1 else set()
+
+    # Exit codes
 
     def _is_open(self, index: int, progress: Progress) -> bool:
         return index not in progress.skipped and self._by_status(index, progress) is None
@@ -84,19 +102,64 @@ class CheckReader:
             return "failed"
         if index not in progress.succeeded:
             return None
-        return "unknown" if self._contradicts_zero(index) else "passed"
+        return "unknown" if index in self._hollow_zeros else "passed"
+
+    @cached_property
+    def _hollow_zeros(self) -> set[int]:
+        """The runs of tests for which an exit code of 0 would be no pass."""
+        tests = [index for index, runner in self._runners.items() if runner.kind == "test"]
+        return {index for index in tests if self._words[index].ran_no_tests or self._contradicts_zero(index)}
 
     def _contradicts_zero(self, index: int) -> bool:
         """A script such as `jest || true` exits with 0 just after it has counted its failures."""
-        runner = self._runners[index]
-        if runner.kind != "test" or len(self._runners) > 1 or index != len(self._commands) - 1:
+        if len(self._runners) > 1 or index != len(self._commands) - 1:
             return False
-        last_lines = self._run.output.rstrip().rsplit("\n", _CLOSING_LINES)[-_CLOSING_LINES:]
-        closing = closing_lines.bare("\n".join(last_lines))
-        if not runner.family:
-            return "fail" in closing.lower() and closing_lines.failure_of_kind("test", closing)
-        has_passed = closing_lines.passes(runner.family, "test", closing)
-        return closing_lines.failure(runner.family, closing) and not has_passed
+        closing = "\n".join(self._text.rstrip().rsplit("\n", _CLOSING_LINES)[-_CLOSING_LINES:])
+        if family := self._runners[index].family:
+            return bool(closing_lines.failures([family], closing)) and not closing_lines.passes([family], closing)
+        families = closing_lines.distinct(closing_lines.suiting("test"))
+        return "fail" in closing.lower() and bool(closing_lines.failures(families, closing))
+
+    # Words
+
+    @cached_property
+    def _text(self) -> str:
+        return closing_lines.bare(self._run.output)
+
+    @cached_property
+    def _spans(self) -> dict[int, range]:
+        """The lines in which each check's output must be. Unless it is merged, a harness may put stderr last."""
+        lines = self._text.split("\n")
+        headings = visibility.headings(self._run.parsed, lines)
+        spans = dict.fromkeys(self._runners, range(len(lines)))
+        for index in self._runners:
+            command = self._commands[index]
+            if command.merges_errors and not command.background and not visibility.log_of(command):
+                start = max((line + 1 for echo, line in headings.items() if echo < index), default=0)
+                end = min((line for echo, line in headings.items() if echo > index), default=len(lines))
+                spans[index] = range(start, end)
+        return spans
+
+    @cached_property
+    def _words(self) -> dict[int, CheckWords]:
+        lines = self._text.split("\n")
+        texts = {span: "\n".join(lines[span.start : span.stop]).strip("\n") for span in set(self._spans.values())}
+        return {
+            index: CheckWords(self._run, self._commands[index], runner, texts[self._spans[index]])
+            for index, runner in self._runners.items()
+        }
+
+    def _peers(self, index: int) -> list[int]:
+        """The other checks whose output may be mixed with this one's."""
+        own = self._spans[index]
+        overlapping = [other for other, span in self._spans.items() if span.start < own.stop and own.start < span.stop]
+        return [other for other in overlapping if other != index]
+
+    def _alike(self, index: int, peers: list[int]) -> int:
+        own = self._runners[index]
+        if own.family:
+            return 1 + sum(self._runners[peer].family == own.family for peer in peers)
+        return 1 + sum(self._runners[peer].kind == own.kind for peer in peers)
 
     def _shows_start(self, index: int) -> bool:
         runner = self._runners[index]
@@ -106,61 +169,31 @@ class CheckReader:
             banner = re.search(rf"^(?:> (?:\S+@\S* )?{task}(?: |$)|\[{task}\] \$ )", self._run.output, re.MULTILINE)
             is_unique = [other.task for other in self._runners.values()].count(runner.task) == 1
             return bool(runner.task and banner and is_unique)
-        if self._families[runner.family] > 1 or self._families[""] or runner.kind != "test":
+        if runner.kind != "test":
             return False
-        return bool(closing_lines.passes(runner.family, runner.kind, self._text)) or self._is_sole_failure(index)
+        peers = self._peers(index)
+        if any(self._runners[peer].family in (runner.family, "") for peer in peers):
+            return False
+        words = self._words[index]
+        return bool(words.passes) or (bool(words.likely_failures) and self._owns_failure(index, peers))
 
-    def _is_sole_failure(self, index: int) -> bool:
-        """The output has this runner's words for a failure, and they cannot be those of another in the line."""
-        others = (runner.family for other, runner in self._runners.items() if other != index)
-        failed = closing_lines.failure(self._runners[index].family, self._text)
-        return failed and not any(closing_lines.failure(family, self._text) for family in others)
+    def _owns_failure(self, index: int, peers: list[int]) -> bool:
+        others = [self._words[peer] for peer in peers]
+        if not any(other.failures for other in others):
+            return True
+        return bool(self._words[index].likely_failures.difference(*(other.likely_failures for other in others)))
 
-    def _by_words(self, index: int, *, alone: bool) -> CheckResult:
-        """`alone` means that no other check of the line can have failed."""
-        runner = self._runners[index]
-        if self._run.shares_output:
-            return "unknown"
-        own_failure = closing_lines.failure(runner.family, self._text)
-        if self._is_missing(self._commands[index]) or (alone and (own_failure or closing_lines.gave_up(self._text))):
+    def _told_by_words(self, index: int, progress: Progress) -> CheckResult:
+        words = self._words[index]
+        if words.never_began:
             return "failed"
-        if own_failure:
-            return "failed" if self._owns_failure(index) else "unknown"
-        if closing_lines.gave_up(self._text) and not runner.family:
-            return "unknown"
-        return "passed" if self._closes_well(index) else "unknown"
-
-    def _is_missing(self, command: SimpleCommand) -> bool:
-        name = command.program
-        output = self._run.output + "\n"
-        phrases = (f"{name}: command not found", f"command not found: {name}", f"{name}: not found")
-        return any(phrase in output for phrase in phrases) or f"No module named {name}\n" in output
-
-    def _owns_failure(self, index: int) -> bool:
-        runner = self._runners[index]
-        if runner.family:
-            return self._families[runner.family] == 1 and self._is_sole_failure(index)
-        is_only_test = runner.kind == "test" and self._kinds["test"] == 1
-        return is_only_test and closing_lines.failure_of_kind("test", self._text)
-
-    def _closes_well(self, index: int) -> bool:
-        runner = self._runners[index]
-        command = self._commands[index]
-        run = self._run
-        seen = visibility.seen_of(command, run.parsed, run.output)
-        ends = closing_lines.passes(runner.family, runner.kind, self._text)
-        rivals = self._families[runner.family] if runner.family else self._kinds[runner.kind]
-        if seen == "nothing" or len(ends) < rivals or command.repeated:
-            return False
-        if closing_lines.lacks_counts_above(self._text) and visibility.lost_start(command, run.parsed, run.output):
-            return False
-        if runner.family and closing_lines.FAMILIES[runner.family].final:
-            return True
-        if seen != "end" or not run.surely_ended or command.background or rivals > 1:
-            return False
-        if any(word.text.endswith("timeout") for word in command.wrappers):  # it may have been cut short
-            return False
-        if runner.family:
-            return True
-        rest = self._text[ends[-1] :].partition("\n")[2].strip()
-        return rest.count("\n") < _CLOSING_LINES and not _MORE_WORK.search(rest)
+        peers = [peer for peer in self._peers(index) if peer not in progress.skipped]
+        if words.failures:
+            may_have_failed = [peer for peer in peers if peer not in progress.succeeded]
+            return "failed" if self._owns_failure(index, may_have_failed) else "unknown"
+        if words.shows_pass(self._alike(index, peers)):
+            return "passed"
+        is_suspect = any(command.index == index for command in progress.suspects())
+        if progress.ending(index) == "ran" and not is_suspect and words.shows_no_failure():
+            return "passed"
+        return "unknown"

@@ -42,6 +42,7 @@ class SimpleCommand(Struct, frozen=True, kw_only=True):
     assignments: tuple[tuple[str, Word], ...] = ()
     variables: tuple[tuple[str, Word], ...] = ()  # each value that the line may have given to a name by now
     redirects: tuple[Redirect, ...] = ()
+    merges_errors: bool = False  # by `2>&1`
     stdin: Word | None = None  # a here-document or here-string
     text: str = ""  # as written, from the first wrapper to the last argument
     folder: str | None = ""  # after `cd`, from where the line began; None if that cannot be told

@@ -233,6 +233,7 @@ class _Walk:
             assignments=tuple(stage.assignments),
             variables=shell.variables,
             redirects=(*place.redirects, *stage.redirects),
+            merges_errors=stage.merges_errors,
             stdin=stage.stdin,
             text=" ".join(stage.written),
             folder=folder,

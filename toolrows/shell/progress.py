@@ -91,7 +91,10 @@ class Progress:
         return "may_have_run"
 
     def settle(self, index: int, *, succeeded: bool) -> None:
-        self.started.add(index)
+        if index not in self.started:
+            needed = self._run.parsed.succeeded(exited_zero=False, seen=[index]) - self.failed
+            self.succeeded |= needed
+            self.started |= needed | {index}
         if succeeded:
             self.succeeded.add(index)
         else:

@@ -19,8 +19,9 @@ class Step(Struct, frozen=True, kw_only=True):
     command: SimpleCommand
     ending: Ending
     is_suspect: bool = False  # the line failed, and this command can be why
-    runner: Runner | None = None  # set if it is a check
+    runner: Runner | None = None  # set if it is a check, unless it was mistyped or missing
     result: CheckResult = "unknown"  # of the check, which its exit code does not always tell
+    shares_failure: bool = False  # this check failed, or another of the line with the same mark did
     effect: Rule | None = None
     proof: tuple[re.Match[str], ...] = ()  # the lines that show the effect
 
@@ -31,27 +32,40 @@ def of(run: LineRun) -> tuple[Step, ...]:
     rules = effects.in_line(run.line)
     proofs = effects.proofs(run.parsed, rules, run.output)
     reader = CheckReader(run, runners)
-    progress = Progress(run, seen=[*proofs, *reader.seen_to_start])
+    unproven = {index: rule for index, rule in rules.items() if index not in proofs}
+    progress = Progress(run, seen=[*proofs, *_seen_to_fail(unproven, run), *reader.seen_to_start])
     for index in proofs:
         progress.settle(index, succeeded=True)
     progress.skipped |= reader.unannounced()
     progress.follow()
-    for index, rule in rules.items():
-        is_told_by_complaints = plain.of(run.parsed.commands[index]) is not None
-        if progress.ending(index) == "ran" and not is_told_by_complaints and effects.was_refused(rule, run.output):
+    for index, rule in unproven.items():
+        command = run.parsed.commands[index]
+        if progress.ending(index) != "ran" or plain.of(command):  # `progress` has heard the everyday programs
+            continue
+        if effects.was_refused(rule, command, run.parsed, run.output):
             progress.settle(index, succeeded=False)
             progress.follow()
-    results = reader.results(progress)
+    reader.read(progress)
+    began = {index: runner for index, runner in runners.items() if not reader.never_began(index, progress)}
+    failed_together = reader.failed_together(progress)
     suspects = {command.index for command in progress.suspects()}
     return tuple(
         Step(
             command=command,
             ending=progress.ending(command.index),
             is_suspect=command.index in suspects,
-            runner=runners.get(command.index),
-            result=results.get(command.index, "unknown"),
+            runner=began.get(command.index),
+            result=reader.result(command.index, progress) if command.index in began else "unknown",
+            shares_failure=command.index in failed_together,
             effect=rules.get(command.index),
             proof=proofs.get(command.index, ()),
         )
         for command in run.parsed.commands
     )
+
+
+def _seen_to_fail(rules: dict[int, Rule], run: LineRun) -> list[int]:
+    """The deliveries whose refusals are in the output, and can be no other command's."""
+    kinds = [rule.kind for rule in rules.values()]
+    sole = {index: rule for index, rule in rules.items() if rule.delivers and kinds.count(rule.kind) == 1}
+    return [index for index, rule in sole.items() if effects.shows_refusal(rule, run.output)]

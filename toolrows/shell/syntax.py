@@ -47,6 +47,7 @@ class Stage(Struct, kw_only=True):
     written: list[str] = field(default_factory=list)  # each word with its quotes
     assignments: list[tuple[str, Word]] = field(default_factory=list)
     redirects: list[Redirect] = field(default_factory=list)
+    merges_errors: bool = False
     stdin: Word | None = None
     substitutions: "list[list[Chain]]" = field(default_factory=list)
 
@@ -238,6 +239,8 @@ class _Reader:
             stage.stdin = Word(target.text + "\n", target.literal)
         elif operator in _FILE_OPERATORS and not (operator == ">&" and target.text.isdecimal()):
             stage.redirects.append(Redirect(_FILE_OPERATORS[operator], target, descriptor))
+        elif (descriptor, target.text) == (2, "1"):
+            stage.merges_errors = True
         for argument in parts[2:]:
             if argument.type != "comment":
                 self.add_word(argument, stage, depth)

@@ -1,7 +1,7 @@
-"""Finds the runs of checks, and tells which are runs of the same one."""
+"""Finds the runs of checks, tells which are runs of the same one, and which later pass covers each."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,73 +11,106 @@ from toolrows.model.actions import Command
 from toolrows.model.findings import CheckRun
 from toolrows.shell import check_results, reads, visibility
 from toolrows.shell.commands import SimpleCommand
-from toolrows.shell.programs import checks
+from toolrows.shell.programs import checks, scopes
 from toolrows.shell.programs.checks import Runner
+from toolrows.shell.programs.scopes import Scope
 from toolrows.shell.steps import Step
 from toolrows.text import escapes, paths
-from toolrows.verdict import causes, places
+from toolrows.verdict import causes, covering, places
+from toolrows.verdict.covering import Attempt
 
-# These change how a run looks, or when it gives up, but not what is checked.
-_MANNER = re.compile(
-    r"--?|-[qvxs]+|--(?:quiet|verbose|silent|no-header|no-color|exitfirst|run)|--(?:tb|colou?r|reporter)=\w+|-count=1"
-)
-_MANNER_SETTINGS = ("CI", "NO_COLOR", "FORCE_COLOR", "TERM", "PYTHONUNBUFFERED", "RUST_BACKTRACE")
-# A wrapper with one of these words changes what is checked: another Python, a container, a package of a workspace.
-_TELLING_WRAPPER = re.compile(r"--(?!yes$)\w.*|-[pwn]|(?:.*/)?python\d\.\d+|docker.*|podman")
 _CALLS_TO_READ_A_LOG = 50
 
 
-def runs(calls: Sequence[Facts]) -> dict[str, list[CheckRun]]:
+class _Found(NamedTuple):
+    run: CheckRun
+    attempts: list[Attempt]  # several, if the run stands for checks of which one failed
+    is_of_stash: bool = False  # the session's changes were put aside, so a pass says nothing of them
+
+
+def runs(calls: Sequence[Facts], artifacts: frozenset[str]) -> dict[str, list[CheckRun]]:
     """By the key of the call that started them."""
-    numbers: dict[object, int] = {}
-    found: dict[str, list[CheckRun]] = {}
-    for position, facts in enumerate(calls):
-        if facts.action.unread and facts.started:
-            found[facts.key] = [_unread(facts, numbers.setdefault(facts.key, len(numbers)))]
+    finder = _Finder(calls, artifacts)
+    found = [(facts.key, each) for position, facts in enumerate(calls) for each in finder.in_call(position)]
+    cover = covering.Cover()
+    for place, (_, each) in enumerate(found):
+        if each.run.result != "passed":
+            cover.wait(place, each.attempts)
+        elif not each.is_of_stash:
+            cover.passed(place, each.attempts[0])
+    by_key: dict[str, list[CheckRun]] = {}
+    for place, (key, each) in enumerate(found):
+        later = cover.found_for(place)
+        by_key.setdefault(key, []).append(replace(each.run, covered_by=None if later is None else found[later][0]))
+    return by_key
+
+
+class _Finder:
+    def __init__(self, calls: Sequence[Facts], artifacts: frozenset[str]) -> None:
+        self._calls = calls
+        self._artifacts = artifacts
+        self._numbers: dict[object, int] = {}
+        self._steps_of_tasks: dict[int, Sequence[Scope]] = {}
+
+    def in_call(self, position: int) -> Iterator[_Found]:
+        facts = self._calls[position]
+        if facts.action.unread and facts.started:  # it may hold a check, so the verdict must not look complete
+            text = "(a command that was too long to read)"
+            number = self._number(facts.key)
+            yield _Found(CheckRun(check=number, kind="test", text=text, result="unknown", shown_by=(facts.key,)), [])
         for execution in facts.executions:
+            together = []
             for step in execution.steps if checks.in_line(execution.run.line) else ():
                 if step.runner is None or step.ending == "skipped":
                     continue
-                folder = _folder(execution.folder_of(step.command), facts.workspace)
-                number = numbers.setdefault((folder, *_identity(step.command)), len(numbers))
-                run = _run(step, step.runner, execution, facts, number=number, folder=folder)
-                log = visibility.log_of(step.command) or execution.log
-                if run.result == "unknown" and log:
-                    later = calls[position + 1 : position + 1 + _CALLS_TO_READ_A_LOG]
-                    run = _told_by_log(run, step.runner, paths.placed(log, execution.folder, facts.workspace), later)
-                found.setdefault(facts.key, []).append(run)
-    _mark_covered(found)
-    return found
+                found = self._of_step(step, step.runner, execution, position)
+                if step.shares_failure:
+                    together.append(found)
+                else:
+                    yield found
+            if together:
+                yield self._joined(together, execution)
 
+    def _number(self, identity: object) -> int:
+        return self._numbers.setdefault(identity, len(self._numbers))
 
-def _mark_covered(found: dict[str, list[CheckRun]]) -> None:
-    next_pass: dict[int, str] = {}
-    for key, its_runs in reversed(found.items()):
-        for position, run in reversed(list(enumerate(its_runs))):
-            its_runs[position] = replace(run, covered_by=next_pass.get(run.check))
-            if run.result == "passed":
-                next_pass[run.check] = key
+    def _of_step(self, step: Step, runner: Runner, execution: Execution, position: int) -> _Found:
+        command = step.command
+        workspace = self._calls[position].workspace
+        folder = _folder(execution.folder_of(command), workspace)
+        number = self._number((folder, *_identity(command)))
+        attempt = Attempt(
+            command=command, runner=runner, folder=folder or ".", workspace=workspace, output=execution.run.output
+        )
+        attempt.known_steps = covering.announced(attempt) or self._steps_of_tasks.get(number, [])
+        self._steps_of_tasks[number] = attempt.known_steps
+        is_of_stash = places.is_stashed(command, execution)
+        run = CheckRun(
+            check=number,
+            kind=runner.kind,
+            text=_text(command),
+            folder=folder,
+            result=step.result,
+            shown_by=execution.heard_by,
+            cause=causes.telling_line(execution.run.output) if step.result == "failed" else "",
+            changed_after=is_of_stash or places.changes_after(command, execution, workspace, self._artifacts),
+            breadth=attempt.breadth,
+        )
+        log = visibility.log_of(command) or execution.log
+        if run.result == "unknown" and log:
+            later = self._calls[position + 1 : position + 1 + _CALLS_TO_READ_A_LOG]
+            run = _told_by_log(run, runner, paths.placed(log, execution.folder, workspace), later)
+        return _Found(run, [attempt], is_of_stash)
 
-
-def _unread(facts: Facts, number: int) -> CheckRun:
-    """It may hold a check, so the verdict must not look complete."""
-    text = "(a command that was too long to read)"
-    return CheckRun(check=number, kind="test", text=text, result="unknown", shown_by=(facts.key,))
-
-
-def _run(
-    step: Step, runner: Runner, execution: Execution, facts: Facts, *, number: int, folder: str | None
-) -> CheckRun:
-    return CheckRun(
-        check=number,
-        kind=runner.kind,
-        text=_text(step.command),
-        folder=folder,
-        result=step.result,
-        shown_by=execution.heard_by,
-        cause=causes.telling_line(execution.run.output) if step.result == "failed" else "",
-        changed_after=places.changes_after(step.command, execution, facts.workspace),
-    )
+    def _joined(self, parts: list[_Found], execution: Execution) -> _Found:
+        run = replace(
+            parts[-1].run,
+            check=self._number(tuple(part.run.check for part in parts)),
+            text=" or ".join(part.run.text for part in parts),
+            result="failed",
+            cause=causes.telling_line(execution.run.output),
+        )
+        return _Found(run, [part.attempts[0] for part in parts])
 
 
 def _folder(folder: str | None, workspace: str | None) -> str | None:
@@ -88,13 +121,10 @@ def _folder(folder: str | None, workspace: str | None) -> str | None:
 
 
 def _identity(command: SimpleCommand) -> tuple[object, ...]:
-    arguments = [argument for argument in command.arguments if not _MANNER.fullmatch(argument)]
+    arguments = [argument for argument in command.arguments if not scopes.is_manner(argument)]
     if command.program in ("npm", "pnpm", "yarn") and arguments[:1] == ["run"]:
         del arguments[0]
-    wrappers = tuple(word.text for word in command.wrappers)
-    is_telling = any(map(_TELLING_WRAPPER.fullmatch, wrappers))
-    settings = tuple((name, value.text) for name, value in command.assignments if name not in _MANNER_SETTINGS)
-    return settings, wrappers if is_telling else (), command.program, tuple(arguments)
+    return tuple(scopes.settings(command)), scopes.machine(command), command.program, tuple(arguments)
 
 
 def _text(command: SimpleCommand) -> str:

@@ -2,23 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from toolrows.facts.executions import Execution
 from toolrows.facts.record import Facts
 from toolrows.model.file_events import Appended, Copied, Moved, Touched, Written
 from toolrows.model.findings import Effect
-from toolrows.shell import options
+from toolrows.shell import options, visibility
 from toolrows.shell.commands import SimpleCommand
 from toolrows.shell.programs import effects
 from toolrows.shell.programs.effects import Rule
+from toolrows.shell.progress import LineRun
 from toolrows.shell.steps import Step
 from toolrows.text import paths, words
-from toolrows.verdict import places
+from toolrows.verdict import commit_messages, places
 
 _TEXT_CHARS = 300
 _ALWAYS_SPEAK = ("commit", "push", "pull_request", "publish")
-_COMMIT_LINE = re.compile(r"(?P<branch>.+?)(?: \(root-commit\))? (?P<hash>[0-9a-f]+)\] (?P<subject>.*)")
+_COMMIT_END = re.compile(r"(?m)^ ?(?:\d+ files? changed|(?:create|delete) mode |rename )")
 _REQUEST_LINK = re.compile(effects.REQUEST_LINK)
 
 
@@ -34,7 +34,7 @@ def of(facts: Facts) -> Iterator[Effect]:
     for file in facts.files:
         if file.change == "deleted":
             yield Effect(kind="delete", text=file.path, temporary=places.is_temporary(file.path))
-    if facts.action.kind == "other" and _opens_request(facts.name):
+    if opens_request(facts):
         found = _REQUEST_LINK.search(facts.text)
         link = found[0] if found else None
         yield Effect(kind="pull_request", text=link or words.label(facts.name), link=link)
@@ -55,8 +55,9 @@ def _written(facts: Facts) -> Iterator[str]:
             yield event.path
 
 
-def _opens_request(tool: str) -> bool:
-    name = "".join(words.split(tool))
+def opens_request(facts: Facts) -> bool:
+    """Whether it calls a server's tool that opens or merges a pull request."""
+    name = "".join(words.split(facts.name)) if facts.action.kind == "other" else ""
     return name.endswith(("createpullrequest", "createmergerequest", "mergepullrequest", "createpr"))
 
 
@@ -65,63 +66,63 @@ def _of_commands(execution: Execution, workspace: str | None) -> Iterator[Effect
         return
     for step in execution.steps:
         rule = step.effect
-        if rule and (step.proof or _happened_unsaid(step, rule, execution.run.output)):
-            said = step.proof[0].groupdict().get("said") if step.proof else None
-            yield Effect(
-                kind=rule.kind,
-                text=words.one_line(_text(step.command, rule, step.proof), _TEXT_CHARS),
-                link=said if said and said.startswith(("http://", "https://")) else None,
-                commit=_hash(said) if rule.kind == "commit" else None,
-                temporary=_is_temporary(step.command, rule, execution, workspace),
-            )
+        if rule is None or not happened(step, rule, execution.run):
+            continue
+        temporary = is_temporary(step.command, rule, execution, workspace)
+        if rule.kind == "commit":
+            for commit in commit_messages.printed(step, execution.run) or [
+                commit_messages.unannounced(step, execution.run)
+            ]:
+                text = words.one_line(commit.text, _TEXT_CHARS)
+                yield Effect(kind="commit", text=text, commit=commit.hash, temporary=temporary)
+            continue
+        said = [" ".join(match["said"].split()) for match in step.proof if match.groupdict().get("said")]
+        yield Effect(
+            kind=rule.kind,
+            text=words.one_line(_text(step.command, rule, said), _TEXT_CHARS),
+            link=said[0] if said and said[0].startswith(("http://", "https://")) else None,
+            temporary=temporary,
+        )
 
 
-def _hash(said: str | None) -> str | None:
-    commit = _COMMIT_LINE.fullmatch(said or "")
-    return commit["hash"] if commit else None
-
-
-def _happened_unsaid(step: Step, rule: Rule, output: str) -> bool:
-    command = step.command
-    if rule.must_say or (rule.kind == "push" and "Everything up-to-date" in output):
-        return False
-    if step.ending != "ran":
-        return step.ending == "succeeded"
-    if effects.was_refused(rule, output):
-        return False
-    if rule.kind not in _ALWAYS_SPEAK:
+def happened(step: Step, rule: Rule, run: LineRun) -> bool:
+    if step.proof:
         return True
-    if step.is_suspect:
+    if rule.must_say or (rule.kind == "push" and effects.was_done_already(rule, run.output)):
         return False
-    if rule.kind == "commit" and command.piped_to is not None:  # `tail` can cut off its first line
-        return bool(re.search(r"(?m)^ (?:\d+ files? changed|(?:create|delete) mode )", output))
-    return options.has(command.arguments, "-q --quiet") and command.piped_to is None
+    if step.ending in ("succeeded", "failed", "skipped"):
+        return step.ending == "succeeded"
+    if rule.kind == "commit" and effects.is_quiet(step.command) and commit_messages.printed(step, run):
+        return True
+    if step.ending != "ran" or effects.was_refused(rule, step.command, run.parsed, run.output):
+        return False
+    return rule.kind not in _ALWAYS_SPEAK or _worked_unheard(step, rule, run)
 
 
-def _text(command: SimpleCommand, rule: Rule, proof: tuple[re.Match[str], ...]) -> str:
-    said = [" ".join(match["said"].split()) for match in proof if match.groupdict().get("said")]
+def _worked_unheard(step: Step, rule: Rule, run: LineRun) -> bool:
+    """Whether it was kept from saying that it worked, but would have been heard to fail."""
+    if step.is_suspect or effects.has_complaint(run.output):
+        return False
     if rule.kind == "commit":
-        commit = _COMMIT_LINE.fullmatch(said[-1]) if said else None
-        if commit:
-            return f"{commit['hash']} {commit['subject']}"
-        return _message(command) or command.text
+        if commit_messages.is_missing_from_log(step, run):
+            return False
+        if step.command.piped_to is not None and _COMMIT_END.search(run.output):  # `tail` can cut off its first line
+            return True
+    view = visibility.view_of(step.command, run.parsed)
+    if view.loses_errors or view.greps or view.is_reworked:
+        return False
+    return effects.is_quiet(step.command) or (
+        rule.kind == "push" and view.lost_start(run.output) and "hint: " not in run.output
+    )
+
+
+def _text(command: SimpleCommand, rule: Rule, said: list[str]) -> str:
     if rule.kind == "push" and said:
         return f"{command.text} ({', '.join(text.lstrip('*+- ') for text in said)})"
     return said[0] if said else command.text
 
 
-def _message(command: SimpleCommand) -> str:
-    """The subject of a commit, also out of `-m "$(cat <<'EOF' …)"`."""
-    for option, value in pairwise(command.arguments):
-        if option == "--message" or re.fullmatch(r"-[aqs]*m", option):
-            rows = value.strip().split("\n")
-            if value.startswith("$(cat <<") and len(rows) > 1:
-                return rows[1]
-            return rows[0]
-    return ""
-
-
-def _is_temporary(command: SimpleCommand, rule: Rule, execution: Execution, workspace: str | None) -> bool:
+def is_temporary(command: SimpleCommand, rule: Rule, execution: Execution, workspace: str | None) -> bool:
     folder = execution.folder_of(command)
     targets = [folder or "."]
     if command.program in ("rm", "rmdir"):

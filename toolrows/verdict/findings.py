@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from toolrows.facts import artifacts
 from toolrows.facts.record import Facts
 from toolrows.model.findings import Findings
 from toolrows.verdict import checks, deliveries, effects, failures, places
@@ -9,7 +10,8 @@ from toolrows.verdict import checks, deliveries, effects, failures, places
 
 def findings_of(calls: Sequence[Facts]) -> tuple[Findings, ...]:
     """`calls` are in the order of time. One that means nothing for the verdict has no findings."""
-    runs = checks.runs(calls)
+    made = artifacts.of(calls)
+    runs = checks.runs(calls, made)
     failed, excused = failures.of(calls, runs)
     undelivered = deliveries.failed(calls)
     found = [
@@ -20,7 +22,7 @@ def findings_of(calls: Sequence[Facts]) -> tuple[Findings, ...]:
             undelivered=tuple(undelivered.get(facts.key, ())),
             failure=failed.get(facts.key),
             excuse=excused.get(facts.key),
-            changes_work=places.changes_work(facts),
+            changes_work=places.changes_work(facts, made),
         )
         for facts in calls
     ]

@@ -32,22 +32,26 @@ def is_outside(place: str, workspace: str | None) -> bool:
     return bool(workspace and paths.is_absolute(workspace)) and paths.is_absolute(place)
 
 
-def changes_work(facts: Facts) -> bool:
+def changes_work(facts: Facts, artifacts: frozenset[str]) -> bool:
     """Whether a call may have changed a file that a check could depend on."""
     if facts.action.kind == "edit" or facts.call.measured:
-        return any(_is_work(event, None, facts.workspace) for event in facts.events)
-    return any(changes_after(None, execution, facts.workspace) for execution in facts.executions)
+        return any(_is_work(event, None, facts.workspace, artifacts) for event in facts.events)
+    return any(changes_after(None, execution, facts.workspace, artifacts) for execution in facts.executions)
 
 
-def changes_after(command: SimpleCommand | None, execution: Execution, workspace: str | None) -> bool:
+def changes_after(
+    command: SimpleCommand | None, execution: Execution, workspace: str | None, artifacts: frozenset[str]
+) -> bool:
     """Whether a line changed such a file after one of its commands, or with None, at all."""
-    first = 0
-    if command:
-        first = _end_of_pipeline(command, execution) + 1
-        later = execution.run.parsed.commands[first:]
-        if any(other.arguments[:1] == ("stash",) for other in later):  # as in `git stash && pytest; git stash pop`
-            return True
-    return any(index >= first and _is_work(event, execution.folder, workspace) for index, event in execution.events)
+    first = _end_of_pipeline(command, execution) + 1 if command else 0
+    later = [event for index, event in execution.events if index >= first]
+    return any(_is_work(event, execution.folder, workspace, artifacts) for event in later)
+
+
+def is_stashed(command: SimpleCommand, execution: Execution) -> bool:
+    """As in `git stash && pytest; git stash pop`."""
+    later = execution.run.parsed.commands[command.index :]
+    return any(other.arguments[:2] in (("stash", "pop"), ("stash", "apply")) for other in later)
 
 
 def _end_of_pipeline(command: SimpleCommand, execution: Execution) -> int:
@@ -56,9 +60,9 @@ def _end_of_pipeline(command: SimpleCommand, execution: Execution) -> int:
     return command.index
 
 
-def _is_work(event: FileEvent, folder: str | None, workspace: str | None) -> bool:
+def _is_work(event: FileEvent, folder: str | None, workspace: str | None, artifacts: frozenset[str]) -> bool:
     """Plans and settings in the home folder are not, and nor are logs and caches."""
     if not isinstance(event, Change) or (isinstance(event, Touched) and event.cause == "mention"):
         return False
     place = placed(paths.join(folder, event.target if isinstance(event, Copied) else event.path), workspace)
-    return not (is_temporary(place) or place.startswith("~/.") or _LEFTOVER.search(place))
+    return not (is_temporary(place) or place.startswith("~/.") or _LEFTOVER.search(place) or place in artifacts)

@@ -24,7 +24,6 @@ class Check(Struct, kw_only=True):
     row: Row  # the call that started it
     shown_by: list[Row]
     stale: bool = False
-    covered: bool = False  # since its last run, another that checks as much or more has passed
     open_failure: CheckRun | None = None  # its latest failed run, unless a later run that covers it has passed
 
     @property

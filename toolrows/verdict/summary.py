@@ -63,7 +63,6 @@ def _checks(findings: Sequence[Findings], rows: dict[str, Row]) -> list[Check]:
             runs.append(run)
             shown_by = [rows[key] for key in run.shown_by if key in rows] or [row]
             check = Check(runs=runs, row=row, shown_by=shown_by, stale=run.changed_after)
-            check.covered = run.covered_by in rows
             failure = earlier.open_failure if earlier else None
             if run.result == "failed":
                 failure = run

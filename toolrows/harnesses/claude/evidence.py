@@ -16,6 +16,7 @@ class ClaudeEvidence(Evidence, frozen=True, kw_only=True):
     created: bool = False
     staged: bool = False  # the edit waits for the user, and is not on disk
     background_task: str = ""
+    exited_zero: bool = False  # and not with a 1 that Claude Code lets pass, as it does for `grep`
 
 
 def hunks_of(stored: Any) -> tuple[Hunk, ...]:
@@ -35,5 +36,6 @@ def read(details: Json, snapshots: Snapshots) -> ClaudeEvidence:
         notebook=(string(details.get("original_file")), string(details.get("updated_file"))),
         created=details.get("type") == "create",
         staged=bool(details.get("staged")),
+        exited_zero="stdout" in details and not details.get("returnCodeInterpretation"),
         background_task=string(details.get("backgroundTaskId")),
     )

@@ -32,6 +32,7 @@ _UNAPPROVED = lazy(
 _BACKGROUND = lazy(r"Command running in background with ID: (\w+)")
 _LOG = lazy(r"Output is being written to: (\S+?)\.?(?:\s|$)")
 _WENT_ON = ("moved to the background", "backgrounded by user", "running in background")
+_FOLDER_RESET = lazy(r"Shell cwd was reset to .*\Z")
 _TASK_STATUS = lazy(r"<status>(\w+)</status>(?:\s*<exit_code>(-?\d+))?")
 _NEW_TASK = lazy(r"Task #(\w+) created")
 _HANDED_BACK = lazy(r"^\[Subagent hand-back\].*+((?:\n(?:  .*+|$))++)", re.MULTILINE)  # the report is indented
@@ -88,7 +89,8 @@ def _process_news(call: Call) -> ProcessNews | None:
     if ClaudeEvidence.of(call).background_task or any(phrase in closing for phrase in _WENT_ON):
         log = _LOG.search(closing)
         return ProcessNews(goes_on=True, log=log[1] if log else None)
-    return ProcessNews(exit_code=0)
+    remark = _FOLDER_RESET.search(closing)
+    return ProcessNews(exit_code=0, is_exact=ClaudeEvidence.of(call).exited_zero, remark=remark[0] if remark else "")
 
 
 def _agent(call: Call) -> Action:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from toolrows.model.findings import EffectKind
 from toolrows.shell import options, parsing
 from toolrows.shell.commands import CommandLine, SimpleCommand
+from toolrows.shell.programs import plain
 
 
 class Rule(NamedTuple):
@@ -16,6 +17,7 @@ class Rule(NamedTuple):
     unless: str = ""
     worked: str = ""  # a line that shows success; its group `said`, if any, describes the effect
     must_say: bool = False  # it can also succeed without the effect, as a merge does by a fast-forward
+    delivers: bool = False  # the work is not handed over if it fails
 
 
 def _all(phrases: str, rule: Rule) -> dict[str, Rule]:
@@ -26,16 +28,18 @@ _COMMITTED = r"^\[(?P<said>(?:detached HEAD|\S+)(?: \(root-commit\))? [0-9a-f]{7
 _PUSHED = r"^ ?(?P<said>(?:[+ ] *[0-9a-f]{7,40}\.\.\.?[0-9a-f]{7,40}|\* \[new \w+\]|- \[deleted\]) +\S.*)"
 REQUEST_LINK = r"(?P<said>https?://[\w.:/-]{1,300}/(?:pull|merge_requests)/\d+)"
 _INSTALLED = r"^(?:Successfully installed |(?:added|changed) \d+ packages?|Installed \d+ packages?|Setting up )"
+_REQUEST = Rule("pull_request", delivers=True)
 _INSTALL = Rule("install", worked=_INSTALLED)
 _PUBLISH = Rule("publish", worked=r"^(?:\+ \S+@\d|View at:| *(?:Published|Uploaded) |\S+: digest: sha256)")
 
 # A program with its subcommands. The longest phrase that fits is taken.
 _RULES: dict[str, Rule] = {
-    **_all("git commit, git cherry-pick, git revert", Rule("commit", unless="--abort --no-commit", worked=_COMMITTED)),
+    "git commit": Rule("commit", worked=_COMMITTED, delivers=True),
+    **_all("git cherry-pick, git revert", Rule("commit", unless="--abort --no-commit", worked=_COMMITTED)),
     "git merge": Rule("commit", worked=r"^Merge made by ", must_say=True),
-    "git push": Rule("push", unless="-n", worked=_PUSHED),
-    **_all("gh pr create, glab mr create", Rule("pull_request", unless="--web", worked=rf"^ *{REQUEST_LINK}$")),
-    **_all("gh pr merge, glab mr merge", Rule("pull_request", unless="--disable-auto", worked=r"[Mm]erged pull")),
+    "git push": Rule("push", unless="-n", worked=_PUSHED, delivers=True),
+    **_all("gh pr create, glab mr create", _REQUEST._replace(unless="--web", worked=rf"^ *{REQUEST_LINK}$")),
+    **_all("gh pr merge, glab mr merge", _REQUEST._replace(unless="--disable-auto", worked=r"[Mm]erged pull")),
     **_all("rm, rmdir, unlink, shred, trash, rimraf, Remove-Item", Rule("delete")),
     "find": Rule("delete", needs="-delete"),
     "git rm": Rule("delete", unless="--cached -n", worked=r"^rm '"),
@@ -71,16 +75,35 @@ _RULES: dict[str, Rule] = {
     "vercel": Rule("publish", needs="--prod"),
     "gh release create": Rule("publish", worked=r"^(?P<said>https?://\S+/releases/tag/\S+)$"),
 }
-_GIT_REFUSED = r"fatal: |error: |husky - .*failed|.*\.{3}Failed$"
-# What each kind prints when it did not work, for commands whose exit code is hidden.
+# What each kind prints when it did not work, and no other program does.
 _REFUSED = {
-    "commit": rf"{_GIT_REFUSED}|nothing (?:added )?to commit|no changes added|Aborting|Author identity|CONFLICT",
-    "push": rf"{_GIT_REFUSED}| ! \[",
-    "pull_request": r"a pull request .*already exists|pull request create failed|GraphQL: |X Pull request",
-    "delete": rf"(?:rm|rmdir|unlink|find): |{_GIT_REFUSED}|Error",
-    "discard": _GIT_REFUSED,
-    "install": r"npm (?:error|ERR!) |(?:ERROR|[Ee]rror|E):? |.*ERR_PNPM|.*command not found| *× ",
-    "publish": r"npm (?:error|ERR!) |(?:ERROR|[Ee]rror):? |denied: ",
+    "commit": r"husky - (?:pre-commit|commit-msg) .*(?:failed|exited)|- hook id: |Aborting commit|Author identity"
+    " unknown"
+    r"|error: (?:gpg failed|Committing is not possible|could not (?:apply|revert) )|fatal: failed to write commit",
+    "push": r" ! \[(?:remote )?rejected\]|error: (?:failed to push|src refspec)|husky - pre-push .*(?:failed|exited)"
+    r"|fatal: (?:The current branch .* has no upstream|No configured push destination|The upstream branch of your)"
+    r"|(?:remote|ERROR): Permission to .* denied",
+    "pull_request": r"a pull request .*already exists|pull request create failed|X Pull request|aborted: you must"
+    " first push",
+    "delete": r"(?:rm|rmdir|unlink|find): |error: (?:[Tt]he branch|[Cc]annot delete branch|branch|tag) '",
+    "discard": r"error: pathspec ",
+    "install": r"ERROR: (?:Could not (?:find|install|open)|No matching distribution|Invalid requirement|Directory )"
+    r"|error: externally-managed|E: Unable to "
+    r"|npm (?:error|ERR!) code E(?!LIFECYCLE)[A-Z\d]+$| *× No solution found",
+    "publish": r"denied: |npm (?:error|ERR!) code E(?:NEEDAUTH|OTP|4\d\d)",
+}
+# These could be any program's, so they count only where no other can have printed them.
+_COMPLAINT = (
+    r"(?:fatal|ERROR|[Ee]rror|E)\b[: ]|npm (?:error|ERR!) |.*ERR_PNPM|.*command not found| *× |GraphQL: |HTTP [45]\d\d"
+    r"|ssh: |To get started with GitHub CLI"
+)
+_NO_REMOTE = r"fatal: (?:Could not read from remote|unable to access|Authentication failed|could not read Username)"
+_USES_REMOTE = ("clone", "fetch", "ls-remote", "pull")
+_NOTHING_STAGED = re.compile(r"^(?:nothing (?:added )?to commit|no changes added to commit)", re.MULTILINE)
+_DONE_ALREADY = {
+    "commit": r"nothing to commit",
+    "push": r"Everything up-to-date",
+    "pull_request": r"a pull request .*already exists|.*Pull request .* was already merged",
 }
 _LEADING_OPTIONS = "-C -c --git-dir --work-tree -R --repo --prefix --filter -w --workspace --cwd --dir -n --namespace"
 
@@ -102,8 +125,7 @@ def proofs(parsed: CommandLine, rules: dict[int, Rule], output: str) -> dict[int
     """The lines that show each command to have worked. Commands that print alike take them in turn."""
     alike: dict[str, list[int]] = {}
     for index, rule in rules.items():
-        is_quiet = rule.kind == "commit" and options.has(parsed.commands[index].arguments, "-q --quiet")
-        if rule.worked and not is_quiet:
+        if rule.worked and not (rule.kind == "commit" and is_quiet(parsed.commands[index])):
             alike.setdefault(rule.worked, []).append(index)
     found = {}
     for pattern, owners in alike.items():
@@ -112,13 +134,54 @@ def proofs(parsed: CommandLine, rules: dict[int, Rule], output: str) -> dict[int
             matches = [match for match in matches if not output.endswith("already exists:\n", 0, match.start())]
         if len(owners) == 1 and matches:
             found[owners[0]] = tuple(matches)
-        else:
+        elif matches:
+            refusal = _refusal(rules[owners[0]], output)
+            if refusal and refusal.start() < matches[0].start():  # as in `git push || git push --force`
+                owners = owners[-len(matches) :]
             found |= {index: (match,) for index, match in zip(owners, matches, strict=False)}
     return found
 
 
-def was_refused(rule: Rule, output: str) -> bool:
-    return bool(re.search(f"^(?:{_REFUSED[rule.kind]})", output, re.MULTILINE))
+def is_quiet(command: SimpleCommand) -> bool:
+    return options.has(command.arguments, "-q --quiet") or any(each.takes_output for each in command.redirects)
+
+
+def shows_refusal(rule: Rule, output: str) -> bool:
+    """Whether a command of this kind surely started, and failed."""
+    return _refusal(rule, output) is not None
+
+
+def was_refused(rule: Rule, command: SimpleCommand, parsed: CommandLine, output: str) -> bool:
+    """For a command that started, and whose exit code is hidden."""
+    if shows_refusal(rule, output):
+        return True
+    others = [other for other in parsed.commands if other is not command]
+    subcommands = [other.arguments[0] for other in others if other.program == "git" and other.arguments]
+    if rule.kind == "commit" and len(_NOTHING_STAGED.findall(output)) > subcommands.count("status"):
+        return True
+    if rule.kind == "push" and _starts_a_line(_NO_REMOTE, output) and set(subcommands).isdisjoint(_USES_REMOTE):
+        return True
+    is_alone = not subcommands and all(
+        plain.role(other) not in (None, "prints") or other.piped_from is not None for other in others
+    )
+    return is_alone and has_complaint(output)
+
+
+def has_complaint(output: str) -> bool:
+    return _starts_a_line(_COMPLAINT, output) is not None
+
+
+def was_done_already(rule: Rule, output: str) -> bool:
+    """Whether a delivery had nothing to do, whatever its exit code."""
+    return rule.delivers and _starts_a_line(_DONE_ALREADY[rule.kind], output) is not None
+
+
+def _refusal(rule: Rule, output: str) -> re.Match[str] | None:
+    return _starts_a_line(_REFUSED[rule.kind], output)
+
+
+def _starts_a_line(pattern: str, output: str) -> re.Match[str] | None:
+    return re.search(f"^(?:{pattern})", output, re.MULTILINE)
 
 
 def _recognise(command: SimpleCommand) -> Rule | None:

@@ -42,7 +42,7 @@ PACKAGE_MANAGERS = frozenset(_MANIFESTS)
 
 def manifests(command: SimpleCommand) -> list[tuple[str, bool]]:
     """The files that a package manager rewrites, each with whether it surely does."""
-    if command.program not in _MANIFESTS or options.has(command.arguments, "-g --global --dry-run --no-save"):
+    if command.program not in _MANIFESTS or options.has(command.arguments, "-g --global --dry-run --no-save -diff"):
         return []
     named = options.operands(command.words[1:])
     if len(named) < 2 or named[0].text not in _PACKAGE_VERBS:
