@@ -126,6 +126,16 @@ def test_a_failure_that_could_be_either_checks_needs_both_to_pass(failed):
     assert (summary_of(*runs[:2])["problems"], summary_of(*runs)["problems"]) == (["check"], [])
 
 
-def test_a_test_that_logs_a_complaint_still_ran():
-    output = "sh: 1: convert: not found\nunknown option -x\n1 failed in 0.1s"
-    assert summary_of(bash("make test -x", output, 2))["problems"] == ["check"]
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("make test -x", "sh: 1: convert: not found\nunknown option -x\n1 failed in 0.1s"),
+        ("./run_tests.sh", "./run_tests.sh: line 3: foo: command not found\n1 is not 2"),
+        ("python test_api.py", "ValueError: invalid argument test_api.py"),
+        ("go build ./cart", "cart/a.go:3:2: invalid argument: x for len"),
+        ("mypy --strict src", "src/a.py:1: error: Unexpected argument 'strict'"),
+        ("npm run build", "Error: script build/x not found"),
+    ],
+)
+def test_a_check_that_prints_a_complaint_of_its_own_still_ran(line, output):
+    assert summary_of(bash(line, output, 2))["problems"] == ["check"]

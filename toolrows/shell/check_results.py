@@ -26,7 +26,8 @@ def told_by_log(runner: Runner, text: str) -> CheckResult:
     family = [runner.family]
     if closing_lines.failures(family, text):
         return "failed"
-    if closing_lines.FAMILIES[runner.family].final and closing_lines.passes(family, text):
+    closing = [line for line in closing_lines.passes(family, text).values() if not closing_lines.is_progress(line)]
+    if closing and closing_lines.FAMILIES[runner.family].final:
         return "passed"
     return "failed" if closing_lines.signs(family, text) else "unknown"
 
@@ -79,13 +80,13 @@ class CheckReader:
         """Checks of which one surely failed, though nothing tells which."""
         still_open = [index for index in self._runners if self._is_open(index, progress)]
         unknown = {index for index in still_open if self._by_words.get(index) == "unknown"}
-        suspects = {command.index for command in progress.suspects()}
-        if len(suspects) > 1 and suspects <= unknown and not self._run.may_be_refusal:
-            return suspects
         failed = [index for index in self._runners if self.result(index, progress) == "failed"]
         explained = set[str]().union(*(self._words[index].failures for index in failed)) if unknown else set()
         accused = {index for index in unknown if self._words[index].failures - explained}
-        return accused if len(accused) > 1 else set()
+        if len(accused) > 1:
+            return accused
+        suspects = {command.index for command in progress.suspects()}
+        return suspects if len(suspects) > 1 and suspects <= unknown and not self._run.may_be_refusal else set()
 
     # Exit codes
 

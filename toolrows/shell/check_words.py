@@ -37,6 +37,8 @@ class CheckWords:
         if self.runner.family:
             sure = closing_lines.failures(self._families, self.text)
             signs = closing_lines.signs(self._families, self.text) | giving_up
+            if not sure and self._failure_samples and self._saw_all:  # its own failure would have had a closing line
+                signs = giving_up
         else:
             sure = closing_lines.task_failures(self.text) | giving_up
             signs = closing_lines.signs(closing_lines.distinct(), self.text)
@@ -62,7 +64,7 @@ class CheckWords:
     @cached_property
     def never_began(self) -> bool:
         """Whether it was mistyped or missing. A test can log such words too, but then a runner has spoken as well."""
-        complaints = misuse.complaints(self.command, self.text, runs_others=not self.runner.family)
+        complaints = misuse.complaints(self.command, self.text) or self._missing_inside
         if not complaints:
             return False
         before = self.text.partition(complaints[0])[0]
@@ -70,6 +72,14 @@ class CheckWords:
             return False
         others = self.failures.difference(complaints, closing_lines.giving_up(self.text).values())
         return all(map(misuse.may_follow_complaint, others))
+
+    @property
+    def _missing_inside(self) -> list[str]:
+        """The last words of a task, if they say that a program is missing."""
+        if self.runner.family or not any(map(misuse.missing_program, self.text.split("\n"))):
+            return []
+        said = [line for line in self._unexplained if not closing_lines.giving_up(line)]
+        return [line for line in said[-1:] if misuse.missing_program(line)]
 
     def shows_pass(self, alike: int) -> bool:
         """`alike` counts the checks whose closing lines would look the same, this one included."""
@@ -101,6 +111,10 @@ class CheckWords:
             return False
         return self._view.reaches_end(self.text)
 
+    @property
+    def _saw_all(self) -> bool:
+        return self._saw_end and not self._view.greps and not self._view.lost_start(self.text)
+
     @cached_property
     def _unexplained(self) -> list[str]:
         """The lines that are neither chatter, nor a pass, nor echoed by the line itself."""
@@ -131,13 +145,13 @@ class CheckWords:
             return False
         if closing_lines.lacks_counts_above(self.text) and self._view.lost_start(self.text):
             return False
-        if self._is_final:
+        if self._is_final and not closing_lines.is_progress(self.passes[max(self.passes)]):
             return True
         if not self._saw_end or not self._view.would_show(self._failure_samples):
             return False
-        if self.runner.family == "tap" and self._view.lost_start(self.text):  # it has no line for the whole run
-            return False
-        return bool(self.runner.family) or self._nothing_failed_later
+        if not self.runner.family:
+            return self._nothing_failed_later
+        return not (FAMILIES[self.runner.family].by_test and self._view.lost_start(self.text))
 
     @property
     def _may_have_missed_threshold(self) -> bool:
@@ -195,8 +209,7 @@ class CheckWords:
             return False
         if not self.runner.family:
             steps = [command for script in self._scripts for command in script]
-            is_whole = not self._view.greps and not self._view.lost_start(self.text)
-            return is_whole and bool(steps) and all(map(_fails_aloud, steps)) and self.runner.kind != "test"
+            return self._saw_all and bool(steps) and all(map(_fails_aloud, steps)) and self.runner.kind != "test"
         family = FAMILIES[self.runner.family]
         if family.kind == "test" or (self.runner.kind == "test" and not self.runner.task):
             return False

@@ -223,6 +223,7 @@ def recognise(command: SimpleCommand) -> Runner | None:
         return None
     written = command.words[0].text if command.words else ""
     is_script = "/" in written and not written.startswith(("/usr/", "/bin/"))
+    is_script |= program == "lint" and bool(command.wrappers)  # as in `rtk lint`
     script: tuple[str, ...] = ()
     if _INTERPRETERS.fullmatch(program) and rest and not rest[0].text.startswith("-"):
         program = rest[0].text.rpartition("/")[2]

@@ -16,6 +16,7 @@ class Family(NamedTuple):
     empty: str = ""  # no test ran; a line that also fits `passed` is then no pass
     always: tuple[str, ...] = ()  # every failure prints lines like these, so a `grep` that keeps one would show it
     final: bool = False  # `passed` comes once and covers the whole run, so it holds even if other lines are missing
+    by_test: bool = False  # it may have no line for the whole run, so any line that is missing can be a failure
     silent: bool = False  # it can pass without a word, as can any that has no `passed`
     terse: bool = False  # a failure never ends on a blank line
     common: bool = False  # harmless tools print its `failed` and `signs` too, so they do not count in a task
@@ -30,12 +31,13 @@ _PYTEST_COUNTS = r"(?:\d+ (?:skipped|deselected|xfailed|xpassed|warnings?|subtes
 FAMILIES = {
     "pytest": Family(
         "test",
-        passed=rf"(?:=+ )?\d+ (?:passed|xfailed)(?:, {_PYTEST_COUNTS})* in [\d.]+ ?s|[.sxX]*\.[.sxX]* +\[100%\]\s*\Z",
+        passed=rf"(?:=+ )?\d+ (?:passed|xfailed)(?:, {_PYTEST_COUNTS})* in [\d.]+ ?s|[sxX]*+\.[.sxX]*+ +\[100%\]\s*\Z",
         failed=r"(?:=+ )?(?:\d+ \w+, )*\d+ (?:failed|errors?)(?:, .{0,200})? in [\d.]+ ?s|(?:=+ )?no tests ran"
         r"|(?:=+ )?\d+ deselected(?:, \d+ warnings?)? in |FAIL Required test coverage|ERROR: Coverage failure"
-        r"|!+ (?:Interrupted|KeyboardInterrupt)|ImportError while loading conftest",
+        r"|!+ (?:Interrupted|KeyboardInterrupt)|ImportError while loading conftest"
+        r"|(?:\S+\.py )?[.sxXE]*+F[.sxXEF]*+ +\[ *\d+%\]",
         signs=r"(?:FAILED|ERROR) \S+\.py|INTERNALERROR>|=+ (?:FAILURES|ERRORS) ="
-        r"|(?:\S+\.py )?[.sxXE]*F[.sxXEF]* +\[ *\d+%\]",
+        r"",
         empty=rf"(?:=+ )?(?:no tests ran|\d+ (?:skipped|deselected)(?:, {_PYTEST_COUNTS})* in )|s+ +\[100%\]\s*\Z",
         final=True,
     ),
@@ -165,6 +167,7 @@ FAMILIES = {
         failed=rf"not ok \d+ (?!.*# TODO)|Result: FAIL|\d+ tests?, {_SOME} failures?",
         empty=r"1\.\.0$|Result: NOTESTS",
         always=("not ok 1 x",),
+        by_test=True,
     ),
     "bun": Family(
         "test",
@@ -360,7 +363,7 @@ FAMILIES = {
         failed=rf"{_PLACE}? (?!\[?warning|note)\S|\d+:\d+ +error\b",
         common=True,
     ),
-    "flake8": Family("lint", failed=rf"{_PLACE} \S", terse=True, common=True),
+    "flake8": Family("lint", failed=rf"\S{{1,300}}:\d+:\d+: \S|{_PLACE} \S+ ==> ", terse=True, common=True),
     "plain": Family(None),
 }
 # The lines of the `common` families that are distinct enough to count in a task.
@@ -374,7 +377,8 @@ _GAVE_UP = (
     r"|error: script \".{1,80}\" exited"
     r"|info Visit https://yarnpkg\.com/en/docs/cli/run|g?make(?:\[\d+\])?: (?:\*\*\* |Target .{1,80} not remade)"
     r"|error: [Rr]ecipe .{1,80} failed|(?:mise )?ERROR +task failed|task: Failed to run|rake aborted!"
-    r"|ERROR +run failed|Script .{1,300} returned with error code|NX +Running targets? .{1,200} failed"
+    r"|Exited with code [1-9]|ERROR +run failed|Script .{1,300} returned with error code"
+    r"|NX +Running targets? .{1,200} failed"
     r"|(?:\S+: line \d+: +\d+ )?(?:Segmentation fault|Killed(?:$| {2}))"
 )
 # What launchers and runners print whether or not all is well.
@@ -459,6 +463,11 @@ def giving_up(text: str) -> dict[int, str]:
 def lacks_counts_above(text: str) -> bool:
     """Jest, Vitest, Playwright and `deno lint` count what failed above the line that looks like a pass."""
     return bool(re.match(r"Tests:? +\d.{0,80}(?:total|\(\d+\))$|\d+ passed \(|Checked \d+ files?$", text, re.MULTILINE))
+
+
+def is_progress(line: str) -> bool:
+    """The dots of `pytest -qq` are a pass only if nothing follows them."""
+    return line.rstrip().endswith("[100%]")
 
 
 def signs_off(text: str) -> bool:

@@ -6,16 +6,25 @@ from toolrows.shell.commands import SimpleCommand
 from toolrows.text.patterns import lazy
 
 # Each of these names what was wrong, which tells whose complaint it is.
-_NAMES_A_WORD = lazy(
+_BAD_OPTION = lazy(
     r"(?i)(?:unknown|unrecogni[sz]ed|invalid|unexpected|illegal|bad|no such) (?:command[- ]line |compiler |shorthand )?"
-    r"(?:option|flag|argument|switch|command)|flag provided but not defined|is not expected in this context"
-    r"|unknown lifecycle phase|missing script|(?:command|script|task) .{0,80}(?:not found|does not exist)"
-    r"|couldn't find a script|no task \S+ found|justfile does not contain|no rule to make target \S+\.  stop"
-    r"|don't know how to build task|file or directory not found|error: not found: |no files matching the pattern"
-    r"|directory not found|no go files in|matched no packages|named files must|directory prefix \S+ does not contain"
-    r"|did not match any packages|no test target named|no projects matched|no workspaces found|can't open file"
-    r"|^(?:\S*sh|\(eval\)):(?:\d+:| line \d+:)? .{0,300}"
-    r"(?:no such file or directory|permission denied|no matches found)"
+    r"(?:option|flag|argument|switch)|flag provided but not defined|is not expected in this context"
+)
+_BAD_OPERAND = lazy(
+    r"(?i)unknown lifecycle phase|missing script|(?:command|script|task) [\"'`]\S+ (?:not found|does not exist)"
+    r"|script not found [\"']|couldn't find a script|no task \S+ found|justfile does not contain"
+    r"|no rule to make target \S+\.  stop|don't know how to build task|no such command: |error: not found: "
+    r"|(?:error: file or |: )directory not found|no files matching the pattern|no go files in|matched no packages"
+    r"|named files must|directory prefix \S+ does not contain|did not match any packages|no test target named"
+    r"|no projects matched|no workspaces found|: can't open file"
+)
+_CANNOT_RUN = lazy(
+    r"(?i)(?:\S*sh|\(eval\)):(?:\d+:| line \d+:)? .{0,300}(?:no such file|permission denied|no matches found)"
+)
+_DIAGNOSIS = lazy(r"\S+\.\w+(?::\d|\(\d)")  # of the code, so the runner did begin
+_FOLLOWS_COMPLAINT = lazy(
+    r"FAIL(?:$|.*\[setup failed\])|(?:=+ )?no tests ran|(?:\[INFO\] )?BUILD FAIL|FAILURE: |Oops! "
+    r"|\[ERROR\] (?:Re-run Maven|\[Help 1\])"
 )
 _MISSING_PROGRAM = lazy(
     r"([\w.+-]+): (?:command )?not found$|command not found: ([\w.+-]+)|: No module named ([\w.]+)$"
@@ -35,37 +44,46 @@ _NOTHING_TO_START = {
     "pnpm": "ERR_PNPM_NO_IMPORTER_MANIFEST_FOUND",
     "task": "No Taskfile found",
 }
-_WORD = lazy(r"[\w@][\w@.:+-]*\w|(?<=-)\w\b")
+_WORD = lazy(r"[\w@][\w@.:+-]*\w")
+_OPTION = lazy(r"(?:(?<![\w-])--?|['`])(\w[\w.-]*\w|\w)")
+_LINE_CHARS = 500  # a complaint is shorter
 
 
-def complaints(command: SimpleCommand, text: str, *, runs_others: bool) -> list[str]:
-    """The lines which say that this command could not begin. With `runs_others`, any missing program counts."""
-    written = [word.text for word in (*command.wrappers, *command.words)]
-    launchers = {word.rpartition("/")[2] for word in written}
+def complaints(command: SimpleCommand, text: str) -> list[str]:
+    """The lines which say that this command could not begin."""
+    launchers = {word.text.rpartition("/")[2] for word in (*command.wrappers, *command.words)}
     phrases = [phrase for name in launchers & _NOTHING_TO_START.keys() for phrase in _NOTHING_TO_START[name].split("|")]
-    words = {word for each in (*command.arguments, command.words[0].text) for word in _WORD.findall(each)}
-    if "/" not in command.words[0].text:  # a program signs all its complaints with its name
-        words.discard(command.program)
+    given_options = {
+        argument.partition("=")[0].lstrip("-") for argument in command.arguments if argument.startswith("-")
+    }
+    operands = {word for argument in command.arguments for word in _WORD.findall(argument)}
     found = []
-    for line in text.split("\n"):
-        missing = _MISSING_PROGRAM.search(line) if _may_be_missing(line) else None
-        if missing:
-            is_own = runs_others or not launchers.isdisjoint(missing.groups())
-        elif _NAMES_A_WORD.search(line):
-            is_own = not words.isdisjoint(_WORD.findall(line))
-        else:
+    for whole in text.split("\n"):
+        line = whole[:_LINE_CHARS]
+        if missing := missing_program(line):
+            is_own = missing in launchers
+        elif _DIAGNOSIS.match(line):
             is_own = False
+        elif _BAD_OPTION.search(line):
+            is_own = not given_options.isdisjoint(_OPTION.findall(line))
+        elif _BAD_OPERAND.search(line):
+            is_own = not operands.isdisjoint(_WORD.findall(line))
+        else:
+            is_own = bool(_CANNOT_RUN.match(line)) and not launchers.isdisjoint(_last_names(line))
         if is_own or any(phrase in line for phrase in phrases):
-            found.append(line)
+            found.append(whole)
     return found
+
+
+def missing_program(line: str) -> str | None:
+    found = _MISSING_PROGRAM.search(line[:_LINE_CHARS]) if re.search("not found|No module|to spawn", line) else None
+    return next(filter(None, found.groups())) if found else None
 
 
 def may_follow_complaint(line: str) -> bool:
     """Whether a line of failure is also printed for a run that never began."""
-    return bool(
-        re.match(r"FAIL(?:$|.*\[setup failed\])|(?:=+ )?no tests ran|BUILD FAILED|FAILURE: |Oops! |.*Maven|\[", line)
-    )
+    return bool(_FOLLOWS_COMPLAINT.match(line))
 
 
-def _may_be_missing(line: str) -> bool:
-    return bool(re.search("not found|No module named|Failed to spawn", line))
+def _last_names(line: str) -> list[str]:
+    return [part.rpartition("/")[2] for part in line.split(": ")[1:]]
