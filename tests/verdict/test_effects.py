@@ -25,6 +25,7 @@ def effects(*records):
         ("git commit -qm 'Fix it' 2>&1 | tail -3", "", 0, [("commit", "Fix it")]),
         ("git commit -qm 'Fix it' 2>&1 | tail -3", "nothing to commit, working tree clean", 0, []),
         ("git commit -qm 'Fix it' && git push", " ! [rejected] main -> main\nerror: failed to push", 1, [("commit", "Fix it")]),
+        ("git commit -qm 'Fix it' && git push -q 2>&1 | tail; git status -sb", "## main", 0, [("commit", "Fix it"), ("push", "git push -q")]),
         ("cat > m <<EOF\nFix it\nEOF\ngit commit -qF m", "", 0, [("commit", "Fix it")]),
         ("git cherry-pick a b", f"{COMMITTED}\n[main 5d6e7f8] More", 0, [("commit", "1a2b3c4 Fix it"), ("commit", "5d6e7f8 More")]),
         ("rm -r a; git worktree remove b; cargo build | tail", "error: could not compile `a`", 0, [("delete", "rm -r a"), ("delete", "git worktree remove b")]),

@@ -5,9 +5,10 @@ import re
 from msgspec import Struct
 
 from toolrows.model.findings import CheckResult
+from toolrows.shell import effect_results
 from toolrows.shell.check_results import CheckReader
 from toolrows.shell.commands import SimpleCommand
-from toolrows.shell.programs import checks, effects, plain
+from toolrows.shell.programs import checks, effects
 from toolrows.shell.programs.checks import Runner
 from toolrows.shell.programs.effects import Rule
 from toolrows.shell.progress import Ending, LineRun, Progress
@@ -33,18 +34,12 @@ def of(run: LineRun) -> tuple[Step, ...]:
     proofs = effects.proofs(run.parsed, rules, run.output)
     reader = CheckReader(run, runners)
     unproven = {index: rule for index, rule in rules.items() if index not in proofs}
-    progress = Progress(run, seen=[*proofs, *_seen_to_fail(unproven, run), *reader.seen_to_start])
+    progress = Progress(run, seen=[*proofs, *effect_results.seen_to_fail(unproven, run), *reader.seen_to_start])
     for index in proofs:
         progress.settle(index, succeeded=True)
     progress.skipped |= reader.unannounced()
     progress.follow()
-    for index, rule in unproven.items():
-        command = run.parsed.commands[index]
-        if progress.ending(index) != "ran" or plain.of(command):  # `progress` has heard the everyday programs
-            continue
-        if effects.was_refused(rule, command, run.parsed, run.output):
-            progress.settle(index, succeeded=False)
-            progress.follow()
+    effect_results.read(unproven, run, progress)
     reader.read(progress)
     began = {index: runner for index, runner in runners.items() if not reader.never_began(index, progress)}
     failed_together = reader.failed_together(progress)
@@ -62,10 +57,3 @@ def of(run: LineRun) -> tuple[Step, ...]:
         )
         for command in run.parsed.commands
     )
-
-
-def _seen_to_fail(rules: dict[int, Rule], run: LineRun) -> list[int]:
-    """The deliveries whose refusals are in the output, and can be no other command's."""
-    kinds = [rule.kind for rule in rules.values()]
-    sole = {index: rule for index, rule in rules.items() if rule.delivers and kinds.count(rule.kind) == 1}
-    return [index for index, rule in sole.items() if effects.shows_refusal(rule, run.output)]

@@ -45,7 +45,7 @@ def _of_commands(execution: Execution, workspace: str | None) -> Iterator[_Attem
         if rule is None or not rule.delivers or step.ending == "skipped":
             continue
         kind = cast(DeliveryKind, rule.kind)
-        if step.ending == "succeeded" or was_done_already(rule, run.output) or effects.happened(step, rule, run):
+        if step.ending == "succeeded" or was_done_already(rule, run.output):
             yield _Attempt(kind)
         elif step.ending == "failed":
             # With no exit code, and none of git's words, the failure may be a person's refusal.

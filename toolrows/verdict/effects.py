@@ -7,18 +7,16 @@ from toolrows.facts.executions import Execution
 from toolrows.facts.record import Facts
 from toolrows.model.file_events import Appended, Copied, Moved, Touched, Written
 from toolrows.model.findings import Effect
-from toolrows.shell import options, visibility
+from toolrows.shell import commit_messages, options
 from toolrows.shell.commands import SimpleCommand
 from toolrows.shell.programs import effects
 from toolrows.shell.programs.effects import Rule
 from toolrows.shell.progress import LineRun
 from toolrows.shell.steps import Step
 from toolrows.text import paths, words
-from toolrows.verdict import commit_messages, places
+from toolrows.verdict import places
 
 _TEXT_CHARS = 300
-_ALWAYS_SPEAK = ("commit", "push", "pull_request", "publish")
-_COMMIT_END = re.compile(r"(?m)^ ?(?:\d+ files? changed|(?:create|delete) mode |rename )")
 _REQUEST_LINK = re.compile(effects.REQUEST_LINK)
 
 
@@ -70,9 +68,8 @@ def _of_commands(execution: Execution, workspace: str | None) -> Iterator[Effect
             continue
         temporary = is_temporary(step.command, rule, execution, workspace)
         if rule.kind == "commit":
-            for commit in commit_messages.printed(step, execution.run) or [
-                commit_messages.unannounced(step, execution.run)
-            ]:
+            printed = commit_messages.printed(step.command, step.proof, execution.run)
+            for commit in printed or [commit_messages.unannounced(step.command, execution.run)]:
                 text = words.one_line(commit.text, _TEXT_CHARS)
                 yield Effect(kind="commit", text=text, commit=commit.hash, temporary=temporary)
             continue
@@ -90,30 +87,9 @@ def happened(step: Step, rule: Rule, run: LineRun) -> bool:
         return True
     if rule.must_say or (rule.kind == "push" and effects.was_done_already(rule, run.output)):
         return False
-    if step.ending in ("succeeded", "failed", "skipped"):
-        return step.ending == "succeeded"
-    if rule.kind == "commit" and effects.is_quiet(step.command) and commit_messages.printed(step, run):
-        return True
-    if step.ending != "ran" or effects.was_refused(rule, step.command, run.parsed, run.output):
-        return False
-    return rule.kind not in _ALWAYS_SPEAK or _worked_unheard(step, rule, run)
-
-
-def _worked_unheard(step: Step, rule: Rule, run: LineRun) -> bool:
-    """Whether it was kept from saying that it worked, but would have been heard to fail."""
-    if step.is_suspect or effects.has_complaint(run.output):
-        return False
-    if rule.kind == "commit":
-        if commit_messages.is_missing_from_log(step, run):
-            return False
-        if step.command.piped_to is not None and _COMMIT_END.search(run.output):  # `tail` can cut off its first line
-            return True
-    view = visibility.view_of(step.command, run.parsed)
-    if view.loses_errors or view.greps or view.is_reworked:
-        return False
-    return effects.is_quiet(step.command) or (
-        rule.kind == "push" and view.lost_start(run.output) and "hint: " not in run.output
-    )
+    if step.ending == "ran" and not rule.always_speaks:
+        return not effects.was_refused(rule, step.command, run.parsed, run.output)
+    return step.ending == "succeeded"
 
 
 def _text(command: SimpleCommand, rule: Rule, said: list[str]) -> str:

@@ -19,6 +19,11 @@ class Rule(NamedTuple):
     must_say: bool = False  # it can also succeed without the effect, as a merge does by a fast-forward
     delivers: bool = False  # the work is not handed over if it fails
 
+    @property
+    def always_speaks(self) -> bool:
+        """Unless it is told to be quiet, so its silence is no success."""
+        return self.kind in ("commit", "push", "pull_request", "publish")
+
 
 def _all(phrases: str, rule: Rule) -> dict[str, Rule]:
     return dict.fromkeys(phrases.split(", "), rule)

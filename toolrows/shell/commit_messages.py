@@ -1,13 +1,13 @@
 """What a command line tells of the commits that it made."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
 from toolrows.shell import options
 from toolrows.shell.commands import SimpleCommand
 from toolrows.shell.progress import LineRun
-from toolrows.shell.steps import Step
 
 _COMMIT_LINE = re.compile(r".+? (?P<hash>[0-9a-f]+)\] (?P<subject>.*)")
 _MESSAGE_OPTION = re.compile(r"--message|-[a-z]*m")
@@ -24,13 +24,13 @@ class Commit(NamedTuple):
         return " ".join(filter(None, self))
 
 
-def printed(step: Step, run: LineRun) -> list[Commit]:
+def printed(command: SimpleCommand, proof: Iterable[re.Match[str]], run: LineRun) -> list[Commit]:
     """Those that git itself announced, or that a later `git log` of the line shows."""
-    lines = [_COMMIT_LINE.fullmatch(match.groupdict().get("said") or "") for match in step.proof]
+    lines = [_COMMIT_LINE.fullmatch(match.groupdict().get("said") or "") for match in proof]
     if announced := [Commit(line["hash"], line["subject"]) for line in lines if line]:
         return announced
-    wanted = subject(step.command, run)
-    if not wanted or not _is_followed_by("log", step.command, run):
+    wanted = subject(command, run)
+    if not wanted or not _is_followed_by("log", command, run):
         return []
     in_one_line = rf"^(?:\* )?{_HASH} (?:.{{0,200}} )?{re.escape(wanted)}(?: |$)"
     in_full = rf"^commit {_HASH}.*\n(?:\w+: .*\n)+\n {{4}}{re.escape(wanted)}$"
@@ -38,22 +38,22 @@ def printed(step: Step, run: LineRun) -> list[Commit]:
     return [Commit(logged["hash"], wanted)] if logged else []
 
 
-def unannounced(step: Step, run: LineRun) -> Commit:
+def unannounced(command: SimpleCommand, run: LineRun) -> Commit:
     """One that is known to have been made, though git did not say so."""
     heads = re.findall(rf"^{_HASH}$", run.output, re.MULTILINE)
-    later = run.parsed.commands[step.command.index + 1 :]
+    later = run.parsed.commands[command.index + 1 :]
     asked = [other for other in later if other.program == "git" and "rev-parse" in other.arguments]
-    is_last = not _is_followed_by("commit", step.command, run)
+    is_last = not _is_followed_by("commit", command, run)
     is_told = is_last and len(asked) == len(heads) == 1 and asked[0].arguments[-1] == "HEAD"
-    return Commit(heads[0] if is_told else None, subject(step.command, run) or step.command.text)
+    return Commit(heads[0] if is_told else None, subject(command, run) or command.text)
 
 
-def is_missing_from_log(step: Step, run: LineRun) -> bool:
+def is_missing_from_log(command: SimpleCommand, run: LineRun) -> bool:
     """A `git log` after it lists other commits, and not this one."""
-    wanted = subject(step.command, run)
+    wanted = subject(command, run)
     is_literal = not re.search(r"[$`\\]", wanted)
-    has_log = _is_followed_by("log", step.command, run) and re.search(rf"^{_HASH} ", run.output, re.MULTILINE)
-    is_last = not _is_followed_by("commit", step.command, run)
+    has_log = _is_followed_by("log", command, run) and re.search(rf"^{_HASH} ", run.output, re.MULTILINE)
+    is_last = not _is_followed_by("commit", command, run)
     return bool(wanted and is_literal and has_log and is_last) and wanted[:30] not in run.output
 
 
