@@ -8,8 +8,9 @@ from toolrows import limits
 from toolrows.browse.document import Document, Drawn, Entry, Outline, marker
 from toolrows.model.net import NetChange, NetFile, NetHunk
 from toolrows.model.session import Row, Session
-from toolrows.rows import excerpts, previews, texts
+from toolrows.rows import excerpts, previews
 from toolrows.rows.excerpts import Place
+from toolrows.text import matching
 from toolrows.writers.terminal import changes, theme
 from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.segments import Line, clip, clip_start, hang, width_of
@@ -69,7 +70,7 @@ class Changes(Document[Node]):
         part = entry.node
         if not isinstance(part, Part):
             return False
-        return bool(texts.pattern(query).search(part.hunk.hunk.text if part.hunk else part.file.path))
+        return matching.holds(part.hunk.hunk.text if part.hunk else part.file.path, query)
 
     def draw(self, entry: Entry[Node], width: int) -> Drawn:
         part = entry.node

@@ -1,6 +1,5 @@
 """The widget that shows a document, and the keys and mouse that move through it."""
 
-import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
@@ -15,6 +14,7 @@ from textual.widget import Widget
 from toolrows.browse.document import Document
 from toolrows.browse.keys import key
 from toolrows.browse.viewport import Spot, Viewport
+from toolrows.text import matching
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.segments import Line, clip, hang, pad, paragraph, piece, text_of
@@ -70,7 +70,7 @@ class Pane(Widget, can_focus=True):
         self.viewport = Viewport(document)
         self.painter = painter
         self.has_cursor = has_cursor
-        self.marked: re.Pattern[str] | None = None  # text to show as found
+        self.marked: str | None = None  # text to show as found
         self.follows = False  # stays at the end as the document grows
         self._strips: list[Strip] = []
 
@@ -220,9 +220,10 @@ class Pane(Widget, can_focus=True):
         return range(start, start + size)
 
 
-def _with_marks(line: Line, pattern: re.Pattern[str]) -> Line:
+def _with_marks(line: Line, query: str) -> Line:
+    line = [Segment(matching.composed(segment.text), segment.style) for segment in line]
     text = text_of(line)
-    found = {place for match in pattern.finditer(text) for place in range(*match.span())}
+    found = {place for span in matching.spans(text, query) for place in range(*span)}
     if not found:
         return line
     styles = [segment.style for segment in line for _ in segment.text]

@@ -24,7 +24,7 @@ from toolrows.browse.summary import Summary
 from toolrows.browse.viewport import Viewport
 from toolrows.finding.catalogue import Found
 from toolrows.rows import captions
-from toolrows.text import words
+from toolrows.text import matching, words
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.segments import Line, beside, cells, clip, pad, piece
 
@@ -148,11 +148,11 @@ class Picker(Screen[None]):
             self._sessions.projects.add(project)
             self._sessions.harness_cells = max(self._sessions.harness_cells, len(found.harness))
             text = " ".join((found.title, found.harness, project, found.id))
-            self._listed.append((text.casefold(), Entry(f"{found.path} {found.id}", found)))
+            self._listed.append((matching.folded(text), Entry(f"{found.path} {found.id}", found)))
         self._narrow(from_start=False)
 
     def _narrow(self, *, from_start: bool) -> None:
-        wanted = self._filter.value.casefold().split()
+        wanted = matching.folded(self._filter.value).split()
         outline = Outline(entry for text, entry in self._listed if all(word in text for word in wanted))
         self.sessions.viewport.replace(outline, keep_open=False)
         if from_start:

@@ -7,8 +7,7 @@ from toolrows.browse import background
 from toolrows.browse.document import Outline
 from toolrows.browse.pane import Pane
 from toolrows.browse.viewport import Viewport
-from toolrows.rows import texts
-from toolrows.text import words
+from toolrows.text import matching, words
 from toolrows.writers.terminal.segments import text_of
 
 
@@ -16,7 +15,6 @@ class Search:
     def __init__(self, viewport: Viewport[Any], query: str) -> None:
         self.viewport = viewport
         self.query = query
-        self.pattern = texts.pattern(query)
         self.found: set[str] = set()
         self.finished = False
         self.ordinal = 0  # of the match that was shown last
@@ -82,7 +80,7 @@ class Search:
 
     def _first_line(self, position: int, among: range) -> int | None:
         lines = self.viewport.drawn(position).lines
-        holding = (number for number in among if self.pattern.search(text_of(lines[number])))
+        holding = (number for number in among if matching.holds(text_of(lines[number]), self.query))
         return next(holding, None)
 
     @property
@@ -114,7 +112,7 @@ class Finder:
         self.give_up()
         if query.strip():
             self.search = Search(self.pane.viewport, query)
-            self.pane.marked = self.search.pattern
+            self.pane.marked = query
             self.look_again()
 
     def look_again(self) -> None:

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from toolrows.browse.document import Document, Drawn, Entry, Outline
 from toolrows.model.session import Row, Session
-from toolrows.rows import captions, excerpts, texts
+from toolrows.rows import captions, excerpts
 from toolrows.rows.excerpts import Place
-from toolrows.text import words
+from toolrows.text import matching, words
 from toolrows.verdict import record
 from toolrows.writers.terminal import summary, theme
 from toolrows.writers.terminal.segments import Line, paragraph, text_of
@@ -53,7 +53,7 @@ class Summary(Document[Passage]):
         return None
 
     def holds(self, entry: Entry[Passage], query: str) -> bool:
-        return any(texts.pattern(query).search(text_of(line)) for line in entry.node.lines)
+        return any(matching.holds(text_of(line), query) for line in entry.node.lines)
 
 
 def _entries(led: Iterable[summary.LinkedLine]) -> list[Entry[Passage]]:

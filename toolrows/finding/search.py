@@ -3,30 +3,28 @@
 There is no index. Raw bytes are scanned first, and only a session that may match is read.
 """
 
-import json
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
-import re2
 from msgspec import Struct
 
 from toolrows.errors import Error
 from toolrows.finding.catalogue import Found
+from toolrows.finding.clues import Clues
 from toolrows.harnesses.registry import BY_NAME
 from toolrows.model.changes import FileDiff
 from toolrows.model.net import NetFile
 from toolrows.model.session import Item, Row, Session, walk
 from toolrows.opening import open_store
 from toolrows.reading import files
-from toolrows.rows import texts
+from toolrows.rows import polls, texts
 from toolrows.rows.filters import Filter
 from toolrows.text import words
 from toolrows.writers.parallel import cores
 
 _SNIPPET_CHARS = 60
-_NEEDLE_CHARS = 200  # the scan of raw bytes looks for this much of a query; the session is then searched for all of it
 
 
 class Hit(Struct):
@@ -43,38 +41,15 @@ class Hit(Struct):
         return words.capitalised(self.item.kind)
 
 
-def hits(session: Session, query: str) -> Iterator[Hit]:
-    """One for each call or message that holds the text, in any case."""
+def hits(session: Session, query: str, *, on_page: bool = False) -> Iterator[Hit]:
+    """One for each call or message that holds the text. `on_page` is as for `texts.find`."""
     for turn in session.turns:
-        for item in walk(turn.items):
-            if found := texts.find(item, query):
-                text = found.string
-                start, end = found.span()
+        for item in walk(polls.gathered(turn.items) if on_page else turn.items):
+            if found := texts.find(item, query, on_page=on_page):
+                text, start, end = found
                 before = text[max(start - _SNIPPET_CHARS, 0) : start].rpartition("\n")[2].lstrip()
                 after = text[end : end + 2 * _SNIPPET_CHARS].partition("\n")[0].rstrip()
-                yield Hit(item, turn.number, before, found[0].replace("\n", " "), after)
-
-
-def _spelling(character: str) -> str:
-    """Every way that JSON, even JSON inside JSON, may write a character."""
-    if character.isascii() and (character.isalnum() or character == " "):
-        return character
-    spellings = [str(re2.escape(character))]
-    for variant in {character, character.lower(), character.upper()}:
-        units = variant.encode("utf-16-be", "surrogatepass").hex()
-        spellings.append("".join(rf"\\+u{units[at : at + 4]}" for at in range(0, len(units), 4)))
-    if character in '"/\n\t\r':
-        spellings.append(r"\\+" + json.dumps(character)[-2])
-    if character == "\\":
-        return r"(?:\\+|\\+u005c)"
-    return f"(?:{'|'.join(spellings)})"
-
-
-def _raw_pattern(query: str) -> str:
-    # Colour codes may fall between words, and are not part of the text that is searched.
-    colour = r"(?:\\+u001b\[[0-9;]*[a-z])*"
-    spelled = [_spelling(character) for character in query[:_NEEDLE_CHARS]]
-    return "".join(one if one.isalnum() else f"{colour}{one}{colour}" for one in spelled).removeprefix(colour)
+                yield Hit(item, turn.number, before, text[start:end].replace("\n", " "), after)
 
 
 def _raw(found: Found) -> Iterator[bytes]:
@@ -91,11 +66,11 @@ def _raw(found: Found) -> Iterator[bytes]:
 
 def candidates(sessions: Iterable[Found], *queries: str) -> Iterator[tuple[Found, bool]]:
     """Each session, and whether it may hold one of the texts. RE2 frees the interpreter, so threads use every core."""
-    pattern = re2.compile(f"(?i){'|'.join(map(_raw_pattern, queries))}".encode())
+    clues = Clues(*queries)
 
     def may_hold(found: Found) -> bool:
         try:
-            return any(map(pattern.search, _raw(found)))
+            return clues.are_in(_raw(found))
         except (OSError, Error):
             return True  # reading it will name the cause
 

@@ -12,6 +12,7 @@ from toolrows.finding.catalogue import Found
 from toolrows.harnesses import registry
 from toolrows.opening import open_source
 from toolrows.redaction import Redact, sharing
+from toolrows.text import matching
 from toolrows.writers.html import index
 
 _HITS_SHOWN = 5
@@ -58,8 +59,8 @@ class Listing:
             if may_match:
                 with suppress(Error):
                     session = api.read_all(open_source(found.path, found.session), self._redact)
-                    hits = list(search.hits(sharing.shared(session), query))
-            if hits or query.casefold() in found.title.casefold():
+                    hits = list(search.hits(sharing.shared(session), query, on_page=True))
+            if hits or matching.holds(found.title, query):
                 yield self._entry(found, hits, query)
 
     def _entry(self, found: Found, hits: list[search.Hit], query: str) -> index.Entry:

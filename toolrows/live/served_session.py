@@ -9,14 +9,13 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolrows.finding import search
 from toolrows.live.versions import Position, Version
 from toolrows.live.watch import POLL_SECONDS, Watch
-from toolrows.model.session import Turn
 from toolrows.reading.pace import Pace
 from toolrows.reading.sources import Source
 from toolrows.redaction import Redact
 from toolrows.rows import captions
+from toolrows.text import matching
 from toolrows.writers.html import batches, page
 from toolrows.writers.html.options import Options
 
@@ -53,8 +52,6 @@ class ServedSession:
         self._notice = ""
         self._notice_ends = 0.0
         self._updates: dict[tuple[int, Position], asyncio.Future[tuple[str, Position]]] = {}
-        self._query = ""
-        self._matches: dict[int, tuple[Turn, list[str]]] = {}  # of that query, by turn
 
     @property
     def is_stopped(self) -> bool:
@@ -66,7 +63,8 @@ class ServedSession:
 
     def keep_up(self) -> None:
         if not self._tasks and not self.is_stopped:
-            self._tasks = [asyncio.create_task(self._keep_reading()), asyncio.create_task(self._keep_surroundings())]
+            work = self._keep_reading(), self._keep_surroundings(), self._prepare_search()
+            self._tasks = list(map(asyncio.create_task, work))
             for task in self._tasks:
                 task.add_done_callback(self._report_failure)
 
@@ -106,19 +104,15 @@ class ServedSession:
         draw = version.change_cards(key).get(key)
         return draw() if draw else None
 
-    def matching_keys(self, query: str) -> list[str]:
-        """A page asks again after each change, so only the turns that changed are searched again."""
-        session = self.version.session
-        known = self._matches if query == self._query else {}
-        matches = {}
-        for turn in session.turns:
-            searched, keys = known.get(turn.number, (None, []))
-            if searched is not turn:
-                keys = [hit.item.key for hit in search.hits(replace(session, turns=(turn,)), query)]
-            matches[turn.number] = turn, keys
-        self._query = query
-        self._matches = matches
-        return [key for _, keys in matches.values() for key in keys]
+    def matches(self, query: str) -> dict[str, tuple[int, int]]:
+        """For each card that holds the text, how often its first view does, and how often Raw does."""
+        wanted = matching.folded(query)
+        return {
+            key: (first.count(wanted), raw.count(wanted))
+            for turn in self.version.turns
+            for key, (first, raw) in turn.card_words.get().items()
+            if wanted in first or wanted in raw
+        }
 
     # Keeping up
 
@@ -183,8 +177,15 @@ class ServedSession:
                 self.surroundings = Surroundings(drawn, html)
                 self._wake()
 
+    async def _prepare_search(self) -> None:
+        """Once the page has all that it shows. Turn by turn, so that it ends when the session is stopped."""
+        while not self.surroundings.html:
+            await self.changed.wait()
+        for turn in self.version.turns:
+            await asyncio.to_thread(turn.card_words.get)
+
     def _report_failure(self, task: asyncio.Task[None]) -> None:
-        if not task.cancelled():
+        if not task.cancelled() and task.exception():
             logging.getLogger("toolrows").error("following a session failed: %s", type(task.exception()).__name__)
             self.stop("The session can no longer be read. Reload to try again.")
 

@@ -94,7 +94,7 @@ class Site:
 
     async def _search(self, request: Request) -> Response:
         async with self._using(request.path_params["name"]) as served:
-            return JSONResponse(await asyncio.to_thread(served.matching_keys, request.query_params.get("q", "")))
+            return JSONResponse(await asyncio.to_thread(served.matches, request.query_params.get("q", "")))
 
     async def _events(self, request: Request) -> ASGIApp:
         after = request.headers.get("last-event-id") or request.query_params.get("after", "")

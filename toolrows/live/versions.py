@@ -6,13 +6,16 @@ Nothing is queued for a viewer: a slow one gets several changes as one.
 import re
 import secrets
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from toolrows import updates
+from toolrows.model.deferred import Deferred
 from toolrows.model.session import Item, Session, Turn, walk
-from toolrows.rows import folding
+from toolrows.rows import folding, polls, texts
+from toolrows.text import matching
 from toolrows.verdict import stages
 from toolrows.verdict.reviewer import REVIEWER
 from toolrows.verdict.summary import summarise
@@ -37,7 +40,8 @@ class Position(Struct, frozen=True, kw_only=True):
 class _VersionedTurn(Struct, frozen=True, kw_only=True):
     turn: Turn
     version: int  # when it last changed
-    items: dict[str, Item]
+    items: dict[str, Item]  # as they are drawn: a command has the output that its polls brought
+    card_words: Deferred[dict[str, tuple[str, ...]]]  # of each card's views, folded for search
     node_versions: dict[str, int]  # when each row, message or fold last changed; empty until the turn changes
 
 
@@ -58,10 +62,16 @@ class Version(Struct, frozen=True, kw_only=True):
         number = self.number + 1
         turns = dict(enumerate(self.turns[: len(update.session.turns)], start=1))
         for turn in update.turns:
-            items = {item.key: item for item in walk(turn.items)}
+            items = {item.key: item for item in walk(polls.gathered(turn.items))}
             known = turns.get(turn.number)
             nodes = _node_versions(known, turn, number) if known else {}
-            turns[turn.number] = _VersionedTurn(turn=turn, version=number, items=items, node_versions=nodes)
+            turns[turn.number] = _VersionedTurn(
+                turn=turn,
+                version=number,
+                items=items,
+                card_words=Deferred(partial(_card_words, items)),
+                node_versions=nodes,
+            )
         return Version(epoch=self.epoch, number=number, session=update.session, turns=tuple(turns.values()))
 
     def item(self, key: str) -> Item | None:
@@ -100,6 +110,11 @@ class Version(Struct, frozen=True, kw_only=True):
         batch = lacked[: max(batches.count_first_turns(lacked), 1)]
         html.append(batches.drawn(batch, Options(page=True)))
         return "".join(html), replace(position, version=self.number, turns=had + len(batch))
+
+
+def _card_words(items: dict[str, Item]) -> dict[str, tuple[str, ...]]:
+    carded = filter(batches.has_card, items.values())
+    return {item.key: tuple(map(matching.folded, texts.of_card(item))) for item in carded}
 
 
 def _node_versions(known: _VersionedTurn, turn: Turn, version: int) -> dict[str, int]:

@@ -22,7 +22,8 @@ NO_SPILL = "An output was saved whole in a file that is not with this transcript
 PACKED_ENDINGS = (".zst", ".gz")
 _ZSTD_STEP_BYTES = 2_048  # of packed input at a time, which can unpack to 32,768 times as much
 _FIRST_SLICE_BYTES = 1 << 17
-_OVERLAP_BYTES = 8_192
+_SCANNED_BYTES = 1 << 18  # small enough to stay in a core's cache
+_OVERLAP_BYTES = 4_096
 
 
 class Signature(Struct, frozen=True, kw_only=True):
@@ -75,7 +76,7 @@ def offsets(data: bytes, mark: bytes) -> Iterator[int]:
 def overlapping_chunks(path: Path) -> Iterator[bytes]:
     """A file's content for a pattern to scan: a short match is whole in at least one piece."""
     last = b""
-    for chunk in chunks(path):
+    for chunk in chunks(path, _SCANNED_BYTES):
         if last:
             yield last + chunk[:_OVERLAP_BYTES]
         yield chunk

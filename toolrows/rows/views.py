@@ -57,6 +57,14 @@ def card(row: Row) -> tuple[View, ...]:
         return (raw(row),)
 
 
+def first(row: Row) -> View:
+    """The same as `card(row)[0]`, without the cost of Raw."""
+    try:
+        return main(row)
+    except Exception:
+        return raw(row)
+
+
 def main(row: Row) -> View:
     content = row.action.content
     notes = [Note(text) for text in (row.action.note, *row.call.notes) if text]

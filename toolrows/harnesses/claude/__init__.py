@@ -42,8 +42,9 @@ def _related_files(path: Path, session: str) -> Iterable[Path]:
 def _title_offsets(data: bytes) -> Iterable[int]:
     from toolrows.reading.files import offsets
 
-    yield from offsets(data, b'"custom-title"')
-    yield from offsets(data, b'"ai-title"')
+    for offset in offsets(data, b'-title"'):
+        if data.endswith((b'"custom', b'"ai'), 0, offset):
+            yield offset
     # A summary is the title only if the record that it names is in this file.
     for offset in offsets(data, b'"leafUuid"'):
         line_start = data.rfind(b"\n", 0, offset) + 1

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from toolrows.reading import files
 
 _SAFE_NAME = re.compile(r"\w[\w-]{0,200}")
 _BACKUP_NAME = re.compile(r"\w{1,200}@v\d{1,9}")
+_INNER_FILES = ("subagents/*.jsonl", "subagents/workflows/*/agent-*.jsonl", "tool-results/*")
 
 
 class Opening(Struct, frozen=True, kw_only=True):
@@ -89,10 +91,20 @@ class SessionFolders:
 
     def all_files(self) -> Iterator[Path]:
         for folder in self._folders:
-            for pattern in ("subagents/*.jsonl", "subagents/workflows/*/agent-*.jsonl", "tool-results/*"):
+            for pattern in _INNER_FILES if folder.is_dir() else ():
                 yield from (path for path in folder.glob(pattern) if files.inside(folder.parent, path))
-        for agent, opening in self.agent_openings():
-            if opening.session != self._session:
-                continue
-            if (found := self.agent_file(agent)) and found.parent.name != "subagents":
-                yield found
+        for project in {folder.parent for folder in self._folders}:
+            by_session = _agents_beside(project, files.signature(project))
+            yield from by_session.get(self._session, ())
+            yield from by_session.get("", ())  # not begun when the folder was listed, so they may be anyone's
+
+
+@lru_cache(maxsize=256)
+def _agents_beside(project: Path, version: object) -> dict[str, list[Path]]:
+    """The sub-agents' files that older releases keep beside the sessions'. Listed once for all of those sessions."""
+    by_session: dict[str, list[Path]] = {}
+    for path in project.glob("agent-*.jsonl"):
+        if files.inside(project, path):
+            session = string(dig(parsed(files.first_line(project, path)), "sessionId"))
+            by_session.setdefault(session, []).append(path)
+    return by_session

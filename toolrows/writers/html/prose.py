@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup, escape
 
-from toolrows.text import escapes
-from toolrows.writers import prose, syntax
+from toolrows.text import escapes, prose
+from toolrows.writers import syntax
 from toolrows.writers.html import spans
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def _opening(url: str) -> tuple[str, str]:
 def _image(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:
     url = str(tokens[index].attrs["src"])
     opening, closing = ("", "") if env["links"] else _opening(url)
-    return f"{opening}[image: {escape(tokens[index].content or url[:200])}]{closing}"
+    return f"{opening}{escape(prose.image_label(tokens[index]))}{closing}"
 
 
 def _link_open(tokens: Sequence["Token"], index: int, _: Any, env: Any) -> str:

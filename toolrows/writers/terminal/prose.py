@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from rich.segment import Segment
 from rich.style import Style
 
-from toolrows.text import escapes
-from toolrows.writers import prose, syntax
+from toolrows.text import escapes, prose
+from toolrows.writers import syntax
 from toolrows.writers.terminal import theme
 from toolrows.writers.terminal.segments import Line, hang, pad, paragraph, piece, split, width_of, wrap
 
@@ -80,7 +80,7 @@ def _inline(tokens: Sequence["Token"], base: Style | None) -> Line:
         elif token.type == "code_inline":
             line.append(piece(token.content, _layered(styles[-1], theme.CODE)))
         elif token.type == "image":
-            line.append(piece(f"[image: {token.content or token.attrs['src']}]", theme.DIM))
+            line.append(piece(prose.image_label(token), theme.DIM))
         elif token.type.endswith("break"):
             line.append(Segment("\n"))
         else:
