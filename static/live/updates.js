@@ -4,7 +4,7 @@ import "../document.js";
 import { refill } from "../page/cards.js";
 import { refreshChanges } from "../page/changes.js";
 import { applyFilter } from "../page/filters.js";
-import { currentItem, detailsOf, hasCard, keyOf, turns } from "../page/items.js";
+import { currentItem, detailsOf, hasCard, turns } from "../page/items.js";
 import { watchTurns } from "../page/outline.js";
 import { awaitedId, followAddress } from "../page/places.js";
 import { recountSoon, showLinkedMatch } from "../page/search.js";
@@ -12,7 +12,7 @@ import { VIEWER_ADDRESS } from "../page/viewer.js";
 import { END, heldPlace, isAtEnd, keepPlace } from "../page/viewport.js";
 import { $, $$, isOnScreen, parse } from "../rows/dom.js";
 import { put } from "../rows/put.js";
-import { forgetCard, forgetMissedCards } from "./server.js";
+import { forgetMissedCards } from "./server.js";
 
 const END_SLACK = 40;
 let hasAllTurns = !$("#page").hasAttribute("data-partial");
@@ -30,8 +30,7 @@ export function putTurns(html) {
   changed.filter(hasCard).forEach(refill);
   watchTurns();
   applyFilter();
-  changed.map(keyOf).forEach(forgetCard);
-  recountSoon(changed);
+  recountSoon();
   if (document.getElementById(awaited)) followAwaited();
 }
 
@@ -63,7 +62,7 @@ export function putSurroundings(html) {
 export function settleTurns(count) {
   const gone = $$(":scope > .tr-turn", turns).slice(count);
   for (const turn of gone) turn.remove();
-  if (gone.length) recountSoon([]);
+  if (gone.length) recountSoon();
   const wasWhole = hasAllTurns;
   hasAllTurns = true;
   if (!wasWhole && location.hash.startsWith(VIEWER_ADDRESS)) followAddress();
@@ -80,4 +79,5 @@ export function refillMissedCards() {
   if (!forgetMissedCards()) return;
   for (const card of $$("[data-unreachable]", turns)) refill(card.closest("div[id^=e]"));
   refreshChanges();
+  recountSoon();
 }

@@ -5,18 +5,16 @@ import { parse, targetOf } from "../rows/dom.js";
 import { morph } from "../rows/morph.js";
 import { cardOf, detailsOf, hasCard, keyOf, summaryOf, turns } from "./items.js";
 
-/** @import { CardWords } from "./words.js" */
-
 /**
  * Where a page's cards come from: its own packs, or a server.
  * @typedef {object} Source
  * @property {(key: string) => Promise<string>} card Finished HTML.
- * @property {(query: string) => Promise<WordsByKey>} searcher
+ * @property {(query: string) => Promise<CardCounts | null>} searcher Null if the cards are out of reach.
  * @property {() => Promise<void>} [prepareSearch]
  * @property {() => string} [standIn] For a row's card that could not be fetched.
  * @property {boolean} [remote]
  */
-/** @typedef {(key: string) => Promise<CardWords | null>} WordsByKey Null if the card cannot hold the query. */
+/** @typedef {(key: string) => Promise<number[]> | number[]} CardCounts The matches in a card's first view and in Raw, if any. */
 
 /** @type {Source} */
 let source;
@@ -52,7 +50,9 @@ export async function refill(item) {
 
 // When thousands are opened together, only those that come near the screen are built.
 const FILLED_AT_ONCE = 300;
-const waitingForScreen = new WeakSet();
+const READ_AT_ONCE = 4;
+/** @type {Map<Element, string | null>} */
+const waitingForScreen = new Map(); // each with its card, once that has been read
 const nearScreen = new IntersectionObserver((entries) => {
   for (const { isIntersecting, target } of entries) {
     if (!isIntersecting) continue;
@@ -66,10 +66,30 @@ const nearScreen = new IntersectionObserver((entries) => {
 export function openAll(all) {
   for (const details of all) {
     if (all.length > FILLED_AT_ONCE && details.hasAttribute("data-card")) {
-      waitingForScreen.add(details);
+      waitingForScreen.set(details, null);
       nearScreen.observe(details);
     }
     details.open = true;
+  }
+  readWaitingCards();
+}
+
+// Printing needs them all, and cannot wait.
+async function readWaitingCards() {
+  const waiting = waitingForScreen.keys();
+  const readOn = async () => {
+    for (const details of waiting) {
+      const html = details.hasAttribute("open") ? await source.card(keyOf(details.parentElement)) : null;
+      if (waitingForScreen.has(details)) waitingForScreen.set(details, html);
+    }
+  };
+  await Promise.allSettled(Array.from({ length: READ_AT_ONCE }, readOn));
+}
+
+export function fillThoseRead() {
+  for (const [details, html] of waitingForScreen) {
+    const item = details.parentElement;
+    if (html && details.hasAttribute("open") && !cardOf(item)) summaryOf(item).after(parse(html));
   }
 }
 

@@ -3,6 +3,7 @@
 import { $$, parse } from "../rows/dom.js";
 import { idle } from "./waiting.js";
 
+const readings = new WeakMap();
 const unpackedText = new WeakMap();
 
 /** @param {HTMLScriptElement} script */
@@ -17,8 +18,9 @@ export async function readPack(script) {
 export const packsIn = (element) => $$("script[data-markup]", element);
 
 /** @param {HTMLScriptElement} pack */
-async function markupOf(pack) {
-  if (!unpackedText.has(pack)) unpackedText.set(pack, await readPack(pack));
+export async function markupOf(pack) {
+  if (!readings.has(pack)) readings.set(pack, readPack(pack));
+  unpackedText.set(pack, await readings.get(pack));
   return unpackedText.get(pack);
 }
 

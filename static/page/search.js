@@ -1,71 +1,89 @@
-// Search counts and visits every match, in closed rows and packed turns too.
-// A row's title and Raw mostly repeat its first view, so its matches are those of the first of the three that has any.
+// Search counts and visits every match in the pane that shows: in closed rows, packed turns and folded files too.
 
 import "../document.js";
-import { $, $$ } from "../rows/dom.js";
+import { $ } from "../rows/dom.js";
 import { cardSource } from "./cards.js";
+import { changesPane } from "./changes.js";
 import { applyFilter } from "./filters.js";
-import { cardOf, currentItem, detailsOf, focusOn, hasCard, keyOf, summaryOf, turns, viewOptionsOf } from "./items.js";
-import { unpackWithin } from "./packs.js";
+import { highlightAll, highlightCurrent } from "./highlights.js";
+import { hitsInChanges, hitsInConversation, partOf } from "./hits.js";
+import { detailsOf, focusOn, turns } from "./items.js";
+import { findElement } from "./packs.js";
 import { expose, goTo, setAddress } from "./places.js";
-import { soon } from "./waiting.js";
-import { offsetsOf, rangesIn, wordsOfElement } from "./words.js";
+import { holderOf } from "./spots.js";
+import { shownPane } from "./viewport.js";
+import { beforeIdleWork, nextFrame, soon } from "./waiting.js";
+import { folded, matchesIn } from "./words.js";
 
-/** @import { WordsByKey } from "./cards.js" */
-/** @typedef {{ item: HTMLElement, part: string, count: number }} Hit `part` is the one that has the matches. */
-/** @typedef {{ query: string, hits: Hit[], total: number, position: number, counting: boolean }} Search */
+/** @import { Hit } from "./hits.js" */
+/**
+ * @typedef {object} Search
+ * @property {string} query Folded.
+ * @property {Hit[]} hits
+ * @property {number} total
+ * @property {number} position
+ * @property {boolean} counting
+ * @property {boolean} [lacksCards] The server did not answer, so only what the page has was searched.
+ * @property {HTMLElement} [visited] The row, message or hunk that has the current match.
+ */
 
 const RECOUNT_PAUSE_MS = 300;
 const TYPING_PAUSE_MS = 120;
 const WORK_SLICE_MS = 40;
-const HIGHLIGHTED_AROUND = 100;
 /** @type {HTMLInputElement} */
 const searchField = $("#search");
-const lineWords = new WeakMap();
 let search = newSearch("");
 /** @type {HTMLDetailsElement[]} */
 let openedBySearch = [];
 let visitCount = 0;
-/** @type {HTMLElement[][]} */
-let uncounted = []; // the items that each update changed
+let isRecountDue = false;
 
 /** @param {string} query @returns {Search} */
 function newSearch(query) {
   return { query, hits: [], total: 0, position: -1, counting: Boolean(query) };
 }
 
-/** @param {HTMLElement} item */
-const lineOf = (item) => (hasCard(item) ? summaryOf(item) : item);
+// Whatever search was under way gives up.
+function beginSearch() {
+  search = newSearch(folded(searchField.value.trim()));
+  visitCount += 1;
+  highlightCurrent(null);
+  highlightAll(search.query);
+  reportSearch();
+  return search;
+}
 
-/** @param {HTMLElement} item @param {string} query @param {WordsByKey} cardWords */
-async function hitIn(item, query, cardWords) {
-  if (!lineWords.has(item)) lineWords.set(item, wordsOfElement(lineOf(item)).words);
-  const card = hasCard(item) ? await cardWords(keyOf(item)) : null;
-  const parts = { first: card?.first, line: lineWords.get(item), raw: card?.raw };
-  for (const [part, words] of Object.entries(parts)) {
-    if (words?.includes(query)) return { item, part, count: offsetsOf(query, words).length };
-  }
-  return null;
+/** @param {Search} search */
+function reportOf({ query, total, position, counting, lacksCards }) {
+  if (!query) return "";
+  const number = Math.min(Math.max(position, 0) + 1, total);
+  if (total) return `${number.toLocaleString()} of ${total.toLocaleString()}${counting || lacksCards ? "+" : ""}`;
+  if (counting) return "…";
+  return lacksCards ? "No server" : "No matches";
 }
 
 function reportSearch() {
-  const { query, total, position, counting } = search;
-  let report = `${(Math.max(position, 0) + 1).toLocaleString()} of ${total.toLocaleString()}${counting ? "+" : ""}`;
-  if (!total) report = counting ? "…" : "No matches";
-  $("#found").textContent = query ? report : "";
+  $("#found").textContent = reportOf(search);
+}
+
+/** @param {Search} mine */
+async function hitsOf(mine) {
+  const noteLack = () => { mine.lacksCards = true; };
+  if (shownPane() === changesPane) return hitsInChanges(mine.query, noteLack);
+  const cardCounts = await cardSource().searcher(mine.query);
+  if (!cardCounts) noteLack();
+  return hitsInConversation(mine.query, cardCounts ?? (() => null));
 }
 
 // Gives up as soon as another search begins. `onFirst` is called at the first hit.
-/** @param {Search} mine @param {() => void} onFirst */
+/** @param {Search} mine @param {() => void} [onFirst] */
 async function countMatches(mine, onFirst) {
-  const [cardWords] = await Promise.all([cardSource().searcher(mine.query), unpackWithin(turns)]);
   let sliceBegan = performance.now();
-  for (const item of $$("div[id^=e]", turns)) {
-    const hit = await hitIn(item, mine.query, cardWords);
+  for await (const hits of await hitsOf(mine)) {
     if (search !== mine) return;
-    if (hit) {
+    for (const hit of hits) {
       mine.total += hit.count;
-      if (mine.hits.push(hit) === 1) onFirst();
+      if (mine.hits.push(hit) === 1) onFirst?.();
     }
     if (performance.now() - sliceBegan > WORK_SLICE_MS) {
       reportSearch();
@@ -79,46 +97,27 @@ async function countMatches(mine, onFirst) {
 
 // Matches are counted at each keystroke, but the page moves only once the typing stops.
 async function startSearch() {
-  const mine = newSearch(searchField.value.trim().toLowerCase());
+  const mine = beginSearch();
   const typingStopped = new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
-  search = mine;
-  visitCount += 1;
-  highlight([], null);
-  reportSearch();
   if (cardSource().remote) await typingStopped;
   if (!mine.query || search !== mine) return;
-  await countMatches(mine, async () => {
+  await beforeIdleWork(countMatches(mine, async () => {
     await typingStopped;
     if (search === mine && mine.position < 0) visit(0);
-  });
+  }));
 }
 
-// After some items have changed, counts again without moving the reader.
-/** @param {HTMLElement[]} changedItems */
-function recount(changedItems) {
-  for (const item of changedItems) lineWords.delete(item);
-  if (!search.query) return;
-  search = { ...newSearch(search.query), position: search.position };
-  countMatches(search, () => {});
-}
-
-// A count that began again at every update would never finish.
-/** @param {HTMLElement[]} changed */
-export function recountSoon(changed) {
-  uncounted.push(changed);
-  if (uncounted.length === 1) setTimeout(recountWhenFree, RECOUNT_PAUSE_MS);
-}
-
-function recountWhenFree() {
-  if (search.counting) return setTimeout(recountWhenFree, RECOUNT_PAUSE_MS);
-  recount(uncounted.flat());
-  uncounted = [];
-}
-
-/** @param {Range[]} ranges @param {Range | null} current */
-function highlight(ranges, current) {
-  CSS.highlights?.set("found", new Highlight(...ranges));
-  CSS.highlights?.set("current", current ? new Highlight(current) : new Highlight());
+// After the pane has changed, counts again without moving the reader.
+// A count that began again at every update would never finish, so it waits for the last one.
+export function recountSoon() {
+  if (isRecountDue || !search.query) return;
+  isRecountDue = true;
+  setTimeout(() => {
+    isRecountDue = false;
+    if (search.counting) return recountSoon();
+    search = { ...newSearch(search.query), position: search.position, visited: search.visited };
+    if (search.query) countMatches(search);
+  }, RECOUNT_PAUSE_MS);
 }
 
 // The hit that holds the match with this position, and the match's number within it.
@@ -131,14 +130,14 @@ function matchAt(position) {
   }
 }
 
-// Returns the element that holds a part of an item, having switched the card to it.
-/** @param {HTMLElement} item @param {string} part */
-function showPart(item, part) {
-  if (part === "line") return lineOf(item);
-  const card = cardOf(item);
-  const options = viewOptionsOf(card);
-  for (const option of options) option.checked = (option.value === "raw") === (part === "raw");
-  return $(part === "raw" ? ".tr-raw" : ".tr-view", card) ?? card;
+// What was opened only to show a match closes again for the next.
+/** @param {HTMLElement} item */
+function closeAllBut(item) {
+  /** @param {Element} details */
+  const stillNeeded = (details) => details.contains(item) || details === detailsOf(item);
+  for (const details of openedBySearch) details.open &&= stillNeeded(details);
+  openedBySearch = openedBySearch.filter(stillNeeded);
+  if (turns.matches(".narrowed")) applyFilter();
 }
 
 /** @param {number} position */
@@ -147,19 +146,17 @@ async function visit(position) {
   const mine = ++visitCount;
   search.position = (position + search.total) % search.total;
   reportSearch();
-  const { item, part, number } = matchAt(search.position);
-  /** @param {Element} details */
-  const stillNeeded = (details) => details.contains(item) || details === detailsOf(item);
-  for (const details of openedBySearch) details.open &&= stillNeeded(details);
-  openedBySearch = openedBySearch.filter(stillNeeded);
-  if (turns.matches(".narrowed")) applyFilter();
-  const opened = await expose(item);
-  openedBySearch.push(...opened);
+  const { id, part, number } = matchAt(search.position);
+  if (!document.getElementById(id)) await nextFrame().then(soon); // the count shows while its turn is unpacked
+  const item = await findElement(id);
+  if (!item || mine !== visitCount) return;
+  if (turns.contains(item)) closeAllBut(item);
+  openedBySearch.push(...(await expose(item)));
   if (mine !== visitCount) return;
-  const first = Math.max(number - HIGHLIGHTED_AROUND, 0);
-  const ranges = rangesIn(showPart(item, part), search.query, first, number + HIGHLIGHTED_AROUND);
-  const range = ranges[number - first];
-  highlight(ranges, range);
+  const { count, rangeOf } = matchesIn(partOf(item, part), search.query);
+  const range = number < count ? rangeOf(number) : null;
+  search.visited = (range && holderOf(range).closest(".tr-hunk")) ?? item;
+  highlightCurrent(range);
   setAddress(item);
   await goTo(range ?? item, "reading");
 }
@@ -168,12 +165,11 @@ async function visit(position) {
 /** @param {string} query */
 export async function showLinkedMatch(query) {
   const item = document.getElementById(location.hash.slice(1));
-  const mine = newSearch(query.trim().toLowerCase());
   searchField.value = query;
-  search = mine;
-  await countMatches(mine, () => {});
+  const mine = beginSearch();
+  if (mine.query) await countMatches(mine);
   if (search !== mine) return;
-  const index = mine.hits.findIndex((hit) => hit.item === item);
+  const index = mine.hits.findIndex((hit) => hit.id === item?.id);
   if (index < 0 && item) return;
   await visit(mine.hits.slice(0, Math.max(index, 0)).reduce((before, hit) => before + hit.count, 0));
 }
@@ -191,9 +187,12 @@ searchField.addEventListener("keydown", (event) => {
     // The matches stay, and the keys go on from the current one.
     event.preventDefault();
     searchField.blur();
-    if (search.total && currentItem()) focusOn(currentItem());
+    if (search.visited) focusOn(search.visited);
   }
 });
+// The other pane has matches of its own. They are counted, and the reader stays where they came to.
+$("#page").addEventListener("shown", () => search.query && countMatches(beginSearch()), true);
+new MutationObserver(() => changesPane.hidden || recountSoon()).observe(changesPane, { childList: true, subtree: true });
 
 export function focusSearch() {
   searchField.focus();

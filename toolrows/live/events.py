@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from toolrows.live.served_session import ServedSession
 from toolrows.live.versions import Position
 
-KEEPALIVE_SECONDS = 10.0
+KEEPALIVE_SECONDS = 2.0  # a page that hears nothing for a little longer says so
 
 
 async def updates(served: ServedSession, position: Position, *, waits: bool) -> AsyncIterator[str]:
@@ -21,9 +21,12 @@ async def updates(served: ServedSession, position: Position, *, waits: bool) -> 
         surroundings = served.surroundings
         is_behind = served.version.is_ahead_of(position) and not served.is_stopped
         if is_behind:
+            loss = served.version.loss_since(position)
             html, position = await served.update(position)
             if html:
                 yield _event("turns", html, position)
+            if loss:
+                yield _event("loss", loss, position)
         if surroundings.version != position.surroundings and surroundings.html:
             position = replace(position, surroundings=surroundings.version)
             yield _event("surroundings", surroundings.html, position)
@@ -41,7 +44,7 @@ async def updates(served: ServedSession, position: Position, *, waits: bool) -> 
         try:
             await asyncio.wait_for(changed.wait(), KEEPALIVE_SECONDS)
         except TimeoutError:
-            yield ": keepalive\n\n"
+            yield _event("alive", "", position)
 
 
 def _event(name: str, data: str, position: Position) -> str:

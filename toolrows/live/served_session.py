@@ -14,18 +14,16 @@ from toolrows.live.watch import POLL_SECONDS, Watch
 from toolrows.reading.pace import Pace
 from toolrows.reading.sources import Source
 from toolrows.redaction import Redact
-from toolrows.rows import captions
 from toolrows.text import matching
 from toolrows.writers.html import batches, page
 from toolrows.writers.html.options import Options
 
 _READING_SECONDS = 0.05  # at a stretch, before what has been read is shown
 _ROWS_FIRST_SECONDS = 0.1
-_NOTICE_SECONDS = 10.0
 
 
 class Status(Struct, frozen=True, kw_only=True):
-    state: Literal["loading", "live", "notice", "ended", "stalled", "stopped"]
+    state: Literal["loading", "live", "ended", "stalled", "stopped"]
     text: str
     turns: int | None = None  # how many there are, once all have been read
 
@@ -49,8 +47,6 @@ class ServedSession:
         self._watch: Watch | None = None
         self._reading = asyncio.Lock()
         self._tasks: list[asyncio.Task[None]] = []
-        self._notice = ""
-        self._notice_ends = 0.0
         self._updates: dict[tuple[int, Position], asyncio.Future[tuple[str, Position]]] = {}
 
     @property
@@ -139,9 +135,6 @@ class ServedSession:
         update = watch.update()
         if update is None:
             return self.version, self._status_of(watch)
-        if update.lost:
-            self._notice = captions.loss(update.lost)
-            self._notice_ends = time.monotonic() + _NOTICE_SECONDS
         return self.version.next(update), self._status_of(watch)
 
     def _status_of(self, watch: Watch) -> Status:
@@ -151,8 +144,6 @@ class ServedSession:
         if watch.trouble:  # a page has no need of the path
             text = watch.trouble.replace(watch.source.name, "The transcript", 1)
             return Status(state="stalled", text=f"{text}. This is how it last was.", turns=turns)
-        if time.monotonic() < self._notice_ends:
-            return Status(state="notice", text=self._notice, turns=turns)
         if watch.is_abandoned:
             return Status(state="ended", text="Ended", turns=turns)
         return Status(state="live", text="Live", turns=turns)

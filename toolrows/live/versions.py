@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from toolrows import updates
 from toolrows.model.deferred import Deferred
 from toolrows.model.session import Item, Session, Turn, walk
-from toolrows.rows import folding, polls, texts
+from toolrows.rows import captions, folding, polls, texts
 from toolrows.text import matching
 from toolrows.verdict import stages
 from toolrows.verdict.reviewer import REVIEWER
@@ -53,6 +53,8 @@ class Version(Struct, frozen=True, kw_only=True):
     session: Session
     turns: tuple[_VersionedTurn, ...]
     _cards_by_view: dict[str, batches.Cards] = {}  # a page asks for one card after another
+    loss: str = ""  # the latest, in words
+    lost_in: int = 0  # the number of the version that it came with
 
     @classmethod
     def empty(cls) -> "Version":
@@ -72,7 +74,14 @@ class Version(Struct, frozen=True, kw_only=True):
                 card_words=Deferred(partial(_card_words, items)),
                 node_versions=nodes,
             )
-        return Version(epoch=self.epoch, number=number, session=update.session, turns=tuple(turns.values()))
+        following = Version(epoch=self.epoch, number=number, session=update.session, turns=tuple(turns.values()))
+        if update.lost:
+            return replace(following, loss=captions.loss(update.lost), lost_in=number)
+        return replace(following, loss=self.loss, lost_in=self.lost_in)
+
+    def loss_since(self, position: Position) -> str:
+        """Only a viewer that had what was lost is told, however much later it asks."""
+        return self.loss if 0 < position.version < self.lost_in else ""
 
     def item(self, key: str) -> Item | None:
         return next((turn.items[key] for turn in reversed(self.turns) if key in turn.items), None)

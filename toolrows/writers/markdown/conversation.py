@@ -12,10 +12,9 @@ from toolrows.model.net import NetChange, NetFile
 from toolrows.model.session import Row, Session, Showable, TitlePart, Turn
 from toolrows.redaction.sharing import shared
 from toolrows.rows import captions, folding, previews, titles, views
-from toolrows.text import escapes, paths, words
+from toolrows.text import escapes, paths, prose, words
 from toolrows.verdict.record import Summary
 from toolrows.verdict.summary import summarise
-from toolrows.writers import prose
 from toolrows.writers.markdown import changes
 from toolrows.writers.markdown.summary import whole
 from toolrows.writers.markdown.text import counts, fence, html, inline
