@@ -1,6 +1,7 @@
 // `toolrows.script()`. Fragments work without it. It adds to those that are there, and watches for later ones.
 
 import "./rows/copy.js";
+import "./rows/images.js";
 import "./rows/links.js";
 import { adopt } from "./rows/adopt.js";
 import { isElement } from "./rows/dom.js";

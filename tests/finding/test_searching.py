@@ -65,18 +65,18 @@ def test_the_scan_of_bytes_passes_every_title():
     seen = set()
     for found in Catalogue([RECORDINGS]).sessions():
         for row in toolrows.load(found.path, found.session).rows:
-            if row.title not in seen and not next(candidates([found], row.title))[1]:
+            if row.title not in seen and not next(candidates([found], row.title, is_shown=True))[1]:
                 missed.add(row.title)
             seen.add(row.title)
     assert len(seen) > 100
     assert not missed
 
 
-@pytest.mark.parametrize("query", ["no such text", "Read greet.py", "привет мир", "deploy service"])
+@pytest.mark.parametrize("query", ["no such text", "Read greet.py", "привет мир", "deploy service", "list.py"])
 def test_the_scan_of_bytes_spares_reading_a_session_without_the_text(tmp_path, query):
     said = reply("No such file. Some text. Привет всем, мир. Deploy the service.")
     (tmp_path / "s1.jsonl").write_text(jsonl(prompt("go"), call("a", "Read", {"file_path": "a.py"}), said))
-    assert [may_hold for _, may_hold in candidates(Catalogue([tmp_path]).sessions(), query)] == [False]
+    assert [may_hold for _, may_hold in candidates(Catalogue([tmp_path]).sessions(), query, is_shown=True)] == [False]
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,7 @@ class Picker(Screen[None]):
         self._sessions = _Sessions()
         self._scopes = scopes
         self._scope = 0
+        self._unreadable: list[str] = []
         self._listed: list[tuple[str, Entry[Found]]] = []  # each with the text that the filter looks at
         self._listing = True
         self._judged: tuple[Found | None, int, int] = (None, 0, 0)  # the session, and the room for its verdict
@@ -133,12 +134,14 @@ class Picker(Screen[None]):
         """Sessions as they are found, and whether more are to come."""
         batch = []
         due = 0.0
-        for found in scope.catalogue().sessions():
+        catalogue = scope.catalogue()
+        for found in catalogue.sessions():
             batch.append(found)
             if time.monotonic() > due:
                 yield batch, True
                 batch = []
                 due = time.monotonic() + _BATCH_SECONDS
+        self._unreadable = catalogue.unreadable
         yield batch, False
 
     def _take(self, news: tuple[list[Found], bool]) -> None:
@@ -167,7 +170,7 @@ class Picker(Screen[None]):
             return "Looking…"
         if self._listed:
             return "No session matches."
-        return "No session was found here."
+        return next(iter(self._unreadable), "No session was found here.")
 
     def on_input_changed(self) -> None:
         self._narrow(from_start=True)

@@ -9,21 +9,21 @@ from typing import TypeVar
 
 from toolrows.cli import output, sources
 from toolrows.errors import Error, UsageError
-from toolrows.finding.catalogue import Found
+from toolrows.finding.catalogue import Catalogue, Found
 from toolrows.writers import parallel
 
 T = TypeVar("T")
 
 
-def sessions(options: Namespace) -> tuple[list[Found], list[str]]:
-    """The sessions, and a line for each place where a run may have been missed."""
+def sessions(options: Namespace) -> tuple[list[Found], Catalogue]:
+    """The sessions, and the catalogue, which knows where a run may have been missed."""
     if options.title:
         raise UsageError("--title names one session, and this is a folder or store")
     searched = sources.catalogue(options, options.source)
     searched.report = output.tell
     searched.finds_titles = False  # loading each session gives its title anyway
     found = list(sources.sessions_in(searched))
-    return found, searched.gaps
+    return found, searched
 
 
 def folder_of(found: Found, options: Namespace) -> str:

@@ -63,10 +63,10 @@ def listing(options: Namespace) -> None:
 
 
 def _changing(options: Namespace, sessions: Iterable[Found]) -> Iterator[Found]:
-    from toolrows.finding.search import changed_file, file_clue
+    from toolrows.finding.search import candidates, changed_file, file_clue
 
     wanted = Filter(files=tuple(os.path.abspath(path) if path.startswith("..") else path for path in options.file))
-    matches = _matching(options, sessions, file_clue(wanted), lambda session: changed_file(session, wanted))
+    matches = _matching(options, candidates(sessions, file_clue(wanted)), lambda session: changed_file(session, wanted))
     return (found for found, _ in matches)
 
 
@@ -94,11 +94,12 @@ def _hit_record(found: Found, hit: "Hit") -> Json:
 
 
 def _results(options: Namespace, query: str) -> Iterable[tuple[Found, list["Hit"]]]:
-    from toolrows.finding.search import hits
+    from toolrows.finding.search import candidates, hits
 
     if not sources.is_one(options):
         sessions = _sessions(options, options.source, titled=False)
-        return _matching(options, sessions, query, lambda session: list(hits(session, query)))
+        scanned = candidates(sessions, query, is_shown=True)
+        return _matching(options, scanned, lambda session: list(hits(session, query)))
     source = sources.source_of(options)
     session = api.read_all(source, options.redact)
     if found_hits := list(hits(session, query)):
@@ -121,15 +122,13 @@ def _described(session: Session, name: str) -> Found:
 
 
 def _matching(
-    options: Namespace, sessions: Iterable[Found], clue: str, examine: Callable[[Session], T]
+    options: Namespace, sessions: Iterable[tuple[Found, bool]], examine: Callable[[Session], T]
 ) -> Iterator[tuple[Found, T]]:
-    """The sessions in which `examine` finds something. Only those whose bytes hold the clue are read."""
-    from toolrows.finding.search import candidates
-
+    """The sessions in which `examine` finds something. Only those that are paired with True are read."""
     due = time.monotonic() + _PROGRESS_AFTER_SECONDS
     scanned = 0
     matched = False
-    for scanned, (found, possible) in enumerate(candidates(sessions, clue), 1):
+    for scanned, (found, possible) in enumerate(sessions, 1):
         # Once there are hits, a pager may have the screen.
         if not matched and time.monotonic() > due:
             _progress(f"searching… {words.count(scanned, 'session')}")

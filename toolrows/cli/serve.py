@@ -31,7 +31,12 @@ def serve(options: Namespace) -> None:
     else:
         catalogue = sources.catalogue(options, options.source, everywhere=options.all)
         site = server.Site(
-            catalogue.sessions, opened, redact=options.redact, single=False, mark_failed=options.mark_failed
+            catalogue.sessions,
+            opened,
+            redact=options.redact,
+            single=False,
+            mark_failed=options.mark_failed,
+            unreadable=lambda: catalogue.unreadable,
         )
     server.serve(site, options.port, announce)
 

@@ -20,18 +20,25 @@ _INDEX = "index.html"
 
 
 def export_site(options: Namespace, folder: Path, kind: str) -> Path:
-    sessions, _ = batch.sessions(options)
+    sessions, searched = batch.sessions(options)
     targets = _targets(sessions, folder, kind)
     entries = []
     results = batch.each(partial(_export, options, kind), sessions, targets, doing="Exporting")
-    for entry, remarks in filter(None, results):
+    unread = searched.dead_runs
+    for found, result in zip(sessions, results, strict=True):
+        if result is None:
+            unread.append(found.path)
+            continue
+        entry, remarks = result
         entries.append(entry)
         for remark in remarks:
             output.tell(remark)
     if not entries:
         raise Error(f"{options.source} holds no session that could be exported")
-    title = sharing.label(Path(options.source).resolve().name, options.redact, *(found.workspace for found in sessions))
-    output.save(folder / _INDEX, [site.index(title, entries).encode()])
+    workspaces = [found.workspace for found in sessions]
+    title = sharing.label(Path(options.source).resolve().name, options.redact, *workspaces)
+    names = [sharing.label(path.relative_to(options.source).as_posix(), options.redact, *workspaces) for path in unread]
+    output.save(folder / _INDEX, [site.index(title, entries, names).encode()])
     output.tell(f"wrote {words.count(len(entries), 'session')} and {folder / _INDEX}")
     return folder / _INDEX
 

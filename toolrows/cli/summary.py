@@ -90,7 +90,8 @@ def _write(found: Summary, options: Namespace) -> None:
 def _of_many(options: Namespace) -> int:
     from toolrows.cli import batch
 
-    sessions, gaps = batch.sessions(options)
+    sessions, searched = batch.sessions(options)
+    gaps = searched.gaps
     results = list(batch.each(partial(_read, options), sessions, doing="Reading"))
     read = [result for result in results if result]
     if not read:

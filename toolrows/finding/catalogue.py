@@ -69,14 +69,18 @@ class Catalogue:
         self.redact = redact
         self.report = report  # told of each file that cannot be used
         self.finds_titles = True  # which takes a pass over each file; a caller that loads the sessions has them anyway
-        self.unreadable: list[str] = []  # a line for each folder that could not be looked in
+        self.unreadable: list[str] = []  # a line for each folder or store that could not be looked in
         self._unusable: list[Path] = []  # the files that were read, and hold no conversation
 
     @property
     def gaps(self) -> list[str]:
         """A line for each place where the last listing may have missed a run."""
-        runs = [path for path in self._unusable if files.unpacked_name(path).endswith(_RUN_ENDINGS)]
-        return [*self.unreadable, *(f"{path} holds no session" for path in runs)]
+        return [*self.unreadable, *(f"{path} holds no session" for path in self.dead_runs)]
+
+    @property
+    def dead_runs(self) -> list[Path]:
+        """The files of the last listing that look like a run's output, but have no record of a conversation."""
+        return [path for path in self._unusable if files.unpacked_name(path).endswith(_RUN_ENDINGS)]
 
     def sessions(self, prefix: str = "") -> Iterator[Found]:
         self.unreadable = []
@@ -127,16 +131,19 @@ class Catalogue:
             self.unreadable.append(f"{error.filename} cannot be read: {reason_for(error)}")
 
     def _in_store(self, store: Store) -> Iterator[_Candidate]:
-        for stored in store.sessions():
+        try:
+            sessions = store.sessions()
+        except Error as error:  # such as a lock, which does not mean that there are none
+            self.unreadable.append(f"{store.path} {error}")
+            return
+        for stored in sessions:
             if stored.is_listed and self._wanted(stored.workspace):
                 yield _Candidate(store.path, stored.updated / 1000, partial(self._from_store, store, stored))
 
     def _from_store(self, store: Store, stored: StoredSession) -> Found:
         title = stored.title
         if not title and self.finds_titles:
-            source = open_source(store.path, stored.id)
-            source.pump()
-            title = source.transcript.headline()
+            title = _headline_of(store.path, stored.id)
         return Found(
             id=stored.id,
             harness=store.harness,
@@ -185,13 +192,16 @@ class Catalogue:
             return None
         if transcript.is_auxiliary or not self._wanted(transcript.workspace):
             return None
+        headline = transcript.headline()
+        if transcript.lacks_start and not transcript.title and self.finds_titles:
+            headline = _headline_of(path)
         return Found(
             # A fork's first records still carry the id of the session that it was copied from.
             id=path.stem if _ID_IN_NAME.fullmatch(path.stem) else transcript.id or path.stem,
             harness=transcript.harness,
             path=path,
             workspace=transcript.workspace,
-            title=self._title(transcript.headline(), path),
+            title=self._title(headline, path),
             modified=modified,
             recorded_id=transcript.id,
         )
@@ -209,6 +219,13 @@ def _identity(found: Found) -> object:
     if continues:
         return (found.harness, found.id)
     return found.path
+
+
+def _headline_of(path: Path, session: str | None = None) -> str:
+    """By reading all of it, with its other files."""
+    source = open_source(path, session)
+    source.pump()
+    return source.transcript.headline()
 
 
 def _has_opening(feed: Feed) -> bool:

@@ -20,16 +20,18 @@ _TITLE_WORDS = (
     " fetch file files find follow for generate get goal had hand image in inbox interrupt into item items later"
     " launch leave line lines list listed look map mark message mode monitor notify of off other output patch"
     " permission plan propose ran read rename resource resources resume routing run schedule schedules script scripts"
-    " search searches send session sessions set shell skill smart start stop sub symbol task tasks terminal terminals"
+    " search searches send session sessions set shell skill smart start stop symbol task tasks terminal terminals"
     " the timer to todo todos tool tools turn type up update use view wait wake web workflow worktree write"
 ).split()
+_TITLE_WORDS += ["sub agent", "sub agents"]  # as `_words` writes a hyphen
 _BETWEEN_PARTS = lazy(r" · |[,:] | \(| (?:in|to|→) |\[redacted\]|…")
-_WORD = lazy(r"[^\0-/:-@\[-`{-\xa0\u0300-\u036f·…→]+")
+_LETTER_RUN = lazy(r"[^\0-/:-@\[-`{-\xa0\u0300-\u036f·…→]+")
 _VERB_WORDS = 5  # at most, from a tool's name
 _LETTERS = 48  # of a part; the session is then searched for all of it
 _PARTS = 8
+_SCANNER_BYTES = 1 << 28  # at most; it takes what it needs
 
-_BETWEEN_LETTERS = "(?:{})*".format(
+_NOT_LETTER = "(?:{})".format(
     "|".join(
         [
             r"[^a-z0-9\x80-\xff]|\xc2\xa0|\\[ntrbf]|\\u00[0-7a][0-9a-f]",  # punctuation and spaces, plain or escaped
@@ -43,14 +45,17 @@ _TOOL_NAME = r'(?:name|tool)\\*": ?\\*"[\w.:/-]*{word}|_{word}|{word}_'
 
 
 class Clues:
-    def __init__(self, *queries: str) -> None:
+    """`is_shown` says that the texts may be anything on a page, and not only what a transcript has, as a path is."""
+
+    def __init__(self, *queries: str, is_shown: bool) -> None:
         # Each way is a set of patterns. The bytes may hold a text if they have all the patterns of any one way.
-        ways = [way for query in queries for way in _ways(query)]
+        ways = [way for query in queries for way in _ways(query, is_shown)]
         self._patterns = list(set().union(*ways))
         self._ways = [{self._patterns.index(pattern) for pattern in way} for way in ways]
         options = re2.Options()
         options.encoding = re2.Options.Encoding.LATIN1
         options.case_sensitive = False
+        options.max_mem = _SCANNER_BYTES
         self._scanner = re2.Set.SearchSet(options)
         for pattern in self._patterns:
             self._scanner.Add(pattern.encode())
@@ -67,10 +72,12 @@ class Clues:
         return False
 
 
-def _ways(query: str) -> list[set[str]]:
+def _ways(query: str, is_shown: bool) -> list[set[str]]:
     """The text may be all the transcript's, or begin with some words of a tool's name."""
+    if not is_shown:
+        return [{_loosely([matching.folded(query)])} - {""}]
     parts = _BETWEEN_PARTS.split(matching.folded(query))[:_PARTS]
-    first, *others = (_without_title_words(_WORD.findall(part)) for part in parts)
+    first, *others = (_without_title_words(_words(part)) for part in parts)
     rest = {_loosely(words) for words in others if words}
     ways = []
     for count in range(min(len(first), _VERB_WORDS) + 1):
@@ -78,6 +85,11 @@ def _ways(query: str) -> list[set[str]]:
         subject = {_loosely(first[count:])} if first[count:] else set()
         ways.append(named | subject | rest)
     return ways
+
+
+def _words(text: str) -> list[str]:
+    """Each with a space for the punctuation in it."""
+    return [" ".join(letters) for letters in map(_LETTER_RUN.findall, text.split()) if letters]
 
 
 def _without_title_words(words: list[str]) -> list[str]:
@@ -100,7 +112,8 @@ def _is_title_word(word: str) -> bool:
 
 
 def _loosely(words: list[str]) -> str:
-    return _BETWEEN_LETTERS.join(map(_letter, "".join(words)[:_LETTERS]))
+    runs = _LETTER_RUN.findall(" ".join(words)[:_LETTERS])
+    return f"{_NOT_LETTER}+".join(f"{_NOT_LETTER}*".join(map(_letter, run)) for run in runs)
 
 
 def _letter(letter: str) -> str:
@@ -117,7 +130,7 @@ def _compositions(letter: str) -> set[str]:
     pieces = unicodedata.normalize("NFD", letter)
     forms = {matching.composed(pieces[:cut]) + pieces[cut:] for cut in range(len(pieces) + 1)}
     forms |= {matching.composed(pieces[0] + piece) for piece in pieces[1:] if unicodedata.combining(piece)}
-    return {"".join(_WORD.findall(form)) for form in forms}
+    return {"".join(_LETTER_RUN.findall(form)) for form in forms}
 
 
 def _encoded(character: str) -> str:

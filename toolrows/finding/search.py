@@ -64,9 +64,9 @@ def _raw(found: Found) -> Iterator[bytes]:
             yield from files.overlapping_chunks(path)
 
 
-def candidates(sessions: Iterable[Found], *queries: str) -> Iterator[tuple[Found, bool]]:
+def candidates(sessions: Iterable[Found], *queries: str, is_shown: bool = False) -> Iterator[tuple[Found, bool]]:
     """Each session, and whether it may hold one of the texts. RE2 frees the interpreter, so threads use every core."""
-    clues = Clues(*queries)
+    clues = Clues(*queries, is_shown=is_shown)
 
     def may_hold(found: Found) -> bool:
         try:

@@ -21,8 +21,16 @@ _HITS_SHOWN = 5
 class Listing:
     """Gives each session a name for its address. A name is only ever looked up, and never becomes part of a path."""
 
-    def __init__(self, sessions: Callable[[], Iterable[Found]], *, token: str, redact: Redact) -> None:
+    def __init__(
+        self,
+        sessions: Callable[[], Iterable[Found]],
+        unreadable: Callable[[], list[str]],
+        *,
+        token: str,
+        redact: Redact,
+    ) -> None:
         self._sessions = sessions
+        self._unreadable = unreadable  # a line for each place that the last listing could not look in
         self._token = token
         self._redact = redact
         self._found: dict[str, Found] = {}
@@ -42,7 +50,7 @@ class Listing:
             entries = self._matching(sessions, query)
         else:
             entries = (self._entry(found, [], "") for found in sessions)
-        return index.render(list(entries), token=self._token, query=query)
+        return index.render(list(entries), self._unreadable(), token=self._token, query=query)
 
     def _name_of(self, found: Found) -> str:
         """A session keeps its name while the server runs, even if others have the same id."""
@@ -54,7 +62,7 @@ class Listing:
         return self._names[place]
 
     def _matching(self, sessions: list[Found], query: str) -> Iterator[index.Entry]:
-        for found, may_match in search.candidates(sessions, query):
+        for found, may_match in search.candidates(sessions, query, is_shown=True):
             hits: list[search.Hit] = []
             if may_match:
                 with suppress(Error):

@@ -41,10 +41,11 @@ class Site:
         redact: Redact,
         single: bool,
         mark_failed: bool = False,
+        unreadable: Callable[[], list[str]] = list,
     ) -> None:
         self._open_source = open_source
         self.token = secrets.token_urlsafe(24)
-        self._listing = Listing(sessions, token=self.token, redact=redact)
+        self._listing = Listing(sessions, unreadable, token=self.token, redact=redact)
         self._redact = redact
         self._mark_failed = mark_failed
         self._single = single

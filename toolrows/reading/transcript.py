@@ -57,6 +57,7 @@ class Transcript:
         self.changed_turns: set[int] = set()
         self.must_end = False  # the format marks the end of each turn, so a missing mark means a cut
         self.inputs: set[Path | int] = set()  # every file, folder or descriptor that was read
+        self.lacks_start = False  # it began in another file, which has not been read
         self.is_auxiliary = False  # the transcript is not a session of the user's, but a sub-agent's or the like
         self.left_running = False  # the stored form says that its last turn was still going on
         self.may_postpone = False  # what is very large, and has hardly grown, need not be brought up to date

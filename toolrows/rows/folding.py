@@ -126,8 +126,9 @@ def _arrange(items: list[Item], turn: Turn, whole: bool) -> list[Node]:
     for work, group in pieces:
         if work and (rows := [item for item in group if isinstance(item, Row)]):
             hint = words.capitalised(tally(rows))
+            inside = _runs(group) if len(rows) > 1 else _with_thoughts(group)
             nodes.append(
-                Fold("worked", key=f"w{group[0].key}", label=label, nodes=_runs(group), hint=hint, counts=changed(rows))
+                Fold("worked", key=f"w{group[0].key}", label=label, nodes=inside, hint=hint, counts=changed(rows))
             )
         else:
             nodes += _with_thoughts(group)

@@ -77,6 +77,24 @@ def line_ends(text: str) -> str:
     return text
 
 
+def overstruck(text: str) -> str:
+    """What is left on a terminal once each backspace has moved back, and what follows has been written over."""
+    if "\b" not in text:
+        return text
+    lines = []
+    for line in text.split("\n"):
+        cells: list[str] = []
+        column = 0
+        for character in line:
+            if character == "\b":
+                column = max(column - 1, 0)
+            else:
+                cells[column : column + 1] = character
+                column += 1
+        lines.append("".join(cells))
+    return "\n".join(lines)
+
+
 def coloured(text: str) -> Iterator[tuple[str, Look]]:
     look = PLAIN
     position = 0

@@ -69,7 +69,7 @@ def telling_line(output: str) -> str:
 def _skimmed(output: str) -> list[str]:
     if len(output) > 2 * _SKIMMED_CHARS:
         output = output[:_SKIMMED_CHARS] + "\n" + output[-_SKIMMED_CHARS:].partition("\n")[2]
-    text = escapes.line_ends(escapes.strip(output))
+    text = escapes.overstruck(escapes.line_ends(escapes.strip(output)))
     # In a traceback the reason comes last, after lines of source that can look like one.
     text = _TRACEBACK_END.sub(r"\1", text)
     return [line.strip()[: 2 * _CAUSE_CHARS] for line in text.split("\n") if line.strip()]

@@ -120,6 +120,7 @@ class RolloutReader(Reader):
         others = [path for path in earlier if path.name.removesuffix(".zst") != own]
         candidates = [path for path in others if path.name < own] or others
         if not candidates or not self.transcript.claim(candidates[-1].name):
+            self.transcript.lacks_start = True
             self.transcript.warnings.add(
                 "the start of this conversation is in an earlier file that is not beside this one", where=""
             )

@@ -30,8 +30,8 @@ def facts(modified: float, harness_label: str, workspace: str | None, hits: int 
     ]
 
 
-def render(entries: list[Entry], *, token: str, query: str) -> str:
+def render(entries: list[Entry], unreadable: list[str], *, token: str, query: str) -> str:
     options = Options()
     return page.document(
-        "Sessions", options.render("index.html", "index", entries, token, query), options, connects=True
+        "Sessions", options.render("index.html", "index", entries, token, query, unreadable), options, connects=True
     )

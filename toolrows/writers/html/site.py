@@ -14,12 +14,13 @@ class Entry(Struct, kw_only=True):
     started: float  # epoch milliseconds
 
 
-def index(title: str, entries: list[Entry]) -> str:
+def index(title: str, entries: list[Entry], unread: list[str]) -> str:
+    """`unread` names the files of runs that left no session to show."""
     options = Options()
     columns = {}
     for position, heading in enumerate(HEADINGS):
         if any(entry.summary.cells[position].text for entry in entries):
             columns[position] = heading
-    body = options.render("site.html", "index", title, entries, columns)
+    body = options.render("site.html", "index", title, entries, unread, columns)
     styles = (*assets.PAGE_STYLES, "site.css")
     return page.document(title, body, options, entry="site.js", styles=styles)
