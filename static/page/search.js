@@ -23,6 +23,7 @@ import { folded, matchesIn } from "./words.js";
  * @property {number} total
  * @property {number} position
  * @property {boolean} counting
+ * @property {boolean} [mayBeTyping]
  * @property {boolean} [lacksCards] The server did not answer, so only what the page has was searched.
  * @property {HTMLElement} [visited] The row, message or hunk that has the current match.
  */
@@ -99,6 +100,8 @@ async function countMatches(mine, onFirst) {
 async function startSearch() {
   const mine = beginSearch();
   const typingStopped = new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
+  mine.mayBeTyping = true;
+  typingStopped.then(() => { mine.mayBeTyping = false; });
   if (cardSource().remote) await typingStopped;
   if (!mine.query || search !== mine) return;
   await beforeIdleWork(countMatches(mine, async () => {
@@ -114,7 +117,7 @@ export function recountSoon() {
   isRecountDue = true;
   setTimeout(() => {
     isRecountDue = false;
-    if (search.counting) return recountSoon();
+    if (search.counting || search.mayBeTyping) return recountSoon();
     search = { ...newSearch(search.query), position: search.position, visited: search.visited };
     if (search.query) countMatches(search);
   }, RECOUNT_PAUSE_MS);

@@ -1,8 +1,16 @@
-from looking import current_match, long_session, row
+from urllib.parse import quote
+
+import pytest
+from looking import SESSION, current_match, long_session, row
 from playwright.sync_api import expect
-from support import DEMO, UPDATED, call, prompt, reply
+from support import DEMO, RECORDINGS, UPDATED, call, jsonl, prompt, reply, running, session_of
 
 import toolrows
+from toolrows.finding.catalogue import Catalogue
+from toolrows.rows import texts
+from toolrows.text import matching
+from toolrows.writers.html import assets, batches
+from toolrows.writers.html.options import Options
 
 
 def look_for(page, query, found):
@@ -83,3 +91,90 @@ def test_a_second_search_lands_on_its_match_and_the_address_follows(open_page, e
     page.keyboard.press("n")
     expect(row(page, "c60-4").locator(".tr-card")).to_be_in_viewport()
     assert page.url.endswith("#" + row(page, "c60-4").get_attribute("id"))
+
+
+BOTH_WIDTHS = pytest.mark.parametrize("width", [1280, 375])
+# The text of each mark on the screen.
+MARKED = """() => [...CSS.highlights.get("found")].filter((range) => {
+  const { top, bottom } = range.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}).map(String)"""
+
+
+def written(name, text):
+    return call(name, "Write", {"file_path": f"/repo/{name}", "content": text}, f"File created successfully at: {name}")
+
+
+def varied_session():
+    last = [
+        prompt("And the last"),
+        call("read", "Read", {"file_path": "/repo/src/greet.py"}, "1\tpass"),
+        call("ls", "Bash", {"command": "ls"}, "e\u0301te\u0301 re\u0301sume\u0301.txt, re\u0301sume\u0301.pdf"),
+        written("big.txt", "wrapped hay " * 40 + "\nhay" * 2000 + "\nthe deep needle\n"),
+        written("small.txt", "a needle\n"),
+        reply("Call the `parse` function.\n\n" + "- a **pin**\n" * 3),
+    ]
+    return [*long_session(), *last]
+
+
+@BOTH_WIDTHS
+def test_an_export_a_served_page_and_the_search_of_all_sessions_agree(open_page, exported, tmp_path, width):
+    counts = {"the parse function": 1, "Read src/greet.py": 1, "RÉSUMÉ": 2, "output 59-": 5, "`parse`": 0}
+    (tmp_path / "s1.jsonl").write_text(jsonl(*varied_session()))
+    with running("serve", tmp_path / "s1.jsonl") as server:
+        address = server.wait_for("http").strip()
+        served = open_page(address, width=width)
+        expect(served.locator("#connection")).to_have_text("Live")
+        for page in (open_page(exported(*varied_session()), width=width), served):
+            for query, count in counts.items():
+                look_for(page, query, f"1 of {count}" if count else "No matches")
+                if count:
+                    page.wait_for_function("() => CSS.highlights.get('current').size")
+                    current_match(page)
+                    shown = page.evaluate("String([...CSS.highlights.get('current')][0]).normalize().toLowerCase()")
+                    assert shown == query.lower()
+        for query, count in counts.items():
+            assert ("<mark>" in served.request.get(f"{address}&q={quote(query)}").text()) == bool(count)
+        served.close()
+
+
+@BOTH_WIDTHS
+def test_every_match_on_the_screen_is_marked(open_page, exported, width):
+    page = open_page(exported(*varied_session()), width=width)
+    look_for(page, "paragraph", "1 of 3,600")
+    current_match(page)
+    page.keyboard.press("Escape")
+    page.evaluate("document.querySelector('#t30').scrollIntoView()")
+    page.wait_for_function(f"() => ({MARKED})().length > 30")
+    look_for(page, "a pin", "1 of 3")
+    page.wait_for_function(f"() => ({MARKED})().join() === 'a pin,a pin,a pin'")
+
+
+@BOTH_WIDTHS
+def test_search_covers_the_changes_view_and_stays_in_it(open_page, exported, width):
+    page = open_page(exported(*varied_session()), width=width)
+    look_for(page, "small.txt", "1 of 1")
+    page.get_by_role("link", name="Changes", exact=True).click()
+    look_for(page, "output 59-", "No matches")
+    look_for(page, "needle", "1 of 2")
+    arrives_at(page, "the deep needle")  # in a diff that starts folded
+    page.keyboard.press("Enter")
+    arrives_at(page, "a needle")
+    expect(page.locator("#changes")).to_be_visible()
+    look_for(page, "the parse", "No matches")
+    page.get_by_role("link", name="Conversation", exact=True).click()
+    expect(page.locator("#found")).to_have_text("1 of 1")
+
+
+def test_python_and_the_page_see_the_same_words_in_a_card(open_page, exported):
+    """A served page is told how many matches a card has by rows/texts.py, and then looks for them in its elements."""
+    sessions = [session_of(*SESSION), toolrows.load(DEMO)]
+    sessions += [toolrows.load(found.path, found.session) for found in Catalogue([RECORDINGS]).sessions()]
+    items = [item for session in sessions for item in batches.carded_items(session.turns)]
+    read = "return cards.map((html) => Object.values(modules['page/words.js'].wordsOfCard(html)))"
+    script = f"cards => {{ {assets.script('page/words.js')} {read} }}"
+    drawn = open_page(exported()).evaluate(script, [batches.card(item, Options(page=True)) for item in items])
+    assert len(items) > 300
+    for item, views in zip(items, drawn, strict=True):
+        for view, text in zip(views, texts.of_card(item), strict=True):
+            assert view.split() == matching.folded(text).split()

@@ -7,9 +7,11 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from support import jsonl, prompt, recording, records, reply
+from support import jsonl, prompt, recording, records, reply, run, use, words
 
 import toolrows
+from toolrows.finding.catalogue import Catalogue
+from toolrows.live.listing import Listing
 
 FILLER = [reply("word " * 20_000)] * 2
 
@@ -104,3 +106,49 @@ def test_a_project_includes_its_worktrees(home):
         write(home / f".claude/projects/p/{name}.jsonl", prompt(name, cwd=str(folder)))
     for folder in (main, linked):
         assert sorted(found["title"] for found in records("list", cwd=folder)) == ["linked", "main"]
+
+
+def test_a_locked_store_is_named_rather_than_counted_as_empty(tmp_path, monkeypatch):
+    monkeypatch.setattr("toolrows.limits.LOCK_WAIT_SECONDS", 0.01)
+    path = shutil.copy(recording("opencode/1.19.5/opencode.db"), tmp_path)
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.executescript("pragma journal_mode = delete; begin exclusive")
+        assert "locked" in run("list", tmp_path, status=1).stderr
+        catalogue = Catalogue([tmp_path])
+        page = words(Listing(catalogue.sessions, lambda: catalogue.unreadable, token="t", redact=True).page(""))
+    assert ("locked" in page, "0 sessions" in page, "Nothing found" in page) == (True, False, False)
+
+
+def test_a_fork_is_listed_under_the_title_that_it_opens_with(tmp_path):
+    def rollout(thread, text, **more):
+        meta = {"type": "session_meta", "ordinal": 0, "payload": {"id": thread, "cwd": "/p", **more}}
+        said = {"type": "event_msg", "ordinal": 1, "payload": {"type": "user_message", "message": text}}
+        write(tmp_path / f"rollout-{thread}.jsonl", meta, said)
+
+    rollout("1first", "The start")
+    rollout(
+        "2fork",
+        "Another way",
+        forked_from_id="1first",
+        history_base={"thread_id": "1first", "end_ordinal_exclusive": 2},
+    )
+    listed = records("list", tmp_path)
+    assert [found["title"] for found in listed] == ["The start"] * 2
+    assert [toolrows.load(found["path"]).title for found in listed] == ["The start"] * 2
+
+
+def test_a_search_lists_a_projects_folder_once_and_sees_a_new_sub_agent(tmp_path, monkeypatch):
+    for n in range(20):
+        write(
+            tmp_path / f"s{n}.jsonl",
+            prompt("go", sessionId=f"s{n}"),
+            use("t", "Task", {"prompt": "look"}, sessionId=f"s{n}"),
+        )
+    listed = []
+    scandir = os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: listed.append(path) or scandir(path))
+    assert not records("search", "zebra", tmp_path)
+    assert len(listed) < 10
+    inner = (one | {"isSidechain": True, "sessionId": "s3"} for one in (prompt("look"), reply("a zebra")))
+    write(tmp_path / "agent-a.jsonl", *inner)
+    assert [hit["id"] for hit in records("search", "zebra", tmp_path)] == ["s3"]

@@ -41,12 +41,12 @@ def test_the_summary_line():
     ("seconds", "shown"), [(0, "1s"), (8, "8s"), (120, "2m"), (125, "2m 5s"), (3600, "1h"), (3840, "1h 4m")]
 )
 def test_one_stretch_says_how_long_it_took(seconds, shown):
-    assert labels(prompt("p", **at(0)), read(1), reply("a", **at(seconds))) == [f"Worked for {shown}", "Read 1 file"]
+    assert labels(prompt("p", **at(0)), read(1), reply("a", **at(seconds))) == [f"Worked for {shown}"]
 
 
 def test_text_splits_stretches_and_stays_visible():
     records = [prompt("p", **at(0)), read(1), reply("between"), read(2), read(3), reply("a", **at(9))]
-    assert labels(*records) == ["Worked", "Read 1 file", "Worked", "Read 2 files"]
+    assert labels(*records) == ["Worked", "Worked", "Read 2 files"]
     assert "between" in run("--fold", stdin=jsonl(*records)).stdout
 
 
@@ -76,7 +76,5 @@ def test_dispatch_splits_a_run():
     dispatch = call("d", "mcp__omnigent__sys_session_send", {"session_id": "c"})
     assert labels(prompt("p"), read(1), dispatch, read(2), reply("a")) == [
         "Worked",
-        "Read 1 file",
         "Worked",
-        "Read 1 file",
     ]

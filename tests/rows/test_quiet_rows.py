@@ -38,7 +38,7 @@ def test_reasoning_in_a_row_is_one_line():
     thoughts = [thought(f"**Step {n}**\n\nBecause {n}") for n in range(3)]
     session = session_of(prompt("p"), *thoughts, call("1", "Bash", {"command": "make"}), thought("Alone"), reply("a"))
     assert [line for line in printed(session).split("\n") if "∴" in line] == ["∴ Step 0 (+2 more)", "∴ Alone"]
-    assert labels(session) == ["Worked", "Step 0 (+2 more)", "Ran 1 shell command"]
+    assert labels(session) == ["Worked", "Step 0 (+2 more)"]
     for text in (toolrows.to_html(session), toolrows.to_markdown(session)):
         assert all(f"Because {n}" in text for n in range(3))
     assert "<summary>Step 0 (+2 more)</summary>" in toolrows.to_markdown(session)

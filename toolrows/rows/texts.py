@@ -146,7 +146,7 @@ def _counts(counts: Counts | None) -> str:
 
 
 def _without_signs(hunk: Hunk) -> str:
-    return "\n".join([line[1:] for line in hunk.text.split("\n")])
+    return "\n".join([line[1:].removesuffix("\r") for line in hunk.text.split("\n")])
 
 
 def _as_written(item: Item) -> Iterator[str]:
