@@ -2,8 +2,9 @@
 // A row's title and Raw mostly repeat its first view, so its matches are those of the first of the three that has any.
 
 import { $, $$, parse } from "../rows/dom.js";
-import { changedFiles, changesPane, fillDiff } from "./changes.js";
+import { changesPane, fillDiff } from "./changes.js";
 import { cardOf, hasCard, keyOf, summaryOf, turns } from "./items.js";
+import { changedFiles } from "./narrowing.js";
 import { markupOf, unpackWithin } from "./packs.js";
 import { clueTo, folded, offsetsOf, wordsOfElement } from "./words.js";
 
@@ -67,7 +68,7 @@ export async function* hitsInChanges(query, onMissing) {
   await unpackWithin(changesPane);
   /** @type {Part[]} */
   const parts = ["name", "diff"];
-  for (const file of changedFiles().filter((one) => !one.hidden)) {
+  for (const file of changedFiles()) {
     await fillDiff(file);
     if (!partOf(file, "diff").firstChild) onMissing();
     yield parts.map((part) => ({ id: file.id, part, count: countIn(file, part, query) })).filter((hit) => hit.count);

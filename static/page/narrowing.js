@@ -6,6 +6,7 @@ import { $, $$ } from "../rows/dom.js";
 import { put } from "../rows/put.js";
 import { cardSource } from "./cards.js";
 import { keepPlace } from "./viewport.js";
+import { folded } from "./words.js";
 
 /** @typedef {{ stage: string, paths: string }} Narrowing Either is empty if it leaves nothing out. */
 
@@ -31,9 +32,9 @@ const filesOfStage = () => $$(shownStage ? "#stage-files > .tr-change" : "#files
 export const changedFiles = () => filesOfStage().filter((file) => !file.hasAttribute("data-filtered"));
 
 export function drawNarrowing() {
-  const wanted = pathField.value.trim().toLowerCase();
+  const wanted = folded(pathField.value.trim());
   for (const one of $$(":is(#files, #tree) [data-path]")) {
-    one.toggleAttribute("data-filtered", !one.dataset.path.toLowerCase().includes(wanted));
+    one.toggleAttribute("data-filtered", !folded(one.dataset.path).includes(wanted));
   }
   stageMenu.value = shownStage;
   $("#page").toggleAttribute("data-staged", Boolean(shownStage));

@@ -193,8 +193,8 @@ searchField.addEventListener("keydown", (event) => {
     if (search.visited) focusOn(search.visited);
   }
 });
-// The other pane has matches of its own. They are counted, and the reader stays where they came to.
-$("#page").addEventListener("shown", () => search.query && countMatches(beginSearch()), true);
+// The other pane, or other files, have matches of their own. They are counted, and the reader stays where they are.
+for (const kind of ["shown", "narrowed"]) $("#page").addEventListener(kind, () => search.query && countMatches(beginSearch()), true);
 new MutationObserver(() => changesPane.hidden || recountSoon()).observe(changesPane, { childList: true, subtree: true });
 
 export function focusSearch() {

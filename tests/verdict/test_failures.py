@@ -87,3 +87,8 @@ def test_a_cause_is_given_only_where_the_output_has_one(printed, cause):
 def test_a_conflict_is_resolved_when_git_goes_on(then, resolved):
     conflict = bash("git merge main", "CONFLICT (content): Merge conflict in a.py", 1)
     assert failures(conflict, bash(then)) == [("git merge main", resolved)]
+
+
+def test_a_progress_bars_backspaces_are_no_part_of_a_cause():
+    output = "Fetching  10%\b\b\b\b 55%\b\b\b\b100%\n|\b/\b-\b \b"
+    assert summary_of(bash("./fetch", output, 1))["failures"][0]["cause"] == "exit 1: Fetching 100%"
