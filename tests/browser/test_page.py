@@ -120,7 +120,7 @@ def test_filters_keys_theme_and_print(open_page, exported):
     page = open_page(exported())
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    expect(page.locator(".tr-row:visible")).to_have_count(9)
+    expect(page.locator(".tr-row:visible")).to_have_count(10)
     expect(page.locator("#controls")).to_be_hidden()
 
 
