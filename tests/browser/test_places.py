@@ -3,8 +3,8 @@
 import pytest
 from looking import current_match
 from playwright.sync_api import expect
-from support import running, session_of
-from walking import FILES, Reader, go_on, line, long_review, walk
+from support import append, reply, running, session_of
+from walking import FILES, WRAPS, Reader, go_on, line, long_review, walk
 
 import toolrows
 
@@ -169,6 +169,26 @@ def test_the_agent_edits_the_file_that_is_being_read(served, in_use):
     if in_use:
         expect(file.locator(".tr-hunk:has(a:focus)")).to_contain_text(f"{path} 66 ")
         assert page.evaluate("getSelection().toString()").strip() == f"changed_{line(path, 66)}".strip()
+
+
+def test_a_turn_ends_while_it_is_being_read_with_nothing_focused(served):
+    page, agent, transcript = served
+    reader = reader_of(page)
+
+    def work():
+        agent.prompt("One more.")
+        for step in range(30):
+            agent.records.append(reply(f"Step {step}.{WRAPS}"))
+            agent.run(f"make {step}", "no", exit_code=1)
+
+    go_on(agent, transcript, work)
+    scroll_to(page.get_by_text("Step 8."))
+    reading = reader.reading()
+    append(transcript, reply("Done."), {"type": "system", "subtype": "turn_duration"})
+    expect(page.locator("#t31 .tr-worked").first).to_be_attached()
+    reader.still_sees(reading)
+    page.reload()
+    reader.still_sees(reading)
 
 
 def test_a_random_walk(served, width):
