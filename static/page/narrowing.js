@@ -36,7 +36,10 @@ export function drawNarrowing() {
   for (const one of $$(":is(#files, #tree) [data-path]")) {
     one.toggleAttribute("data-filtered", !folded(one.dataset.path).includes(wanted));
   }
+  for (const folder of $$("#tree li[data-key]")) folder.toggleAttribute("data-filtered", !$("[data-path]:not([data-filtered])", folder));
   stageMenu.value = shownStage;
+  stageMenu.hidden = stageMenu.length === 1;
+  $("#net-tools").hidden = stageMenu.hidden && !filesOfStage().length;
   $("#page").toggleAttribute("data-staged", Boolean(shownStage));
   const [shown, all] = [changedFiles().length, filesOfStage().length];
   $("#paths-count").textContent = shown < all ? `${shown} of ${all}` : "";

@@ -142,6 +142,8 @@ def test_narrowing_gives_what_diff_gives(open_page, exported, tmp_path, width):
         expect(lines).to_have_count(len(first_lines))
         assert copied(page, page.locator("#patch")) == patch(*options)
 
+    page.get_by_label("Filter files").fill("a.py")
+    expect(page.locator("#whole-tree > li:not([data-filtered])")).to_have_text(["a.py+1 -1"])
     page.go_back()
     page.get_by_label("Filter files").fill("UNDONE")
     for visit in (lambda: None, page.reload):
