@@ -144,6 +144,7 @@ def test_what_is_no_check(line):
         ("mypy | tail", "", 0, "unknown"),
         ("eslint -o report . | tail", "", 0, "unknown"),
         ("make lint 2>&1 | tail", "./check.sh", 0, "passed"),
+        ("make lint 2>&1 | tee log", "./check.sh\n... [90 lines truncated] ...", 0, "unknown"),
         ("make lint 2>&1 | head -3", "a\nb\nc", 0, "unknown"),
         ("make lint 2>/dev/null | tail", "./check.sh", 0, "unknown"),
         ("npm run lint | tail", "> a@1 lint\n> ruff check && ./more.sh\n\nAll checks passed!", 0, "unknown"),
@@ -240,8 +241,9 @@ def test_the_harnesss_remark_is_not_the_runners_output():
     assert results(bash("cd /a && tsc | tail", "Shell cwd was reset to /repo")) == {"cd /a && tsc": "passed"}
 
 
-def test_a_check_of_stashed_work_is_stale():
-    assert summary_of(bash("git stash && pytest && git stash pop"))["checks"][0]["stale"]
+@pytest.mark.parametrize("output", [PYTEST_PASSED, PYTEST_FAILED])
+def test_a_check_of_stashed_work_says_nothing_of_the_changes(output):
+    assert results(bash("git stash && pytest; git stash pop", output)) == {"pytest": "unknown"}
 
 
 STARTED = "Command running in background with ID: t1. Output is being written to: /tmp/t1.output. More follows."

@@ -1,7 +1,8 @@
 """Which later pass clears a failure."""
 
 import pytest
-from commands import bash, summary_of, write
+from commands import bash, run_of, summary_of, write
+from support import jsonl, records, run
 
 GO_FAILED = "--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tshop/cart\t0.1s\nFAIL"
 GO_OK = "ok  \tshop/cart\t0.1s"
@@ -139,3 +140,12 @@ def test_a_failure_that_could_be_either_checks_needs_both_to_pass(failed):
 )
 def test_a_check_that_prints_a_complaint_of_its_own_still_ran(line, output):
     assert summary_of(bash(line, output, 2))["problems"] == ["check"]
+
+
+def test_a_span_of_turns_and_a_reopened_export_agree(tmp_path):
+    source, saved = tmp_path / "run.jsonl", tmp_path / "saved.json"
+    source.write_text(jsonl(*run_of(bash("pytest a.py", code=1)), *run_of(bash("pytest"))))
+    run("export", source, "-o", saved)
+    for path in (source, saved):
+        assert records("summary", path)[0]["problems"] == []
+        assert records("summary", path, "--turn", "1")[0]["problems"] == ["check"]

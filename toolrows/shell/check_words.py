@@ -105,7 +105,7 @@ class CheckWords:
 
     @cached_property
     def _saw_end(self) -> bool:
-        if not self._run.surely_ended or self.command.background:
+        if not self._run.surely_ended or self._run.may_lack_end or self.command.background:
             return False
         if any(word.text.endswith("timeout") for word in self.command.wrappers):  # it may have been cut short
             return False

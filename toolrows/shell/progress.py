@@ -23,6 +23,8 @@ _COMPLAINS_AS = {"fatal": "git", "error": "git", **dict.fromkeys(("bash", "zsh",
 _FAILED_CD = lazy(r"\bcd:(?:\d+:)? .{0,500}(?:[Nn]o such file|can't cd|[Nn]ot a directory)")
 _CANNOT_OPEN = "(?:no such file or directory|permission denied|is a directory|read-only file system)"
 _STATUS = lazy(r"\$\?|\$\{PIPESTATUS\[0\]\}|\$\{?pipestatus\[1\]\}?")
+_EDGE_CHARS = 500
+_OFTEN_CUT_CHARS = 25_000
 _RUNNERS_SAY_TOO = frozenset("OK ok PASS PASSED done Done".split())
 
 
@@ -44,6 +46,12 @@ class LineRun(Struct, frozen=True, kw_only=True, dict=True):
     @cached_property
     def output(self) -> str:
         return escapes.line_ends(escapes.strip("\n".join(self.printed)))
+
+    @property
+    def may_lack_end(self) -> bool:
+        """Harnesses cut a long output, and most then say so above or below it."""
+        edges = self.output[:_EDGE_CHARS] + self.output[-_EDGE_CHARS:]
+        return len(self.output) > _OFTEN_CUT_CHARS or "truncated" in edges or "too large" in edges
 
     @property
     def exited_zero(self) -> bool:

@@ -25,7 +25,6 @@ _CALLS_TO_READ_A_LOG = 50
 class _Found(NamedTuple):
     run: CheckRun
     attempts: list[Attempt]  # several, if the run stands for checks of which one failed
-    is_of_stash: bool = False  # the session's changes were put aside, so a pass says nothing of them
 
 
 def runs(calls: Sequence[Facts], artifacts: frozenset[str]) -> dict[str, list[CheckRun]]:
@@ -36,7 +35,7 @@ def runs(calls: Sequence[Facts], artifacts: frozenset[str]) -> dict[str, list[Ch
     for place, (_, each) in enumerate(found):
         if each.run.result != "passed":
             cover.wait(place, each.attempts)
-        elif not each.is_of_stash:
+        else:
             cover.passed(place, each.attempts[0])
     by_key: dict[str, list[CheckRun]] = {}
     for place, (key, each) in enumerate(found):
@@ -85,22 +84,23 @@ class _Finder:
         attempt.known_steps = covering.announced(attempt) or self._steps_of_tasks.get(number, [])
         self._steps_of_tasks[number] = attempt.known_steps
         is_of_stash = places.is_stashed(command, execution)
+        result = "unknown" if is_of_stash else step.result  # it says nothing of the session's changes
         run = CheckRun(
             check=number,
             kind=runner.kind,
             text=_text(command),
             folder=folder,
-            result=step.result,
+            result=result,
             shown_by=execution.heard_by,
-            cause=causes.telling_line(execution.run.output) if step.result == "failed" else "",
+            cause=causes.telling_line(execution.run.output) if result == "failed" else "",
             changed_after=is_of_stash or places.changes_after(command, execution, workspace, self._artifacts),
             breadth=attempt.breadth,
         )
         log = visibility.log_of(command) or execution.log
-        if run.result == "unknown" and log:
+        if step.result == "unknown" and log and not is_of_stash:
             later = self._calls[position + 1 : position + 1 + _CALLS_TO_READ_A_LOG]
             run = _told_by_log(run, runner, paths.placed(log, execution.folder, workspace), later)
-        return _Found(run, [attempt], is_of_stash)
+        return _Found(run, [attempt])
 
     def _joined(self, parts: list[_Found], execution: Execution) -> _Found:
         run = replace(
