@@ -92,3 +92,14 @@ def test_a_conflict_is_resolved_when_git_goes_on(then, resolved):
 def test_a_progress_bars_backspaces_are_no_part_of_a_cause():
     output = "Fetching  10%\b\b\b\b 55%\b\b\b\b100%\n|\b/\b-\b \b"
     assert summary_of(bash("./fetch", output, 1))["failures"][0]["cause"] == "exit 1: Fetching 100%"
+
+
+@pytest.mark.parametrize(("then", "resolved"), [("./ship web --force", True), ("./ship api", False)])
+def test_a_mistyped_option_is_resolved_by_the_command_with_other_options(then, resolved):
+    mistyped = bash("./ship web --forse", "error: unknown option '--forse'", 1)
+    assert failures(mistyped, bash(then)) == [("./ship web --forse", resolved)]
+    assert failures(bash("./ship web --all", "no route", 1), bash(then)) == [("./ship web --all", False)]
+
+
+def test_a_line_that_zsh_could_not_parse_never_started():
+    assert failures(bash("./ship web", "zsh:1: unmatched '", 1)) == []

@@ -26,6 +26,7 @@ _DIAGNOSES = (
     rf"{_PLACE}: (?!warning|note)\S|\d+:\d+ +error\b|\S+ (?:lint/\S+|format|organizeImports|assist/\S+) .{{0,12}}━",
 )
 _TRACEBACK_END = lazy(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)++(.+)", re.MULTILINE)
+_SEE_LOG = "A complete log of this run"  # npm's last line, whatever went wrong
 _SIGNED = lazy(r"[a-z][\w.-]*: ")  # as a program starts its complaint
 _PROBLEM = lazy(
     r"(?i)\b(?:errors?|fatal|fail(?:ed|ures?)?|denied|not found|no such|cannot|can't|could not|invalid|unknown"
@@ -59,7 +60,7 @@ def telling_line(output: str) -> str:
     if not found:
         found = next((line for line in reversed(lines) if _PROBLEM.search(line) and not _SAYS_NOTHING.match(line)), "")
     if not found and 0 < len(lines) <= _SHORT_OUTPUT_LINES:
-        worded = [line for line in reversed(lines) if any(map(str.isalpha, line))]
+        worded = [line for line in reversed(lines) if any(map(str.isalpha, line)) and _SEE_LOG not in line]
         signed = [line for line in worded if _SIGNED.match(line)]
         if worded:
             found = (signed or worded)[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import msgspec
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from toolrows.model.file_events import Seen
 from toolrows.model.findings import CheckRun, Excuse, Failure
 from toolrows.shell import options, parsing, reads
 from toolrows.shell.commands import SimpleCommand
-from toolrows.shell.programs import plain
+from toolrows.shell.programs import misuse, plain
 from toolrows.verdict import causes
 
 _SEARCHES = plain.named("searches")
@@ -21,6 +22,7 @@ _FOUND_NOTHING = re.compile(r"\s*No (?:files|matches|results) found")
 _COMPLAINT = re.compile(
     r"(?m)^(?:[\w./()-]+(?::\d+)?: (?:line \d+: )?.{0,300}(?:not found|[Nn]o such|error|denied)|fatal: )"
 )
+_UNPARSED = re.compile(r"(?:zsh|\(eval\)):\d+: (?:parse error|unmatched).*")  # zsh then runs none of the line
 _CONFLICT = re.compile(r"(?m)^CONFLICT \(")
 
 Attempt = tuple[object, ...]  # what a call tried to do; equal for two tries at the same thing
@@ -65,6 +67,9 @@ class _Retries:
         if execution and (culprit := _culprit(execution)):
             self._clues.add(_clue(culprit))
             self._waiting.setdefault(_step(execution, culprit), []).append(facts.key)
+        for command in _mistyped(execution) if execution else ():
+            self._clues.add(command.program)
+            self._waiting.setdefault(_gist(command), []).append(facts.key)
         if execution and _CONFLICT.search(execution.run.output):
             self._clues.add("git")
             self._waiting.setdefault(_conflict(execution), []).append(facts.key)
@@ -84,6 +89,7 @@ class _Retries:
         if parsing.mentions(execution.run.line, self._clues):
             succeeded = [step.command for step in execution.steps if step.ending == "succeeded"]
             achieved += [_step(execution, command) for command in succeeded]
+            achieved += map(_gist, succeeded)
             if any(map(_ends_conflict, succeeded)):
                 achieved.append(_conflict(execution))
         return achieved
@@ -102,7 +108,7 @@ def _later_passes(runs: dict[str, list[CheckRun]]) -> dict[str, str | None]:
 def _excuse(facts: Facts, execution: Execution | None) -> Excuse | None:
     if facts.outcome == "declined" or facts.outcome == "cancelled":
         return facts.outcome
-    if not facts.started:
+    if not facts.started or (execution and _UNPARSED.fullmatch(execution.run.output.strip())):
         return "unstarted"
     if facts.action.kind == "search" and _FOUND_NOTHING.match(facts.text):
         return "empty"
@@ -145,6 +151,16 @@ def _clue(command: SimpleCommand) -> str:
 
 def _step(execution: Execution, command: SimpleCommand) -> Attempt:
     return "step", execution.folder_of(command), command.program, command.arguments, command.stdin
+
+
+def _mistyped(execution: Execution) -> list[SimpleCommand]:
+    suspects = [step.command for step in execution.steps if step.is_suspect and step.command.words]
+    return [command for command in suspects if misuse.complaints(command, execution.run.output)]
+
+
+def _gist(command: SimpleCommand) -> Attempt:
+    """A command up to its first option, which stays the same when a mistyped option is put right."""
+    return "gist", command.program, *takewhile(lambda argument: not argument.startswith("-"), command.arguments)
 
 
 def _conflict(execution: Execution) -> Attempt:

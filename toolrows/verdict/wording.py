@@ -21,6 +21,7 @@ from toolrows.text.patterns import lazy
 from toolrows.verdict import commits
 from toolrows.verdict.headline import DELIVERIES, KINDS, standing, stopping_point
 from toolrows.verdict.record import CallEffect, Check, FailedCall, Summary
+from toolrows.verdict.task import Todo
 
 _TONES: dict[CheckResult, Tone] = {"passed": "good", "failed": "bad", "unknown": "plain"}
 _EXCUSES: dict[Excuse, str] = {"empty": "harmless", "lookup": "harmless", "unstarted": "never started"}
@@ -168,16 +169,19 @@ def _task(summary: Summary) -> Section:
         entries.append(_said("last asked", task.prompts[-1]))
     if task.reply:
         entries.append(_said("replied" if summary.state == "done" else "last said", task.reply))
-    entries += [
-        Entry(label="to do", text=words.one_line(todo.text, _PROSE_CHARS), style="text", row=todo.row)
-        for todo in task.todos
-    ]
+    entries += [_todo(todo, last_turn=summary.session.turns[-1].number) for todo in task.todos]
     parts = []
     if len(task.prompts) > 1:
         parts.append(words.count(len(task.prompts), "prompt"))
     if task.todos:
         parts.append(words.count(len(task.todos), "open todo"))
     return Section(name="task", heading="Task", tally=", ".join(parts), entries=entries)
+
+
+def _todo(todo: Todo, *, last_turn: int) -> Entry:
+    """An agent often leaves a list behind without ticking it off, so an old one is marked."""
+    remark = f"as of turn {todo.row.turn}" if todo.row.turn < last_turn else ""
+    return Entry(label="to do", text=words.one_line(todo.text, _PROSE_CHARS), style="text", remark=remark, row=todo.row)
 
 
 def _said(label: str, message: Message) -> Entry:

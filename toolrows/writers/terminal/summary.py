@@ -69,7 +69,8 @@ def lines(summary: Summary, width: int, height: int | None = None, *, hint: str 
         share = shares[section.name]
         yield from gap
         heading = _heading(section)
-        if hidden := len(section.in_brief) - share:
+        hidden = len(section.in_brief) - share
+        if hidden and section.name != "spending":  # whose tally does not count its entries
             more = Segment(f" · {hidden:,} not shown", theme.DIM)
             if width_of([*heading, more]) <= width:
                 heading.append(more)
