@@ -115,6 +115,13 @@ def test_the_net_change_has_the_true_final_newline(tmp_path_factory, kept, old, 
     assert [one.hunk.text for one in change.hunks] == [one.hunk.text for one in expected.hunks]
 
 
+def test_hunks_whose_context_overlaps_still_compose():
+    written = ran("create", {"path": "/repo/f", "file_text": "a\nb\nc\nd\ne\n"}, "Created")
+    hunks = "@@ -1,4 +1,4 @@\n-a\n+A\n b\n c\n d\n@@ -1,6 +1,6 @@\n a\n b\n c\n-d\n+D\n e\n "
+    [change] = session_of(BEGUN, written, ran("apply_patch", "a patch", "Modified", diff(hunks))).changes
+    assert (change.exact, change.hunks[0].hunk.text) == (True, "+A\n+b\n+c\n+D\n+e")
+
+
 def test_what_is_not_the_user_s_starts_no_turn():
     session = session_of(
         BEGUN,

@@ -28,6 +28,9 @@ SAMPLE = [
     "opencode/1.19.5/undo.events.sse",
     "opencode/2.2.5/mcp.export.json",
     "pi/0.73.1/history.jsonl",
+    "copilot/1.0.102/interactive/*/events.jsonl",
+    "gemini/0.72.0/interactive/chats/session-*",
+    "gemini/0.72.0/mcp-subagent/chats/session-*",
     "acp/gemini-*/live.jsonl",
 ]
 A_YEAR_AGO = time.time() - 365 * 86_400

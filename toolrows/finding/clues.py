@@ -15,13 +15,14 @@ from toolrows.text.patterns import lazy
 
 # The words that titles add to a transcript's own. A test checks them against every recording and story.
 _TITLE_WORDS = (
-    "a add advisor agent agents apply as ask attempted batch call called calls cancel check child close code command"
-    " commands complete computer create declined delete diff directories directory done edit edited edits enter exit"
-    " fetch file files find follow for generate get goal had hand image in inbox interrupt into item items later"
-    " launch leave line lines list listed look map mark message mode monitor notify of off other output patch"
-    " permission plan propose ran read rename resource resources resume routing run schedule schedules script scripts"
-    " search searches send session sessions set shell skill smart start stop symbol task tasks terminal terminals"
-    " the timer to todo todos tool tools turn type up update use view wait wake web workflow worktree write"
+    "a add advisor agent agents apply as ask attempted back batch call called calls cancel check child close code"
+    " command commands complete computer create declined delete diff directories directory done edit edited edits"
+    " enter exit fetch file files find follow for generate get goal had hand image in inbox intent interrupt into item"
+    " items later launch leave line lines list listed look map mark message mode monitor notify of off other output"
+    " patch permission plan propose ran read remember rename report resource resources resume routing run running"
+    " schedule schedules script scripts search searches send session sessions set shell skill smart start stop symbol"
+    " task tasks terminal terminals the timer to todo todos tool tools topic turn type up update use view wait wake"
+    " web workflow worktree write"
 ).split()
 _TITLE_WORDS += ["sub agent", "sub agents"]  # as `_words` writes a hyphen
 _BETWEEN_PARTS = lazy(r" · |[,:] | \(| (?:in|to|→) |\[redacted\]|…")

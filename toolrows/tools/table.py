@@ -6,7 +6,7 @@ from typing import Any, Literal, cast
 
 from msgspec import Struct
 
-from toolrows.data.values import obj, objects, string
+from toolrows.data.values import first_string, obj, objects, string
 from toolrows.model.actions import Action, Brief, Command, Plan, ProcessNews, Script, Shown, Step
 from toolrows.model.calls import Call, Json, Outcome
 from toolrows.model.file_events import FileEvent
@@ -19,6 +19,7 @@ _TOOL_MENTION = re.compile(r"""\btools(?:\.(\w+)|\["([^"\n]{1,80})"\](?:\["([^"\
 
 Endings = tuple[tuple[Outcome, re.Pattern[str]], ...]
 
+_STEP_KEYS = ("content", "step", "text", "title", "description")
 _NEVER = re.compile("(?!)")
 
 
@@ -107,11 +108,11 @@ def command(line: str, cwd: str = "", timed_out: bool = False, **traits: Any) ->
     return Action("", line, style="command", kind="shell", icon="terminal", content=content, **traits)
 
 
-def plan(verb: str, key: str, text_key: str = "content") -> Rule:
+def plan(verb: str, key: str) -> Rule:
     def rule(call: Call) -> Action:
         steps = tuple(
             Step(
-                string(step.get(text_key) or step.get("step") or step.get("text") or step.get("title")),
+                first_string(*map(step.get, _STEP_KEYS)),
                 "completed" if step.get("completed") is True else string(step.get("status")),
             )
             for step in objects(obj(call.arguments).get(key))

@@ -1,6 +1,5 @@
 """Copilot CLI's tools that change files, and the one that shows them."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -12,11 +11,12 @@ from toolrows.harnesses.copilot.evidence import CopilotEvidence
 from toolrows.model.actions import Action, FileText
 from toolrows.model.calls import Call
 from toolrows.model.file_events import FileEvent, Seen
+from toolrows.text.patterns import lazy
 from toolrows.tools.edits import asked_for, changing, flagged_ok, patching, writing
 from toolrows.tools.table import argument
 
-CUT_REMARK = re.compile(r"\[Output truncated\. ")
-_FIRST_DIFF_LINE = re.compile(r"\n@@ .*\n (.*)")
+CUT_REMARK = lazy(r"\[Output truncated\. ")
+_FIRST_DIFF_LINE = lazy(r"\n@@ .*\n (.*)")
 
 
 def edit(call: Call) -> Action | None:

@@ -1,7 +1,5 @@
 """Copilot CLI's tools."""
 
-import re
-
 from toolrows.harnesses.copilot import edits
 from toolrows.harnesses.copilot.evidence import CopilotEvidence
 from toolrows.model.actions import Action, Brief, Command, Icon, ProcessNews, Script
@@ -128,6 +126,8 @@ TABLE = ToolTable(
         "create": ("file_text",),
         "sql": ("description", "query"),
         "task": ("agent_type",),
+        "read_agent": ("agent_id", "wait"),
+        "write_agent": ("agent_id", "message"),
         "ask_user": ("allow_freeform",),
         "task_complete": ("summary",),
     },
@@ -136,9 +136,9 @@ TABLE = ToolTable(
         r"|Permission denied because no interactive user",
         cancelled=r"Tool execution was interrupted before",
     ),
-    says_applied=re.compile(r"File .{1,4096} updated with changes|(?:Added|Modified|Deleted) \d+ file\(s\)"),
-    says_created=re.compile(r"Created file .{1,4096} with \d+ characters"),
-    says_never_started=re.compile(r"Tool '[^'\n]{1,200}' does not exist"),
+    says_applied=lazy(r"File .{1,4096} updated with changes|(?:Added|Modified|Deleted) \d+ file\(s\)"),
+    says_created=lazy(r"Created file .{1,4096} with \d+ characters"),
+    says_never_started=lazy(r"Tool '[^'\n]{1,200}' does not exist"),
     closing_remark=edits.CUT_REMARK,
     process_news=_process_news,
     observed=edits.observed,

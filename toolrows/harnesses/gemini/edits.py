@@ -1,6 +1,5 @@
 """Gemini CLI's tools that change files, and the one that shows them."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -12,11 +11,12 @@ from toolrows.model.actions import Action, FileText
 from toolrows.model.calls import Call
 from toolrows.model.changes import FileDiff
 from toolrows.model.file_events import FileEvent, Seen
+from toolrows.text.patterns import lazy
 from toolrows.tools.edits import changing, flagged_ok, replacing, writing
 from toolrows.tools.table import argument
 
-SAYS_CREATED = re.compile(r"Successfully created and wrote to new file: |Created new file: ")
-_EXCERPT = re.compile(
+SAYS_CREATED = lazy(r"Successfully created and wrote to new file: |Created new file: ")
+_EXCERPT = lazy(
     r"\s*IMPORTANT: The file content has been truncated\.\nStatus: Showing lines (\d{1,9})-(?:.*\n){1,4}?"
     r"--- FILE CONTENT \(truncated\) ---\n"
 )

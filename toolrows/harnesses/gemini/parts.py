@@ -8,16 +8,17 @@ from toolrows.data.values import obj, objects, string
 from toolrows.model.calls import Call, Image, Json
 from toolrows.reading import notices
 from toolrows.reading.transcript import Transcript
+from toolrows.text.patterns import lazy
 from toolrows.tools.table import between
 
-MCP_LABEL = re.compile(r"(\S{1,200}) \((.{1,200}) MCP Server\)")  # the tool, then its server
+MCP_LABEL = lazy(r"(\S{1,200}) \((.{1,200}) MCP Server\)")  # the tool, then its server
 SESSION_CONTEXT = "<session_context>"
 STAND_IN_REPLIES = (
     "[The previous response was interrupted before it completed.]",
     "Got it. Thanks for the additional context!",
 )
-_WORKSPACE = re.compile(r"Workspace Directories:\**\s+- (.+)")
-_TYPED_COMMAND = re.compile(
+_WORKSPACE = lazy(r"Workspace Directories:\**\s+- (.+)")
+_TYPED_COMMAND = lazy(
     r"I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced the following result:\n```\n", re.DOTALL
 )
 _REFERENCED_FILES = "--- Content from referenced files ---"

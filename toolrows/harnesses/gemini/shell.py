@@ -7,6 +7,7 @@ from msgspec import Struct
 from toolrows.harnesses.gemini.evidence import GeminiEvidence
 from toolrows.model.actions import Action, ProcessNews
 from toolrows.model.calls import Call
+from toolrows.text.patterns import lazy
 from toolrows.tools.table import argument, command
 
 _OPENING_TAG = "<untrusted_context>\n"
@@ -17,9 +18,9 @@ _NOTHING = (None, "(none)", "0")
 _COMPARED_CHARS = 400
 
 _TOO_LARGE = "Output too large. "
-_HEAD = re.compile(r"(?:Command: (?s:.*?)\nDirectory: .*\n)?Output: ")
-_CANCELLED = re.compile(r"Command was cancelled by user")
-_TIMED_OUT = re.compile(r"Command was automatically cancelled because it exceeded the timeout")
+_HEAD = lazy(r"(?:Command: (?s:.*?)\nDirectory: .*\n)?Output: ")
+_CANCELLED = lazy(r"Command was cancelled by user")
+_TIMED_OUT = lazy(r"Command was automatically cancelled because it exceeded the timeout")
 
 
 class _Report(Struct, frozen=True):

@@ -1,11 +1,10 @@
 """Gemini CLI's tools."""
 
-import re
-
 from toolrows.data.values import dig, parsed, string
 from toolrows.harnesses.gemini import edits, shell
 from toolrows.model.actions import Action, Brief
 from toolrows.model.calls import Call
+from toolrows.text.patterns import lazy
 from toolrows.tools.table import (
     ToolTable,
     argument,
@@ -18,8 +17,8 @@ from toolrows.tools.table import (
     titled,
 )
 
-AGENT_REPORT = re.compile(r"Subagent '[^'\n]*' finished\.\nTermination Reason: (\w+)(?:\nResult:\n)?")
-_URL = re.compile(r"https?://\S+")
+AGENT_REPORT = lazy(r"Subagent '[^'\n]*' finished\.\nTermination Reason: (\w+)(?:\nResult:\n)?")
+_URL = lazy(r"https?://\S+")
 
 
 def task_of(call: Call) -> str:
@@ -58,7 +57,7 @@ TABLE = ToolTable(
         "search_file_content": search_text,
         "glob": find_files,
         "list_directory": titled("List", "{dir_path}", "{path}", style="path", kind="listing", icon="folder"),
-        "write_todos": plan("Update todos", "todos", text_key="description"),
+        "write_todos": plan("Update todos", "todos"),
         **dict.fromkeys(("invoke_agent", "delegate_to_agent", "generalist", "codebase_investigator"), delegate),
         "complete_task": titled("Report back", icon="send"),
         "web_fetch": _fetch,
@@ -89,9 +88,9 @@ TABLE = ToolTable(
         r"|Tool execution (?:for .+ )?denied by policy",
         cancelled=r"\[Operation Cancelled\]|Operation interrupted or cancelled",
     ),
-    says_applied=re.compile(r"Successfully (?:modified|overwrote) file: "),
+    says_applied=lazy(r"Successfully (?:modified|overwrote) file: "),
     says_created=edits.SAYS_CREATED,
-    says_never_started=re.compile(r'Tool "[^"\n]{1,200}" not found|params(?:/\w+)* must '),
+    says_never_started=lazy(r'Tool "[^"\n]{1,200}" not found|params(?:/\w+)* must '),
     unwrap=shell.unwrapped,
     process_news=shell.process_news,
     observed=edits.observed,
