@@ -6,6 +6,8 @@ import { changesPane } from "./changes.js";
 import { changedFiles } from "./narrowing.js";
 
 const SAID_MS = 1500;
+/** @type {WeakMap<HTMLElement, number>} */
+const timers = new WeakMap();
 
 /** @param {HTMLElement} file @returns {Promise<string>} */
 async function patchOf(file) {
@@ -20,6 +22,8 @@ async function joinedPatches(files) {
 
 /** @param {HTMLElement[]} files @param {HTMLElement} button */
 async function copyPatches(files, button) {
+  clearTimeout(timers.get(button));
+  button.removeAttribute("data-said");
   try {
     // Safari wants to be asked during the click, and will wait for the text.
     await navigator.clipboard.write([new ClipboardItem({ "text/plain": joinedPatches(files) })]);
@@ -27,7 +31,7 @@ async function copyPatches(files, button) {
   } catch {
     button.dataset.said = "Not copied";
   }
-  setTimeout(() => button.removeAttribute("data-said"), SAID_MS);
+  timers.set(button, setTimeout(() => button.removeAttribute("data-said"), SAID_MS));
 }
 
 function copyAllPatches() {
