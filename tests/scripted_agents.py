@@ -310,7 +310,7 @@ class MeasuringOpenCode(OpenCode):
     def call(self, *arguments, **metadata):
         call_id = super().call(*arguments, **metadata)
         parts = self.records[-1]["parts"]
-        parts.append({"type": "step-finish", "reason": "tool-calls", "id": f"{call_id}-end"})
+        parts.append({"type": "step-finish", "reason": "tool-calls", "snapshot": "1a2b", "id": f"{call_id}-end"})
         if changed := differing(self.earlier, self.files):
             parts.append({"type": "patch", "files": [f"{ROOT}/{path}" for path in changed]})
         self.records[-1]["info"]["path"] = {"cwd": ROOT, "root": ROOT}

@@ -134,7 +134,7 @@ def _if_unmeasured(event: Change, *, is_complete: bool) -> Change | None:
         return event
     if event.cause == "formatter" or not event.sure:
         return None
-    return replace(event, sure=False)
+    return Touched(event.path, event.why, sure=False)
 
 
 def _of_file(file: FileDiff) -> Iterator[FileEvent]:

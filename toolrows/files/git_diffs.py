@@ -6,6 +6,7 @@ recognised: by its hash, or by its lines.
 
 from collections.abc import Iterator, Sequence
 from hashlib import sha1
+from typing import cast
 
 from toolrows import limits
 from toolrows.diffs.compare import with_ends
@@ -19,13 +20,14 @@ from toolrows.model.history import FileLine
 _SHORTEST_HASH = 7
 
 
-def confirmed(state: FileState, report: Reported, steps_before_doubt: int) -> FileState | None:
+def confirmed(state: FileState, report: Reported, steps_before_doubt: int, *, was_whole: bool) -> FileState | None:
     """The state, with the lines that the diff adds to it, if the file on disk is just what the state says.
 
-    Without a hash to go by, the diff has to be exactly the steps since some version. That version must be older than a
-    change which came before the doubt: git's copy is then older than the doubt, and the diff would show what it did.
+    Its hash proves that, if all of it was known before the doubt. Lines seen only later may be the doubt's own work.
+    Otherwise the diff has to be exactly the steps since some version. That version must be older than a change which
+    came before the doubt: git's copy is then older than the doubt, and the diff would show what it did.
     """
-    if _has_hash(state.known.whole_text(), report.new_hash):
+    if was_whole and _has_hash(state.known.whole_text(), report.new_hash):
         return state
     if not report.is_complete or not state.known.placed or len(state.steps) > limits.COMPARED_STEPS:
         return None
@@ -104,8 +106,8 @@ def _versions(state: FileState) -> Iterator[list[FileLine]]:
 
 
 def _joined(lines: Sequence[FileLine]) -> str | None:
-    known = [line for line in lines if isinstance(line, str)]
-    return "".join(known) if len(known) == len(lines) else None
+    """None unless all of them are known. Nothing is masked yet."""
+    return "".join(cast("Sequence[str]", lines)) if all(lines) else None
 
 
 def _has_hash(text: str | None, start: str) -> bool:

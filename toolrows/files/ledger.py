@@ -19,8 +19,12 @@ from toolrows.model.file_events import (
     Found,
     ModeSet,
     Moved,
+    Patched,
+    Recorded,
     Removed,
+    Replaced,
     Reported,
+    Seen,
     Staged,
     Touched,
     Written,
@@ -120,7 +124,10 @@ class Ledger:
                 self._give(event.path, event, author)
 
     def _give(self, path: str, event: FileEvent, author: Author) -> None:
+        is_new = path not in self._by_path
         tracker = self._tracker(path)
+        if is_new and isinstance(event, Seen | Recorded | Patched | Replaced) and (suspect := self._suspect_of(path)):
+            tracker.add(*suspect)  # the file was there when that command ran
         if isinstance(event, Touched) and event.cause in ("unstaged", "uncommitted"):
             tracker.discard(event, author, since=self._git.last_taken(path, event.cause))
         else:
@@ -223,6 +230,11 @@ class Ledger:
         if reach.is_glob(posixpath.basename(event.path)):
             self.unnamed[author.key] = None
 
+    def _suspect_of(self, path: str) -> tuple[Touched, Author] | None:
+        """The latest command that may have rewritten a file before anything else was known of it."""
+        suspects = reversed(self._suspects.items())
+        return next((suspect for suspect in suspects if self._activity.covers(suspect[0], path)), None)
+
     def _report(self, event: Reported, author: Author) -> None:
         """Git also names files that were changed before the session, so a new one is listed only if a call fits."""
         path = self._reported_path(event)
@@ -230,12 +242,10 @@ class Ledger:
             return
         is_news = path not in self._reported and not (path in self._by_path and self._by_path[path].is_changed)
         self._reported.add(path)
-        if is_news and self._is_of_interest(path):
-            for suspect, command in reversed(self._suspects.items()):
-                if self._activity.covers(suspect, path):
-                    why = suspect.why.replace("may have been", "also")
-                    self._give(path, Touched(path, why, may_create=event.is_new, creates=event.is_new), command)
-                    break
+        if is_news and self._is_of_interest(path) and (suspect := self._suspect_of(path)):
+            doubt, command = suspect
+            why = doubt.why.replace("may have been", "also")
+            self._give(path, Touched(path, why, may_create=event.is_new, creates=event.is_new), command)
         if path in self._by_path and (event.hunks or event.is_new):
             self._give(path, event, author)
 

@@ -36,7 +36,7 @@ class Part:
         self.origins[at : at + removed] = [WRITTEN] * len(added)
         self.authors[at : at + removed] = [key] * len(added)
 
-    def rewrite(self, lines: Sequence[FileLine], key: str | None, authors: Mapping[FileLine, str]) -> None:
+    def rewrite(self, lines: Sequence[FileLine], key: str | None, authors: Mapping[FileLine, str | None]) -> None:
         """Lines that stay keep their authors. A new line is by `key`, unless `authors` has it."""
         for old_start, old_end, new_start, new_end in reversed(changed_blocks(self.lines, lines)):
             added = lines[new_start:new_end]

@@ -30,6 +30,7 @@ class _Hope(NamedTuple):
 
     state: FileState
     steps_before_doubt: int
+    was_whole: bool
     events: list[tuple[FileEvent, Author]]
 
 
@@ -42,7 +43,7 @@ class Tracker:
         self._came_from = came_from
         self.is_changed = False
         self.is_present = not is_absent  # as far as the order of events alone says
-        self._is_doubted = False
+        self._is_doubted = False  # the last event was one that may not have happened
         self._waiting: list[tuple[FileEvent | Discarded, Author]] = []
         self._state = FileState(KnownLines(), budget)
         if is_absent:
@@ -60,7 +61,7 @@ class Tracker:
                 self._is_doubted = self.is_present
             return
         self._waiting.append((event, author))
-        self._is_doubted = isinstance(event, Touched) and self.is_present
+        self._is_doubted = False
         if isinstance(event, Reported):
             self._last_report = author.moment
         elif isinstance(event, Found):
@@ -74,7 +75,7 @@ class Tracker:
         self._waiting.append((Discarded(event, since), author))
         self.is_changed |= event.sure
         self.is_present = True
-        self._is_doubted = True
+        self._is_doubted = False
 
     def known_text(self) -> str:
         self._catch_up()
@@ -170,8 +171,8 @@ class Tracker:
                 self._hope.events.append((event, author))
         elif author.moment > self._last_report:
             self._hope = None  # no diff follows that could bear it out
-        elif self._hope is None or self._state.known.whole_text() is not None:
-            self._hope = _Hope(self._state.copy(), len(self._state.steps), [])
+        elif (is_whole := self._state.known.whole_text() is not None) or self._hope is None:
+            self._hope = _Hope(self._state.copy(), len(self._state.steps), is_whole, [])
 
     def _compare(self, report: Reported, author: Author) -> None:
         if report.is_new:
@@ -198,7 +199,7 @@ class Tracker:
             self._hope = None
             return False
         hope.events.clear()
-        confirmed = git_diffs.confirmed(hope.state, report, hope.steps_before_doubt)
+        confirmed = git_diffs.confirmed(hope.state, report, hope.steps_before_doubt, was_whole=hope.was_whole)
         if confirmed is None:
             return False
         self._moments = self._moments_without_doubts(hope.steps_before_doubt)

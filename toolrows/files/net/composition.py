@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from toolrows.diffs.compare import ChangedBlock
-from toolrows.files.replay import Part
+from toolrows.files.replay import WRITTEN, Part
 from toolrows.model.history import FileHistory, FileLine, FileStep, KnownText
 
 _NEARBY_PARTS = 8
@@ -24,8 +24,10 @@ def _has_same_line_ends(one: Sequence[FileLine], other: Sequence[FileLine]) -> b
     return len({str(lines[0]).endswith("\r\n") for lines in (one, other) if lines}) < 2
 
 
-def _authors_by_line(parts: list[Part]) -> dict[FileLine, str]:
-    return {line: key for part in parts for line, key in zip(part.lines, part.authors, strict=True) if key}
+def _authors_by_line(parts: list[Part]) -> dict[FileLine, str | None]:
+    """Of the lines that steps wrote."""
+    lines = (each for part in parts for each in zip(part.lines, part.origins, part.authors, strict=True))
+    return {line: key for line, origin, key in lines if origin == WRITTEN}
 
 
 def _take_over(part: Part, later: Part) -> bool:
@@ -80,6 +82,7 @@ class Composition:
         self.lost_start = False  # the file was overwritten or deleted before all of it was seen
         self._first_open = 0  # the parts before this one end at a merge, so nothing later is added to them
         self._suspects: list[FileStep] = []  # the doubts since all of the file was last known
+        self._deleted_authors: dict[FileLine, str | None] = {}  # a copy that takes the file's place may have its lines
         for step in _not_thrown_away(file.steps):
             self._play(step)
         self.end_is_known = self.parts[-1].is_whole
@@ -124,18 +127,22 @@ class Composition:
         is_replaced = step.writes or (step.deletes and not step.measured)
         was_only_tidied = bool(self.doubts) and all(doubt.tidies for doubt in self.doubts)
         is_trusted = (step.measured or was_only_tidied) and _has_same_line_ends(part.lines, text.lines)
+        if step.deletes:
+            self._deleted_authors = _authors_by_line([part, *pieces])
         if is_replaced:
-            part.rewrite(text.lines, step.key, {})
+            part.rewrite(text.lines, step.key, self._deleted_authors)
         else:
-            part.rewrite(text.lines, self._culprit(), _authors_by_line(pieces))
+            part.rewrite(text.lines, self._culprit(), self._deleted_authors | _authors_by_line(pieces))
         self._suspects = []
         if (is_replaced or is_trusted) and index == 0 and not self.lost_start:
             self.doubts.clear()  # both ends are known, so nothing between them matters
 
     def _culprit(self) -> str | None:
         """The one call that can have made the changes which no edit accounts for."""
-        keys = {step.key for step in self._suspects if step.sure or step.key is None}
-        return keys.pop() if len(keys) == 1 else None
+        keys = {step.key for step in self._suspects}
+        if len(keys) == 1 and any(step.sure for step in self._suspects):
+            return keys.pop()
+        return None
 
     def _open_whole_part(self) -> int | None:
         # A whole part takes in each later one that is whole, so there is never a second.

@@ -29,6 +29,7 @@ class _Work(Struct):
     steps: dict[str, _Step] = {}
     diffs: list[Json] = []
     root: str = ""  # the folder that the diffs' paths are from
+    has_snapshots: bool = False  # OpenCode takes them only in a git repository
 
 
 class _Share(Struct):
@@ -37,6 +38,7 @@ class _Share(Struct):
     changed: list[str] = []
     undone: list[str] = []
     is_shared: bool = False
+    is_complete: bool = False
     before: list[Json] = []
     after: list[Json] = []
 
@@ -58,7 +60,9 @@ class Disk:
             self._changing(string(info.get("parentID"))).root = root
 
     def read_part(self, part: Json, message_id: str, *, asked: str, call: Call | None = None) -> None:
-        step = self._changing(asked).steps.setdefault(message_id, _Step())
+        work = self._changing(asked)
+        work.has_snapshots |= bool(part.get("snapshot"))
+        step = work.steps.setdefault(message_id, _Step())
         if call:
             step.calls[call.key] = call
         elif part.get("type") == "step-finish":
@@ -81,14 +85,18 @@ class Disk:
         first = next((call for step in steps for call in step.calls.values()), None)
         last = _last_covered(steps)
         net = {paths.join(work.root, string(diff.get("file"))) for diff in work.diffs} if last else set()
+        is_covered = bool(net) or (last is not None and work.has_snapshots and not any(step.changed for step in steps))
         for step in steps:
             blamed, is_shared = _blamed(step)
             for call in step.calls.values():
                 share = _Share(before=work.diffs if call is first else [], after=work.diffs if call is last else [])
+                share.is_complete = is_covered and step.is_finished and (call is blamed or not step.changed)
+                share.is_complete &= call.tool not in _ONLY_LOOK and call.tool not in _EDIT
                 if call is blamed and step.changed:
                     share.changed = [path for path in step.changed if path in net or not net or not step.is_finished]
                     share.undone = sorted(set(step.changed).difference(share.changed))
                     share.is_shared = is_shared
+                    share.is_complete &= not share.undone
                 if share != self._shares.get(call.key, _NO_SHARE):
                     self._shares[call.key] = share
                     call.measured = _measurement(share, work.root)
@@ -100,6 +108,7 @@ def _measurement(share: _Share, root: str) -> Measurement:
         changed=tuple(FileDiff(path, "written") for path in share.changed),
         undone=tuple(share.undone),
         is_shared=share.is_shared,
+        is_complete=share.is_complete,
         before=Deferred(lambda: _versions(share.before, root, is_new=False)) if share.before else None,
         after=Deferred(lambda: _versions(share.after, root, is_new=True)) if share.after else None,
     )
