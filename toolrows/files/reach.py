@@ -10,27 +10,30 @@ from toolrows.text import paths
 
 _WILDCARD = re.compile(r"[*?[]")
 _EVERYWHERE = ""
+_ANY_SUFFIX = ""
 
 
 class Activity:
-    """The paths that events were about, in order, listed under each folder that holds them."""
+    """The paths that events were about, in order, listed under each folder that holds them, and by suffix."""
 
     def __init__(self, *, knows_workspace: bool) -> None:
         self._knows_workspace = knows_workspace
-        self._by_folder: dict[str, list[str]] = {}
+        self._listed: dict[tuple[str, str], list[str]] = {}  # by folder and suffix
         self._read_to: dict[Touched, int] = {}
 
     def note(self, path: str) -> None:
         for folder in (_EVERYWHERE, *parents(path)):
-            self._by_folder.setdefault(folder, []).append(path)
+            for suffix in {_ANY_SUFFIX, _suffix(path)}:
+                self._listed.setdefault((folder, suffix), []).append(path)
 
     def inside(self, folder: str) -> list[str]:
-        listed = self._by_folder.get(_EVERYWHERE if folder == "." else folder, [])
+        listed = self._listed.get((_EVERYWHERE if folder == "." else folder, _ANY_SUFFIX), [])
         return [path for path in dict.fromkeys(listed) if is_inside(path, folder)]
 
     def newly_reached(self, event: Touched) -> list[str]:
         """The paths that it covers, without those to which nothing has happened since it last did."""
-        listed = self._by_folder.get(fixed_folder(event.path), [])
+        suffix = _suffix(event.path) if is_glob(event.path) else _ANY_SUFFIX
+        listed = self._listed.get((fixed_folder(event.path), suffix), [])
         recent = listed[self._read_to.get(event, 0) :]
         self._read_to[event] = len(listed)
         return [path for path in dict.fromkeys(recent) if self.covers(event, path)]
@@ -41,6 +44,11 @@ class Activity:
         if event.path == "." and not self._knows_workspace:
             return True
         return is_inside(path, event.path) or fnmatchcase(path, event.path.replace("**/", "*"))
+
+
+def _suffix(path: str) -> str:
+    ending = path.rpartition(".")[2]
+    return ending if "." in path and ending.isalnum() else _ANY_SUFFIX
 
 
 def is_glob(path: str) -> bool:

@@ -55,7 +55,8 @@ def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
         return
     if CodexEvidence.of(call).is_partial:
         return
-    if not call.full_output and action.text is None and (header := wrappers.HEADER.match(call.output or "")):
+    header = wrappers.HEADER.match(call.output or "")
+    if header and text == header.string[header.end() :]:
         text = header.string[header.string.index("Output:") + len("Output:\n") :]  # with its leading blank lines
     seen = excerpts.printed(action.content.line, text)
     if seen and not _is_cut(text):
