@@ -111,3 +111,46 @@ def test_a_codex_script_s_calls_come_back_from_its_source():
         ["colors.py"],
         [3],
     )
+
+
+@pytest.mark.parametrize(
+    ("agent", "made", "content", "extra", "ending"),
+    [
+        ("pi", ("read", {"path": "a"}), "ENOENT", {"is_error": True}, ("error", None)),
+        ("opencode", ("read", {"filePath": "a"}), "Gone", {"error": "Gone"}, ("error", None)),
+        ("codex", ("shell", {"command": ["ls"]}), "Error: a name", {"metadata": {"exit_code": 0}}, ("ok", 0)),
+        ("codex", ("shell", {"command": ["ls"]}), "", {"metadata": {"exit_code": 2}}, ("error", 2)),
+        ("copilot-cli", ("view", {"path": "a"}), 'No\n{"code": "denied"}', {"success": False}, ("declined", None)),
+        (
+            "copilot-cli",
+            ("bash", {"command": "ls"}),
+            '<exited with exit code 3>\n{"detailedContent": ""}',
+            {"success": True},
+            ("error", 3),
+        ),
+    ],
+)
+def test_what_a_converter_kept_of_an_outcome_counts(agent, made, content, extra, ending):
+    [row] = session_of(trajectory(step([made], {"content": content, "extra": extra}), agent=agent)).rows
+    assert (row.outcome, row.exit_code) == ending
+
+
+def test_a_codex_script_s_message_is_no_second_call():
+    script = step([("exec", {"input": "notify('half')"})], {"source_call_id": "c0", "content": "Script completed"})
+    message = step([("exec", {})], {"source_call_id": "c0", "content": "half"})
+    assert len(session_of(trajectory(script, message, agent="codex")).rows) == 1
+
+
+def test_claude_code_s_own_texts_are_not_prompts():
+    texts = ["go", "<bash-input>ls</bash-input>", "This session is being continued from a previous conversation."]
+    session = session_of(trajectory(*(said("user", text) for text in texts), agent="claude-code"))
+    assert (len(session.turns), [row.title for row in session.rows]) == (1, ["ls"])
+
+
+@pytest.mark.parametrize(("result", "parent"), [('{"agent_id": "t2"}', "c0"), ("Started.", None)])
+def test_a_sub_agent_that_nothing_refers_to_is_still_shown(result, parent):
+    child = trajectory(said("user", "Look"), step([("look", {})], {"content": "ok"}), trajectory_id="t2")
+    steps = [said("user", "go"), step([("spawn", {})], {"content": result}), said("agent", "Done.")]
+    session = session_of(trajectory(*steps, subagent_trajectories=[child]))
+    assert [(row.tool, row.parent_id) for row in session.rows] == [("spawn", None), ("look", parent)]
+    assert [turn.state for turn in session.turns] == ["done"]

@@ -1,12 +1,15 @@
 """What each of Harbor's converters keeps of its agent's own records, and where."""
 
-from toolrows.data.values import dig, obj, string
+from msgspec.structs import replace
+
+from toolrows.data.values import dig, integer, obj, parsed, string
 from toolrows.harnesses.claude import results as claude_results
 from toolrows.harnesses.claude.background import Background
 from toolrows.harnesses.claude.prompts import Prompts
-from toolrows.harnesses.claude.user import UserText
+from toolrows.harnesses.claude.user import SUMMARY_OPENING, UserText
 from toolrows.harnesses.codex import scripts, wrappers
 from toolrows.harnesses.codex.conversation import Conversation, Position
+from toolrows.harnesses.copilot import calls as copilot_calls
 from toolrows.harnesses.gemini import parts as gemini_parts
 from toolrows.harnesses.registry import HARNESSES
 from toolrows.model.calls import Call, Image, Json, Result
@@ -35,11 +38,20 @@ class Agent:
     def model_spoke(self) -> None:
         """Called before each of the agent's steps."""
 
+    def is_call(self, call: Call) -> bool:
+        """False for one that a converter made up to hold a stray result."""
+        return True
+
     def add_call(self, call: Call, *, into: Call | None) -> None:
         call.harness = self.harness
         self.transcript.add(call, into=into)
 
     def answer(self, call: Call, result: Result, extra: Json) -> None:
+        """`extra` is all that the converter added about the call. Several put its error flag there."""
+        if type(flag := extra.get("is_error")) is bool:
+            result = replace(result, is_error=flag, state=None)
+        elif extra.get("error"):
+            result = replace(result, is_error=True, state=None)
         self.transcript.answer(call, result)
 
     def close(self) -> None:
@@ -70,7 +82,7 @@ class _ClaudeCode(Agent):
         if images:
             super().add_user_text(text, images, at=at, into=into)
         else:
-            self._user.read({"timestamp": at}, text, into)
+            self._user.read({"timestamp": at, "isCompactSummary": text.startswith(SUMMARY_OPENING)}, text, into)
 
     def model_spoke(self) -> None:
         self._prompts.model_spoke()
@@ -99,10 +111,16 @@ class _ClaudeCode(Agent):
 
 
 class _Codex(Agent):
+    _PATCH_APPLIED = "Success. Updated the following files"
+
     def add_user_text(self, text: str, images: tuple[Image, ...], *, at: float | None, into: Call | None) -> None:
         conversation = Conversation(Position(transcript=self.transcript, parent=into, at=at))
         conversation.read_user_item(text, images)
         conversation.confirm_prompt()
+
+    def is_call(self, call: Call) -> bool:
+        """What a script says before it ends comes as the same call again, without its source."""
+        return bool(call.tool != scripts.TOOL or call.arguments or not self.transcript.find_call(call.id))
 
     def add_call(self, call: Call, *, into: Call | None) -> None:
         if call.tool in (scripts.TOOL, "apply_patch"):  # their text had to be put in an object
@@ -110,10 +128,22 @@ class _Codex(Agent):
         super().add_call(call, into=into)
 
     def answer(self, call: Call, result: Result, extra: Json) -> None:
-        """A script's inner calls are gone, but its source and what it printed can bring them back."""
+        if (code := wrappers.known_exit_code(integer(dig(extra, "metadata", "exit_code")))) is not None:
+            # Older releases wrap a result in JSON, which the converter takes apart.
+            is_patch = call.tool == "apply_patch"
+            result = replace(result, is_error=code != 0, exit_code=None if is_patch else code, state=None)
+        elif wrappers.without_header(wrappers.without_header(result.text)).startswith(self._PATCH_APPLIED):
+            header = wrappers.HEADER.match(result.text)
+            if header and not header["code"] and not header["process"]:  # a patch sent through the shell has two
+                result = replace(result, is_error=False)
         self.transcript.answer(call, result)
+        if call.tool == scripts.TOOL:
+            self._add_inner_calls(call, result)
+
+    def _add_inner_calls(self, call: Call, result: Result) -> None:
+        """A script's calls are gone, but its source and what it printed can bring them back."""
         header = wrappers.HEADER.match(result.text)
-        if call.tool != scripts.TOOL or not header or header["script"] not in ("completed", "failed"):
+        if not header or header["script"] not in ("completed", "failed"):
             return
         from toolrows.harnesses.codex.script_calls import lifted_calls  # only now is the parser worth loading
 
@@ -126,6 +156,34 @@ class _Codex(Agent):
             printed.append(mark + error)
         for inner in lifted_calls(call, printed, completed=header["script"] == "completed", recorded=[]):
             super().add_call(inner, into=call)
+
+
+class _CopilotCli(Agent):
+    def owner(self, step: Json) -> Call | None:
+        if string(dig(step, "extra", "source")).startswith("agent-"):  # a sub-agent's task
+            return self.transcript.last_call(("task",))
+        return self.transcript.find_call(string(dig(step, "extra", "parentToolCallId")))
+
+    def add_call(self, call: Call, *, into: Call | None) -> None:
+        if call.tool == "apply_patch":  # its text had to be put in an object
+            call.arguments = string(dig(call.arguments, "value")) or call.arguments
+        super().add_call(call, into=into)
+
+    def answer(self, call: Call, result: Result, extra: Json) -> None:
+        """The event is put together again. Its result's other fields follow the text, as a line of JSON."""
+        if "success" not in extra:
+            super().answer(call, result, extra)
+            return
+        text, _, last_line = result.text.rpartition("\n")
+        fields = obj(parsed(last_line))
+        if ("detailedContent" if extra["success"] else "code") not in fields:
+            text = result.text
+            fields = {}
+        if extra["success"]:
+            event = extra | {"result": fields | {"content": text}}
+        else:
+            event = extra | {"error": fields | {"message": text}}
+        self.transcript.answer(call, copilot_calls.result_of(event, call.tool, at=None))
 
 
 class _GeminiCli(Agent):
@@ -141,7 +199,7 @@ class _GeminiCli(Agent):
         self.transcript.answer(call, result)
 
 
-_KNOWN = {"claude": _ClaudeCode, "codex": _Codex, "gemini": _GeminiCli}
+_KNOWN = {"claude": _ClaudeCode, "codex": _Codex, "copilot": _CopilotCli, "gemini": _GeminiCli}
 
 
 def by_name(name: str, transcript: Transcript) -> Agent:

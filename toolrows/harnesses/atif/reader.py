@@ -81,8 +81,12 @@ class AtifReader(Reader):
             if not is_repeated:
                 steps.read(step)
         steps.close()
-        for child in unread.values():
-            self._read_sub_agent(_Document(child, document.path), parent)
+        # A converter can leave out a reference. The result of the call that started the sub-agent may still name it.
+        for child_id, child in unread.items():
+            starter = next((call for call in steps.calls if f'"{child_id}"' in (call.output or "")), None)
+            self._read_sub_agent(_Document(child, document.path), starter or parent)
+            if steps.has_finished:
+                self.transcript.expect_more(False)
 
     def _read_sub_agent(self, document: _Document | None, call: Call | None) -> None:
         if self._depth >= limits.SUB_AGENT_LEVELS:

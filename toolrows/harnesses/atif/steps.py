@@ -12,7 +12,8 @@ from toolrows.model.calls import Call, Image, Json, Message, Result
 from toolrows.reading import notices
 from toolrows.reading.transcript import Transcript
 
-_CLOSING_TOOLS = ("mark_task_complete", "task_complete", "finish", "submit")  # some agents end with a call, not a reply
+# Some agents end with a call, and not with a reply.
+_CLOSING_TOOLS = ("mark_task_complete", "task_complete", "complete_task", "finish", "submit")
 _SHARED_RESULT = "The calls of this step share one result, which is with the last of them."
 
 
@@ -32,6 +33,8 @@ class Steps:
         self.parent = parent
         self.is_aside = False  # it is a sub-agent's that no call started, so its words are not the conversation's
         self.resumes_turn = False  # its first prompt only hands over the work of an earlier document
+        self.has_finished = False  # the agent's latest step was its last word
+        self.calls: list[Call] = []
         self._spending = spending
         self._follow = follow  # reads the sub-agent that a result refers to
         self._agent = agents.by_name(string(dig(trajectory, "agent", "name")), transcript)
@@ -47,19 +50,21 @@ class Steps:
             calls = self._add_work(step, text, images, at=at, into=owner)
         elif source not in ("user", "system"):
             self.transcript.warnings.unknown("step", source)
-        elif self.is_aside:
-            self._add_notice("Task for a sub-agent", text, at=at, into=owner)
         elif source == "system":
             self._add_system_text(step, text, at=at, into=owner)
+        elif self.is_aside:
+            self._add_notice("Task for a sub-agent", text, at=at, into=owner)
         elif self.resumes_turn:
             self.transcript.add(Message("prompt", text, at=at, images=images), into=owner)
         else:
             self._agent.add_user_text(text, images, at=at, into=owner)
+        self.calls += calls
         self._add_results(step, calls, at=at, into=owner)
         if source == "agent" and not self.is_aside:
             self.resumes_turn = False
-            if calls and calls[-1].tool in _CLOSING_TOOLS:
-                self.transcript.expect_more(False, owner)
+            if owner is None:
+                self.has_finished = calls[-1].tool in _CLOSING_TOOLS if calls else bool(text.strip())
+                self.transcript.expect_more(not self.has_finished)
 
     def close(self) -> None:
         self._agent.close()
@@ -80,9 +85,10 @@ class Steps:
         calls = []
         for made in objects(step.get("tool_calls")):
             arguments = arguments_of(made.get("arguments"))
-            calls.append(Call(string(made.get("tool_call_id")), string(made.get("function_name")), arguments, at=at))
-            calls[-1].cwd = cwd
-            self._agent.add_call(calls[-1], into=into)
+            call = Call(string(made.get("tool_call_id")), string(made.get("function_name")), arguments, at=at, cwd=cwd)
+            if self._agent.is_call(call):
+                self._agent.add_call(call, into=into)
+                calls.append(call)
         model = string(step.get("model_name")) or self._model
         self._spending.add_step(obj(step.get("metrics")), model=model, into=into)
         return calls
@@ -109,8 +115,9 @@ class Steps:
                 call = unnamed.pop(0) if len(loose) == len(calls) else self._last_of_sharing(unnamed)
             text, images = self._content(result.get("content"))
             if call:
-                # Before 1.7, only a step had room for a producer's own data.
-                extra = obj(result.get("extra") or (step.get("extra") if len(calls) == 1 else None))
+                extra = obj(result.get("extra") or dig(step, "extra", "tool_call_details", call.id))
+                if not extra and len(calls) == 1:  # before 1.7, only a step had room for a converter's own data
+                    extra = obj(step.get("extra"))
                 is_absent = result.get("content") is None and not result.get("subagent_trajectory_ref")
                 self._agent.answer(call, Result(text, images, state="no_output" if is_absent else None), extra)
             else:

@@ -17,7 +17,7 @@ from toolrows.text import escapes
 from toolrows.text.patterns import lazy
 
 _SKILL = "Base directory for this skill:"
-_SUMMARY = "This session is being continued from a previous conversation"
+SUMMARY_OPENING = "This session is being continued from a previous conversation"
 _BOILERPLATE = ("Caveat: The messages below", "[Image: ", "[Image source: ", "Continue from where you left off.")
 _SENDERS = {"peer": "another session", "channel": "a channel", "coordinator": "the coordinator"}
 _NEWEST_COMMIT = lazy(r"\nRecent commits:\s+([0-9a-f]{7,64}) ")
@@ -59,7 +59,7 @@ class UserText:
     def read(self, record: Json, content: Any, owner: Call | None) -> None:
         said = _said(record, content, owner)
         text = said.text
-        if record.get("isCompactSummary") or (record.get("isSynthetic") and text.startswith(_SUMMARY)):
+        if record.get("isCompactSummary") or (record.get("isSynthetic") and text.startswith(SUMMARY_OPENING)):
             self._add_summary(said)
         elif text.startswith("[Request interrupted by user"):
             self.transcript.interrupt_turn(at=said.at, into=owner)
@@ -179,7 +179,7 @@ class UserText:
             self._add_notice(said, "Added to memory", tags.inside(text, "user-memory-input"))
         elif tags.opens_with(text, "bash-input"):
             arguments = {"command": tags.inside(text, "bash-input")}
-            call = Call(string(said.record.get("uuid")), "Bash", arguments, at=said.at, by_user=True)
+            call = Call(string(said.record.get("uuid")), "Bash", arguments, harness="claude", at=said.at, by_user=True)
             self._shell_command = self.transcript.add(call, into=said.owner)
             self._answer_shell_command(said)
         elif tags.opens_with(text, "bash-stdout", "bash-stderr"):

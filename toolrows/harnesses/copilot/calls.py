@@ -15,6 +15,21 @@ def images_in(blobs: object) -> tuple[Image, ...]:
     return tuple(filter(None, found))
 
 
+def result_of(event: Json, tool: str, *, at: float | None) -> Result:
+    result = obj(event.get("result"))
+    error = obj(event.get("error"))
+    state = STOPPED.get(string(error.get("code")))
+    return Result(
+        first_string(error.get("message"), result.get("content")),
+        images=images_in(result.get("binaryResultsForLlm")),
+        is_error=event.get("success") is False,
+        state=state,
+        exit_code=integer(dig(event, "shellExecution", "exitCode")),
+        ended=None if state else at,  # an interruption is written down only when the session resumes
+        evidence=evidence.read(result, is_view=tool == "view"),
+    )
+
+
 class Calls:
     def __init__(self, transcript: Transcript) -> None:
         self.transcript = transcript
@@ -49,23 +64,12 @@ class Calls:
 
     def complete(self, data: Json, *, at: float | None) -> None:
         call_id = string(data.get("toolCallId"))
-        result = obj(data.get("result"))
-        error = obj(data.get("error"))
-        state = STOPPED.get(string(error.get("code")))
         call = self.transcript.find_call(call_id)
-        answer = Result(
-            first_string(error.get("message"), result.get("content")),
-            images=images_in(result.get("binaryResultsForLlm")),
-            is_error=data.get("success") is False,
-            state=state,
-            exit_code=integer(dig(data, "shellExecution", "exitCode")),
-            ended=None if state else at,  # an interruption is written down only when the session resumes
-            evidence=evidence.read(result, is_view=call is not None and call.tool == "view"),
-        )
+        answer = result_of(data, call.tool if call else "", at=at)
         self.transcript.add_result(call_id, answer)
         if call is None:
             return
-        call.unapproved &= state is not None
+        call.unapproved &= answer.state is not None
         if "command" in obj(call.arguments) and (shell := tools.shell_left_running(call)):
             self._in_background[shell] = call
         if answer.text.startswith("Output too large to read at once"):
