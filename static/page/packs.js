@@ -1,6 +1,7 @@
 // Packed markup: finished HTML that costs nothing until it takes the place of the script element that carries it.
 
 import { $$, parse } from "../rows/dom.js";
+import { keepPlace } from "./viewport.js";
 import { idle } from "./waiting.js";
 
 const readings = new WeakMap();
@@ -11,7 +12,8 @@ export async function readPack(script) {
   const text = script.textContent;
   if (script.type === "application/json") return text;
   const bytes = Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
+  // A Blob would do, but takes three times as long.
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).text();
 }
 
 /** @param {ParentNode} element @returns {HTMLScriptElement[]} */
@@ -54,13 +56,26 @@ export async function findElement(id) {
   return document.getElementById(id);
 }
 
+// The same, but at once, since only its own pack goes in. The gap above it is filled first when the browser is idle.
+/** @param {string} id @param {Element} within */
+export async function findElementAlone(id, within) {
+  for (const pack of packsIn(within)) {
+    if (document.getElementById(id)) break;
+    if ((await markupOf(pack)).includes(` id="${id}"`)) keepPlace(() => insertMarkup(pack));
+  }
+  return document.getElementById(id);
+}
+
 // All are read first, since printing cannot wait for that.
 /** @param {HTMLScriptElement[]} packs */
 export async function unpackWhenIdle(packs) {
   await Promise.all(packs.map(markupOf));
-  for (const pack of packs) {
+  while (packs.some((pack) => pack.isConnected)) {
     await idle();
-    insertMarkup(pack);
+    const left = packs.filter((pack) => pack.isConnected);
+    const aboveTurn = left.findLast((pack) => pack.nextElementSibling?.matches(".tr-turn"));
+    if (aboveTurn) keepPlace(() => insertMarkup(aboveTurn));
+    else left.slice(0, 1).forEach(insertMarkup);
   }
 }
 

@@ -8,11 +8,11 @@ import { applyFilter } from "./filters.js";
 import { highlightAll, highlightCurrent } from "./highlights.js";
 import { hitsInChanges, hitsInConversation, partOf } from "./hits.js";
 import { detailsOf, focusOn, turns } from "./items.js";
-import { findElement } from "./packs.js";
+import { findElementAlone } from "./packs.js";
 import { expose, goTo, setAddress } from "./places.js";
 import { holderOf } from "./spots.js";
 import { shownPane } from "./viewport.js";
-import { beforeIdleWork, nextFrame, soon } from "./waiting.js";
+import { beforeIdleWork, soon } from "./waiting.js";
 import { folded, matchesIn } from "./words.js";
 
 /** @import { Hit } from "./hits.js" */
@@ -64,7 +64,8 @@ function reportOf({ query, total, position, counting, lacksCards }) {
 }
 
 function reportSearch() {
-  $("#found").textContent = reportOf(search);
+  const report = reportOf(search);
+  if ($("#found").textContent !== report) $("#found").textContent = report; // a write lays the page out again
 }
 
 /** @param {Search} mine */
@@ -150,8 +151,7 @@ async function visit(position) {
   search.position = (position + search.total) % search.total;
   reportSearch();
   const { id, part, number } = matchAt(search.position);
-  if (!document.getElementById(id)) await nextFrame().then(soon); // the count shows while its turn is unpacked
-  const item = await findElement(id);
+  const item = await findElementAlone(id, turns);
   if (!item || mine !== visitCount) return;
   if (turns.contains(item)) closeAllBut(item);
   openedBySearch.push(...(await expose(item)));

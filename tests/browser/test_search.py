@@ -166,6 +166,19 @@ def test_search_covers_the_changes_view_and_stays_in_it(open_page, exported, wid
     expect(page.locator("#found")).to_have_text("1 of 1")
 
 
+@BOTH_WIDTHS
+def test_a_late_match_shows_before_the_turns_above_it_are_unpacked(open_page, exported, width):
+    never_idle = "window.waiting = []; window.requestIdleCallback = (resume) => waiting.push(resume)"
+    page = open_page(exported(*long_session(130)), width=width, first=never_idle)
+    look_for(page, "output 129-3.", "1 of 1")
+    arrives_at(page, "output 129-3.")
+    assert page.locator(".tr-turn").count() < 100
+    page.evaluate("window.requestIdleCallback = (resume) => setTimeout(resume); waiting.forEach((resume) => resume())")
+    expect(page.locator(".tr-turn")).to_have_count(130)
+    assert page.locator(".tr-turn").evaluate_all("all => all.map((one) => one.id)") == [f"t{n + 1}" for n in range(130)]
+    assert current_match(page) == "output 129-3."
+
+
 def test_python_and_the_page_see_the_same_words_in_a_card(open_page, exported):
     """A served page is told how many matches a card has by rows/texts.py, and then looks for them in its elements."""
     sessions = [session_of(*SESSION), toolrows.load(DEMO)]

@@ -1,5 +1,6 @@
 """`list` names and dates a session as its records do, and knows a project's worktrees."""
 
+import json
 import os
 import shutil
 import sqlite3
@@ -7,7 +8,7 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from support import jsonl, prompt, recording, records, reply, run, use, words
+from support import jsonl, prompt, recording, records, reply, run, run_process, use, words
 
 import toolrows
 from toolrows.finding.catalogue import Catalogue
@@ -152,3 +153,15 @@ def test_a_search_lists_a_projects_folder_once_and_sees_a_new_sub_agent(tmp_path
     inner = (one | {"isSidechain": True, "sessionId": "s3"} for one in (prompt("look"), reply("a zebra")))
     write(tmp_path / "agent-a.jsonl", *inner)
     assert [hit["id"] for hit in records("search", "zebra", tmp_path)] == ["s3"]
+
+
+def test_many_sessions_are_listed_in_order_with_those_of_a_store(tmp_path):
+    for n in range(520):
+        write(tmp_path / f"s{n}.jsonl", prompt(f"Task {n}", timestamp=f"{2100 + n}-01-01T00:00:00Z"))
+    (tmp_path / "empty.jsonl").write_text("")
+    (tmp_path / "other.jsonl").write_text("[1]\n")
+    store = shutil.copy(recording("opencode/1.19.5/opencode.db"), tmp_path)
+    expected = [f"Task {n}" for n in reversed(range(520))] + [found["title"] for found in records("list", store)]
+    assert [
+        json.loads(line)["title"] for line in run_process("list", tmp_path, "--json").stdout.splitlines()
+    ] == expected

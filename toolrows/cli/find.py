@@ -33,6 +33,7 @@ _PROGRESS_AFTER_SECONDS = 0.5
 def _sessions(options: Namespace, folder: str | None, *, titled: bool) -> Iterator[Found]:
     searched = sources.catalogue(options, folder, options.all)
     searched.finds_titles = titled
+    searched.uses_all_cores = titled  # a search's own threads have them
     return sources.sessions_in(searched)
 
 

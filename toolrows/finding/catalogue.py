@@ -22,12 +22,15 @@ from toolrows.reading.stores import Store, StoredSession
 from toolrows.reading.transcript import Transcript
 from toolrows.redaction import Redact, chosen
 from toolrows.rows import titles
+from toolrows.writers import parallel
 
 _RUN_ENDINGS = (".jsonl", ".ndjson", ".sse")  # such a file is taken for a run's output, even if it holds no session
 _TEXT_ENDINGS = (*_RUN_ENDINGS, ".json", ".log", *files.PACKED_ENDINGS)
 _ENDINGS = (*_TEXT_ENDINGS, ".db")
 _UNSEARCHED = ("node_modules", ".git")
 _PEEK_BYTES = 8_192
+_WORTH_WORKERS = 500  # sessions
+_BATCH = 100
 _ID_IN_NAME = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 
 Report = Callable[[str], None]
@@ -49,10 +52,14 @@ class Found(Struct):
         return self.id if self.in_store else None
 
 
+class _Unusable(Struct):
+    reason: str = ""  # none for a file that is only empty
+
+
 class _Candidate(Struct):
     path: Path
     date: float
-    read: Callable[[], Found | None]  # opens it, to learn its id, title and workspace
+    read: Callable[[], Found | _Unusable | None]  # opens it, to learn its id, title and workspace
 
 
 def usual_places() -> list[Path]:
@@ -69,6 +76,7 @@ class Catalogue:
         self.redact = redact
         self.report = report  # told of each file that cannot be used
         self.finds_titles = True  # which takes a pass over each file; a caller that loads the sessions has them anyway
+        self.uses_all_cores = False  # for a caller that wants every session, and has no threads of its own
         self.unreadable: list[str] = []  # a line for each folder or store that could not be looked in
         self._unusable: list[Path] = []  # the files that were read, and hold no conversation
 
@@ -87,16 +95,25 @@ class Catalogue:
         self._unusable = []
         candidates = [candidate for root in self.roots for candidate in self._candidates(root, prefix)]
         seen = set()
-        for candidate in sorted(candidates, key=lambda candidate: -candidate.date):
-            try:
-                found = candidate.read()
-            except Error as error:
-                self._skip(candidate.path, error)
+        candidates.sort(key=lambda candidate: -candidate.date)
+        for candidate, found in zip(candidates, self._read_all(candidates), strict=True):
+            if isinstance(found, _Unusable):
+                self._skip(candidate.path, found.reason)
                 continue
             # A rewound thread goes on in a newer file, and an upgraded store holds a session twice.
             if found and found.id.startswith(prefix) and (mark := _identity(found)) not in seen:
                 seen.add(mark)
                 yield found
+
+    def _read_all(self, candidates: list[_Candidate]) -> Iterator[Found | _Unusable | None]:
+        if not self.uses_all_cores or len(candidates) < _WORTH_WORKERS or parallel.cores() < 2:
+            yield from map(_read, candidates)
+            return
+        pool = parallel.process_pool(min(parallel.cores(), len(candidates) // _BATCH))
+        try:
+            yield from pool.map(_read, candidates, chunksize=_BATCH)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def _candidates(self, root: Path, prefix: str) -> Iterator[_Candidate]:
         for path in self._walk(root):
@@ -108,7 +125,7 @@ class Catalogue:
                         modified = dates.last_activity(path)
                         yield _Candidate(path, modified, partial(self._from_file, path, modified))
             except Error as error:
-                self._skip(path, error)
+                self._skip(path, str(error))
 
     def _walk(self, root: Path) -> Iterator[Path]:
         """Files that may be sessions, and folders that are stores."""
@@ -170,7 +187,7 @@ class Catalogue:
     def _wanted(self, workspace: str | None) -> bool:
         return self.project is None or self.project.holds(workspace)
 
-    def _from_file(self, path: Path, modified: float) -> Found | None:
+    def _from_file(self, path: Path, modified: float) -> Found | _Unusable | None:
         transcript = Transcript()
         feed = Feed(transcript, recognise=reader_for)  # without the path, no companion file is opened
         with errors_named(str(path)):
@@ -188,8 +205,7 @@ class Catalogue:
             if feed.reader:
                 feed.reader.look_beside(path)
         if transcript.is_empty:
-            self._unusable.append(path)
-            return None
+            return _Unusable()
         if transcript.is_auxiliary or not self._wanted(transcript.workspace):
             return None
         headline = transcript.headline()
@@ -206,10 +222,17 @@ class Catalogue:
             recorded_id=transcript.id,
         )
 
-    def _skip(self, path: Path, error: Error) -> None:
+    def _skip(self, path: Path, reason: str) -> None:
         self._unusable.append(path)
-        if self.report:
-            self.report(str(error))
+        if self.report and reason:
+            self.report(reason)
+
+
+def _read(candidate: _Candidate) -> Found | _Unusable | None:
+    try:
+        return candidate.read()
+    except Error as error:
+        return _Unusable(str(error))
 
 
 def _identity(found: Found) -> object:

@@ -48,9 +48,10 @@ def chunks(path: Path, size: int = CHUNK) -> Iterator[bytes]:
 
 
 def whole(path: Path) -> bytes:
-    if is_packed(path):
+    data = path.read_bytes()
+    if data.startswith((ZSTD, GZIP)):
         return b"".join(chunks(path))
-    return path.read_bytes()
+    return data
 
 
 def is_packed(path: Path) -> bool:
