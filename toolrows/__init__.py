@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from toolrows.api import load, row
     from toolrows.errors import Error
+    from toolrows.finding.listing import sessions
     from toolrows.harnesses.custom import register
     from toolrows.model.calls import Message
     from toolrows.model.session import Row, Session, Turn
@@ -27,6 +28,7 @@ __all__ = [
     "register",
     "row",
     "script",
+    "sessions",
     "stylesheet",
     "to_html",
     "to_markdown",
@@ -37,6 +39,7 @@ __all__ = [
 _HOMES = {
     "api": ("load", "row"),
     "errors": ("Error",),
+    "finding.listing": ("sessions",),
     "harnesses.custom": ("register",),
     "model.calls": ("Message",),
     "model.session": ("Row", "Session", "Turn"),

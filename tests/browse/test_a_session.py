@@ -134,6 +134,8 @@ async def test_copying_gives_the_text_unwrapped(written):
         assert user.lines[-1] == "Copied the command (2 lines)."
         await user.press("y")
         assert user.app.clipboard == LONG
+        await user.press("R")
+        assert user.app.clipboard == "claude --resume s1"
 
 
 @piloted

@@ -254,6 +254,7 @@ def test_the_call_record():
     assert json.dumps(records("calls", DEMO, "--file", "CHANGELOG.md")[1] | {"arguments": {}}) == json.dumps(
         {
             "id": "toolu_021",
+            "session": toolrows.load(DEMO).id,
             "parent_id": None,
             "number": 10,
             "turn": 2,

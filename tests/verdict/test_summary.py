@@ -26,7 +26,7 @@ KEYS = "id harness title path workspace started duration_ms turns calls state er
 
 def drawn(*given):
     text = run("summary", "--full", stdin=jsonl(*run_of(*given)), env={"COLUMNS": "200"}).stdout
-    return [line.rstrip() for line in text.splitlines()]
+    return [line.rstrip() for line in text.partition("\nResume: ")[0].splitlines()]
 
 
 def failures(*given):
@@ -112,11 +112,10 @@ def test_a_folder_has_a_line_for_each_run(tmp_path):
         (tmp_path / name / "log.jsonl").write_text(
             jsonl(prompt("Fix"), write("/repo/a"), bash("pytest", code=code), reply("ok"))
         )
-    heading, *lines = run("summary", tmp_path, "--check", status=3).stdout.splitlines()
-    assert heading.split() == ["State", "Checks", "Lines", "Id", "Folder", "Title"]
-    assert sorted(" ".join(line.split()) for line in lines) == [
-        "done 1 failed +1 -0 s1 run-2 Fix",
-        "done passed +1 -0 s1 run-1 Fix",
+    lines = run("summary", tmp_path, "--check", status=3).stdout.splitlines()
+    assert sorted(" ".join(line.partition("claude")[2].split()) for line in lines if "claude" in line) == [
+        "Fix +1 -0 run-1/log.jsonl",
+        "Fix +1 -0 run-2/log.jsonl",
     ]
     listed = {
         record["path"]: record["checks"][0]["result"]

@@ -95,7 +95,8 @@ class Assembly:
         )
         session = with_conclusions(session, self._timeline.copy())
         if self._secrets:
-            return boundary.around_turns(session, self._secrets.secrets())
+            session = boundary.around_turns(session, self._secrets.secrets())
+        transcript.identity.session = session.id  # now that it is masked
         return session
 
     def _take_saved(self, saved: Session) -> list[Item]:
@@ -183,6 +184,7 @@ class Assembly:
                 duration_ms=_length(draft),
                 model=draft.model,
                 models=by_model((model, tokens) for model, tokens in draft.usage.values() if tokens),
+                cost_rise_usd=round(draft.cost_rise, 6),
             )
             if masker := self._masker():
                 turn = masked(turn, masker)

@@ -18,7 +18,7 @@ _TEXT_END_CHARS = 1_000
 
 
 def rename(identity: Identity, session_id: str, items: Iterable[Item]) -> None:
-    opening = session_id
+    identity.session = opening = session_id
     names = []
     for clue in islice(_clues(islice(items, _ITEMS_LOOKED_AT), is_recorded=bool(session_id)), _CLUES):
         opening += "\n" + clue

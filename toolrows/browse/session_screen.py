@@ -24,6 +24,7 @@ from toolrows.browse.settings import Settings
 from toolrows.browse.snapshots import Opener, Snapshot, snapshots
 from toolrows.browse.tabs import Tabs
 from toolrows.errors import Error
+from toolrows.finding.resuming import resume_command
 from toolrows.model.calls import Message
 from toolrows.model.session import Row
 from toolrows.rows import excerpts
@@ -46,6 +47,7 @@ class SessionScreen(Screen[None]):
         key(":", "ask_number", "go to a call by its number"),
         key("c", "copy_command", "copy the command"),
         key("y", "copy_output", "copy the output or text"),
+        key("R", "copy_resume", "copy the command that resumes it"),
         key("o,f", "edit", "open the file in $EDITOR"),
         key("x", "export", "export as HTML, Markdown, JSON"),
         key("tab", "turn_tab(1)", "next tab; or 1, 2, 3"),
@@ -188,6 +190,10 @@ class SessionScreen(Screen[None]):
             self._copy("text", "\n\n".join(filter(None, (entry.node.text, entry.node.detail))))
         else:
             self._copy("output", excerpts.output(self._row) if self._row else None)
+
+    def action_copy_resume(self) -> None:
+        snapshot = self.tabs.snapshot
+        self._copy("command to resume", resume_command(snapshot.session) if snapshot else None)
 
     def _copy(self, what: str, text: str | None) -> None:
         if not text:

@@ -6,6 +6,7 @@ from itertools import groupby
 from msgspec import Struct
 
 from toolrows.browse.document import Document, Drawn, Entry, Outline
+from toolrows.finding.resuming import resume_command
 from toolrows.model.session import Row, Session
 from toolrows.rows import captions, excerpts
 from toolrows.rows.excerpts import Place
@@ -37,6 +38,8 @@ class Summary(Document[Passage]):
         if height is None and (remarks := captions.remarks(session)):
             led.append(([], None))
             led += [(line, None) for text in remarks for line in paragraph(words.capitalised(text), width, theme.DIM)]
+        if height is None and (last := summary.resuming(resume_command(session), width)):
+            led += [(line, None) for line in ([], *last)]
         # The whole summary is under the session's own heading, and need not repeat it.
         return Outline(_entries(led)[1:] if height is None else _entries(led))
 

@@ -8,6 +8,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -64,6 +65,11 @@ def run(words: list[str]) -> int:
 
 
 def _carry_out(words: list[str]) -> int | None:
+    if arguments.split(words)[0] == "hook":  # it answers wrong usage in its own way
+        from toolrows.cli.hook import hook
+
+        hook(partial(arguments.parse, words))
+        return 0
     try:
         options = arguments.parse(words)
     except SystemExit as stop:  # argparse has printed the help, the version or a usage error

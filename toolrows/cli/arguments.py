@@ -11,6 +11,7 @@ _EXAMPLES = """\
 examples:
   toolrows                          the newest session of this project
   toolrows summary                  did it work, what is still broken, and what did it cost
+  toolrows summary --all --since 7d last week, in every project
   toolrows diff                     what changed in the end, as a pull request shows it
   toolrows diff --git main...HEAD   a branch's changes from git, each with the call that wrote it
   toolrows blame cart.py:42         which call wrote this line, and why
@@ -29,6 +30,8 @@ _TAKE_A_NAME = (
     "--call",
     "--session",
     "--title",
+    "--hide",
+    "--since",
     "--workspace",
     "-o",
     "--output",
@@ -55,7 +58,7 @@ _COMMANDS = {
         "move through sessions, and open calls, with the keyboard",
         example="browse 3f9a",
     ),
-    "calls": _Command("show.calls", options.for_calls, "only the calls", example="calls --json --failed"),
+    "calls": _Command("calls.calls", options.for_calls, "only the calls", example="calls --json --failed"),
     "summary": _Command(
         "summary.summary",
         options.for_summary,
@@ -78,6 +81,12 @@ _COMMANDS = {
     "search": _Command("find.search", options.for_search, "find text in sessions", example='search "KeyError" --all'),
     "serve": _Command(
         "serve.serve", options.for_serve, "browse and watch sessions in a browser", example="serve --open"
+    ),
+    "hook": _Command(
+        "hook.hook",
+        options.for_hook,
+        "a Stop hook: the verdict on the turn that has just ended",
+        example="hook --block",
     ),
     "gallery": _Command(
         "export.gallery", options.for_gallery, "write the gallery of every kind of row", example="gallery -o gallery"
@@ -124,11 +133,16 @@ def _parser(only: str | None = None) -> argparse.ArgumentParser:
 def parse(words: list[str]) -> argparse.Namespace:
     if words[:1] in (["-h"], ["--help"], ["--version"]):
         return _parser().parse_args(words)
-    # The command may be left out, and options may come before it.
-    commands = (i for i, word in enumerate(words) if word in _COMMANDS and not (i and words[i - 1] in _TAKE_A_NAME))
-    position = next(commands, None)
-    name = "show" if position is None else words[position]
-    return _parser(name).parse_args([name, *(word for index, word in enumerate(words) if index != position)])
+    name, rest = split(words)
+    return _parser(name).parse_args([name, *rest])
+
+
+def split(words: list[str]) -> tuple[str, list[str]]:
+    """The command, and the other words. It may be left out, and options may come before it."""
+    for position, word in enumerate(words):
+        if word in _COMMANDS and not (position and words[position - 1] in _TAKE_A_NAME):
+            return word, words[:position] + words[position + 1 :]
+    return "show", words
 
 
 def completion(given: argparse.Namespace) -> None:

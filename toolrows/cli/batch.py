@@ -1,16 +1,20 @@
 """Reads every session of a folder or store, on all cores."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from toolrows.cli import output, sources
 from toolrows.errors import Error, UsageError
-from toolrows.finding.catalogue import Catalogue, Found
+from toolrows.finding.catalogue import Catalogue, Found, short_ids
+from toolrows.finding.projects import main_folder
+from toolrows.redaction import sharing
 from toolrows.writers import parallel
+
+if TYPE_CHECKING:
+    from toolrows.verdict.record import Summary
+    from toolrows.verdict.summary_line import SummaryLine
 
 T = TypeVar("T")
 
@@ -18,37 +22,61 @@ T = TypeVar("T")
 def sessions(options: Namespace) -> tuple[list[Found], Catalogue]:
     """The sessions, and the catalogue, which knows where a run may have been missed."""
     if options.title:
-        raise UsageError("--title names one session, and this is a folder or store")
-    searched = sources.catalogue(options, options.source)
-    searched.report = output.tell
+        raise UsageError("--title names one session, and these are many")
+    searched = sources.catalogue(options, options.source, options.all)
+    if options.source:
+        searched.report = output.tell
     searched.finds_titles = False  # loading each session gives its title anyway
     found = list(sources.sessions_in(searched))
     return found, searched
 
 
-def folder_of(found: Found, options: Namespace) -> str:
-    """Runs of one task have the same title, and are told apart by where they are."""
-    root = Path(options.source)
-    if found.path == root or found.path.parent == root:
-        return ""
-    return found.path.parent.relative_to(root).as_posix()
+def names(sessions: Sequence[Found], options: Namespace) -> list[str]:
+    """What a user finds each session by: its file, if that was named by hand, or else the start of its id."""
+    short = short_ids([found.id for found in sessions])
+
+    def name(found: Found) -> str:
+        is_named_by_id = len(found.id) > len(short[found.id]) and found.id in str(found.path)
+        if found.in_store or is_named_by_id or not options.source:
+            return short[found.id]
+        return found.path.relative_to(options.source).as_posix()
+
+    return [name(found) for found in sessions]
 
 
-def each(work: Callable[..., T], found: Sequence[Found], *more: Sequence[object], doing: str) -> Iterator[T | None]:
-    """As `map`, with None for a session that was reported as unreadable. `work` must be picklable."""
+def line_of(summary: "Summary", found: Found, name: str, options: Namespace) -> "SummaryLine":
+    from toolrows.verdict.summary_line import summary_line
+
+    home = summary.session.home
+    project = main_folder(options.workspace or found.workspace or "")
+    return summary_line(
+        summary,
+        name=sharing.label(name, options.redact, home),
+        project=sharing.label(project, options.redact, home),
+        modified=found.modified,
+    )
+
+
+def each(
+    work: Callable[..., T], found: Sequence[Found], *more: Sequence[object], doing: str = ""
+) -> Iterator[T | None]:
+    """As `map`, with None for a session that was reported as unreadable. `work` must be picklable.
+
+    `doing` names the work in a line of progress.
+    """
     pool = parallel.process_pool(min(parallel.cores(), len(found)))
+    progress = output.Progress()
     try:
         results = pool.map(partial(_guarded, work), found, *more)
-        if sys.stderr.isatty():
-            from rich.console import Console
-            from rich.progress import track
-
-            results = iter(track(results, doing, len(found), console=Console(stderr=True), transient=True))
-        for result, problem in results:
+        for done, (result, problem) in enumerate(results, 1):
             if problem:
+                progress.clear()
                 output.tell(problem)
+            if doing:
+                progress.show(f"{doing}… {done:,} of {len(found):,} sessions")
             yield result
     finally:
+        progress.clear()
         pool.shutdown(cancel_futures=True)
 
 

@@ -28,6 +28,8 @@ def export(options: Namespace) -> None:
         from toolrows.cli.site import export_site
 
         target = export_site(options, target, kind or "html")
+    elif options.all or options.since is not None:
+        raise UsageError("many sessions make a site, so give -o the name of a folder")
     else:
         _export_one(options, target, kind or ("html" if options.output == "-" else None))
     if options.open and options.output != "-":

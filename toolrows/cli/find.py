@@ -1,11 +1,9 @@
 """`list` and `search`."""
 
 import os
-import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -16,6 +14,7 @@ from toolrows.cli import output, sources
 from toolrows.data import values
 from toolrows.errors import Error, UsageError
 from toolrows.finding.catalogue import Found
+from toolrows.finding.listing import record
 from toolrows.model.calls import Json
 from toolrows.model.session import Row, Session
 from toolrows.rows.filters import Filter
@@ -27,8 +26,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_PROGRESS_AFTER_SECONDS = 0.5
-
 
 def _sessions(options: Namespace, folder: str | None, *, titled: bool) -> Iterator[Found]:
     searched = sources.catalogue(options, folder, options.all)
@@ -37,24 +34,12 @@ def _sessions(options: Namespace, folder: str | None, *, titled: bool) -> Iterat
     return sources.sessions_in(searched)
 
 
-def _record(found: Found) -> Json:
-    modified = datetime.fromtimestamp(found.modified).astimezone().isoformat(timespec="seconds")
-    return {
-        "id": values.encodable(found.id),
-        "harness": found.harness,
-        "path": values.encodable(str(found.path)),
-        "title": found.title,
-        "workspace": found.workspace,
-        "modified": modified,
-    }
-
-
 def listing(options: Namespace) -> None:
     sessions = _sessions(options, options.folder, titled=not options.file)
     if options.file:
         sessions = _changing(options, sessions)
     if options.json:
-        output.stream(records.lines(map(_record, sessions)))
+        output.stream(records.lines(map(record, sessions)))
     elif listed := list(sessions):
         from toolrows.cli import tables
         from toolrows.cli.terminal import Terminal
@@ -91,7 +76,7 @@ def _hit_record(found: Found, hit: "Hit") -> Json:
         what: Json = {"kind": "call", "call_id": item.id, "call_number": item.number, "call_title": item.title}
     else:
         what = {"kind": item.kind, "call_id": None, "call_number": None, "call_title": None}
-    return {**_record(found), "turn": hit.turn, **what, "snippet": hit.before + hit.found + hit.after}
+    return {**record(found), "turn": hit.turn, **what, "snippet": hit.before + hit.found + hit.after}
 
 
 def _results(options: Namespace, query: str) -> Iterable[tuple[Found, list["Hit"]]]:
@@ -126,14 +111,13 @@ def _matching(
     options: Namespace, sessions: Iterable[tuple[Found, bool]], examine: Callable[[Session], T]
 ) -> Iterator[tuple[Found, T]]:
     """The sessions in which `examine` finds something. Only those that are paired with True are read."""
-    due = time.monotonic() + _PROGRESS_AFTER_SECONDS
+    progress = output.Progress()
     scanned = 0
     matched = False
     for scanned, (found, possible) in enumerate(sessions, 1):
         # Once there are hits, a pager may have the screen.
-        if not matched and time.monotonic() > due:
-            _progress(f"searching… {words.count(scanned, 'session')}")
-            due = time.monotonic() + 0.1
+        if not matched:
+            progress.show(f"searching… {words.count(scanned, 'session')}")
         if not possible:
             continue
         try:
@@ -142,15 +126,9 @@ def _matching(
             output.tell(str(error))
             continue
         if result := examine(session):
-            if not matched:
-                _progress("")
+            progress.clear()
             matched = True
             yield replace(found, title=session.title), result
     if not matched:
-        _progress("")
+        progress.clear()
         output.tell(f"no match in {words.count(scanned, 'session')}")
-
-
-def _progress(text: str) -> None:
-    if sys.stderr.isatty():
-        print(f"\r{text:40}\r", end="", file=sys.stderr, flush=True)

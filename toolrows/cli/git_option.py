@@ -21,7 +21,7 @@ def prepare(options: Namespace, *, is_live: bool = False) -> None:
         options.git = ""
     if any(getattr(options, name, None) for name in _NARROWING):
         raise UsageError("git knows no turns or calls, so --git cannot be narrowed to them")
-    if getattr(options, "all", False):
+    if options.all:
         raise UsageError("--git is about this repository, and --all about every project")
     options.reviewer = reviewer(options.git, is_live=is_live)
 

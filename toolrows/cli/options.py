@@ -5,8 +5,8 @@ import sys
 from typing import Any
 
 # Defaults for the options that a command lacks, so that shared code can read any of them.
-ABSENT = {"title": None, "workspace": None, "call": None, "git": None, "reviewer": None} | dict.fromkeys(
-    ("failed", "expand", "full", "raw", "fold", "mark_failed"), False
+ABSENT = {"title": None, "workspace": None, "call": None, "git": None, "reviewer": None, "since": None} | dict.fromkeys(
+    ("all", "failed", "expand", "full", "raw", "fold", "mark_failed"), False
 )
 
 _SOURCE = (
@@ -41,6 +41,16 @@ def _calls(text: str) -> str:
     if call_span(span) is None:
         raise argparse.ArgumentTypeError("expected a number, or a span such as 12-40")
     return span
+
+
+def _moment(text: str) -> float:
+    from toolrows.errors import Error
+    from toolrows.finding.dates import moment
+
+    try:
+        return moment(text)
+    except Error as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _path(parser: argparse._ActionsContainer, *names: str, **settings: Any) -> None:
@@ -84,8 +94,18 @@ def _rows(parser: argparse.ArgumentParser) -> None:
     _marking(parser)
 
 
+def _since(parser: argparse.ArgumentParser) -> None:
+    about = "the sessions that were active since a date, or within a span such as 12h, 7d or 2w"
+    parser.add_argument("--since", type=_moment, metavar="WHEN", help=about)
+
+
+def _many(parser: argparse.ArgumentParser, about: str = "every project's sessions") -> None:
+    parser.add_argument("--all", action="store_true", help=about)
+    _since(parser)
+
+
 def _finding(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--all", action="store_true", help="every project's sessions")
+    _many(parser)
     parser.add_argument("--json", action="store_true", help="one JSON record per line")
 
 
@@ -122,6 +142,7 @@ def for_blame(parser: argparse.ArgumentParser) -> None:
     about = "a file, - or a session id; or a folder or store (default: this project's sessions)"
     _path(parser, "source", nargs="?", metavar="SOURCE", help=about)
     parser.add_argument("--session", metavar="ID", help="only this session")
+    _since(parser)
     parser.add_argument("--json", action="store_true", help="one JSON record per line")
     _masking(parser)
     _drawing(parser)
@@ -147,6 +168,7 @@ def for_show(parser: argparse.ArgumentParser) -> None:
 
 def for_calls(parser: argparse.ArgumentParser) -> None:
     _rows(parser)
+    _many(parser, "every project's sessions, or every session of the store that is SOURCE")
     parser.add_argument("--json", action="store_true", help="one JSON record per line")
     _masking(parser)
     _drawing(parser)
@@ -170,6 +192,7 @@ def for_diff(parser: argparse.ArgumentParser) -> None:
 
 def for_summary(parser: argparse.ArgumentParser) -> None:
     _reading(parser, filters=False, source=_SOURCE_OR_MANY)
+    _many(parser)
     _naming(parser)
     about = "md is a report for a pull request or a job summary (default: text)"
     parser.add_argument("--format", choices=("text", "md", "markdown", "json"), default="text", help=about)
@@ -186,6 +209,7 @@ def for_summary(parser: argparse.ArgumentParser) -> None:
 
 def for_export(parser: argparse.ArgumentParser) -> None:
     _reading(parser, source=_SOURCE_OR_MANY)
+    _many(parser)
     _naming(parser)
     _path(parser, "-o", "--output", required=True, metavar="FILE", help="a file, - for stdout, or a folder for a site")
     parser.add_argument("--format", choices=("html", "md", "markdown", "json"), help="default: by the file's ending")
@@ -210,7 +234,7 @@ def for_serve(parser: argparse.ArgumentParser) -> None:
     about = "a file, a session id or its start, or a folder or store to list (default: this project's sessions)"
     _path(parser, "source", nargs="?", metavar="SOURCE", help=about)
     parser.add_argument("--session", metavar="ID", help="the one session to take from a folder or store")
-    parser.add_argument("--all", action="store_true", help="list every project's sessions")
+    _many(parser, "list every project's sessions")
     parser.add_argument("--port", type=int, default=0, help="default: any free port")
     parser.add_argument("--open", action="store_true", help="open it in a browser")
     _git(parser)
@@ -222,11 +246,16 @@ def for_browse(parser: argparse.ArgumentParser) -> None:
     about = "a file, a session id or its start, or a folder or store to choose from (default: this project's sessions)"
     _path(parser, "source", nargs="?", metavar="SOURCE", help=about)
     parser.add_argument("--session", metavar="ID", help="the session to take from a store or server")
-    parser.add_argument("--all", action="store_true", help="start with every project's sessions")
+    _many(parser, "start with every project's sessions")
     _git(parser)
     _marking(parser)
     _masking(parser)
     _drawing(parser)
+
+
+def for_hook(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--block", action="store_true", help="send the agent back, once, if a check is still failing")
+    _masking(parser)
 
 
 def for_gallery(parser: argparse.ArgumentParser) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -13,10 +14,34 @@ from toolrows.reading import files
 from toolrows.reading.warnings import as_warning
 from toolrows.text import escapes
 
+_PROGRESS_AFTER_SECONDS = 0.5
+_PROGRESS_EVERY_SECONDS = 0.1
+
 
 def tell(message: str) -> None:
     with suppress(OSError):  # there is nowhere left to say that stderr failed
         print("toolrows:", escapes.visible(values.encodable(message)), file=sys.stderr, flush=True)
+
+
+class Progress:
+    """A line that a terminal shows while a command keeps its user waiting."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _PROGRESS_AFTER_SECONDS
+        self._shown = ""
+
+    def show(self, text: str) -> None:
+        if time.monotonic() > self._due and sys.stderr.isatty():
+            self._due = time.monotonic() + _PROGRESS_EVERY_SECONDS
+            self._write(text)
+
+    def clear(self) -> None:
+        if self._shown:
+            self._write("")
+
+    def _write(self, text: str) -> None:
+        print(f"\r{text.ljust(len(self._shown))}\r", end="", file=sys.stderr, flush=True)
+        self._shown = text
 
 
 def remarks(session: Session, *, absences: bool = False) -> None:

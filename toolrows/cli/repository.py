@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from toolrows import api
-from toolrows.cli import output, sources, tables
+from toolrows.cli import output, sources
 from toolrows.errors import Error
 from toolrows.finding import search
+from toolrows.finding.catalogue import short_ids
 from toolrows.model.net import NetChange
 from toolrows.model.session import Session
 from toolrows.opening import open_store
@@ -115,4 +116,4 @@ def _sessions_naming(paths: Iterable[str], repository: Repository, options: Name
     concealers = [session.concealer for session in loaded if session.concealer and session.masked]
     if options.redact and not concealers:
         concealers = [boundary.concealer(options.redact)]
-    return Sessions(loaded, repository, concealers, tables.short_ids([session.id for session in loaded]))
+    return Sessions(loaded, repository, concealers, short_ids([session.id for session in loaded]))

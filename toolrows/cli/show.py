@@ -1,4 +1,4 @@
-"""`show` and `calls`."""
+"""`show`."""
 
 from argparse import Namespace
 from collections.abc import Callable
@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING
 
 from toolrows import api
 from toolrows.cli import output, sources
-from toolrows.model.session import Row, Session, items_in
+from toolrows.model.session import Session, items_in
 from toolrows.reading.sources import Source
-from toolrows.rows import polls
 
 if TYPE_CHECKING:
     from toolrows.cli.terminal import Terminal
     from toolrows.writers.terminal.conversation import Writer
 
 
-def _drawing(options: Namespace, session: Session) -> tuple["Terminal", "Writer"]:
+def drawing(options: Namespace, session: Session) -> tuple["Terminal", "Writer"]:
     from toolrows.cli.terminal import Terminal
     from toolrows.writers import syntax
     from toolrows.writers.terminal.conversation import digits_for
@@ -47,8 +46,8 @@ def show(options: Namespace) -> None:
         _follow(partial(sources.opened, options, *sources.located(options)), options)
         return
     whole = api.read_all(piped or sources.opened(options, *sources.located(options)), options.redact)
-    session = _narrowed(options, whole)
-    terminal, writer = _drawing(options, session)
+    session = narrowed(options, whole)
+    terminal, writer = drawing(options, session)
     terminal.page(writer.session(session, terminal.size.columns))
     output.remarks(session)
 
@@ -59,25 +58,8 @@ def _follow(open_source: Callable[[], Source], options: Namespace) -> None:
     follow(open_source, options)
 
 
-def _narrowed(options: Namespace, whole: Session) -> Session:
+def narrowed(options: Namespace, whole: Session) -> Session:
     session = sources.chosen(options).session(whole)
     if not session.turns:
         output.tell("nothing matches the filters")
     return session
-
-
-def calls(options: Namespace) -> None:
-    session = _narrowed(options, sources.load(options))
-    wanted = sources.chosen(options)
-    if options.json:
-        from toolrows.writers import records
-
-        rows = session.rows
-        if wanted.picks_calls:  # the session also keeps the calls that only enclose a chosen one
-            rows = [row for row in rows if wanted.takes(row, session.workspace)]
-        output.stream(records.lines(row.to_dict() for row in rows))
-    else:
-        terminal, writer = _drawing(options, session)
-        top = (item for turn in session.turns for item in polls.gathered(turn.items) if isinstance(item, Row))
-        terminal.page(writer.nodes(top, terminal.size.columns, spaced=False))
-    output.remarks(session)

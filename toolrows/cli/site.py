@@ -9,11 +9,11 @@ from toolrows import api
 from toolrows.cli import batch, documents, output, sources
 from toolrows.errors import Error
 from toolrows.finding.catalogue import Found
+from toolrows.finding.projects import Project
 from toolrows.redaction import sharing
 from toolrows.rows import captions
 from toolrows.text import words
 from toolrows.verdict.summary import summarise
-from toolrows.verdict.summary_line import summary_line
 from toolrows.writers.html import site
 
 _INDEX = "index.html"
@@ -23,8 +23,10 @@ def export_site(options: Namespace, folder: Path, kind: str) -> Path:
     sessions, searched = batch.sessions(options)
     targets = _targets(sessions, folder, kind)
     entries = []
-    results = batch.each(partial(_export, options, kind), sessions, targets, doing="Exporting")
-    unread = searched.dead_runs
+    results = batch.each(
+        partial(_export, options, kind), sessions, targets, batch.names(sessions, options), doing="exporting"
+    )
+    unread = searched.dead_runs if options.source else []
     for found, result in zip(sessions, results, strict=True):
         if result is None:
             unread.append(found.path)
@@ -34,13 +36,23 @@ def export_site(options: Namespace, folder: Path, kind: str) -> Path:
         for remark in remarks:
             output.tell(remark)
     if not entries:
-        raise Error(f"{options.source} holds no session that could be exported")
+        raise Error("no session could be exported")
     workspaces = [found.workspace for found in sessions]
-    title = sharing.label(Path(options.source).resolve().name, options.redact, *workspaces)
-    names = [sharing.label(path.relative_to(options.source).as_posix(), options.redact, *workspaces) for path in unread]
+    title = sharing.label(_title(options), options.redact, *workspaces)
+    names = [sharing.label(_name(path, options), options.redact, *workspaces) for path in unread]
     output.save(folder / _INDEX, [site.index(title, entries, names).encode()])
     output.tell(f"wrote {words.count(len(entries), 'session')} and {folder / _INDEX}")
     return folder / _INDEX
+
+
+def _title(options: Namespace) -> str:
+    if options.source:
+        return Path(options.source).resolve().name
+    return "All projects" if options.all else Project().root.name
+
+
+def _name(path: Path, options: Namespace) -> str:
+    return path.relative_to(options.source).as_posix() if options.source else path.name
 
 
 def _targets(sessions: list[Found], folder: Path, kind: str) -> list[Path]:
@@ -55,7 +67,7 @@ def _targets(sessions: list[Found], folder: Path, kind: str) -> list[Path]:
     return list(targets)
 
 
-def _export(options: Namespace, kind: str, found: Found, target: Path) -> tuple[site.Entry, list[str]]:
+def _export(options: Namespace, kind: str, found: Found, target: Path, name: str) -> tuple[site.Entry, list[str]]:
     source = sources.opened(options, found.path, found.session)
     plain = sources.chosen(options).exported(api.read_all(source, options.redact))
     session = sharing.shared(plain)
@@ -66,10 +78,9 @@ def _export(options: Namespace, kind: str, found: Found, target: Path) -> tuple[
         written, kind, options.editor, home=_INDEX, summary=summary, mark_failed=options.mark_failed
     )
     output.save(target, pieces)
-    folder = sharing.label(batch.folder_of(found, options), options.redact, session.home)
     entry = site.Entry(
         href=target.name,
-        summary=summary_line(summary, found.id, folder),
+        summary=batch.line_of(summary, found, name, options),
         about=[session.harness_label, captions.project(session.workspace)],
         started=session.started or found.modified * 1000,
     )

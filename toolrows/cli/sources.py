@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from toolrows import api
 from toolrows.cli import output
 from toolrows.data import values
-from toolrows.errors import Error
+from toolrows.errors import Error, UsageError
 from toolrows.harnesses.registry import HARNESSES
 from toolrows.model.session import Session
 from toolrows.opening import open_source, open_store, reader_for
@@ -48,12 +48,14 @@ def catalogue(options: Namespace, folder: str | None = None, everywhere: bool = 
     from toolrows.finding.projects import Project
 
     if folder is None:
-        project = None if everywhere else Project()
-        return Catalogue(usual_places(), project, options.redact)
-    if not os.path.exists(folder):
+        searched = Catalogue(usual_places(), None if everywhere else Project(), options.redact)
+    elif os.path.exists(folder):
+        report = output.tell if os.path.isfile(folder) else None
+        searched = Catalogue([Path(folder)], project=None, redact=options.redact, report=report)
+    else:
         raise Error(f"{folder}: no such file or folder")
-    report = output.tell if os.path.isfile(folder) else None
-    return Catalogue([Path(folder)], project=None, redact=options.redact, report=report)
+    searched.since = options.since or 0
+    return searched
 
 
 def sessions_in(searched: "Catalogue") -> Iterator["Found"]:
@@ -66,9 +68,10 @@ def sessions_in(searched: "Catalogue") -> Iterator["Found"]:
     if searched.unreadable:
         raise Error(searched.unreadable[0])
     places = "".join(f"\n  {root}" for root in searched.roots)
+    none = "found no session that recent" if searched.since else "found no session"
     if searched.project:
-        raise Error(f"found no session for {searched.project.root} (try `toolrows list --all`). Looked in:{places}")
-    raise Error(f"found no session. Looked in:{places}")
+        raise Error(f"{none} for {searched.project.root} (try `toolrows list --all`). Looked in:{places}")
+    raise Error(f"{none}. Looked in:{places}")
 
 
 def find(options: Namespace) -> "Found":
@@ -121,10 +124,18 @@ def located(options: Namespace) -> tuple[Path, str | None]:
 
 
 def is_many(options: Namespace) -> bool:
-    """Whether the source is a folder or store, with no one session of it chosen."""
-    if not options.source or options.session or not os.path.exists(options.source):
-        return False
-    return os.path.isdir(options.source) or open_store(Path(options.source)) is not None
+    """Whether a folder, a store, `--all` or `--since` asks for many sessions, and no one of them is chosen."""
+    if not (options.source or options.session):
+        return options.all or options.since is not None
+    if not options.session and os.path.exists(options.source) and _holds_many(Path(options.source)):
+        return True
+    if options.since is not None:
+        raise UsageError("--since chooses among many sessions; give it a folder or a store, or no source")
+    return False
+
+
+def _holds_many(path: Path) -> bool:
+    return path.is_dir() or open_store(path) is not None
 
 
 def is_one(options: Namespace) -> bool:

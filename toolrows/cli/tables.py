@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import chain, pairwise
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 
-from toolrows.finding.catalogue import Found
+from toolrows.finding.catalogue import Found, short_ids
 from toolrows.model.session import Row
 from toolrows.rows import captions
 from toolrows.writers.terminal import theme
@@ -17,18 +17,7 @@ from toolrows.writers.terminal.segments import Line, beside, cells, clip, clip_s
 if TYPE_CHECKING:
     from toolrows.finding.search import Hit
 
-_SHORTEST_ID = 8
 _WIDE_ENOUGH_FOR_YEARS = 80
-
-
-def short_ids(ids: list[str]) -> dict[str, str]:
-    """The start of each id, long enough to tell it from the others."""
-    needed = dict.fromkeys(ids, _SHORTEST_ID)
-    for one, following in pairwise(sorted(needed)):
-        shared = next((at for at, (a, b) in enumerate(zip(one, following, strict=False)) if a != b), len(one))
-        needed[one] = max(needed[one], shared + 2)
-        needed[following] = max(_SHORTEST_ID, shared + 2)
-    return {one: one[:size] for one, size in needed.items()}
 
 
 def _when(found: Found) -> str:
@@ -52,14 +41,17 @@ def sessions(listed: Iterable[Found], width: int) -> Iterator[Line]:
         yield beside([*line, piece(found.title)], [piece(short[found.id], theme.DIM)], width)
 
 
+def heading(found: Found, width: int) -> list[Line]:
+    facts = " · ".join(filter(None, (found.id, found.harness, captions.project(found.workspace), _when(found))))
+    return [clip([piece(captions.title(found.title), theme.BOLD)], width), clip([piece(facts, theme.DIM)], width)]
+
+
 def hits(results: Iterable[tuple[Found, list["Hit"]]], writer: Writer, width: int) -> Iterator[Line]:
     width = min(width, ROW_CELLS)
     for position, (found, found_hits) in enumerate(results):
-        facts = " · ".join(filter(None, (found.id, found.harness, captions.project(found.workspace), _when(found))))
         if position:
             yield []
-        yield clip([piece(captions.title(found.title), theme.BOLD)], width)
-        yield clip([piece(facts, theme.DIM)], width)
+        yield from heading(found, width)
         writer.digits = digits_for(hit.item for hit in found_hits if isinstance(hit.item, Row))
         yield from chain.from_iterable(_hit(hit, writer, width) for hit in found_hits)
 

@@ -39,6 +39,11 @@ class Terminal:
         width, height = shutil.get_terminal_size(_PIPE_SIZE)
         return os.terminal_size((max(width, 20), height))
 
+    @property
+    def is_sized(self) -> bool:
+        """Whether its width is known, and not only a default for pipes."""
+        return self.interactive or "COLUMNS" in os.environ
+
     def writer(self, workspace: str | None = None) -> Writer:
         options = self.options
         expands = options.expand or options.full or options.raw

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,7 +18,7 @@ from toolrows.harnesses.registry import BY_NAME, HARNESSES
 from toolrows.opening import open_source, open_store, reader_for
 from toolrows.reading import files
 from toolrows.reading.feed import Feed
-from toolrows.reading.sources import errors_named
+from toolrows.reading.sources import Source, errors_named
 from toolrows.reading.stores import Store, StoredSession
 from toolrows.reading.transcript import Transcript
 from toolrows.redaction import Redact, chosen
@@ -28,6 +29,7 @@ _RUN_ENDINGS = (".jsonl", ".ndjson", ".sse")  # such a file is taken for a run's
 _TEXT_ENDINGS = (*_RUN_ENDINGS, ".json", ".log", *files.PACKED_ENDINGS)
 _ENDINGS = (*_TEXT_ENDINGS, ".db")
 _UNSEARCHED = ("node_modules", ".git")
+_SHORTEST_ID = 8
 _PEEK_BYTES = 8_192
 _WORTH_WORKERS = 500  # sessions
 _BATCH = 100
@@ -50,6 +52,13 @@ class Found(Struct):
     def session(self) -> str | None:
         """What to ask a store for."""
         return self.id if self.in_store else None
+
+    def source(self) -> Source:
+        """A transcript that records no id takes the one that it is listed by."""
+        source = open_source(self.path, self.session)
+        if not (self.in_store or self.recorded_id):
+            source.transcript.id = self.id
+        return source
 
 
 class _Unusable(Struct):
@@ -75,6 +84,7 @@ class Catalogue:
         self.project = project
         self.redact = redact
         self.report = report  # told of each file that cannot be used
+        self.since = 0.0  # in epoch seconds; a session that was last active earlier is left out
         self.finds_titles = True  # which takes a pass over each file; a caller that loads the sessions has them anyway
         self.uses_all_cores = False  # for a caller that wants every session, and has no threads of its own
         self.unreadable: list[str] = []  # a line for each folder or store that could not be looked in
@@ -93,7 +103,7 @@ class Catalogue:
     def sessions(self, prefix: str = "") -> Iterator[Found]:
         self.unreadable = []
         self._unusable = []
-        candidates = [candidate for root in self.roots for candidate in self._candidates(root, prefix)]
+        candidates = [one for root in self.roots for one in self._candidates(root, prefix) if one.date >= self.since]
         seen = set()
         candidates.sort(key=lambda candidate: -candidate.date)
         for candidate, found in zip(candidates, self._read_all(candidates), strict=True):
@@ -121,6 +131,8 @@ class Catalogue:
                 with errors_named(str(path)):
                     if not path.name.endswith(_TEXT_ENDINGS) and (store := open_store(path)):
                         yield from self._in_store(store)
+                    elif self.since and path.stat().st_mtime < self.since:
+                        continue  # it cannot hold a later record, so it is not opened
                     elif not prefix or prefix in path.name or not _ID_IN_NAME.search(path.name):
                         modified = dates.last_activity(path)
                         yield _Candidate(path, modified, partial(self._from_file, path, modified))
@@ -277,6 +289,16 @@ def _is_store(folder: Path) -> bool:
 
 def _is_companion(path: Path) -> bool:
     return any(harness.is_companion(path) for harness in HARNESSES)
+
+
+def short_ids(ids: list[str]) -> dict[str, str]:
+    """The start of each id, long enough to tell it from the others."""
+    needed = dict.fromkeys(ids, _SHORTEST_ID)
+    for one, following in pairwise(sorted(needed)):
+        shared = next((at for at, (a, b) in enumerate(zip(one, following, strict=False)) if a != b), len(one))
+        needed[one] = max(needed[one], shared + 2)
+        needed[following] = max(_SHORTEST_ID, shared + 2)
+    return {one: one[:size] for one, size in needed.items()}
 
 
 def resolve(prefix: str, catalogue: Catalogue) -> Found:

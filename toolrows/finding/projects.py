@@ -6,12 +6,12 @@ from pathlib import Path
 
 
 class Project:
-    """The current folder, which inside a git repository stands for the whole repository and all its worktrees."""
+    """A folder, by default the current one. Inside a git repository it stands for all of it, and its worktrees."""
 
-    def __init__(self) -> None:
-        here = Path.cwd()
-        above = [folder for folder in here.parents if not Path.home().is_relative_to(folder)]
-        repository = next((folder for folder in (here, *above) if os.path.exists(folder / ".git")), None)
+    def __init__(self, folder: Path | None = None) -> None:
+        here = folder.expanduser().resolve() if folder else Path.cwd()
+        above = _above(here)
+        repository = _repository(here)
         self.root = repository or here
         trees = [repository, *_worktrees(repository)] if repository else []
         self._trees = tuple(os.path.join(_comparable(tree), "") for tree in trees)
@@ -22,6 +22,22 @@ class Project:
             return False
         folder = _comparable(workspace)
         return folder in self._folders or folder.startswith(self._trees)
+
+
+def main_folder(workspace: str) -> str:
+    """The same for all of a repository's folders and worktrees, as far as this machine has them."""
+    repository = _repository(Path(workspace)) if os.path.isabs(workspace) else None
+    if repository is None:
+        return workspace
+    return str(next(iter(_worktrees(repository)), repository))
+
+
+def _above(folder: Path) -> list[Path]:
+    return [parent for parent in folder.parents if not Path.home().is_relative_to(parent)]
+
+
+def _repository(folder: Path) -> Path | None:
+    return next((one for one in (folder, *_above(folder)) if os.path.exists(one / ".git")), None)
 
 
 def _comparable(folder: Path | str) -> str:

@@ -55,6 +55,7 @@ class Harness(Struct, frozen=True, kw_only=True, eq=False):
 
     # Where its sessions are.
     stream_command: str = ""  # an example of a run that can be piped to toolrows
+    resume_command: str = ""  # goes on with the session whose id follows it
     places: Callable[[], list[Path]] = list  # folders and stores, whether or not they exist
     open_store: "Callable[[Path], Store | None]" = lambda path: None
     attach: "Callable[[str, str | None, Tell], Source] | None" = None  # to a server: its address, and a session

@@ -9,6 +9,7 @@ class Identity:
 
     def __init__(self) -> None:
         self.names: tuple[str, ...] = ()  # the present one, then those that a viewer may still know it by
+        self.session = ""  # the id that the transcript gives itself
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Identity)

@@ -162,6 +162,7 @@ class Row(Struct, Displayable, frozen=True):
         counts = self.counts
         return {
             "id": call.id,
+            "session": call.identity.session or None,
             "parent_id": self.parent_id,
             "number": self.number,
             "turn": call.turn,
@@ -214,6 +215,7 @@ class Turn(Struct, Displayable, frozen=True):
     duration_ms: int | None = None
     model: str | None = None
     models: dict[str, Tokens] = {}  # what each model spent, those of sub-agents included
+    cost_rise_usd: float = 0  # in the session's recorded cost. A harness may record several turns' cost at once
 
     @property
     def usage(self) -> Usage | None:

@@ -29,6 +29,7 @@ class Draft(Struct, eq=False):
     state: TurnState = "live"
     model: str | None = None
     usage: dict[Hashable, tuple[str, Tokens]] = {}  # by model reply, since formats repeat a reply's figures
+    cost_rise: float = 0  # dollars that were recorded while it was the latest turn
     waiting: dict[str, Call] = {}  # calls without a result, by key
     goes_on: bool | None = None  # whether more is to come after its latest work, if the format has said
 
@@ -338,8 +339,12 @@ class Transcript:
         self.changed_turns.add(turn.number)
 
     def record_cost(self, priced: Hashable, dollars: float | None) -> None:
-        if dollars is not None:
-            self.costs[priced] = dollars
+        if dollars is None:
+            return
+        if self.turns:
+            self.turns[-1].cost_rise += dollars - self.costs.get(priced, 0)
+            self.changed_turns.add(len(self.turns))
+        self.costs[priced] = dollars
 
 
 def _is_late_task(entry: Call | Message, siblings: list[Call | Message]) -> bool:

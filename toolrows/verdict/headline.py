@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from toolrows.model.blocks import Tone
 from toolrows.model.findings import CheckKind, DeliveryKind
+from toolrows.model.net import NetChange
 from toolrows.model.session import Row, TurnState
 from toolrows.text import words
 from toolrows.verdict.record import Check, Summary
@@ -23,12 +24,32 @@ def headline(summary: Summary) -> tuple[str, Tone]:
     """It is good only if there is no problem, and each kind of check passed on the last files."""
     if summary.session.left_out == "calls":
         return "Only some calls are here, so there is no verdict", "plain"
-    undelivered = [f"{DELIVERIES[failed.kind]} failed" for failed in summary.undelivered]
-    if summary.failing:
-        parts = [f"{words.count(len(summary.failing), 'check')} failing", *undelivered]
-    else:
-        parts = [*undelivered, *_checked(summary)]
-    return " · ".join([_ending(summary), *parts]), _tone(summary)
+    parts = [_ending(summary), *_failures(summary)]
+    if not summary.failing:
+        parts += _checked(summary)
+    return " · ".join(parts), _tone(summary)
+
+
+def problems(summary: Summary) -> list[str]:
+    """The parts of the headline that close the gate."""
+    if "unfinished" in summary.problems:
+        return [_ending(summary), *_failures(summary)]
+    return _failures(summary)
+
+
+def _failures(summary: Summary) -> list[str]:
+    parts = [f"{words.count(len(summary.failing), 'check')} failing"] if summary.failing else []
+    return parts + [f"{DELIVERIES[failed.kind]} failed" for failed in summary.undelivered]
+
+
+def net_lines(files: NetChange) -> str:
+    if not files:
+        return ""
+    parts = [words.count(len(files), "file")]
+    parts += [f"{sign}{lines:,}" for sign, lines in zip("+-", files.counts, strict=True) if lines]
+    if files.inexact:
+        parts.append("(not exact)")
+    return " ".join(parts)
 
 
 def standing(summary: Summary) -> list[Check]:

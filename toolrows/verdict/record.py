@@ -54,6 +54,10 @@ class Check(Struct, kw_only=True):
         return self.text
 
     @property
+    def cause(self) -> str:
+        return (self.open_failure or self.last).cause
+
+    @property
     def told_by(self) -> Row:
         """The call that showed how it ended."""
         return self.shown_by[-1]

@@ -6,10 +6,12 @@ from toolrows.model.blocks import Tone
 from toolrows.rows import captions
 from toolrows.text import words
 from toolrows.verdict import wording
-from toolrows.verdict.headline import DELIVERIES, KINDS, standing
+from toolrows.verdict.headline import DELIVERIES, KINDS, headline, problems, standing
 from toolrows.verdict.record import Summary
+from toolrows.verdict.totals import Spending, spending
 
 HEADINGS = ("State", "Checks", "Lines", "Time", "Tokens", "Cost")
+NOT_EXACT = "*"
 
 
 class Cell(Struct, frozen=True):
@@ -31,20 +33,35 @@ _STATES = {
 class SummaryLine(Struct, frozen=True, kw_only=True):
     """Small enough to send from the process that read the session."""
 
-    id: str
     title: str
-    folder: str  # where its file is, from the folder that was asked for
+    name: str  # what it is found by: the start of its id, or its file
+    harness: str
+    model: str  # the one that it ended with
+    project: str  # its folder
+    modified: float  # epoch seconds
     cells: tuple[Cell, ...]  # one for each of `HEADINGS`
-    fails_gate: bool
+    problems: str
+    tone: Tone  # of its verdict
+    spending: Spending
+
+    def cell(self, heading: str) -> Cell:
+        return self.cells[HEADINGS.index(heading)]
+
+    @property
+    def fails_gate(self) -> bool:
+        return bool(self.problems)
 
 
-def summary_line(summary: Summary, session_id: str, folder: str) -> SummaryLine:
+def summary_line(summary: Summary, *, name: str, project: str, modified: float) -> SummaryLine:
     session = summary.session
     tokens = sum(summary.usage or ())
     return SummaryLine(
-        id=session_id,
         title=captions.title(session.title),
-        folder=folder,
+        name=name,
+        harness=session.harness,
+        model=next((turn.model for turn in reversed(session.turns) if turn.model), ""),
+        project=project,
+        modified=modified,
         cells=(
             _state(summary),
             _checks(summary),
@@ -53,7 +70,9 @@ def summary_line(summary: Summary, session_id: str, folder: str) -> SummaryLine:
             Cell(words.amount(tokens), tokens) if tokens else _BLANK,
             Cell(wording.cost(session.cost_usd), session.cost_usd) if session.cost_usd else _BLANK,
         ),
-        fails_gate=summary.fails_gate,
+        problems=" · ".join(problems(summary)),
+        tone=headline(summary)[1],
+        spending=spending(session),
     )
 
 
@@ -84,4 +103,4 @@ def _lines(summary: Summary) -> Cell:
         text = f"+{counts.added} -{counts.removed}"
     else:
         text = words.count(len(files), "file")
-    return Cell(f"{text}*" if files.inexact and any(counts) else text, sum(counts))
+    return Cell(text + NOT_EXACT if files.inexact and any(counts) else text, sum(counts))

@@ -146,7 +146,7 @@ def _check(check: Check) -> Entry:
         text=words.one_line(check.text, _TEXT_CHARS),
         place=paths.from_home(check.last.folder or ""),
         remark=" · ".join(filter(None, ("files changed since" if check.stale else "", _history(check)))),
-        detail=(check.open_failure or check.last).cause,
+        detail=check.cause,
         row=check.told_by if check.result == "failed" else check.row,
     )
 

@@ -62,6 +62,7 @@ HARNESS = Harness(
     packages=("claude_agent_sdk",),
     sdk=deferred("claude.sdk", "SDK"),
     stream_command='claude -p "fix it" --output-format stream-json --verbose',
+    resume_command="claude --resume",
     places=_places,
     is_companion=_is_companion,
     related_files=_related_files,

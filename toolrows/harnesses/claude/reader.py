@@ -81,6 +81,7 @@ class ClaudeReader(Reader):
         self._by_prompt: dict[str, list[Call]] = {}
         self._has_replies = False
         self._goal = ""
+        self._last_session: object = None
         self._moved_to: str | None = None
 
     def read(self, record: Json) -> None:
@@ -101,6 +102,7 @@ class ClaudeReader(Reader):
         if self.parent is None and not transcript.id:
             transcript.id = string(record.get("sessionId") or record.get("session_id"))
         handle(self, record, self._owner(record))
+        self._last_session = record.get("sessionId") or self._last_session
         if uuid:
             self._seen.add(uuid)
             if uuid in self._summaries:
@@ -118,6 +120,9 @@ class ClaudeReader(Reader):
         self._companions.close(self._by_prompt)
         self._spending.drop_covered()
         self._spending.close()
+        # A fork's first records may carry the id of the session that they were copied from.
+        if self.parent is None and self.path and self.path.stem == self._last_session:
+            self.transcript.id = self.path.stem
 
     def _owner(self, record: Json) -> Call | None:
         """The sub-agent call that a record belongs under."""

@@ -54,6 +54,7 @@ HARNESS = Harness(
     ),
     tools=deferred("codex.tools", "TABLE"),
     stream_command='codex exec --json "fix it"',
+    resume_command="codex resume",
     places=_places,
     related_files=_related_files,
     newer_file=_newer_file,

@@ -39,6 +39,7 @@ HARNESS = Harness(
     label="Copilot CLI",
     formats=(Format(recognises=_is_event, reader=deferred("copilot.reader", "CopilotReader")),),
     tools=deferred("copilot.tools", "TABLE"),
+    resume_command="copilot --resume",
     places=_places,
     is_companion=_is_companion,
     title_offsets=_title_offsets,

@@ -54,6 +54,7 @@ HARNESS = Harness(
     label="Gemini CLI",
     formats=(Format(recognises=_is_record, reader=deferred("gemini.reader", "GeminiReader")),),
     tools=deferred("gemini.tools", "TABLE"),
+    resume_command="gemini --resume",
     places=_places,
     is_companion=_is_companion,
     related_files=_related_files,

@@ -81,6 +81,7 @@ HARNESS = Harness(
     formats=(Format(recognises=_is_record, reader=deferred("opencode.reader", "OpenCodeReader")),),
     tools=deferred("opencode.tools", "TABLE"),
     stream_command='opencode run --format json "fix it"',
+    resume_command="opencode --session",
     places=_places,
     open_store=_open_store,
     attach=_attach,

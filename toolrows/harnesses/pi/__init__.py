@@ -52,6 +52,7 @@ HARNESS = Harness(
     formats=(Format(recognises=_is_record, reader=deferred("pi.reader", "PiReader")),),
     tools=deferred("pi.tools", "TABLE"),
     stream_command='pi --mode json "fix it"',
+    resume_command="pi --session",
     places=_places,
     title_offsets=_title_offsets,
 )

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from toolrows.verdict import overview
 from toolrows.verdict.summary_line import HEADINGS, SummaryLine
 from toolrows.writers.html import assets, page
 from toolrows.writers.html.options import Options
@@ -21,6 +22,7 @@ def index(title: str, entries: list[Entry], unread: list[str]) -> str:
     for position, heading in enumerate(HEADINGS):
         if any(entry.summary.cells[position].text for entry in entries):
             columns[position] = heading
-    body = options.render("site.html", "index", title, entries, unread, columns)
+    distinctions = overview.distinctions([entry.summary for entry in entries])
+    body = options.render("site.html", "index", title, list(zip(entries, distinctions, strict=True)), unread, columns)
     styles = (*assets.PAGE_STYLES, "site.css")
     return page.document(title, body, options, entry="site.js", styles=styles)

@@ -10,7 +10,6 @@ from toolrows.rows import captions
 from toolrows.text import escapes, words
 from toolrows.verdict import wording
 from toolrows.verdict.record import Summary
-from toolrows.verdict.summary_line import HEADINGS, SummaryLine
 from toolrows.writers.markdown import changes
 from toolrows.writers.markdown import summary as layout
 from toolrows.writers.markdown.text import code, counts, fence, html_code
@@ -62,21 +61,6 @@ def report(summary: Summary, *, full: bool = False) -> str:
     if said := ", ".join(phrase.format(words.count(n, noun)) for phrase, noun, n in left_out if n):
         parts.append(f"*Left out to fit: {said}. `toolrows export` has everything.*")
     return "\n\n".join(parts) + "\n"
-
-
-def table(sessions: Sequence[SummaryLine]) -> str:
-    """Those that fail come first, so that they are the last to be left out."""
-    lines = ["| " + " | ".join(("Session", *HEADINGS)) + " |", "|:--|:--|:--|--:|--:|--:|--:|"]
-    room = limits.REPORT_BYTES - _KEPT_FOR_THE_END - _size(lines)
-    for session in sorted(sessions, key=lambda session: not session.fails_gate):
-        names = " ".join(html_code(name, in_table=True) for name in (session.folder, session.title) if name)
-        cells = [f"**{cell.text}**" if cell.tone == "bad" else cell.text for cell in session.cells]
-        lines.append("| " + " | ".join((names, *cells)).replace("<$", "&lt;$") + " |")
-        room -= _size(lines[-1:])
-        if room < 0:
-            lines[-1] = f"\n*Left out to fit: {words.count(len(sessions) - len(lines) + 3, 'session')}.*"
-            break
-    return "\n".join(lines) + "\n"
 
 
 def _size(parts: Sequence[str]) -> int:

@@ -7,7 +7,6 @@ from itertools import chain
 from rich.segment import Segment
 from rich.style import Style
 
-from toolrows.model.blocks import Tone
 from toolrows.model.session import Row
 from toolrows.rows import captions
 from toolrows.text import escapes
@@ -33,7 +32,6 @@ from toolrows.writers.terminal.segments import (
 LinkedLine = tuple[Line, Row | None]  # a line, and the call that it leads to
 DrawnEntry = list[LinkedLine]
 
-_MARKS: dict[Tone, str] = {"good": "✓", "bad": "✗", "busy": "◌", "plain": "•"}
 _ERROR_LINES = 3
 _PROSE_LINES = 2
 _PROSE_CELLS = 100
@@ -81,6 +79,13 @@ def lines(summary: Summary, width: int, height: int | None = None, *, hint: str 
         yield clip([Segment(hint, theme.DIM)], width), None
 
 
+def resuming(command: str, width: int) -> list[Line]:
+    """The command is never clipped, since it is there to be copied."""
+    if not command:
+        return []
+    return wrap([Segment("Resume: ", theme.DIM), piece(command)], width)
+
+
 def _head(summary: Summary, width: int, *, whole: bool) -> list[Line]:
     session = summary.session
     verdict, tone = headline(summary)
@@ -94,7 +99,7 @@ def _head(summary: Summary, width: int, *, whole: bool) -> list[Line]:
         [],
     ]
     head = [part for line in head for part in _within(line, width, whole=whole)]
-    head += hang([icon(_MARKS[tone], style)], paragraph(verdict, width - 2, style))
+    head += hang([icon(theme.MARKS[tone], style)], paragraph(verdict, width - 2, style))
     if summary.error:
         text = escapes.line_ends(escapes.strip(summary.error)).strip()
         error = _start_of(text, width - 2, most=None if whole else _ERROR_LINES, style=theme.BAD)

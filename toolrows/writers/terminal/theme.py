@@ -19,6 +19,7 @@ CODE = Style(color="cyan")
 CAUTION = Style(color="yellow")
 LINK = Style(underline=True)
 MATCH = Style(bold=True, color="yellow")
+MARKS: dict[Tone, str] = {"good": "✓", "bad": "✗", "busy": "◌", "plain": "•"}
 TONES: dict[Tone, Style] = {"good": GOOD, "busy": ACCENT, "bad": BAD, "plain": DIM}
 
 ICONS = {
