@@ -7,6 +7,7 @@ from scripted_agents import Claude
 from support import UPDATED, call, jsonl, prompt, session_of
 
 import toolrows
+from toolrows.writers import records
 
 OLD, NEW = "Hq72LmzPa91KdwXe", "Tz48RbnVc63JyuQs"
 ENTRIES = "".join(f"  host{number}_name: db\n" for number in range(9))
@@ -79,3 +80,17 @@ def test_the_same_edit_of_another_kind_of_file_stays():
     agent = Claude({"s.yaml": MANIFEST.replace("Secret", "ConfigMap")})
     agent.edit("s.yaml", OLD, NEW)
     assert NEW in toolrows.to_markdown(agent.session())
+
+
+@pytest.mark.parametrize("start", ["  value: ", "lue: ", ": ", ""])
+def test_what_a_diff_masks_is_masked_in_the_rest_of_its_row(start):
+    agent = Claude({"db.yaml": "env:\n- name: DB_PASSWORD\n  value: zebra\n- name: PORT\n"})
+    agent.edit("db.yaml", f"{start}zebra\n- name: PORT", f"{start}tiger\n- name: PORTS")
+    assert not re.search("zebra|tiger", records.document(agent.session()).decode())
+
+
+def test_a_password_that_is_a_word_stays_in_the_path_and_in_other_settings():
+    patch = "@@\n - name: DB_PASSWORD\n+  value: tiger\n+  image: tiger\n"
+    row = toolrows.row("apply_patch", f"*** Begin Patch\n*** Update File: tiger.yaml\n{patch}*** End Patch", "Done!")
+    assert row.path == "tiger.yaml"
+    assert "value: [redacted]\n+  image: tiger" in row.arguments

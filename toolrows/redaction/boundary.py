@@ -16,6 +16,7 @@ from toolrows.redaction import chosen, printed
 from toolrows.redaction.chosen import Redact
 from toolrows.redaction.known import Known, Secrets
 from toolrows.redaction.masker import Masker
+from toolrows.redaction.repeats import Repeats
 from toolrows.redaction.walk import masked
 
 T = TypeVar("T")
@@ -26,7 +27,14 @@ def row(plain: Row, masker: Masker) -> Row:
     shown = masked(plain, masker)
     if shown is plain or not plain.files:
         return shown
-    # An edit's old or new text can be just the value, which only its line in the diff has shown to be secret.
+    repeats = Repeats(masker)
+    shown = masked(_without_bare_values(shown, masker), repeats)
+    masker.count += repeats.count
+    return shown
+
+
+def _without_bare_values(shown: Row, masker: Masker) -> Row:
+    """An edit's old or new text can be just the value, which only its line in the diff has shown to be secret."""
     texts = compact([shown.arguments, [file.new_text for file in shown.files]])
     bare = [value for value in masker.hidden if compact(value) in texts]
     if not bare:

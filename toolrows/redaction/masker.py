@@ -14,7 +14,7 @@ _SHORTEST_TEXT = 6
 _FEW = 20
 
 
-def _places(secrets: Collection[str], text: str) -> list[Span]:
+def places(secrets: Collection[str], text: str) -> list[Span]:
     """A long output may be thousands of secrets, and to look for each in turn would take quadratic time."""
     if len(secrets) <= _FEW:
         return [span for secret in secrets for span in occurrences(secret, text)]
@@ -36,6 +36,7 @@ class Masker:
         self.times_hidden = 0  # it grows with every text that is changed
         self.found: list[str] = []  # the values that their context gave away
         self.hidden: set[str] = set()  # those, and the copies of other parts' secrets
+        self.hidden_at: list[tuple[str, Span]] = []  # each text and place where one of those was
         self.read: list[str] = []
         self.is_arriving = False
         self._copies = copies
@@ -105,7 +106,7 @@ class Masker:
         return masked
 
     def _hide(self, text: str, secrets: Collection[str]) -> str:
-        spans = [*scanner.find(text), *_places(secrets, text)]
+        spans = [*scanner.find(text), *places(secrets, text)]
         if spans:
             self.found += [text[span.start : span.end] for span in spans]
         if self._copies:
@@ -118,6 +119,7 @@ class Masker:
             return text
         values = [text[span.start : span.end] for span in spans]
         self.hidden.update(values)
+        self.hidden_at += [(text, span) for span in spans]
         self.count += hide(text, [span for span, value in zip(spans, values, strict=True) if self._is_new(value)])[1]
         return hide(text, spans)[0]
 
@@ -131,7 +133,7 @@ class Masker:
         and in a text that is already shown as it is.
         """
         lost = self._recalled.difference(text[span.start : span.end] for span in spans)
-        quoted = _places(lost, text)
+        quoted = places(lost, text)
         if text.endswith("…"):
             quoted += [span for secret in self._recalled if (span := cut_short(secret, text))]
         if quoted and any(text.removesuffix("…") in shown for shown in self._shown):
