@@ -1,4 +1,7 @@
-"""Narrows a session to the calls that someone asked for."""
+"""Narrows a session to the calls that someone asked for.
+
+Most commands have no filter, so what only one filter needs is imported where it is used.
+"""
 
 import re
 import sys
@@ -9,12 +12,11 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from toolrows.files import narrowing
 from toolrows.model.deferred import Deferred
 from toolrows.model.findings import Findings
 from toolrows.model.history import History
 from toolrows.model.session import Item, Row, Session, Turn
-from toolrows.rows import excerpts, texts, titles
+from toolrows.rows import titles
 from toolrows.text import paths
 from toolrows.tools import listings
 
@@ -59,9 +61,14 @@ class Filter(Struct, frozen=True, kw_only=True):
             and (self.calls is None or row.number in self.calls)
             and (not self.kinds or row.kind in self.kinds)
             and (not self.tools or self._names_tool(row))
-            and (not self.texts or any(texts.find(row, text) for text in self.texts))
+            and (not self.texts or self._has_text(row))
             and (not self.files or row.key in self.changers or self.takes_any(_touched(row, workspace), workspace))
         )
+
+    def _has_text(self, row: Row) -> bool:
+        from toolrows.rows import texts
+
+        return any(texts.find(row, text) for text in self.texts)
 
     def _names_tool(self, row: Row) -> bool:
         known = [name.lower() for name in (row.tool, row.name, row.server) if name]
@@ -119,6 +126,8 @@ class Filter(Struct, frozen=True, kw_only=True):
         return replace(self, changers=changers).session(session)
 
     def _of_files(self, history: History, workspace: str | None) -> History:
+        from toolrows.files import narrowing
+
         return narrowing.of_files(history, partial(self.takes_any, workspace=workspace))
 
     def _with_chosen_calls(self, turns: list[Turn], workspace: str | None) -> Iterator[Turn]:
@@ -130,6 +139,8 @@ class Filter(Struct, frozen=True, kw_only=True):
                 yield replace(turn, items=items)
 
     def _history(self, session: Session, turn_numbers: set[int]) -> History:
+        from toolrows.files import narrowing
+
         history = narrowing.over_turns(session.history.get(), turn_numbers)
         keys = {row.key for row in session.rows}
         if self.calls is not None:
@@ -172,6 +183,8 @@ def file_lines(row: Row) -> Iterator[str]:
 
 
 def _touched(row: Row, workspace: str | None) -> list[str]:
+    from toolrows.rows import excerpts
+
     named = (row.path, *(path for file in row.files for path in (file.path, file.source)))
     return [*filter(None, named), *excerpts.printed_files(row, workspace)]
 

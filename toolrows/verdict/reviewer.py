@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from toolrows.facts.record import Facts
 from toolrows.facts.timeline import Timeline
-from toolrows.files.history import history_of
 from toolrows.model.calls import Json
 from toolrows.model.deferred import Deferred
 from toolrows.model.display import SummaryRecord
 from toolrows.model.findings import Findings
+from toolrows.model.history import History
 from toolrows.model.session import Reviewer, Session
 
 if TYPE_CHECKING:
@@ -47,10 +47,14 @@ def with_conclusions(session: Session, timeline: Timeline) -> Session:
     def calls() -> list[Facts]:
         return timeline.in_order(row.key for row in session.rows)
 
+    def history() -> History:
+        from toolrows.files.history import history_of
+
+        return history_of(calls(), session.workspace)
+
     def findings() -> tuple[Findings, ...]:
         from toolrows.verdict.findings import findings_of
 
         return findings_of(calls())
 
-    history = Deferred(lambda: history_of(calls(), session.workspace))
-    return replace(session, history=history, findings=Deferred(findings))
+    return replace(session, history=Deferred(history), findings=Deferred(findings))
