@@ -83,3 +83,18 @@ def test_an_image_that_cannot_be_decoded_is_said_in_words(open_page, exported, w
     page.locator("#t61").scroll_into_view_if_needed()
     expect(page.locator("#t61")).to_contain_text("cannot be decoded")
     expect(page.locator("img")).to_have_count(0)
+
+
+def test_a_loss_is_noticed_after_the_server_has_let_go_of_the_session(open_page, tmp_path, width):
+    (tmp_path / "sitecustomize.py").write_text("from toolrows.live import server\nserver._LINGER_SECONDS = 0")
+    path = tmp_path / "s1.jsonl"
+    path.write_text(jsonl(*long_session(40)))
+    with running("serve", path, env={"PYTHONPATH": str(tmp_path)}) as server:
+        page = open_page(server.wait_for("http").strip(), width=width)
+        expect(page.locator("#connection")).to_have_text("Live")
+        page.evaluate(HIDE, True)
+        page.wait_for_timeout(500)
+        path.write_text(jsonl(*long_session(39)))
+        page.evaluate(HIDE, False)
+        expect(page.locator("#connection")).to_contain_text("Some of what this page showed is no longer")
+        page.close()
