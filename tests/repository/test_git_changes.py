@@ -242,3 +242,16 @@ def test_the_patch_gives_the_files(old, new, is_committed):
         patch = "".join(change["patch"] for change in shop.records("diff", claude.path, "--git"))
         shutil.rmtree(shop.root / ".git")
         assert applied(patch, before, shop.home / "copy") == files_in(shop.root)
+
+
+def test_links_lead_to_the_files_of_a_session_that_ran_in_a_subfolder(shop):
+    shop.write("api/app.py", "a\n")
+    shop.commit()
+    agent = Claude(shop, "inner")
+    agent.edit("api/app.py", "a", "b")
+    shop.change("cart.py", SUM, TAXED)
+    agent.path.write_text(agent.path.read_text().replace(f'"{shop.root}"', f'"{shop.root}/api"'))
+    page = unpacked(shop.run("export", "--git", "--editor", "x:{path}", "-o", "-").stdout)
+    assert f'<a href="x:{shop.root}/api/app.py" data-ui>Open' in page
+    assert f'<a href="x:{shop.root}/cart.py" data-ui>Open' in page
+    assert 'href="#file=app.py"' in page

@@ -64,7 +64,7 @@ class Changes(Document[Node]):
         if not isinstance(part, Part) or part.file.change == "deleted":
             return None
         first = part.hunk or next(iter(part.file.hunks), None)
-        return Place(part.file.path, excerpts.first_change(first.hunk) if first else 1)
+        return Place(part.file.row_path, excerpts.first_change(first.hunk) if first else 1)
 
     def holds(self, entry: Entry[Node], query: str) -> bool:
         part = entry.node

@@ -58,6 +58,11 @@ class NetFile(Struct, Displayable, frozen=True, kw_only=True):
     sessions: list[str] = []  # the ids of those calls' sessions
     origins: dict[str, Origin] = {}  # the same calls, by the keys of their rows
     hunks: tuple[NetHunk, ...] = ()
+    from_workspace: str | None = None  # its path as rows give it, where `path` starts from a repository's root instead
+
+    @property
+    def row_path(self) -> str:
+        return self.from_workspace or self.path
 
     @property
     def exact(self) -> bool:

@@ -1,5 +1,6 @@
 """`--git`: a reviewer under which a session's changes are git's."""
 
+import posixpath
 from functools import partial
 
 from msgspec.structs import replace
@@ -7,9 +8,11 @@ from msgspec.structs import replace
 from toolrows.errors import Error
 from toolrows.model.net import NetChange
 from toolrows.model.session import Reviewer, Session
+from toolrows.redaction import sharing
 from toolrows.repository import comparison, differences, ranges
 from toolrows.repository.git import Repository
 from toolrows.repository.sessions import Sessions
+from toolrows.text import paths
 from toolrows.verdict.reviewer import REVIEWER
 
 
@@ -34,7 +37,14 @@ def _net_change(repository: Repository, range_text: str, session: Session) -> Ne
         compared = ranges.since_start(repository, session)
     found = differences.over(repository, compared)
     sessions = Sessions([session], repository, [session.concealer] if session.concealer else [])
-    return comparison.net_change(repository, compared, found, sessions)
+    changes = comparison.net_change(repository, compared, found, sessions)
+    workspace = session.workspace or ""
+    folder = paths.relative(sharing.real_path(workspace, session.home), str(repository.root)).replace("\\", "/")
+    if folder not in ("", ".") and not paths.is_outside(folder):  # the session ran in a folder of the repository
+        for position, file in enumerate(changes):
+            absolute = paths.join(workspace, posixpath.relpath(file.path, folder))
+            changes[position] = replace(file, from_workspace=paths.relative(absolute, workspace))
+    return changes
 
 
 def _or_transcripts(repository: Repository, range_text: str, session: Session) -> NetChange:
