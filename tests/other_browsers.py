@@ -107,7 +107,7 @@ def test_a_fragment(visit):
     visit.open(f"<!doctype html><style>{toolrows.stylesheet()}</style>{host}<script>{toolrows.script()}</script>")
     visit.shown("summary").click()
     assert visit.shown(".tr-card").size["width"] > 300
-    assert "20, 21, 24" in visit.shown(".tr-card").value_of_css_property("background-color")
+    assert "srgb 0.078" in visit.shown(".tr-card").value_of_css_property("background-color")
     visit.shown(".tr-option:last-child").click()
     visit.driver.execute_script("toolrows.put(document.querySelector('main'), arguments[0])", toolrows.to_html(done))
     assert "the answer" in visit.shown(".tr-raw").text

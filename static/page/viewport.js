@@ -124,6 +124,16 @@ function rememberSelection() {
   };
 }
 
+// What is held instead if a change takes a place's item away, as when one fold gives way to another.
+/** @param {Place} place @returns {Place} */
+function placeAfter(place) {
+  const item = place.spot && document.getElementById(place.spot.id);
+  const line = item?.checkVisibility() && lineBelow(shownPane(), item.getBoundingClientRect().bottom);
+  if (!line) return place;
+  const { top } = line.getBoundingClientRect();
+  return { spot: spotOf(line), top: top < innerHeight ? top : readingHeight() };
+}
+
 // Makes a change to the page that the reader did not ask for. Their line, focus and selection stay.
 /** @param {() => void} change */
 export function keepPlace(change, place = currentPlace()) {
@@ -132,11 +142,12 @@ export function keepPlace(change, place = currentPlace()) {
   const selectAgain = rememberSelection();
   const line = () => place.spot && locate(place.spot);
   const wasInSight = line() && !covers(holderOf(line())).length;
+  const spare = placeAfter(place);
   change();
   if (focus && !focused.isConnected && locate(focus)) focusOn(holderOf(locate(focus)));
   selectAgain();
   if (wasInSight && line()) uncover(holderOf(line())); // the rows around it may have been folded
-  hold(place);
+  hold(line() ? place : spare);
 }
 
 new ResizeObserver(() => heldPlace() && align()).observe(main);
