@@ -242,3 +242,37 @@ def test_acp_writes_and_moves_change_files():
     ]
     changes = support.streamed("".join(json.dumps({"jsonrpc": "2.0", **one}) + "\n" for one in messages)).changes
     assert [(one.source, one.path, one.counts) for one in changes] == [("a", "b", (0, 2)), (None, "c", (1, 0))]
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "is_exact"),
+    [
+        ("ruff format . && ruff check .", "3 files left unchanged\nAll checks passed!", True),
+        ("ruff format .", "1 file reformatted, 2 files left unchanged", False),
+        ("ruff format . && ruff format .", "1 file reformatted\n1 file left unchanged", False),
+    ],
+)
+def test_a_formatter_may_say_that_it_changed_nothing(line, output, is_exact):
+    agent = Claude({"a.py": TEXT})
+    agent.edit("a.py", "two", "2")
+    agent.run(line, output)
+    assert agent.changes()["a.py"].exact == is_exact
+
+
+def test_a_second_run_of_a_formatter_doubts_only_what_changed_since():
+    agent = formatted()
+    agent.read("a.go")
+    agent.run("gofmt -w .")
+    assert agent.changes()["a.go"].exact
+    agent.edit("a.go", "one", "1")
+    agent.run("gofmt -w .")
+    assert not agent.changes()["a.go"].exact
+
+
+def test_a_formatter_that_failed_may_do_more_the_next_time():
+    agent = Claude({"a.go": TEXT})
+    agent.edit("a.go", "two", "2")
+    agent.run("make fmt", "no rule", 2)
+    agent.read("a.go")
+    agent.run("make fmt")
+    assert not agent.changes()["a.go"].exact

@@ -12,6 +12,7 @@ from toolrows.files.git_copies import GitCopies
 from toolrows.files.state import Author, LineBudget
 from toolrows.files.tracker import Tracker
 from toolrows.model.file_events import (
+    Change,
     Committed,
     Copied,
     FileEvent,
@@ -53,6 +54,8 @@ class Ledger:
         self._moments = count(1)
         self._activity = reach.Activity(knows_workspace=workspace is not None)
         self._git = GitCopies()
+        self._changed_at: dict[str, int] = {}  # by path, a moment
+        self._formatter_runs: dict[Touched, int] = {}  # the moment of the last good run of each
         self._spared: set[str] = set()  # a merge or a switch leaves a file alone until its changes are committed
         self._suspects: dict[Touched, Author] = {}  # the latest commands that may have changed files not yet known
         self._reported: set[str] = set()  # the files that git has called changed
@@ -134,6 +137,8 @@ class Ledger:
             tracker.add(event, author)
         if not isinstance(event, Touched) or event.sure:
             self._activity.note(path)
+        if isinstance(event, Change) and not (isinstance(event, Touched) and event.cause == "formatter"):
+            self._changed_at[path] = author.moment
 
     def _known_as(self, path: str) -> str:
         """With no workspace, a relative path and an absolute one that ends in it are taken for one file."""
@@ -210,9 +215,12 @@ class Ledger:
             self._give(event.path, event, author)
 
     def _touch_many(self, event: Touched, author: Author) -> None:
+        last_run = self._formatter_runs.get(replace(event, succeeded=True), 0)
+        if event.succeeded:
+            self._formatter_runs[event] = author.moment
         for path in self._activity.newly_reached(event):
-            if path not in self._by_path:
-                continue
+            if path not in self._by_path or 0 < self._changed_at.get(path, 0) < last_run:
+                continue  # a formatter has nothing more to do in a file that is as it left it
             if event.cause != "merge":
                 self._give(path, event, author)
             elif not self._by_path[path].is_changed:
@@ -318,6 +326,7 @@ class Ledger:
         self._vacated.add(source)
         self._place(tracker, target)
         self._activity.note(target)
+        self._changed_at[target] = author.moment
 
 
 def _is_start(event: FileEvent) -> bool:

@@ -133,6 +133,7 @@ class Touched(Struct, frozen=True):
     restores: bool = False  # it brings back a file that was deleted
     suffixes: tuple[str, ...] = ()  # in a folder, only such files
     cause: Cause = "command"
+    succeeded: bool = False  # the formatter is known to have run to its end
 
 
 Change = Patched | Replaced | Written | Appended | Removed | Moved | Copied | ModeSet | Touched

@@ -51,7 +51,7 @@ def events(run: LineRun, steps: Sequence[Step]) -> list[tuple[int, FileEvent]]:
         found.append((0, Touched(".", _UNREAD, sure=False)))
     idle = _stashed_and_popped(run, steps) | _merged_nothing(run, steps)
     for command, intended in _if_all_work(run.line, cd_failed=run.cd_failed):
-        if command.index in idle:
+        if command.index in idle or formatters.changed_nothing(command, run.parsed, run.output):
             continue
         suffixes = formatters.reach_of_task(command, run.output)
         for event in intended:
@@ -96,7 +96,9 @@ def _as_far_as_known(event: FileEvent, step: Step) -> Iterator[FileEvent]:
     is_gone_anyway = step.ending == "ran" and command.is_muted and isinstance(event, Removed)
     # A formatter that fails has often written all the same, but an everyday program that fails has not.
     has_stopped_early = step.ending == "failed" and plain.of(command) is not None
-    if step.ending == "succeeded" or is_gone_anyway:
+    if step.ending == "succeeded" and isinstance(event, Touched) and event.cause == "formatter":
+        yield replace(event, succeeded=True)
+    elif step.ending == "succeeded" or is_gone_anyway:
         yield event
     elif step.ending == "skipped":
         return

@@ -5,13 +5,15 @@ import re
 from msgspec import Struct
 
 from toolrows.shell import options, parsing
-from toolrows.shell.commands import SimpleCommand, Word
+from toolrows.shell.commands import CommandLine, SimpleCommand, Word
 
 _PYTHON = (".py", ".pyi", ".ipynb")
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
 _DATA = (".json", ".jsonc", ".css", ".graphql", ".gql", ".html", ".astro")
 _WEB = (*_SCRIPTS, *_DATA, ".md", ".mdx", ".yml", ".yaml", ".json5", ".scss", ".less", ".hbs")
 _C_FAMILY = (".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".m", ".mm", ".cu", ".java", ".cs", ".proto")
+_LEFT_UNCHANGED = r"\d+ files? left unchanged\.?"
+_NO_FIXES = r"Checked \d+ files? in \S+ No fixes applied\."
 _ONLY_REPORTS = "--check --check-only --diff --dry-run --verify-no-changes --help --version"
 _VALUED = "--config --config-path --ignore-path --line-length --select --ignore --exclude --edition --ext --package -p"
 
@@ -19,14 +21,15 @@ _VALUED = "--config --config-path --ignore-path --line-length --select --ignore 
 class _Formatter(Struct, frozen=True):
     writes_with: str = ""  # it needs one of these options; with none listed, it always writes
     suffixes: tuple[str, ...] = ()  # of the files that it takes from a folder
+    idle: str = ""  # the line that it prints when it has changed nothing
 
 
 _FORMATTERS = {
     "autopep8": _Formatter("-i --in-place", _PYTHON),
-    "biome check": _Formatter("--write --fix --apply --apply-unsafe", (*_SCRIPTS, *_DATA)),
-    "biome format": _Formatter("--write --fix", (*_SCRIPTS, *_DATA)),
+    "biome check": _Formatter("--write --fix --apply --apply-unsafe", (*_SCRIPTS, *_DATA), _NO_FIXES),
+    "biome format": _Formatter("--write --fix", (*_SCRIPTS, *_DATA), _NO_FIXES),
     "biome lint": _Formatter("--write --fix --apply --apply-unsafe", _SCRIPTS),
-    "black": _Formatter(suffixes=_PYTHON),
+    "black": _Formatter(suffixes=_PYTHON, idle=_LEFT_UNCHANGED),
     "cargo clippy": _Formatter("--fix", (".rs",)),
     "cargo fix": _Formatter(suffixes=(".rs",)),
     "cargo fmt": _Formatter(suffixes=(".rs",)),
@@ -47,7 +50,7 @@ _FORMATTERS = {
     "prettier": _Formatter("-w --write", _WEB),
     "rubocop": _Formatter("-a -A --autocorrect --autocorrect-all", (".rb",)),
     "ruff check": _Formatter("--fix --fix-only", _PYTHON),
-    "ruff format": _Formatter(suffixes=_PYTHON),
+    "ruff format": _Formatter(suffixes=_PYTHON, idle=_LEFT_UNCHANGED),
     "rustfmt": _Formatter(suffixes=(".rs",)),
     "shfmt": _Formatter("-w --write", (".sh", ".bash")),
     "stylelint": _Formatter("--fix", (".css", ".scss")),
@@ -70,6 +73,21 @@ class Formatting(Struct, frozen=True):
     named: list[Word]  # with none, it takes the folder that it runs in
     suffixes: tuple[str, ...] = ()
     task: str = ""
+    idle: str = ""
+
+
+def changed_nothing(command: SimpleCommand, line: CommandLine, output: str) -> bool:
+    """Whether it said so. Another run of the program on the line could be the one that spoke."""
+    found = formatting(command)
+    if found is None or not found.idle or command.repeated or "…" in command.arguments:
+        return False
+    alike = [
+        other
+        for other in line.commands
+        if other.program == command.program and other.arguments[:1] == command.arguments[:1]
+    ]
+    formatters = [other for other in map(formatting, line.commands) if other and other.idle == found.idle]
+    return len(alike) == len(formatters) == 1 and bool(re.search(f"^{found.idle}$", output, re.MULTILINE))
 
 
 def reach_of_task(command: SimpleCommand, output: str) -> tuple[str, ...]:
@@ -105,4 +123,4 @@ def formatting(command: SimpleCommand) -> Formatting | None:
     formatter = _FORMATTERS.get(name)
     if formatter is None or (formatter.writes_with and not options.has(command.arguments, formatter.writes_with)):
         return None
-    return Formatting(name, named, formatter.suffixes)
+    return Formatting(name, named, formatter.suffixes, idle=formatter.idle)
