@@ -98,7 +98,7 @@ def test_a_random_walk(visit, tmp_path, width):
     visit.driver.set_window_size(width, 900)
     with running("serve", transcript) as server:
         visit.driver.get(server.wait_for("http").strip())
-        walk(Reader(visit.driver.execute_script), agent, transcript, seed=width, steps=15)
+        walk(Reader(visit.driver.execute_script, visit.driver.refresh), agent, transcript, seed=width, steps=15)
 
 
 def test_a_fragment(visit):

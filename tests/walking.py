@@ -61,9 +61,10 @@ def go_on(agent, transcript, act):
 
 
 class Reader:
-    """`run` takes the body of a JavaScript function, and gives its result."""
+    """`run` takes the body of a JavaScript function, and gives its result. `reload` waits for the new page."""
 
-    def __init__(self, run):
+    def __init__(self, run, reload):
+        self.reload = reload
         self._run = run
 
     def run(self, script):
@@ -124,9 +125,7 @@ def walk(reader, agent, transcript, *, seed, steps):
 
     def reload():
         reading = reader.reading()
-        reader.run("window.isOld = true; setTimeout(() => location.reload())")
-        time.sleep(0.3)
-        reader.settled("window.isOld ?? 'new'", lambda page: page == "new")
+        reader.reload()
         reader.still_sees(reading)
 
     def update():

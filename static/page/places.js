@@ -118,7 +118,7 @@ async function load(spot) {
 }
 
 /** @param {Visit} visit */
-async function returnTo({ pane, place, focus, opened, narrowed }) {
+async function returnTo({ pane, place, focus, current, opened, narrowed }) {
   const journey = ++journeys;
   await showPane(document.getElementById(pane), place);
   if (narrowed && pane === "changes") await narrow(narrowed);
@@ -132,6 +132,8 @@ async function returnTo({ pane, place, focus, opened, narrowed }) {
   if (journey !== journeys) return;
   if (line) bringOut(line);
   hold(place);
+  const item = pane === "conversation" && document.getElementById(current);
+  if (item) markCurrent(item);
   const focused = focus && locate(focus);
   focusOn(focused && holderOf(focused).checkVisibility() ? holderOf(focused) : shownPane());
 }

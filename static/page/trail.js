@@ -1,6 +1,7 @@
 // Where the reader was: in each pane when they left it, and at each entry of the browser's history.
 
 import { $, $$, isOnScreen, targetOf } from "../rows/dom.js";
+import { currentItem } from "./items.js";
 import { narrowing } from "./narrowing.js";
 import { spotOf } from "./spots.js";
 import { currentPlace, shownPane } from "./viewport.js";
@@ -8,7 +9,7 @@ import { currentPlace, shownPane } from "./viewport.js";
 /** @import { Narrowing } from "./narrowing.js" */
 /** @import { Spot } from "./spots.js" */
 /** @import { Place } from "./viewport.js" */
-/** @typedef {{ pane: string, place: Place, focus?: Spot, opened: Spot[], narrowed?: Narrowing }} Visit `opened` is what was open on the screen. */
+/** @typedef {{ pane: string, place: Place, focus?: Spot, current?: string, opened: Spot[], narrowed?: Narrowing }} Visit `opened` is what was open on the screen. */
 
 const STORAGE_KEY = `toolrows-trail ${location.pathname}`;
 const KEPT_VISITS = 100; // more than a browser's own history
@@ -54,7 +55,14 @@ function currentVisit() {
   // Measuring a row lays out its turn, so each turn is asked first.
   const parts = $$("#verdict, #turns > .tr-turn, .tr-change", pane).filter(isOnScreen);
   const opened = parts.flatMap((part) => $$("details[open]", part)).filter((one) => one.checkVisibility() && isOnScreen(one));
-  return { pane: pane.id, place: currentPlace(), focus: focusByPane.get(pane.id), opened: opened.map(spotOf), narrowed: narrowing() };
+  return {
+    pane: pane.id,
+    place: currentPlace(),
+    focus: focusByPane.get(pane.id),
+    current: currentItem()?.id,
+    opened: opened.map(spotOf),
+    narrowed: narrowing(),
+  };
 }
 
 export function leavePane() {

@@ -38,7 +38,7 @@ def served(open_page, tmp_path, width):
 
 
 def reader_of(page):
-    return Reader(lambda script: page.evaluate(f"() => {{ {script} }}"))
+    return Reader(lambda script: page.evaluate(f"() => {{ {script} }}"), page.reload)
 
 
 def from_sidebar(page, section, name):
@@ -189,6 +189,22 @@ def test_a_turn_ends_while_it_is_being_read_with_nothing_focused(served):
     reader.still_sees(reading)
     page.reload()
     reader.still_sees(reading)
+
+
+def test_back_to_a_card_at_the_end_does_not_start_following(served):
+    page, agent, transcript = served
+    reader = reader_of(page)
+    go_on(agent, transcript, lambda: agent.write("a.py", "last = 1\n"))
+    open_file(page, "a.py").locator(".tr-calls a").click()
+    card = page.locator("#t30 .tr-card")
+    expect(card).to_be_in_viewport()
+    from_sidebar(page, "#contents", "Question 5.")
+    page.go_back()
+    expect(card).to_be_in_viewport()
+    top = reader.sees("all('#t30 .tr-card')[0]")
+    append(transcript, reply("More.\n\n" * 60))
+    expect(page.locator("#t30")).to_contain_text("More.")
+    assert reader.sees("all('#t30 .tr-card')[0]") == pytest.approx(top, abs=30)  # a fold's line appears above it
 
 
 def test_a_random_walk(served, width):
