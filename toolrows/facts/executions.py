@@ -36,7 +36,7 @@ class Execution(Struct, frozen=True, kw_only=True, dict=True):
         """What it did to files, each with the index of its command. Paths are from `folder`."""
         if not files.may_change_files(self.run):
             return []
-        return files.events(self.run, self.steps)
+        return files.events(self.run, lambda: self.steps)
 
     def folder_of(self, command: SimpleCommand) -> str | None:
         if command.folder is None:

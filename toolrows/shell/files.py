@@ -1,7 +1,7 @@
 """What a command line does to files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -39,18 +39,23 @@ def may_change_files(run: LineRun) -> bool:
     return any(_HOOK_WROTE in text for text in run.printed)
 
 
-def events(run: LineRun, steps: Sequence[Step]) -> list[tuple[int, FileEvent]]:
+def events(run: LineRun, read_steps: Callable[[], Sequence[Step]]) -> list[tuple[int, FileEvent]]:
     """Each with the index of its command. Paths are from the folder where the line began.
 
-    What may not have happened comes as `Touched`.
+    What may not have happened comes as `Touched`. The steps are slow to read, and most lines do not need them.
     """
     found: list[tuple[int, FileEvent]] = []
     if _HOOK_WROTE in run.output:
         found.append((0, Touched(".", "may have been changed by a pre-commit hook", sure=False)))
-    if not steps and not run.parsed.understood:
+    if not run.parsed.commands and not run.parsed.understood:
         found.append((0, Touched(".", _UNREAD, sure=False)))
+    changing = _if_all_work(run.line, cd_failed=run.cd_failed)
+    printed = list(git_output.events(run))
+    if not changing and not printed:
+        return found
+    steps = read_steps()
     idle = _stashed_and_popped(run, steps) | _merged_nothing(run, steps)
-    for command, intended in _if_all_work(run.line, cd_failed=run.cd_failed):
+    for command, intended in changing:
         if command.index in idle or formatters.changed_nothing(command, run.parsed, run.output):
             continue
         suffixes = formatters.reach_of_task(command, run.output)
@@ -58,8 +63,7 @@ def events(run: LineRun, steps: Sequence[Step]) -> list[tuple[int, FileEvent]]:
             if suffixes and isinstance(event, Touched) and event.cause == "formatter":
                 event = replace(event, suffixes=suffixes)
             found += [(command.index, happened) for happened in _as_far_as_known(event, steps[command.index])]
-    if steps:
-        found += [(index, event) for index, event in git_output.events(run) if steps[index].ending != "skipped"]
+    found += [(index, event) for index, event in printed if steps[index].ending != "skipped"]
     return sorted(found, key=lambda pair: pair[0])
 
 

@@ -1,8 +1,8 @@
 """What runners print when they pass, fail or find no tests. Each pattern starts a line."""
 
 import re
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from toolrows.model.findings import CheckKind
@@ -408,11 +408,28 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 def _lines(pattern: str, text: str) -> dict[int, str]:
     """The lines on which the matches end, by the place where each begins."""
     found = {}
-    for match in _compiled(pattern).finditer(text):
+    for match in _matches(pattern, text):
         start = text.rfind("\n", 0, match.start() + len(match[0].rstrip())) + 1
         end = text.find("\n", start)
         found[start] = text[start:] if end < 0 else text[start:end]
     return found
+
+
+def _matches(pattern: str, text: str) -> Iterator[re.Match[str]]:
+    """As `finditer`, which would try at every character and not only where a line starts."""
+    if not pattern:
+        return
+    match_at = _compiled(pattern).match
+    end = 0
+    for start in _line_starts(text):
+        if start >= end and (match := match_at(text, start)):
+            end = match.end()
+            yield match
+
+
+@lru_cache(maxsize=1)  # one output is asked about many families in turn
+def _line_starts(text: str) -> list[int]:
+    return [0, *(line_end.end() for line_end in re.finditer("\n", text))]
 
 
 def bare(output: str) -> str:

@@ -57,9 +57,12 @@ def complaints(command: SimpleCommand, text: str) -> list[str]:
         argument.partition("=")[0].lstrip("-") for argument in command.arguments if argument.startswith("-")
     }
     operands = {word for argument in command.arguments for word in _WORD.findall(argument)}
+    own_words = {*launchers, *phrases, *given_options, *operands}
     found = []
     for whole in text.split("\n"):
         line = whole[:_LINE_CHARS]
+        if not any(map(line.__contains__, own_words)):
+            continue
         if missing := missing_program(line):
             is_own = missing in launchers
         elif _DIAGNOSIS.match(line):
