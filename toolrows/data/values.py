@@ -26,8 +26,7 @@ def decode(data: bytes | str) -> Any:
 
 def plain(value: Any) -> Any:
     """Any Python value as JSON data that can be written as UTF-8."""
-    written = json.dumps(value, ensure_ascii=False, default=_stand_in, skipkeys=True)
-    return json.loads(encodable(written), parse_constant=str)
+    return _read_back(encodable(_write_anything(value)))
 
 
 def _stand_in(value: Any) -> Any:
@@ -36,6 +35,10 @@ def _stand_in(value: Any) -> Any:
     if hasattr(value, "keys"):
         return dict(value)
     return str(value)
+
+
+_write_anything = json.JSONEncoder(ensure_ascii=False, default=_stand_in, skipkeys=True).encode
+_read_back = json.JSONDecoder(parse_constant=str).decode
 
 
 def encodable(text: str) -> str:

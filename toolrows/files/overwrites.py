@@ -1,17 +1,20 @@
 """Gives an edit its true diff, where the recorded one lacks what the file held, or the indentation of its lines."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from toolrows.diffs import compare, edit_events
 from toolrows.facts.record import Facts
-from toolrows.files import recorded_hunks
-from toolrows.files.ledger import Ledger
 from toolrows.model.actions import Command, Edits
 from toolrows.model.changes import FileDiff
 from toolrows.model.file_events import Patched
 from toolrows.text import paths
+
+if TYPE_CHECKING:
+    from toolrows.files.ledger import Ledger
 
 _SKIMMED_CALLS = 500  # with more than these waiting, to enter them costs less than to search them again and again
 
@@ -20,11 +23,17 @@ class Overwrites:
     """A row is built before later calls are known, so this has a ledger of its own that goes along with reading."""
 
     def __init__(self, workspace: str | None) -> None:
-        self._ledger = Ledger(workspace)
+        self._workspace = workspace
         self._met: set[str] = set()
         self._waiting: dict[str, Facts] = {}  # calls are entered in the ledger only when a row needs it
         self._latest = 0.0
         self._corrected: dict[str, tuple[Edits, Edits]] = {}  # as recorded, and as corrected
+
+    @cached_property
+    def _ledger(self) -> "Ledger":
+        from toolrows.files.ledger import Ledger  # slow to import, and many sessions never need it
+
+        return Ledger(self._workspace)
 
     def corrected(self, facts: Facts) -> Edits | None:
         """Takes each call, every time that it changes. Returns its edits, if there is something to add to them."""
@@ -69,7 +78,8 @@ class Overwrites:
 
     def _may_know(self, name: str) -> bool:
         """A quick look for a file's name, as most files that are written are new."""
-        if self._ledger.has_name(name) or len(self._waiting) > _SKIMMED_CALLS:
+        has_entered_any = len(self._waiting) < len(self._met)
+        if (has_entered_any and self._ledger.has_name(name)) or len(self._waiting) > _SKIMMED_CALLS:
             return True
         return any(_mentions(earlier, name) for earlier in self._waiting.values())
 
@@ -101,6 +111,8 @@ def _lacks_indentation(file: FileDiff) -> bool:
 def _indented(file: FileDiff, known: Sequence[str | None]) -> FileDiff:
     if not _lacks_indentation(file):
         return file
+    from toolrows.files import recorded_hunks
+
     edit = Patched(file.path, file.hunks, "dedented", edit_events.basis_of(file).replacements)
     hunks = recorded_hunks.true_hunks(edit, known)
     if hunks is None:

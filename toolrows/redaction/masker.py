@@ -106,7 +106,9 @@ class Masker:
         return masked
 
     def _hide(self, text: str, secrets: Collection[str]) -> str:
-        spans = [*scanner.find(text), *places(secrets, text)]
+        spans = list(scanner.find(text))
+        if secrets:
+            spans += places(secrets, text)
         if spans:
             self.found += [text[span.start : span.end] for span in spans]
         if self._copies:
