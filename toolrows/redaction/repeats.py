@@ -9,7 +9,7 @@ from toolrows.redaction.rule import line_before
 from toolrows.redaction.spans import MASK, Span, hide, occurrences
 
 _WORD = re.compile(r"[^\W\d_]+")
-_WORD_GOES_ON = re.compile(r"[./-]?\w")
+_WORD_GOES_ON = re.compile(r"/|[.-]?\w")  # as in a path
 
 
 class Repeats(Masker):
