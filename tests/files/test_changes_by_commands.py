@@ -128,7 +128,7 @@ def test_lines_that_make_an_edited_file_inexact(line, why):
         "echo ~ > src/a.py",
         "echo x > src/a.py > other.txt",
         "git revert --no-edit HEAD",
-        "Remove-Item -Force src\\a.py",
+        "Remove-Item -Force src\\*.py",
         "'x' | Set-Content -Path 'src/a.py'",
         "apply_patch <<EOF\n*** Begin Patch\n*** Update File: src/a.py\n@@\n+$LINE\n*** End Patch\nEOF",
         "python3 -c \"(Path('src') / 'a.py').write_text('')\"",

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from toolrows.model.actions import Command, ProcessNews
 from toolrows.model.file_events import FileEvent
-from toolrows.shell import files, steps
+from toolrows.shell import files, parsing, steps
 from toolrows.shell.commands import SimpleCommand
 from toolrows.shell.progress import LineRun
 from toolrows.shell.steps import Step
@@ -54,7 +54,7 @@ def of(facts: "Facts") -> tuple[Execution, ...]:
     elif any(inner.action.kind == "shell" for inner in facts.inner):  # those calls speak for themselves
         commands = ()
     else:
-        commands = news.starts
+        commands = tuple(facts.table.with_shell(each, facts.call.cwd or facts.workspace) for each in news.starts)
     return tuple(_execution(facts, command, news, shares_output=len(commands) > 1) for command in commands)
 
 
@@ -65,7 +65,7 @@ def _news(facts: "Facts") -> ProcessNews:
 def _execution(facts: "Facts", command: Command, news: ProcessNews, *, shares_output: bool) -> Execution:
     hearers = [facts, *facts.polls]
     printed = (facts.text.removesuffix(news.remark), *(poll.text for poll in facts.polls))
-    run = LineRun(line=command.line, printed=printed, shares_output=shares_output)
+    run = LineRun(line=parsing.line_of(command), printed=printed, shares_output=shares_output)
     if not command.timed_out and not shares_output:
         run = _with_own_ending(run, facts, news)
         for count, poll in enumerate(facts.polls, 2):

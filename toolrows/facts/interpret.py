@@ -40,17 +40,20 @@ def with_action(call: Call, action: Action, workspace: str | None, *, outcome: O
     server, name = names.identify(call)
     if action.text is None and call.output and (text := lookup.unwrapped(call, call.output)) != call.output:
         action.text = text
+    table = lookup.own_table(call)
+    if isinstance(action.content, Command):
+        action.content = table.with_shell(action.content, call.cwd or workspace)
     content = action.content
     if isinstance(content, FileText) and lookup.ends_in_remark(call, action.result_text(call)):
         action.content = replace(content, has_remark=True)
-    if isinstance(content, Command) and parsing.is_too_long(content.line):
+    if isinstance(content, Command) and parsing.is_too_long(parsing.line_of(content)):
         action.unread = True
         action.note = "This command is too long to read, so its checks and changes are not known."
     never_started = outcome in ("declined", "turn_failed") or (outcome != "ok" and lookup.never_started(call))
     return Facts(
         call=call,
         action=action,
-        table=lookup.own_table(call),
+        table=table,
         workspace=workspace,
         server=server and names.tag(server),
         name=name,

@@ -12,6 +12,7 @@ Icon = Literal[
     "terminal", "file", "edit", "folder", "search", "globe", "checklist", "robot", "send", "inbox", "timer", "ban",
     "code", "book", "question", "image", "route", "plug", "wrench",
 ]  # fmt: skip
+Shell = Literal["bash", "powershell", "cmd"]
 
 
 class _Content(Struct, frozen=True, tag=True):
@@ -24,6 +25,7 @@ class Command(_Content, frozen=True):
     timed_out: bool = False
     prompt: str = "$"
     files: tuple[FileDiff, ...] = ()  # what the harness saw change on the disk while it ran
+    shell: Shell | None = None  # None if the harness does not tell
 
 
 class ProcessNews(Struct, frozen=True, kw_only=True):

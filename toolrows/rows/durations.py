@@ -38,7 +38,7 @@ def waited(call: Call, action: Action, outcome: Outcome) -> bool:
 def is_instant(action: Action) -> bool:
     """Looking at files or editing them, and questions and plans, which are no work at all."""
     if action.kind == "shell" and isinstance(action.content, Command):
-        commands = parsing.read(action.content.line).commands
+        commands = parsing.read(parsing.line_of(action.content)).commands
         return bool(commands) and all(map(plain.is_instant, commands))
     return action.kind in ("read", "edit", "listing") or action.icon in ("question", "checklist")
 

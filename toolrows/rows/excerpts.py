@@ -6,7 +6,7 @@ from toolrows.diffs.drawn_lines import numbered
 from toolrows.model.actions import Command, FileText, Script
 from toolrows.model.changes import Hunk
 from toolrows.model.session import Row
-from toolrows.shell import reads
+from toolrows.shell import parsing, reads
 from toolrows.text import paths
 from toolrows.tools import listings
 
@@ -44,7 +44,7 @@ def printed_files(row: Row, workspace: str | None) -> list[str]:
     folder = row.call.cwd
     if content.cwd:
         folder = paths.join(folder, content.cwd)
-    return [paths.placed(path, folder, workspace) for path in reads.files_read(content.line)]
+    return [paths.placed(path, folder, workspace) for path in reads.files_read(parsing.line_of(content))]
 
 
 def place(row: Row, workspace: str | None) -> Place | None:

@@ -11,6 +11,7 @@ from toolrows.model.calls import Message
 from toolrows.model.changes import Counts
 from toolrows.model.session import Item, Row, Turn, rows_in
 from toolrows.rows import polls, titles
+from toolrows.shell.parsing import line_of
 from toolrows.shell.reads import only_look
 from toolrows.text import words
 
@@ -64,7 +65,7 @@ def _things(row: Row) -> tuple[str, list[str]]:
         return "declined", itself
     if action.kind == "edit" and row.outcome not in ("ok", "running"):
         return "attempt", itself
-    if action.kind == "shell" and isinstance(action.content, Command) and (look := only_look(action.content.line)):
+    if action.kind == "shell" and isinstance(action.content, Command) and (look := only_look(line_of(action.content))):
         return look.kind, look.names
     if action.kind == "listing":
         return "listing", [action.subject or "."]

@@ -50,7 +50,7 @@ def added_worktrees(facts: Facts) -> list[str]:
         return []
     start = paths.join(facts.call.cwd or facts.workspace, command.cwd or ".")
     folders = []
-    for simple in parsing.read(command.line).commands:
+    for simple in parsing.read(parsing.line_of(command)).commands:
         if simple.program == "git" and simple.arguments[:2] == ("worktree", "add"):
             operands = options.operands(simple.words[3:], valued="-b -B --reason")
             if operands and (folder := simple.path(operands[0])):

@@ -100,10 +100,18 @@ class CheckReader:
         if not self._exit_code_counts(index):
             return None
         if index in progress.failed:
-            return "failed"
+            return "unknown" if self._may_only_have_warned(index) else "failed"
         if index not in progress.succeeded:
             return None
         return "unknown" if index in self._hollow_zeros else "passed"
+
+    def _may_only_have_warned(self, index: int) -> bool:
+        """Windows PowerShell takes a program for failed if it writes anything to a redirected stderr."""
+        command = self._commands[index]
+        if command.shell != "powershell" or not (command.merges_errors or command.is_muted):
+            return False
+        words = self._words[index]
+        return not words.failures and (bool(words.passes) or "NativeCommandError" in self._run.output)
 
     @cached_property
     def _hollow_zeros(self) -> set[int]:

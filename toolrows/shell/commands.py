@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from toolrows.model.actions import Shell
 from toolrows.text import paths
 
 
@@ -13,6 +14,9 @@ class Word(NamedTuple):
 
     text: str
     literal: bool = True
+
+
+NOWHERE = Word("/dev/null")
 
 
 class Redirect(Struct, frozen=True):
@@ -46,6 +50,8 @@ class SimpleCommand(Struct, frozen=True, kw_only=True):
     stdin: Word | None = None  # a here-document or here-string
     text: str = ""  # as written, from the first wrapper to the last argument
     folder: str | None = ""  # after `cd`, from where the line began; None if that cannot be told
+    shell: Shell = "bash"
+    is_cmdlet: bool = False  # so `program` and `words` may be those of its twin, the Unix command that does the same
     elsewhere: bool = False  # in a container or on another machine, so its paths are not the workspace's
 
     needs: tuple[int, ...] = ()  # it starts only if these succeeded
@@ -62,6 +68,11 @@ class SimpleCommand(Struct, frozen=True, kw_only=True):
     def is_muted(self) -> bool:
         """Whether its complaints go to a file, or nowhere."""
         return any(redirect.descriptor == 2 or "&" in redirect.operator for redirect in self.redirects)
+
+    @property
+    def name(self) -> str:
+        """What to call it: a cmdlet goes by its own name, and not by its twin's."""
+        return self.text.partition(" ")[0] if self.is_cmdlet else self.program
 
     @property
     def arguments(self) -> tuple[str, ...]:

@@ -170,8 +170,12 @@ def _doubted(event: FileEvent, command: SimpleCommand, *, sure: bool) -> Iterato
 
 def _name(command: SimpleCommand, event: FileEvent) -> str:
     if isinstance(event, Written | Appended) and command.program != "apply_patch":
-        return "a redirection"
-    return command.program
+        return _writer(command)
+    return command.name
+
+
+def _writer(command: SimpleCommand) -> str:
+    return command.name if command.is_cmdlet and command.program != "echo" else "a redirection"
 
 
 def _of_command(command: SimpleCommand, parsed: CommandLine) -> Iterator[FileEvent]:
@@ -198,12 +202,12 @@ def _output(command: SimpleCommand, target: Word, text: str | None, *, appends: 
     path = command.path(target)
     if path is None:
         yield from (
-            replace(event, may_create=event.sure) for event in writers.touched(command, target, "a redirection")
+            replace(event, may_create=event.sure) for event in writers.touched(command, target, _writer(command))
         )
     elif path.startswith("/dev/"):
         return
     elif text is None:
-        yield Touched(path, "also written by a redirection", may_create=True)
+        yield Touched(path, f"also written by {_writer(command)}", may_create=True)
     elif appends:
         yield Appended(path, text)
     else:
@@ -226,6 +230,8 @@ def _input(command: SimpleCommand, parsed: CommandLine) -> str | None:
 def _printed(command: SimpleCommand, parsed: CommandLine) -> str | None:
     """What the command prints, if the line itself says so."""
     arguments = command.arguments
+    if command.shell != "bash" and command.program != ":":
+        return None  # the line ends and the encoding depend on the shell's version
     if command.program == "cat" and arguments in ((), ("-",)):
         return _input(command, parsed)
     if not all(word.literal for word in command.words):

@@ -6,7 +6,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolrows import limits
-from toolrows.shell import syntax
+from toolrows.model.actions import Shell
+from toolrows.shell import powershell, syntax
 from toolrows.shell.commands import CommandLine, Redirect, SimpleCommand, Word
 from toolrows.shell.programs import plain, wrappers
 from toolrows.shell.syntax import Chain, Pipeline, Stage
@@ -29,6 +30,7 @@ class _Shell(Struct):
     folder: str | None = ""
     last_folder: str | None = None  # where `cd -` leads
     variables: tuple[tuple[str, Word], ...] = ()
+    language: Shell = "bash"
     exits_on_error: bool = False
     pipefail: bool = False
     may_have_stopped: bool = False  # by an `exit`, or by a failure that `needs` cannot express
@@ -91,7 +93,10 @@ class _Walk:
         self.understood = True
 
     def script(self, text: str, shell: _Shell, place: _Place) -> _Status:
-        chains, understood = syntax.parse(text)
+        if shell.language == "bash":
+            chains, understood = syntax.parse(text)
+        else:
+            chains, understood = powershell.parse(text, is_cmd=shell.language == "cmd")
         self.understood &= understood
         return self.block(chains, shell, place)
 
@@ -166,7 +171,7 @@ class _Walk:
             writers = [index for index in own if self.commands[index].piped_to is None]
         if pipeline.negated:
             return _Status()
-        if not shell.pipefail:
+        if not (shell.pipefail or pipeline.pipefail):
             return statuses[-1]
         return _Status(
             proves=tuple(index for status in statuses for index in status.proves),
@@ -192,7 +197,7 @@ class _Walk:
             self.block(stage.body[:1], inner_shell, replace(place, tested=True))
         body = stage.body[1:] if stage.kind == "branch" else stage.body
         first = len(self.commands)
-        if stage.kind != "loop":
+        if stage.kind not in ("loop", "block"):
             # Arms follow one another in the body, so none may be taken to need the one before it.
             place = replace(place, conditional=True, tested=True)
         self.block(body, inner_shell, place)
@@ -217,9 +222,9 @@ class _Walk:
         if found.fed or shell.may_have_stopped:
             place = replace(place, conditional=True)
         if script := wrappers.inner_script(words, stage.stdin):
-            inner_shell = _Shell(folder, variables=shell.variables)
-            inner_shell.set_options(script[1])
-            status = self.script(script[0].text, inner_shell, replace(_inside(stage, place), tested=False))
+            inner_shell = _Shell(folder, variables=shell.variables, language=script.shell)
+            inner_shell.set_options(script.options)
+            status = self.script(script.text, inner_shell, replace(_inside(stage, place), tested=False))
             if found.fed or found.detached:
                 return _Status()
             return status
@@ -237,6 +242,8 @@ class _Walk:
             stdin=stage.stdin,
             text=" ".join(stage.written),
             folder=folder,
+            shell=shell.language,
+            is_cmdlet=stage.is_cmdlet,
             elsewhere=place.elsewhere,
             needs=place.needs,
             conditional=place.conditional,

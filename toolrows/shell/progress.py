@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from toolrows.shell import parsing
 from toolrows.shell.commands import CommandLine, Redirect, SimpleCommand
-from toolrows.shell.programs import plain
+from toolrows.shell.programs import cmdlets, misuse, plain
 from toolrows.text import escapes
 from toolrows.text.patterns import lazy
 
@@ -59,6 +59,8 @@ class LineRun(Struct, frozen=True, kw_only=True, dict=True):
         if self.exit_code != 0:
             return False
         commands = self.parsed.commands
+        if any(command.proven and command.program in self.failed_cmdlets for command in commands):
+            return False  # the harness gave `$LASTEXITCODE`, which cmdlets do not set
         return not (self.code_is_implied and commands and plain.fails(commands[-1]) == "silently")
 
     @property
@@ -68,7 +70,16 @@ class LineRun(Struct, frozen=True, kw_only=True, dict=True):
 
     @cached_property
     def cd_failed(self) -> bool:
+        if not self.failed_cmdlets.isdisjoint(("cd", "pushd")):
+            return True
         return "cd:" in self.output and bool(_FAILED_CD.search(self.output))
+
+    @cached_property
+    def failed_cmdlets(self) -> set[str]:
+        """By the programs that they are read as."""
+        if all(command.shell == "bash" for command in self.parsed.commands):
+            return set()
+        return cmdlets.complainers(self.output)
 
 
 class Progress:
@@ -150,6 +161,8 @@ class Progress:
 
     def _is_cleared(self, command: SimpleCommand) -> bool:
         """Whether the output would show it, had the command failed."""
+        if command.program in self._run.failed_cmdlets:
+            return False
         if command.program == "cd":
             return not self._run.cd_failed
         program = plain.of(command)
@@ -168,6 +181,8 @@ class Progress:
             return False
         if command.program == "cd":
             return self._run.cd_failed
+        if command.program in self._run.failed_cmdlets:
+            return True
         # Git's `error:` is also a compiler's.
         return plain.fails(command) == "aloud" and command.program in self._complainers - {"git"}
 
@@ -219,6 +234,8 @@ class Progress:
         status = _STATUS.search(template)
         if not status or command.captured:
             return None
+        if command.shell == "powershell" and misuse.complaints(command, self._run.output):
+            return None  # a program that was not found leaves the code of the one before it
         is_of_first_part = status[0] != "$?"
         is_its_own = command.piped_from is None if is_of_first_part else last is command
         if not is_its_own:

@@ -29,7 +29,7 @@ def files_read(line: str) -> list[str]:
 @lru_cache(maxsize=16_384)  # a live turn is laid out again, with all its commands, at each new call
 def only_look(line: str) -> Look | None:
     """What the line reads or lists, if it does one of the two and nothing else."""
-    if not _STARTS_LOOKING.match(line) or "<<" in line:
+    if not (_STARTS_LOOKING.match(line) or parsing.is_powershell(line)) or "<<" in line:
         return None
     parsed = parsing.read(line)
     found: dict[Literal["read", "listing"], list[str]] = {}

@@ -37,10 +37,11 @@ _FILE_OPERATORS = {"<": "<", ">": ">", ">|": ">", ">>": ">>", "&>": "&>", ">&": 
 class Stage(Struct, kw_only=True):
     """One part of a pipeline: a simple command, or a group with a body.
 
-    Of a `branch`, only the first chain is sure to start; of a `maybe`, none is.
+    Of a `branch`, only the first chain is sure to start; of a `maybe`, none is. A `block` runs, but its exit code
+    proves nothing about its body.
     """
 
-    kind: Literal["simple", "braces", "subshell", "loop", "branch", "maybe"] = "simple"
+    kind: Literal["simple", "braces", "subshell", "block", "loop", "branch", "maybe"] = "simple"
     body: "list[Chain]" = field(default_factory=list)
     repeats: bool = False
     words: list[Word] = field(default_factory=list)
@@ -50,12 +51,15 @@ class Stage(Struct, kw_only=True):
     merges_errors: bool = False
     stdin: Word | None = None
     substitutions: "list[list[Chain]]" = field(default_factory=list)
+    is_cmdlet: bool = False  # of PowerShell, which runs it itself
+    stops_script: bool = False  # if it fails, as a cmdlet can be told to
 
 
 class Pipeline(Struct):
     stages: list[Stage]
     after: str = ""  # && or ||
     negated: bool = False
+    pipefail: bool = False  # whatever the shell's options are
 
 
 class Chain(Struct):
@@ -134,7 +138,7 @@ class _Reader:
             elif kind in _REDIRECTS and last:
                 pending += self.redirect(node, last, depth)[::-1]
             elif stage := self.stage(node, depth):
-                _attach(chains, stage, operator=operator, negated=negated)
+                attach(chains, stage, operator=operator, negated=negated)
                 operator = ""
                 negated = False
                 last = stage
@@ -268,7 +272,7 @@ class _Reader:
         return line[1:]
 
 
-def _attach(chains: list[Chain], stage: Stage, *, operator: str, negated: bool) -> None:
+def attach(chains: list[Chain], stage: Stage, *, operator: str, negated: bool) -> None:
     if not chains or not operator:
         chains.append(Chain([Pipeline([stage], negated=negated)]))
     elif operator in ("|", "|&"):

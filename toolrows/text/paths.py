@@ -5,11 +5,25 @@ import re
 from functools import lru_cache
 
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
-_HOME = re.compile(r"(?:/home/|/Users/|[A-Za-z]:\\Users\\)[^/\\]+|/root(?=/|$)")
+# As Windows, Git Bash, Cygwin and WSL write it.
+_DRIVE = re.compile(r"(?://\?/)?([A-Za-z]):(?:/|$)|(?:/cygdrive|/mnt)?/([A-Za-z])(?:/|$)")
+_HOME = re.compile(r"(?:/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])[^/\\]+|/root(?=/|$)")
 
 
 def is_absolute(path: str) -> bool:
     return path.startswith(("/", "~")) or bool(_WINDOWS.match(path))
+
+
+def is_windows(folder: str | None) -> bool:
+    return bool(folder and _WINDOWS.match(folder))
+
+
+def _in_one_spelling(path: str) -> str:
+    """Of a path on Windows: `c:\\src` and `/c/src` are both `C:/src`."""
+    path = path.replace("\\", "/")
+    if drive := _DRIVE.match(path):
+        return f"{(drive[1] or drive[2]).upper()}:/{path[drive.end() :]}"
+    return path
 
 
 def join(folder: str | None, path: str) -> str:
@@ -25,8 +39,8 @@ def relative(path: str, workspace: str | None) -> str:
     inner = path
     root = workspace
     if _WINDOWS.match(workspace):
-        inner = path.replace("\\", "/")
-        root = workspace.replace("\\", "/")
+        inner = _in_one_spelling(path)
+        root = _in_one_spelling(workspace)
         if inner[: len(root)].lower() == root.lower():
             root = inner[: len(root)]
     root = root.rstrip("/") + "/"
@@ -42,11 +56,14 @@ def placed(path: str, folder: str | None, workspace: str | None) -> str:
     """The one spelling of a file that a call named in `folder`: from the workspace if it is inside, and else whole."""
     if "://" in path:
         return path
+    if is_windows(workspace):
+        path = _in_one_spelling(path)
+        folder = folder and _in_one_spelling(folder)
     is_whole = is_absolute(path) or path.startswith(f"{workspace}/")  # a redacted workspace may not look absolute
     if not is_whole:
-        if workspace and _WINDOWS.match(workspace):
-            path = path.replace("\\", "/")
         path = join(workspace, join(folder and relative(folder, workspace), path))
+        if is_windows(workspace):
+            path = _in_one_spelling(path)
     return relative(posixpath.normpath(path), workspace)
 
 

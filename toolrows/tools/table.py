@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable
 from typing import Any, Literal, cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toolrows.data.values import first_string, obj, objects, string
-from toolrows.model.actions import Action, Brief, Command, Plan, ProcessNews, Script, Shown, Step
+from toolrows.model.actions import Action, Brief, Command, Plan, ProcessNews, Script, Shell, Shown, Step
 from toolrows.model.calls import Call, Json, Outcome
 from toolrows.model.file_events import FileEvent
-from toolrows.text import words
+from toolrows.text import paths, words
 
 Rule = Callable[[Call], Action | None]  # None declines, and the next table or the generic rule applies
 
@@ -39,6 +40,12 @@ class ToolTable(Struct, frozen=True, kw_only=True, eq=False):
     # What a read or a command that succeeded shows of files, given its unwrapped result. Asked only for the net change.
     observed: Callable[[Call, Action, str], Iterable[FileEvent]] = lambda call, action, text: ()
     rewind_restores_files: bool = False
+    shell_on_windows: Shell | None = None  # for a command that names none
+
+    def with_shell(self, command: Command, folder: str | None) -> Command:
+        if self.shell_on_windows and not command.shell and any(map(paths.is_windows, (folder, command.cwd))):
+            return replace(command, shell=self.shell_on_windows)
+        return command
 
     def lends(self, name: str, arguments: Any) -> bool:
         """Whether a call that is not known to be this harness's may be read by its rule."""
@@ -103,9 +110,14 @@ search_text = titled("Search:", "{pattern}", style="code", kind="search", icon="
 find_files = titled("Find files:", "{pattern}", style="code", kind="search", icon="search")
 
 
-def command(line: str, cwd: str = "", timed_out: bool = False, **traits: Any) -> Action:
-    content = Command(line, cwd or None, timed_out)
+def command(line: str, cwd: str = "", timed_out: bool = False, shell: Shell | None = None, **traits: Any) -> Action:
+    content = Command(line, cwd or None, timed_out, shell=shell)
     return Action("", line, style="command", kind="shell", icon="terminal", content=content, **traits)
+
+
+def shell_of(call: Call) -> Shell | None:
+    """For a tool that is named after its shell."""
+    return "powershell" if call.tool.lower() == "powershell" else None
 
 
 def plan(verb: str, key: str) -> Rule:

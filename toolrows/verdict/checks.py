@@ -9,7 +9,7 @@ from toolrows.facts.executions import Execution
 from toolrows.facts.record import Facts
 from toolrows.model.actions import Command
 from toolrows.model.findings import CheckRun
-from toolrows.shell import check_results, reads, visibility
+from toolrows.shell import check_results, parsing, reads, visibility
 from toolrows.shell.commands import SimpleCommand
 from toolrows.shell.programs import checks, scopes
 from toolrows.shell.programs.checks import Runner
@@ -138,8 +138,9 @@ def _told_by_log(run: CheckRun, runner: Runner, log: str, later: Sequence[Facts]
     for facts in later:
         content = facts.action.content
         if isinstance(content, Command) and name in content.line:
-            read = [facts.placed(path) for path in reads.files_read(content.line)]
-            if read != [log] or reads.writes_anything(content.line):
+            line = parsing.line_of(content)
+            read = [facts.placed(path) for path in reads.files_read(line)]
+            if read != [log] or reads.writes_anything(line):
                 break
         elif facts.action.kind != "read" or facts.path != log:
             continue

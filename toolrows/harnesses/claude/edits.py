@@ -12,7 +12,7 @@ from toolrows.model.actions import Action, Command, FileText
 from toolrows.model.calls import Call
 from toolrows.model.changes import Replacement
 from toolrows.model.file_events import FileEvent, Seen, Touched
-from toolrows.shell import excerpts
+from toolrows.shell import excerpts, parsing
 from toolrows.tools import listings
 from toolrows.tools.edits import asked_for, changing, flagged_ok
 from toolrows.tools.table import argument
@@ -96,7 +96,7 @@ def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
             yield Touched(path, "also changed by a command", sure=False)
     elif isinstance(action.content, Command) and "\r\n" in text:
         # Edits are recorded without carriage returns. The output is trimmed, so only its inner lines are the file's.
-        for seen in excerpts.printed(action.content.line, text):
+        for seen in excerpts.printed(parsing.line_of(action.content), text):
             inner = text[text.find("\n") + 1 : text.rfind("\n") + 1]
             yield Seen(seen.path, inner, seen.first_line + 1)
 

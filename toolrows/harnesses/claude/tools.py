@@ -19,6 +19,7 @@ from toolrows.tools.table import (
     plan,
     questions,
     search_text,
+    shell_of,
     sub_agent,
     titled,
 )
@@ -45,7 +46,8 @@ def _bash(call: Call) -> Action | None:
     output = call.output or ""
     if not line:
         return None
-    action = command(line, timed_out=bool(call.is_error) and output.startswith("Command timed out after"))
+    timed_out = bool(call.is_error) and output.startswith("Command timed out after")
+    action = command(line, timed_out=timed_out, shell=shell_of(call))
     if description := argument(call, "description"):
         action.subject = description
         action.style = "text"

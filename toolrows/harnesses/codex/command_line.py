@@ -4,7 +4,9 @@ import re
 import shlex
 
 from toolrows.data.values import obj, string
+from toolrows.model.actions import Shell
 from toolrows.model.calls import Call
+from toolrows.text import paths
 from toolrows.text.patterns import lazy
 
 _WRAPPER = lazy(
@@ -34,6 +36,26 @@ def line_of(call: Call) -> str:
     if _SHELL_NAME.match(line):
         return _script_in(_words(line)) or line
     return line
+
+
+def shell_of(call: Call) -> Shell | None:
+    """The shell that `line_of` is written for, if the call says."""
+    given = as_given(call)
+    if type(given) is list:
+        argv = [str(word) for word in given]
+        return _shell_named(argv[0]) if _script_in(argv) else "bash"
+    line = string(given)
+    if _SHELL_NAME.match(line) and _script_in(argv := _words(line)):
+        return _shell_named(argv[0])
+    chosen = string(obj(call.arguments).get("shell"))
+    return _shell_named(chosen) if chosen else None
+
+
+def _shell_named(path: str) -> Shell:
+    name = paths.split(path)[1].lower().removesuffix(".exe")
+    if name in ("pwsh", "powershell"):
+        return "powershell"
+    return "cmd" if name == "cmd" else "bash"
 
 
 def _script_in(argv: list[str]) -> str:

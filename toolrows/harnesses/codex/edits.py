@@ -13,7 +13,7 @@ from toolrows.model.actions import Action, Command
 from toolrows.model.calls import Call
 from toolrows.model.changes import FileDiff
 from toolrows.model.file_events import FileEvent
-from toolrows.shell import excerpts
+from toolrows.shell import excerpts, parsing
 from toolrows.text import paths
 from toolrows.tools.edits import flagged_ok, patching
 from toolrows.tools.table import argument
@@ -58,7 +58,7 @@ def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
     header = wrappers.HEADER.match(call.output or "")
     if header and text == header.string[header.end() :]:
         text = header.string[header.string.index("Output:") + len("Output:\n") :]  # with its leading blank lines
-    seen = excerpts.printed(action.content.line, text)
+    seen = excerpts.printed(parsing.line_of(action.content), text)
     if seen and not _is_cut(text):
         yield from seen
 

@@ -38,7 +38,15 @@ _NEVER_STARTED = (
 def _ran(call: Call, line: str, cwd: str = "") -> Action:
     result = wrappers.opened(call)
     timed_out = result.exit_code == 124 and "command timed out after" in (call.output or "")[:400]
-    action = command(line, cwd, timed_out, text=result.text, exit_code=result.exit_code, duration_ms=result.duration_ms)
+    action = command(
+        line,
+        cwd,
+        timed_out,
+        command_line.shell_of(call),
+        text=result.text,
+        exit_code=result.exit_code,
+        duration_ms=result.duration_ms,
+    )
     if result.process:
         action.defines = f"process {result.process}"
         action.outcome = "error" if call.is_error or result.exit_code else "ok"
@@ -204,4 +212,5 @@ TABLE = ToolTable(
     process_news=scripts.process_news,
     unwrap=wrappers.without_header,
     observed=edits.observed,
+    shell_on_windows="powershell",
 )

@@ -13,6 +13,7 @@ from toolrows.tools.table import (
     filled,
     find_files,
     search_text,
+    shell_of,
     sub_agent,
     titled,
 )
@@ -46,7 +47,7 @@ def _bash(call: Call) -> Action | None:
     line = argument(call, "command")
     if not line:
         return None
-    action = _with_closing_line(command(line), call)
+    action = _with_closing_line(command(line, shell=shell_of(call)), call)
     if not call.by_user and (description := argument(call, "description")):
         action.subject = description
         action.style = "text"

@@ -94,4 +94,5 @@ TABLE = ToolTable(
     unwrap=shell.unwrapped,
     process_news=shell.process_news,
     observed=edits.observed,
+    shell_on_windows="powershell",
 )

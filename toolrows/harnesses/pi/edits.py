@@ -9,7 +9,7 @@ from toolrows.harnesses.pi.evidence import PiEvidence
 from toolrows.model.actions import Action, Command, FileText
 from toolrows.model.calls import Call
 from toolrows.model.file_events import FileEvent, Seen
-from toolrows.shell import excerpts
+from toolrows.shell import excerpts, parsing
 from toolrows.tools.edits import changing, flagged_ok, replacing, writing
 from toolrows.tools.table import argument
 
@@ -48,4 +48,4 @@ def observed(call: Call, action: Action, text: str) -> Iterator[FileEvent]:
         elif not is_cut and (limit is None or text.count("\n") < limit):  # more would be a remark that is new to us
             yield Seen(action.subject, text, first_line, reaches_end=True)
     elif isinstance(action.content, Command) and not is_cut:
-        yield from excerpts.printed(action.content.line, text)
+        yield from excerpts.printed(parsing.line_of(action.content), text)

@@ -6,7 +6,17 @@ from toolrows.harnesses.pi import edits
 from toolrows.model.actions import Action, Brief, ProcessNews
 from toolrows.model.calls import Call
 from toolrows.tools.edits import reading
-from toolrows.tools.table import ToolTable, argument, command, endings, find_files, script, search_text, titled
+from toolrows.tools.table import (
+    ToolTable,
+    argument,
+    command,
+    endings,
+    find_files,
+    script,
+    search_text,
+    shell_of,
+    titled,
+)
 
 _LAST_LINE = re.compile(r"Command (?:exited with code (-?\d{1,9})|(timed out) after \S+ seconds|(aborted))")
 _NOT_EXECUTED = r'Tool call "[^"\n]{1,200}" was not executed: '
@@ -26,8 +36,10 @@ def _bash(call: Call) -> Action | None:
             text = before.rstrip("\n").replace("(no output)", "")
         else:
             text = before
-        return command(line, timed_out=bool(status[2]), text=text, exit_code=code, outcome=outcome)
-    return command(line, argument(call, "workdir"), text="" if output == "(no output)" else None)
+        return command(
+            line, timed_out=bool(status[2]), shell=shell_of(call), text=text, exit_code=code, outcome=outcome
+        )
+    return command(line, argument(call, "workdir"), shell=shell_of(call), text="" if output == "(no output)" else None)
 
 
 def _process_news(call: Call) -> ProcessNews | None:

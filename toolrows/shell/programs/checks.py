@@ -144,7 +144,7 @@ _GIVES_UP = {
     "task": "task: Failed to run task",
     "turbo": "ERROR run failed: command exited (1)",
 }
-_INTERPRETERS = re.compile(r"(?:python|pypy)[\d.]*|bash|sh|zsh|node|php|ruby")
+_INTERPRETERS = re.compile(r"(?:python|pypy)[\d.]*|py|bash|sh|zsh|node|php|ruby")
 _TASK_KINDS: dict[CheckKind, frozenset[str]] = {
     "test": frozenset("test tests spec specs e2e pytest jest vitest unittest runtests coverage".split()),
     "types": frozenset("typecheck typechecks types type tsc mypy pyright".split()),
@@ -293,7 +293,7 @@ def _script_kind(name: str) -> CheckKind | None:
     parts = [part for part in words.split(stem) if part not in ("run", "all")]
     if ending in ("py", "rb", "js", "mjs") and {"test", "tests"}.intersection(parts[:1] + parts[-1:]):
         return "test"
-    if len(parts) == 1 and ending in ("", "sh"):
+    if len(parts) == 1 and ending in ("", "sh", "ps1"):
         return _kind(parts[0])
     return None
 

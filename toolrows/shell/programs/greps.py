@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from toolrows.shell import options
 from toolrows.shell.commands import SimpleCommand
 
-_PROGRAMS = ("grep", "egrep", "rg")
+_PROGRAMS = ("grep", "egrep", "rg", "select-string")
 _VALUED = "-e -A -B -C"
 _UNDERSTOOD = re.compile(r"-[EPaeinv]+|-[Eiv]*[ABC]\d*|--(?:line-buffered|colou?r=\w+)|--")
 _SPECIAL_IF_ESCAPED = re.compile(r"(\\?)([|()+?{}])")

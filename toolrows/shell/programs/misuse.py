@@ -29,6 +29,7 @@ _FOLLOWS_COMPLAINT = lazy(
 _MISSING_PROGRAM = lazy(
     r"([\w.+-]+): (?:command )?not found$|command not found: ([\w.+-]+)|: No module named ([\w.]+)$"
     r"|Failed to spawn: `([\w.+-]+)`"
+    r"|([\w.+-]+)' is not recognized as "
 )
 # A launcher found nothing to start. Its name is the key.
 _NOTHING_TO_START = {
@@ -79,7 +80,11 @@ def complaints(command: SimpleCommand, text: str) -> list[str]:
 
 
 def missing_program(line: str) -> str | None:
-    found = _MISSING_PROGRAM.search(line[:_LINE_CHARS]) if re.search("not found|No module|to spawn", line) else None
+    found = (
+        _MISSING_PROGRAM.search(line[:_LINE_CHARS])
+        if re.search("not found|No module|to spawn|not recognized", line)
+        else None
+    )
     return next(filter(None, found.groups())) if found else None
 
 

@@ -32,6 +32,7 @@ _TABLE = {
     "tail": Plain("prints", valued="-n -c", slow=True),
     "ls": Plain("lists"),
     **_all("ag, egrep, fgrep, git grep, grep, pgrep, rg", Plain("searches", "silently", slow=True)),
+    "select-string": Plain("searches", slow=True),
     "which": Plain("searches", "silently"),
     **_all("column, cut, jq, sort, tr, uniq, wc", Plain("filters")),
     "mkdir": Plain("writes", "hardly"),

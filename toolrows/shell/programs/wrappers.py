@@ -5,10 +5,19 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from toolrows.model.actions import Shell
 from toolrows.shell.commands import Word
 from toolrows.shell.options import has
+from toolrows.text import paths
 
 _SHELLS = frozenset("ash bash dash ksh sh zsh".split())
+# With the options that a script follows. Git Bash would take `/c` for a drive, so there it is `//c`.
+_WINDOWS_SHELLS: dict[str, tuple[Shell, str]] = {
+    "cmd": ("cmd", "/c //c"),
+    "powershell": ("powershell", "-command -c -file"),
+    "pwsh": ("powershell", "-command -c -file"),
+}
+_WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _SCRIPT_OPTION = re.compile(r"-[a-z]*c[a-z]*")
@@ -29,7 +38,7 @@ _CONTAINER = "-e --env -w --workdir -u --user -v --volume --name --network -p --
 _IN_CONTAINER = _Wrapper(valued=_CONTAINER, operands=1, detaches="-d --detach", elsewhere=True)
 _NODE = _Wrapper(valued="-p --package -w --workspace --filter")
 _WRAPPERS = {
-    **dict.fromkeys("builtin exec nohup unbuffer chronic caffeinate winpty corepack".split(), _Wrapper()),
+    **dict.fromkeys("builtin exec nohup unbuffer chronic caffeinate winpty corepack call".split(), _Wrapper()),
     **dict.fromkeys(("npx", "bunx", "pnpx", "npm exec", "pnpm exec", "pnpm dlx", "yarn dlx", "yarn exec"), _NODE),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "rye run", "pipx run", "bundle exec"), _Wrapper()),
     **dict.fromkeys(("bun x", "composer exec", "cross-env", "xcrun", "fvm"), _Wrapper()),
@@ -71,11 +80,19 @@ class Unwrapped(Struct):
     fed: bool = False  # `xargs` adds arguments, and may not run it at all
 
 
+class Script(Struct):
+    text: str
+    shell: Shell = "bash"
+    options: list[str] = []
+
+
 def program_name(word: Word) -> str:
     name = word.text.rpartition("/")[2].rpartition("\\")[2]
     if not word.literal and (name == word.text or not name.replace("-", "").replace(".", "").isalnum()):
         return ""
-    return name.partition("@")[0].removesuffix(".exe").removesuffix(".cmd")
+    if name[-4:].lower() in _WINDOWS_ENDINGS:
+        return name[:-4].lower()
+    return name.partition("@")[0]
 
 
 def unwrap(words: Sequence[Word]) -> Unwrapped:
@@ -138,22 +155,38 @@ def _command_after(wrapper: _Wrapper, words: Sequence[Word], position: int) -> t
     return position, folder
 
 
-def inner_script(words: Sequence[Word], stdin: Word | None) -> tuple[Word, list[str]] | None:
-    """The script that a shell is given by `-c` or on its input, and the shell's options."""
-    if len(words) > 2 and program_name(words[0]) in ("powershell", "pwsh") and words[-2].text in ("-Command", "-c"):
-        return words[-1], []  # a plain command reads the same there, and anything else is not understood
+def inner_script(words: Sequence[Word], stdin: Word | None) -> Script | None:
+    """The script that a shell is given by `-c` or on its input."""
+    program = program_name(words[0]) if words else ""
+    if program in _WINDOWS_SHELLS:
+        return _windows_script(words, *_WINDOWS_SHELLS[program])
     if len(words) == 2 and words[0].text == "eval" and words[1].literal:
-        return words[1], []
-    if not words or program_name(words[0]) not in _SHELLS:
+        return Script(words[1].text)
+    if program not in _SHELLS:
         return None
     options: list[str] = []
     for word in words[1:]:
         if word.text.startswith("-") or word.text == "pipefail":
             options.append(word.text)
         elif any(_SCRIPT_OPTION.fullmatch(option) for option in options):
-            return word, options
+            return Script(word.text, options=options)
         else:
             return None
     if stdin and "-n" not in options:
-        return (stdin, options)
+        return Script(stdin.text, options=options)
+    return None
+
+
+def _windows_script(words: Sequence[Word], shell: Shell, openers: str) -> Script | None:
+    """These shells take all the words after the option as their script."""
+    texts = [word.text for word in words]
+    for position, text in enumerate(texts[:-1]):
+        if text.lower() in openers.split():
+            rest = texts[position + 1 :]
+            if text.lower() == "-file":
+                folder = "" if paths.is_absolute(rest[0]) else "./"
+                rest[0] = f"& '{folder}{rest[0]}'"
+            elif shell == "cmd" and len(rest) > 1:
+                rest = [f'"{each}"' if " " in each else each for each in rest]
+            return Script(" ".join(rest), shell)
     return None

@@ -18,7 +18,7 @@ _IN_PLACE = re.compile(r"-[a-zA-Z0-9]{0,5}?i|--in-place")
 _SCRIPT_OPTIONS = "-e --expression -f --file"
 _WRITES = re.compile(r"""write|\.save\(|unlink|rename|move|copy|["'][wa]b?\+?["']""", re.IGNORECASE)
 _QUOTED_FILE = re.compile(r"""["']([\w./ -]{1,300}\.\w{1,10})["']""")
-_FILE_NAME = re.compile(r"[\w./*$~{}@+-]{0,500}[\w*]\.[A-Za-z]\w{0,9}")
+_FILE_NAME = re.compile(r"(?:[A-Za-z]:)?[\w./*$~{}@+-]{0,500}[\w*]\.[A-Za-z]\w{0,9}")
 _ONLY_JUDGES = re.compile(r"lint|check|test|valid")
 _DRAFT = re.compile(r"(?:^|[._-])(?:tmp|temp|new|bak|orig|fixed)(?:$|[._-])")
 _OCTAL_MODE = re.compile(r"[0-7]{3,4}")
@@ -109,7 +109,7 @@ def _remove(command: SimpleCommand) -> Iterator[FileEvent]:
         if path := command.path(word):
             yield Removed(path, recursive=recursive)
         else:
-            yield from touched(command, word, command.program)
+            yield from touched(command, word, command.name)
 
 
 def _move_or_copy(command: SimpleCommand) -> Iterator[FileEvent]:
@@ -118,7 +118,7 @@ def _move_or_copy(command: SimpleCommand) -> Iterator[FileEvent]:
         return
     if len(named) == 1:  # as in `mv a.py{,.bak}`
         for place in guesses.patterns(command, named[0]):
-            yield Touched(place, f"may have been changed by {command.program}", sure=False)
+            yield Touched(place, f"may have been changed by {command.name}", sure=False)
         return
     *sources, last = named
     target = command.path(last)
@@ -140,12 +140,12 @@ def _move_or_copy(command: SimpleCommand) -> Iterator[FileEvent]:
             else:
                 yield Copied(path, place)
             continue
-        why = f"may have been changed by {command.program}"
+        why = f"may have been changed by {command.name}"
         if command.program != "cp":
             if path:
                 yield from [Touched(path, why)]
             else:
-                yield from touched(command, word, command.program)
+                yield from touched(command, word, command.name)
         if target and posixpath.splitext(target)[1]:
             yield Touched(target, why, may_create=True)
         else:
@@ -281,7 +281,7 @@ def _git(command: SimpleCommand) -> Iterator[FileEvent]:
     yield from git.copies(verb, inner)
 
 
-_INTERPRETERS = ("node", "python", "python3", "ruby")
+_INTERPRETERS = ("node", "py", "python", "python3", "ruby")
 _SHELLS = ("bash", "sh", "zsh")
 _RULES: dict[str, Callable[[SimpleCommand], Iterator[FileEvent]]] = {
     **dict.fromkeys(("rm", "unlink"), _remove),
