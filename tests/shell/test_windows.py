@@ -1,6 +1,5 @@
 """Sessions that were recorded on Windows. What PowerShell does was checked against PowerShell 7."""
 
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -92,6 +91,7 @@ def test_a_runner_is_judged_by_the_exit_code(line):
         ("pytest | Select-Object -First 2", 0, "a\nb", ["unknown"]),
         ("pytest | ForEach-Object { $_.Trim() }", 0, "a", ["unknown"]),
         ("pytest | Select-String FAILED", 1, "", ["failed"]),
+        ("Set-Location gone -ErrorAction SilentlyContinue && pytest", 1, "", ["unknown"]),
         ("& { pytest }", 0, "", ["unknown"]),
         ("Push-Location api; try { pytest } finally { Pop-Location }", 0, RED, ["failed"]),
         ("$out = pytest; $out.Count", 0, "3", ["unknown"]),
@@ -172,6 +172,7 @@ def test_a_cmdlet_can_be_told_to_stop_the_script():
         ("Remove-Item src -Recurse -Exclude a.py", {"src/a.py": False, "b.py": True}),
         ("Get-ChildItem -Recurse | Remove-Item", {"src/a.py": False, "b.py": False}),
         ("if (Test-Path b.py) { Move-Item b.py b.txt }", {"src/a.py": True, "b.py": False, "b.txt": False}),
+        ("(pytest); if ($?) { Remove-Item b.py }", {"src/a.py": True, "b.py": False}),
         ("cmd /c del /q b.py", {"src/a.py": True, "b.py": False}),
     ],
 )

@@ -83,7 +83,8 @@ class _Reader:
         if _IF_FAILED.fullmatch(test) and _FAILS.fullmatch(tokens[-1]):
             _stop_if_failed(before)
             return True
-        if _IF_WORKED.fullmatch(test):
+        has_inner_script = any(stage.substitutions for stage in before.pipelines[-1].stages)  # which also sets `$?`
+        if _IF_WORKED.fullmatch(test) and not has_inner_script:
             body = Stage(kind="braces", body=self.block(tokens[-1][1:-1], depth + 1))
             before.pipelines.append(Pipeline([body], after="&&"))
             chains[-1] = Chain([Pipeline([Stage(kind="block", body=[before])])])
@@ -135,7 +136,7 @@ class _Reader:
             tokens = tokens[1:]
         if not tokens:
             self.understood = False
-        elif tokens[0].startswith("{") and is_called:
+        elif tokens[0].startswith("{") if is_called else _is_in_brackets(tokens):
             stage.kind = "block"
             stage.body = self.block(tokens[0][1:-1], depth + 1)
         else:
@@ -207,6 +208,11 @@ def _without_redirects(tokens: list[str], stage: Stage) -> list[str]:
             else:
                 stage.redirects.append(Redirect(found[2], target, int(found[1]) if found[1] else None))
     return kept
+
+
+def _is_in_brackets(tokens: list[str]) -> bool:
+    """As in `(pytest)`, whose status depends on the version of PowerShell."""
+    return tokens == [f"({powershell_words.in_first_brackets(tokens[0])})"]
 
 
 def _arguments(tokens: list[str]) -> list[list[Word]]:

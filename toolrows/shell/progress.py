@@ -164,7 +164,7 @@ class Progress:
         if command.program in self._run.failed_cmdlets:
             return False
         if command.program == "cd":
-            return not self._run.cd_failed
+            return not (self._run.cd_failed or command.is_muted)
         program = plain.of(command)
         if program and program.confirms:
             return self._run.output.count(program.confirms) >= self._uses[command.program]
