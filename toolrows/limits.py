@@ -40,6 +40,9 @@ MARKUP_OPENERS = 200
 MARKUP_CLOSERS = 8
 CODE_SPAN_CHARS = 2_000
 
+# A job that a worker process has had for this long is done again without it.
+WORKER_SECONDS = 30
+
 # Following a session as it is written.
 RECHECKED_BYTES = 16_384
 REWRITING_SECONDS = 1

@@ -55,7 +55,7 @@ def test_a_terminated_export_leaves_no_workers_and_no_file(tmp_path):
         [*COMMAND, "export", "s.jsonl", "-o", "out/s.html"], cwd=tmp_path, start_new_session=True
     )
     try:
-        while process.poll() is None and not any(path.stat().st_size for path in (tmp_path / "out").iterdir()):
+        while process.poll() is None and not any((tmp_path / "out").iterdir()):
             time.sleep(0.002)
         process.terminate()
         assert process.wait() == 128 + signal.SIGTERM

@@ -10,7 +10,7 @@ from toolrows.errors import Error, UsageError
 from toolrows.finding.catalogue import Catalogue, Found, short_ids
 from toolrows.finding.projects import main_folder
 from toolrows.redaction import sharing
-from toolrows.writers import parallel
+from toolrows.writers.parallel import Workers
 
 if TYPE_CHECKING:
     from toolrows.verdict.record import Summary
@@ -64,20 +64,19 @@ def each(
 
     `doing` names the work in a line of progress.
     """
-    pool = parallel.process_pool(min(parallel.cores(), len(found)))
     progress = output.Progress()
     try:
-        results = pool.map(partial(_guarded, work), found, *more)
-        for done, (result, problem) in enumerate(results, 1):
-            if problem:
-                progress.clear()
-                output.tell(problem)
-            if doing:
-                progress.show(f"{doing}… {done:,} of {len(found):,} sessions")
-            yield result
+        with Workers(len(found) - 1, output.tell) as workers:
+            tasks = [workers.start(partial(_guarded, work, *given)) for given in zip(found, *more, strict=True)]
+            for done, (result, problem) in enumerate(workers.results(tasks), 1):
+                if problem:
+                    progress.clear()
+                    output.tell(problem)
+                if doing:
+                    progress.show(f"{doing}… {done:,} of {len(found):,} sessions")
+                yield result
     finally:
         progress.clear()
-        pool.shutdown(cancel_futures=True)
 
 
 def _guarded(work: Callable[..., T], found: Found, *more: object) -> tuple[T | None, str]:

@@ -116,14 +116,14 @@ class Catalogue:
                 yield found
 
     def _read_all(self, candidates: list[_Candidate]) -> Iterator[Found | _Unusable | None]:
-        if not self.uses_all_cores or len(candidates) < _WORTH_WORKERS or parallel.cores() < 2:
+        if not self.uses_all_cores or len(candidates) < _WORTH_WORKERS:
             yield from map(_read, candidates)
             return
-        pool = parallel.process_pool(min(parallel.cores(), len(candidates) // _BATCH))
-        try:
-            yield from pool.map(_read, candidates, chunksize=_BATCH)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        batches = [candidates[start : start + _BATCH] for start in range(0, len(candidates), _BATCH)]
+        with parallel.Workers(len(batches) - 1) as workers:
+            tasks = [workers.start(partial(_read_batch, batch)) for batch in batches]
+            for found in workers.results(tasks):
+                yield from found
 
     def _candidates(self, root: Path, prefix: str) -> Iterator[_Candidate]:
         for path in self._walk(root):
@@ -238,6 +238,10 @@ class Catalogue:
         self._unusable.append(path)
         if self.report and reason:
             self.report(reason)
+
+
+def _read_batch(candidates: list[_Candidate]) -> list[Found | _Unusable | None]:
+    return [_read(candidate) for candidate in candidates]
 
 
 def _read(candidate: _Candidate) -> Found | _Unusable | None:

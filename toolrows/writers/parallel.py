@@ -1,21 +1,32 @@
-"""Spreads work over the machine's cores."""
+"""Spreads work over the machine's cores.
+
+Workers only save time: a job whose worker dies or stays silent is done by this process. The standard library's pool
+cannot do that, as it can neither take a job back nor stop a worker.
+"""
 
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
-from threading import Thread
-from typing import TYPE_CHECKING, Self
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Event, Lock, Thread
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+from toolrows import limits
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future, ProcessPoolExecutor
+    from multiprocessing.connection import Connection
+    from multiprocessing.process import BaseProcess
 
-Job = Callable[[], bytes]  # it is sent to another process, so it must be picklable
+T = TypeVar("T")
+Job = Callable[[], T]  # it and its result pass between processes, so both must be picklable
 
-_MOST_WORKERS = 7
-_FORKS = sys.platform == "linux"  # elsewhere fork is missing or unsafe
+FORKS = sys.platform == "linux"  # elsewhere fork is missing or unsafe
+_MOST_PAGE_WORKERS = 7
 # The input that is worth a first worker, and each further one. A worker that is not forked is slow to start.
-_FIRST_WORKER_BYTES = 300_000 if _FORKS else 8_000_000
+_FIRST_WORKER_BYTES = 300_000 if FORKS else 8_000_000
 _NEXT_WORKER_BYTES = 4_000_000
 _SWITCH_SECONDS = 0.0005
 
@@ -24,17 +35,130 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def process_pool(size: int) -> "ProcessPoolExecutor":
-    from concurrent.futures import ProcessPoolExecutor
+def workers_for_page(input_bytes: int) -> int:
+    if input_bytes < _FIRST_WORKER_BYTES:
+        return 0
+    return min(1 + input_bytes // _NEXT_WORKER_BYTES, _MOST_PAGE_WORKERS)
+
+
+class Task(Generic[T]):
+    """A job, which belongs to whoever claims it first."""
+
+    def __init__(self, job: Job[T]) -> None:
+        self.job = job
+        self.results: list[T] = []  # empty until the job is done
+        self.released = Event()  # set once its claimant has finished or failed
+        self._claim = Lock()
+        self._due = 0.0
+
+    def claim(self) -> bool:
+        self._due = self._due or time.monotonic() + limits.WORKER_SECONDS
+        return self._claim.acquire(blocking=False)
+
+    def attempt(self, run: Callable[[Job[T]], T]) -> None:
+        """Unless it is claimed already."""
+        if self.claim():
+            try:
+                self.results.append(run(self.job))
+            finally:
+                self.released.set()
+
+    def wait(self) -> None:
+        """Until it is released or overdue."""
+        self.released.wait(self._due - time.monotonic())
+
+
+class Workers:
+    """Up to `wanted` other processes, which share a queue of jobs with this one.
+
+    They start before a session is read and are sent only their jobs, so none holds a copy of it.
+    """
+
+    def __init__(self, wanted: int = 0, report: Callable[[str], object] = lambda _: None) -> None:
+        self._report = report
+        self._queue: SimpleQueue[Task[Any] | None] = SimpleQueue()  # None ends a feeder
+        self._tasks: list[Task[Any]] = []
+        started = [_start_worker() for _ in range(min(wanted, cores() - 1))]
+        self._processes = [process for process, _ in started]
+        for _, connection in started:  # only now, as a process with threads cannot safely fork
+            Thread(target=self._feed, args=[connection], daemon=True).start()
+            sys.setswitchinterval(_SWITCH_SECONDS)  # the feeders must not wait for this thread
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """A job that a worker has begun may be writing a file, so it is given its time."""
+        try:
+            for task in [task for task in self._tasks if not task.claim()]:
+                task.wait()
+        finally:
+            for process in self._processes:
+                process.kill()
+                process.join()
+                self._queue.put(None)
+
+    def start(self, job: Job[T]) -> Task[T]:
+        task = Task(job)
+        self._tasks.append(task)
+        self._queue.put(task)
+        return task
+
+    def results(self, tasks: Iterable[Task[T]]) -> Iterator[T]:
+        """In the order given."""
+        for task in tasks:
+            task.attempt(_run_here)
+            self._work_during(task)
+            task.wait()
+            if task.results:
+                yield task.results.pop()
+            else:
+                self._report("a worker process did not answer, so its work is done again")
+                yield task.job()
+
+    def _work_during(self, awaited: Task[T]) -> None:
+        with suppress(Empty):
+            while not awaited.released.is_set() and (task := self._queue.get_nowait()):
+                task.attempt(_run_here)
+
+    def _feed(self, connection: "Connection") -> None:
+        """Keeps one worker busy, until anything goes wrong."""
+
+        def run_there(job: Job[Any]) -> Any:
+            connection.send(job)
+            return connection.recv()
+
+        with connection, suppress(Exception):
+            connection.recv()  # no job waits for a worker that is still starting
+            while task := self._queue.get():
+                task.attempt(run_there)
+
+
+def _run_here(job: Job[T]) -> T:
+    return job()
+
+
+def _start_worker() -> tuple["BaseProcess", "Connection"]:
     from multiprocessing import get_context
 
-    return ProcessPoolExecutor(size, get_context("fork" if _FORKS else "spawn"), initializer=_start_worker)
+    context = get_context("fork") if FORKS else get_context("spawn")
+    ours, theirs = context.Pipe()
+    with theirs:
+        process = context.Process(target=_work, args=[theirs], daemon=True)
+        process.start()
+    return process, ours
 
 
-def _start_worker() -> None:
-    """Ctrl-C reaches every worker, and only the parent should answer it. A worker whose parent was killed ends too."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _work(connection: "Connection") -> None:
+    """A worker's life. It ends quietly if a job fails: the parent then runs that job, and meets the error itself."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every worker, and only the parent should answer it
     Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        connection.send("ready")
+        while True:
+            connection.send(connection.recv()())
+    finally:
+        os._exit(1)
 
 
 def _end_with_parent() -> None:
@@ -43,67 +167,3 @@ def _end_with_parent() -> None:
     if parent := parent_process():
         parent.join()
         os._exit(1)
-
-
-class Task:
-    """A job that is run once: by a worker, or here if no worker has taken it by the time that it is wanted."""
-
-    def __init__(self, job: Job, future: "Future[bytes] | None") -> None:
-        self._job = job
-        self._future = future
-        self._result: bytes | None = None
-
-    @property
-    def is_done(self) -> bool:
-        return self._result is not None or (self._future is not None and self._future.done())
-
-    def run_here(self) -> None:
-        """Unless a worker has it already."""
-        if self._result is None and (self._future is None or self._future.cancel()):
-            self._result = self._job()
-
-    def result(self) -> bytes:
-        self.run_here()
-        if self._result is None and self._future:
-            return self._future.result()
-        return self._result or b""
-
-
-class Workers:
-    """Other processes take jobs from the front of a queue, while this one takes them from the back.
-
-    They start before a session is read and are sent only their jobs, so none holds a copy of it.
-    """
-
-    def __init__(self, input_bytes: int = 0) -> None:
-        wanted = 1 + input_bytes // _NEXT_WORKER_BYTES if input_bytes >= _FIRST_WORKER_BYTES else 0
-        count = min(wanted, cores() - 1, _MOST_WORKERS)
-        self._pool = None
-        self._queue: list[Task] = []
-        if count:
-            self._pool = process_pool(count)
-            for _ in range(count):
-                self._pool.submit(bytes)  # a pool starts its processes only when it has jobs
-            sys.setswitchinterval(_SWITCH_SECONDS)  # the threads that feed the workers must not wait for this one
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
-
-    def start(self, job: Job) -> Task:
-        if self._pool is None:
-            return Task(job, None)
-        task = Task(job, self._pool.submit(job))
-        self._queue.append(task)
-        return task
-
-    def results(self, tasks: Iterable[Task]) -> Iterator[bytes]:
-        """In the order given."""
-        for task in tasks:
-            task.run_here()
-            while self._queue and not task.is_done:
-                self._queue.pop().run_here()
-            yield task.result()

@@ -31,25 +31,25 @@ _LINE_WEIGHT = 600
 _SLOW_TEXT = 8  # how much more work a character is if it is Markdown, or gets colour
 
 
-def turn_jobs(turns: Sequence[Turn], options: Options) -> list[Job]:
+def turn_jobs(turns: Sequence[Turn], options: Options) -> list[Job[bytes]]:
     """Their results must stand in this order."""
     first = count_first_turns(turns) if options.packs else len(turns)
     later = _batches(turns[first:], _turn_weight, _TURN_PACK_WEIGHT)
     return [partial(plain_turns, turns[:first], options), *(partial(packed_turns, batch, options) for batch in later)]
 
 
-def card_jobs(items: Iterable[Item], options: Options) -> list[Job]:
+def card_jobs(items: Iterable[Item], options: Options) -> list[Job[bytes]]:
     batches = _batches(items, lambda item: _card_work(item, options.colours(item.key)), _CARD_PACK_WORK)
     return [partial(packed_cards, batch, options) for batch in batches]
 
 
-def change_jobs(files: Sequence[NetFile], options: Options) -> list[Job]:
+def change_jobs(files: Sequence[NetFile], options: Options) -> list[Job[bytes]]:
     """The diffs of the Changes view, which travel as cards."""
     batches = _batches(files, _diff_work, _CARD_PACK_WORK)
     return [partial(packed_diffs, batch, options) for batch in batches]
 
 
-def narrowed_jobs(views: Sequence[Narrowed], options: Options) -> list[Job]:
+def narrowed_jobs(views: Sequence[Narrowed], options: Options) -> list[Job[bytes]]:
     """Together they have one more budget for colour, which the latest get first."""
     budget = limits.HIGHLIGHT_CHANGES_CHARS
     coloured = set()
