@@ -11,4 +11,4 @@ class UsageError(Error):
 
 def reason_for(error: OSError) -> str:
     """The system's own words, to go inside a sentence."""
-    return (error.strerror or str(error)).lower()
+    return (error.strerror or str(error)).lower().removesuffix(".")

@@ -12,6 +12,7 @@ from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
+from toolrows import system
 from toolrows.cli import arguments
 from toolrows.errors import Error, UsageError, reason_for
 
@@ -29,14 +30,15 @@ def main() -> NoReturn:
     """The program: `run`, with the settings and the exit that only the owner of a process may choose."""
     # A session is a great many small objects that live to the end, so looking for cycles among them is wasted.
     gc.set_threshold(2_000_000, 10, 10)
-    for number in signal.Signals:  # Windows has no SIGHUP
-        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) is signal.SIG_DFL:
+    for number in signal.Signals:  # Windows has no SIGHUP, and only Windows has SIGBREAK
+        if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK") and signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, _terminate)
     # A descriptor that was closed at the start has no stream. Writing to this stdout fails, as it should.
     if sys.stdout is None:
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     if sys.stderr is None:
         sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    system.prepare_process()
     status = run(sys.argv[1:])
     with suppress(OSError):
         sys.stderr.flush()
@@ -52,9 +54,9 @@ def run(words: list[str]) -> int:
     except Error as error:
         _tell(str(error))
         return 2 if isinstance(error, UsageError) else 1
-    except BrokenPipeError:  # the reader has all that it wants, as with `| head`
-        return status or 0
     except OSError as error:
+        if system.is_broken_pipe(error):  # the reader has all that it wants, as with `| head`
+            return status or 0
         _tell(_system_problem(error))
         return 1
     except KeyboardInterrupt:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from toolrows import system
 from toolrows.data import values
 from toolrows.errors import Error, reason_for
 from toolrows.model.session import Session
@@ -71,11 +72,14 @@ def save(path: Path, pieces: Iterable[bytes]) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
             file.writelines(pieces)
-        if path.is_file():
+        if path.is_file() and not system.IS_WINDOWS:  # there a mode is only "read-only", which would strand the draft
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
     except OSError as error:
-        raise Error(f"{path} cannot be written: {reason_for(error)}") from None
+        reason = reason_for(error)
+        if system.IS_WINDOWS and isinstance(error, PermissionError) and path.is_file():
+            reason += " (it may be open in another program)"
+        raise Error(f"{path} cannot be written: {reason}") from None
     finally:
         if draft.is_file():
             draft.unlink()

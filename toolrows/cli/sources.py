@@ -79,7 +79,7 @@ def find(options: Namespace) -> "Found":
     from toolrows.finding.catalogue import resolve
 
     if wanted := options.source or options.session:
-        if os.sep in wanted or "." in wanted:
+        if os.path.dirname(wanted) or "." in wanted:
             raise Error(f"{wanted}: no such file")
         return resolve(wanted, catalogue(options, everywhere=True))
     return next(sessions_in(catalogue(options)))

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import IO
 
+from toolrows import system
 from toolrows.writers.terminal import screen, theme
 from toolrows.writers.terminal.cards import Painter
 from toolrows.writers.terminal.conversation import Writer
@@ -25,7 +26,7 @@ _LINKING_VARIABLES = ("WT_SESSION", "KITTY_WINDOW_ID", "VTE_VERSION", "KONSOLE_V
 class Terminal:
     def __init__(self, options: Namespace) -> None:
         self.options = options
-        self.interactive = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        self.interactive = system.stdout_is_terminal() and os.environ.get("TERM") != "dumb"
         self.encoding = (sys.stdout.encoding or "ascii").lower()
         self.colours: str | None = None
         suits_colour = self.interactive and not os.environ.get("NO_COLOR")
@@ -92,7 +93,7 @@ class Terminal:
     @contextmanager
     def _sink(self, paged: bool) -> Iterator[IO[bytes] | None]:
         command = os.environ.get("TOOLROWS_PAGER", os.environ.get("PAGER", "less"))
-        program = command.split()[:1]
+        program = system.command_words(command)[:1]
         if not (paged and self.interactive and self.options.pager and program and shutil.which(program[0])):
             yield sys.stdout.buffer
             return
@@ -100,12 +101,13 @@ class Terminal:
         import subprocess
 
         settings = os.environ | {"LESS": os.environ.get("LESS", "FX") + " -R"}
-        with (
-            suppress(BrokenPipeError),
-            subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, env=settings) as pager,
-        ):
-            signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the pager's now
-            yield pager.stdin
+        try:
+            with subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, env=settings) as pager:
+                signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the pager's now
+                yield pager.stdin
+        except OSError as error:
+            if not system.is_broken_pipe(error):  # which only means that the pager was quit early
+                raise
 
 
 def _ask_background() -> str:

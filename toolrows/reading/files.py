@@ -198,6 +198,9 @@ def _small_at_first(pieces: Iterator[bytes]) -> Iterator[bytes]:
 def inside(root: Path, path: Path) -> Path | None:
     """The path, if it is an ordinary file that really lies in `root`, with links and `..` followed."""
     try:
+        # On Windows, merely asking about another machine's path signs in to that machine.
+        if path.absolute().drive.lower() != root.absolute().drive.lower():
+            return None
         if path.is_file() and path.resolve().is_relative_to(root.resolve()):
             return path
         return None

@@ -76,7 +76,8 @@ class Filter(Struct, frozen=True, kw_only=True):
 
     def takes_any(self, files: Iterable[str], workspace: str | None) -> bool:
         """Whether one of some paths is a file that was asked for, is in such a folder, or fits such a pattern."""
-        wanted = [paths.relative(pattern, workspace).rstrip("/") for pattern in self.files]
+        wanted = [paths.comparable(pattern, workspace).rstrip("/") for pattern in self.files]
+        files = (paths.comparable(path, workspace) for path in files)
         return any(
             f"/{pattern}/" in f"/{path}/" or fnmatchcase(path, pattern) or fnmatchcase(path, f"*/{pattern}")
             for path in files

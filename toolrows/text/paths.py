@@ -67,6 +67,12 @@ def placed(path: str, folder: str | None, workspace: str | None) -> str:
     return relative(posixpath.normpath(path), workspace)
 
 
+def comparable(path: str, workspace: str | None) -> str:
+    """For matching what a user typed: either slash parts folders, and case does not count in a session from Windows."""
+    path = relative(path.replace("\\", "/"), workspace)
+    return path.lower() if _WINDOWS.match(workspace or "") else path
+
+
 def split(path: str) -> tuple[str, str]:
     """The folder with its last separator, and the file's name."""
     cut = max(path.rfind("/", 0, -1), path.rfind("\\", 0, -1)) + 1

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from msgspec import Struct
 
@@ -27,7 +28,8 @@ def log_of(path: Path) -> Path:
 @contextmanager
 def opened(path: Path, *, wait: float) -> Iterator["Tables"]:
     """One consistent view, while OpenCode goes on writing. `wait` is how many seconds a lock is waited for."""
-    address = f"{path.resolve().as_uri()}?mode=ro"
+    # Not `as_uri`: it makes a host of the server in \\server\share, which SQLite refuses.
+    address = f"file:{quote(bytes(path.resolve()))}?mode=ro"
     if _is_at_rest(path):
         address += "&immutable=1"
     try:

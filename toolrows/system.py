@@ -1,0 +1,56 @@
+"""What differs when toolrows itself runs on Windows. Paths in a transcript, from any system, are in `text/paths.py`."""
+
+import errno
+import io
+import os
+import shlex
+import sys
+
+IS_WINDOWS = sys.platform == "win32"
+_PROCESSES_ESCAPES = 0x0005  # ENABLE_PROCESSED_OUTPUT | ENABLE_VIRTUAL_TERMINAL_PROCESSING
+
+
+def prepare_process() -> None:
+    """Changes Windows' defaults, which only the owner of a process may do."""
+    if not IS_WINDOWS:
+        return
+    # Else a git.exe or less.bat in the project that is being reviewed would be run in place of the user's own.
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+    # Else a pipe gets CRLF, and a code page that lacks most of the world's letters.
+    encoding = None if os.environ.get("PYTHONIOENCODING") else "utf-8"
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors=stream.errors, newline="\n")
+
+
+def stdout_is_terminal() -> bool:
+    """A Windows console must first be told to obey escape sequences. NUL, which passes for a terminal, refuses."""
+    if not sys.stdout.isatty():
+        return False
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        kernel = ctypes.windll.kernel32
+        console, mode = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdout.fileno())), ctypes.c_ulong()
+        if not kernel.GetConsoleMode(console, ctypes.byref(mode)):
+            return False
+        return bool(kernel.SetConsoleMode(console, mode.value | _PROCESSES_ESCAPES))
+    return True
+
+
+def is_broken_pipe(error: OSError) -> bool:
+    """Windows calls a write to a closed pipe an invalid argument."""
+    return isinstance(error, BrokenPipeError) or (IS_WINDOWS and error.errno == errno.EINVAL and not error.filename)
+
+
+def command_words(setting: str) -> list[str]:
+    """The words of a setting such as `EDITOR`, or none if a quote is not closed."""
+    lexer = shlex.shlex(setting, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if IS_WINDOWS:
+        lexer.escape = ""  # a backslash parts folders there
+    try:
+        return list(lexer)
+    except ValueError:
+        return []
