@@ -8,7 +8,7 @@ SCRIPT_TOOLS := .venv/.script-tools
 HOSTS := .venv/hosts/.ready
 WITH_NODE := PATH="$(CURDIR)/$(BIN):$(CURDIR)/.venv/node_modules/.bin:$$PATH"
 
-.PHONY: demo test browsers hosts lint snapshots pictures bench clean
+.PHONY: demo test browsers hosts windows lint snapshots pictures bench clean
 
 demo: $(PRODUCT) ## Show the sample session in the terminal, and write it as a page
 	$(BIN)/toolrows show stories/demo.jsonl --no-pager
@@ -26,6 +26,9 @@ browsers: $(READY) ## A short pass in Firefox and WebKit; docs/page.md says what
 hosts: $(READY) $(HOSTS) ## Run the Streamlit, Gradio and NiceGUI examples in Chromium; pictures go to build/hosts
 	$(BIN)/python tests/chromium.py
 	PLAYWRIGHT_BROWSERS_PATH="$${PLAYWRIGHT_BROWSERS_PATH:-$(CURDIR)/.venv/browsers}" .venv/hosts/bin/pytest -q tests/hosts.py
+
+windows: $(PRODUCT) ## The tests on Windows' own Python, under Wine; ONLY="pytest's arguments" runs some of them
+	$(BIN)/python tests/wine.py -n auto -q $(ONLY)
 
 lint: $(READY) $(SCRIPT_TOOLS)
 	$(BIN)/ruff check .

@@ -1,10 +1,11 @@
 import os
+import shutil
+import sys
 import time
 
-import chromium
 import pytest
 from hypothesis import HealthCheck, settings
-from playwright.sync_api import sync_playwright
+from support import WINDOWS
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -26,7 +27,20 @@ OUTSIDE = (
     "COLUMNS",
     "LINES",
     "PAGER",
+    "PYTHONUTF8",  # the tests need it on Windows, but the commands that they start must not
 )
+
+
+def skip_without_git_or_bash(event, arguments):
+    """Many tests have one of these for a judge. They come with Git for Windows, which Wine is not given."""
+    if event == "subprocess.Popen":
+        program = arguments[1].split()[0]
+        if program in ("git", "bash", "sh") and not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+
+
+if WINDOWS:
+    sys.addaudithook(skip_without_git_or_bash)
 
 
 @pytest.fixture(autouse=True)
@@ -37,12 +51,18 @@ def home(tmp_path_factory, monkeypatch):
         monkeypatch.delenv(name)
     for name, value in {"HOME": str(folder), "USERPROFILE": str(folder), "TZ": "UTC", "TERM": "xterm-256color"}.items():
         monkeypatch.setenv(name, value)
-    time.tzset()
+    if not WINDOWS:
+        time.tzset()
     return folder
 
 
 @pytest.fixture(scope="session")
 def browser():
+    if WINDOWS:
+        pytest.importorskip("playwright")
+    import chromium
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
         yield chromium.launch(playwright)
 

@@ -3,9 +3,9 @@
 import io
 import json
 import os
-import pty
 import queue
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -17,6 +17,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from unittest.mock import patch
 
+import consoles
+import pytest
 from rich.console import Console
 
 import toolrows
@@ -26,7 +28,16 @@ ROOT = Path(__file__).parent.parent
 RECORDINGS = ROOT / "tests" / "recordings"
 DEMO = ROOT / "stories" / "demo.jsonl"
 COMMAND = [sys.executable, "-m", "toolrows"]
+WINDOWS = sys.platform == "win32"
 UPDATED = "The file /repo/a.py has been updated successfully."
+
+
+def posix_only(facility):
+    return pytest.mark.skipif(WINDOWS, reason=f"Windows has no {facility}")
+
+
+def pseudo_terminal():
+    return pytest.importorskip("pty", reason="Windows has no pseudo-terminals of this kind").openpty()
 
 
 def recording(pattern):
@@ -176,7 +187,7 @@ def run_process(*arguments, status=0, stdin=None, env=None, cwd=None):
 
 
 def on_a_terminal(*arguments, **env):
-    ours, theirs = pty.openpty()
+    ours, theirs = pseudo_terminal()
     settings = os.environ | {"LINES": "10", "COLUMNS": "80"} | env
     process = subprocess.Popen(
         [*COMMAND, *map(str, arguments)], stdin=theirs, stdout=theirs, env=settings, start_new_session=True
@@ -223,12 +234,19 @@ class Running:
         self.process.stdin.write(text)
         self.process.stdin.flush()
 
+    def press_ctrl_c(self):
+        if WINDOWS:
+            consoles.press_ctrl_c(self.process)
+        else:
+            self.process.send_signal(signal.SIGINT)
+
 
 @contextmanager
 def running(*arguments, env=None):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    flags = consoles.OWN_CONSOLE if WINDOWS else 0
     process = subprocess.Popen(
-        [*COMMAND, *map(str, arguments)], encoding="utf-8", env=os.environ | (env or {}), **pipes
+        [*COMMAND, *map(str, arguments)], encoding="utf-8", env=os.environ | (env or {}), creationflags=flags, **pipes
     )
     try:
         yield Running(process)

@@ -11,7 +11,6 @@ import threading
 
 import pytest
 import uvicorn
-from playwright.sync_api import expect
 from support import DEMO, ROOT
 from workshop import Workshop
 
@@ -57,6 +56,8 @@ def test_the_custom_tool_example():
 
 
 def test_the_notebook(monkeypatch, open_page, tmp_path):
+    from playwright.sync_api import expect
+
     monkeypatch.chdir(EXAMPLES)
     names, shown = {}, ""
     for cell in json.loads((EXAMPLES / "session.ipynb").read_text())["cells"][1:]:
@@ -69,6 +70,8 @@ def test_the_notebook(monkeypatch, open_page, tmp_path):
 
 
 def test_the_chat_example(open_page):
+    from playwright.sync_api import expect
+
     server = uvicorn.Server(uvicorn.Config(runpy.run_path(EXAMPLES / "chat.py")["app"], log_level="error"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=[[listener]])

@@ -1,25 +1,25 @@
 """`toolrows browse` as a process, on a pseudo-terminal."""
 
 import base64
-import fcntl
 import os
-import pty
 import select
 import signal
 import subprocess
 import sys
-import termios
 from contextlib import contextmanager
 
 import pytest
-from support import COMMAND, DEMO, run
+from support import COMMAND, DEMO, pseudo_terminal, run
+
+termios = pytest.importorskip("termios", reason="Windows has no pseudo-terminals of this kind")
+fcntl = pytest.importorskip("fcntl")
 
 LEAVES_SCREEN, SHOWS_CURSOR, FREES_MOUSE = b"\x1b[?1049l", b"\x1b[?25h", b"\x1b[?1000l"
 
 
 class Terminal:
     def __init__(self):
-        self.ours, self.theirs = pty.openpty()
+        self.ours, self.theirs = pseudo_terminal()
         termios.tcsetwinsize(self.theirs, (24, 80))
         self.settings, self.seen = termios.tcgetattr(self.theirs), b""
 

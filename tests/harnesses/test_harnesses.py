@@ -2,7 +2,6 @@
 
 import ast
 import os
-import pty
 import re
 import select
 import shutil
@@ -19,6 +18,7 @@ from support import (
     claude,
     jsonl,
     prompt,
+    pseudo_terminal,
     recording,
     records,
     reply,
@@ -143,7 +143,7 @@ def test_search_finds_what_only_a_sub_agent_said(name, tmp_path):
 def test_following_on_a_terminal_prints_finished_lines(tmp_path):
     path = tmp_path / "s.jsonl"
     path.write_text(jsonl(prompt("the first prompt"), call("1", "Bash", {"command": "make one"}), reply("all done")))
-    screen, device = pty.openpty()
+    screen, device = pseudo_terminal()
     process = subprocess.Popen([*COMMAND, path, "--follow", "--theme", "dark"], stdin=device, stdout=device)
     seen, deadline = b"", time.monotonic() + 30
     while b"all done" not in seen and time.monotonic() < deadline and select.select([screen], [], [], 30)[0]:

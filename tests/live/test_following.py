@@ -1,6 +1,5 @@
 import json
 import shutil
-import signal
 import sqlite3
 import time
 
@@ -28,7 +27,7 @@ def test_a_growing_file(tmp_path):
         (tmp_path / "new").write_text(jsonl(prompt("replaced and longer than what was there before")))
         (tmp_path / "new").replace(path)
         shown.wait_for("┃ replaced")
-        shown.process.send_signal(signal.SIGINT)
+        shown.press_ctrl_c()
         assert shown.process.wait() == 130
         assert not [line for line in shown.seen if "skipped" in line or "Traceback" in line]
 

@@ -1,6 +1,5 @@
 import json
 import re
-import signal
 import socket
 from contextlib import contextmanager
 from urllib.parse import urlsplit
@@ -123,7 +122,7 @@ def test_a_stream_ends_by_saying_that_the_server_stopped(served):
     client, _, server = served
     with events(client, kinds=("status",)) as stream:
         next(stream)
-        server.process.send_signal(signal.SIGINT)
+        server.press_ctrl_c()
         assert [json.loads(event["data"])["text"] for event in stream] == ["The server was stopped."]
     assert server.process.wait() == 130
 
