@@ -11,7 +11,7 @@ import sys
 import threading
 import zlib
 from base64 import b64decode
-from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
 from html import unescape
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -38,6 +38,18 @@ def posix_only(facility):
 
 def pseudo_terminal():
     return pytest.importorskip("pty", reason="Windows has no pseudo-terminals of this kind").openpty()
+
+
+def link(path, target):
+    with suppress(OSError):
+        path.symlink_to(target)
+    if not path.is_symlink():
+        pytest.skip("symbolic links cannot be made here: Wine has none, and Windows asks for a privilege")
+
+
+def in_json(path):
+    """A path as it is written inside a JSON string."""
+    return json.dumps(str(path))[1:-1]
 
 
 def recording(pattern):
@@ -146,7 +158,7 @@ def _descriptor(number, file, mode, **settings):
     original = os.dup(number)
     os.dup2(file.fileno(), number)
     try:
-        with open(number, mode, closefd=False, **settings) as stream:
+        with open(number, mode, closefd=False, newline="\n", **settings) as stream:
             yield stream
     finally:
         os.dup2(original, number)

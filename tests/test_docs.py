@@ -11,10 +11,11 @@ import threading
 
 import pytest
 import uvicorn
-from support import DEMO, ROOT
+from support import DEMO, ROOT, WINDOWS, in_json
 from workshop import Workshop
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PYTHON = [sys.executable, "-X", "utf8"]  # the samples print to a terminal, and get a pipe here
 EXAMPLES = ROOT / "docs" / "examples"
 
 
@@ -24,7 +25,10 @@ def blocks(language):
 
 @pytest.mark.parametrize("code", blocks("python"), ids=range(len(blocks("python"))))
 def test_a_python_sample(code):
-    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True, capture_output=True)
+    if WINDOWS:  # `make windows` installs no SDKs
+        for package in re.findall(r"^(?:from|import) (\w+)", code, re.MULTILINE):
+            pytest.importorskip(package)
+    subprocess.run([*PYTHON, "-c", code], cwd=ROOT, check=True, capture_output=True)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +40,7 @@ def test_a_command(command, home):
     shop.commit()
     folder = home / ".claude/projects/demo"
     folder.mkdir(parents=True)
-    (folder / "s.jsonl").write_text(DEMO.read_text().replace("/home/dev/greeter", str(shop.root)))
+    (folder / "s.jsonl").write_text(DEMO.read_text().replace("/home/dev/greeter", in_json(shop.root)))
     words = shlex.split(command.replace("~", str(home)), comments=True)[1:]
     assert shop.run(*words).stdout or (shop.root / words[words.index("-o") + 1]).exists()
 
@@ -50,7 +54,7 @@ def test_links(page):
 
 
 def test_the_custom_tool_example():
-    printed = subprocess.check_output([sys.executable, EXAMPLES / "custom_tool.py"], text=True)
+    printed = subprocess.check_output([*PYTHON, EXAMPLES / "custom_tool.py"], encoding="utf-8")
     assert ("Deploy api [ShipIt]" in printed, "**URL:** https://api.example.com" in printed) == (True, True)
     assert ("<b>Deploy</b> web" in printed, "Quota exceeded" in printed, "raised" in printed) == (True, True, False)
 

@@ -16,7 +16,10 @@ ROOT = Path(__file__).resolve().parent.parent
 PYTHON = ROOT / ".venv" / "windows"
 VERSION = "3.11"  # 3.12 makes a call that Wine 8 lacks
 TEST_PACKAGES = ["build", "hatchling", "httpx", "hypothesis", "jsonschema", "pytest", "pytest-timeout", "pytest-xdist"]
-WINDOWS_ONLY_PACKAGES = ["colorama"]  # pip picks conditional dependencies by the system that it runs on
+WINE_PACKAGES = [
+    "colorama",  # pip picks conditional dependencies by the system that it runs on
+    "rpds-py<0.18.1",  # for jsonschema; later releases need a library that Wine 8 lacks
+]
 LEFT_OUT = ["--ignore=tests/browser", "--ignore=tests/harnesses/frameworks"]
 
 
@@ -30,7 +33,7 @@ def install_wine():
 def requirements():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
-    return [*project["dependencies"], *extras["browse"], *extras["serve"], *TEST_PACKAGES, *WINDOWS_ONLY_PACKAGES]
+    return [*project["dependencies"], *extras["browse"], *extras["serve"], *TEST_PACKAGES, *WINE_PACKAGES]
 
 
 def install_python():
@@ -91,7 +94,7 @@ def main(arguments):
     with tempfile.TemporaryDirectory(prefix="toolrows-wine-") as folder:
         environment = new_windows(Path(folder))
         try:
-            return run_python(["-m", "pytest", *LEFT_OUT, "--timeout=300", *arguments], environment)
+            return run_python(["-m", "pytest", *LEFT_OUT, "--timeout=900", *arguments], environment)
         finally:
             subprocess.run(["wineserver", "--kill"], env=environment, check=False)  # only this prefix's programs
             subprocess.run(["wineserver", "--wait"], env=environment, check=False)

@@ -5,6 +5,10 @@ import io
 import os
 import shlex
 import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 IS_WINDOWS = sys.platform == "win32"
 _PROCESSES_ESCAPES = 0x0005  # ENABLE_PROCESSED_OUTPUT | ENABLE_VIRTUAL_TERMINAL_PROCESSING
@@ -16,6 +20,8 @@ def prepare_process() -> None:
         return
     # Else a git.exe or less.bat in the project that is being reviewed would be run in place of the user's own.
     os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+    if not sys.stdout.isatty():
+        sys.stdout = io.TextIOWrapper(writer(sys.stdout.fileno()), sys.stdout.encoding)
     # Else a pipe gets CRLF, and a code page that lacks most of the world's letters.
     encoding = None if os.environ.get("PYTHONIOENCODING") else "utf-8"
     for stream in (sys.stdout, sys.stderr):
@@ -39,9 +45,19 @@ def stdout_is_terminal() -> bool:
     return True
 
 
-def is_broken_pipe(error: OSError) -> bool:
-    """Windows calls a write to a closed pipe an invalid argument."""
-    return isinstance(error, BrokenPipeError) or (IS_WINDOWS and error.errno == errno.EINVAL and not error.filename)
+def writer(descriptor: int) -> io.BufferedWriter:
+    """For what may be a pipe. If its reader has left, it raises `BrokenPipeError` on every system."""
+    return io.BufferedWriter(_Output(descriptor, "w", closefd=False))
+
+
+class _Output(io.FileIO):
+    def write(self, data: "ReadableBuffer") -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if IS_WINDOWS and error.errno == errno.EINVAL:
+                raise BrokenPipeError from None
+            raise
 
 
 def command_words(setting: str) -> list[str]:

@@ -14,8 +14,11 @@ from support import (
     DEMO,
     RECORDINGS,
     UPDATED,
+    WINDOWS,
     call,
+    in_json,
     jsonl,
+    link,
     on_a_terminal,
     prompt,
     recording,
@@ -43,7 +46,7 @@ def project(home, monkeypatch):
     monkeypatch.chdir(folder / "src")
 
     def moved(path, origin="/home/dev/greeter"):
-        return path.read_text().replace(origin, str(folder))
+        return path.read_text().replace(origin, in_json(folder))
 
     claude = home / ".claude/projects/-greeter"
     place(claude / f"{CLAUDE}.jsonl", moved(DEMO), 30)
@@ -175,7 +178,10 @@ def test_a_session_with_only_a_slash_command_is_named_by_it():
 def test_colour_and_encodings():
     assert "\x1b" not in run(DEMO, "--expand").stdout
     light, dark = (run(DEMO, "--expand", "--color=always", "--theme", theme).stdout for theme in ("light", "dark"))
-    assert ("48;5;194m" in light, "48;5;22m" in dark) == (True, True)
+    if WINDOWS:  # where every console has true colour
+        assert (light != dark, "48;2;" in light, "48;2;" in dark) == (True, True, True)
+    else:
+        assert ("48;5;194m" in light, "48;5;22m" in dark) == (True, True)
     plain = run(
         stdin=jsonl(prompt("世界"), call("1", "Read", {"file_path": "a"})), env={"PYTHONIOENCODING": "ascii"}
     ).stdout
@@ -201,7 +207,7 @@ def test_a_closed_pipe_is_quiet(tmp_path):
 
 
 def test_exit_statuses(tmp_path):
-    assert run(tmp_path / "x.jsonl", status=1).stderr == f"toolrows: {tmp_path}/x.jsonl: no such file\n"
+    assert run(tmp_path / "x.jsonl", status=1).stderr == f"toolrows: {tmp_path / 'x.jsonl'}: no such file\n"
     assert run(tmp_path, status=1).stderr == f"toolrows: {tmp_path} is a folder, not a transcript\n"
     assert "standard input is empty" in run("-", stdin="", status=1).stderr
     assert "cannot tell the format" in run("export", DEMO, "-o", tmp_path / "x.txt", status=2).stderr
@@ -217,7 +223,7 @@ def test_version_help_and_completion():
 
 def test_an_input_is_never_written_over(tmp_path):
     source = shutil.copy(recording("opencode/2.2.5/mcp.export.json"), tmp_path / "s.json")
-    (tmp_path / "link.json").symlink_to(source)
+    link(tmp_path / "link.json", source)
     before = source.read_bytes()
     for target in (source, tmp_path / "link.json"):
         assert "is an input" in run("export", source, "-o", target, status=1).stderr

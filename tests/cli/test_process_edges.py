@@ -8,11 +8,12 @@ import time
 from contextlib import suppress
 
 import pytest
-from support import COMMAND, DEMO, call, jsonl, prompt, run
+from support import COMMAND, DEMO, call, jsonl, posix_only, prompt, run
 
 TOOLROWS = shlex.join(COMMAND)
 
 
+@posix_only("/dev/full, and keeps a folder that is in use")
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -47,6 +48,7 @@ def group_is_gone(process):
     return False
 
 
+@posix_only("SIGTERM")
 def test_a_terminated_export_leaves_no_workers_and_no_file(tmp_path):
     turns = [[prompt(f"turn {n}"), *call(str(n), "Bash", {"command": "make"}, "line\n" * 200)] for n in range(5_000)]
     (tmp_path / "s.jsonl").write_text(jsonl(*turns))

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from support import card, recording, records, run, session_of
+from support import card, link, recording, records, run, session_of
 
 import toolrows
 
@@ -69,7 +69,7 @@ def test_a_sub_agent_s_file_is_read_and_searched(tmp_path):
 def test_a_file_outside_the_trajectory_s_folder_is_not_read(name, tmp_path):
     child = save(tmp_path / "child.json", trajectory(step([("look", {})])))
     path = save(tmp_path / "trial/trajectory.json", trajectory(delegating(name.format(outside=tmp_path))))
-    path.with_name("link.json").symlink_to(child)
+    link(path.with_name("link.json"), child)
     [row] = toolrows.load(path).rows
     assert "is not with this one" in card(row)
 

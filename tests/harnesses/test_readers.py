@@ -7,6 +7,7 @@ import sqlite3
 import pytest
 from support import (
     RECORDINGS,
+    WINDOWS,
     call,
     card,
     claude,
@@ -181,7 +182,8 @@ def test_opencode_servers_come_only_from_the_users_configuration(home):
 
 
 def test_a_database_is_read_in_place_while_it_is_written(tmp_path):
-    path = shutil.copy(RECORDINGS / "opencode/2.2.5/opencode.db", tmp_path / "open code?.db")
+    name = "open code#%41.db" if WINDOWS else "open code?#%41.db"
+    path = shutil.copy(RECORDINGS / "opencode/2.2.5/opencode.db", tmp_path / name)
     writer = sqlite3.connect(path)
     writer.execute("pragma journal_mode = wal")
     writer.execute("update session_v2 set title = 'Only in the log'")

@@ -10,7 +10,7 @@ from functools import partial
 
 import pytest
 import replay
-from support import append, call, jsonl, messages, prompt, recording, reply, result, use
+from support import append, call, jsonl, link, messages, prompt, recording, reply, result, use
 
 import toolrows
 from toolrows.live.watch import Watch
@@ -207,7 +207,7 @@ def test_an_undone_turn_is_gone_once_the_next_prompt_is_sent(database):
 
 def test_every_write_shows_through_a_link_even_if_the_rows_time_stays(database, tmp_path):
     path, db, session = database
-    (tmp_path / "link.db").symlink_to(path)
+    link(tmp_path / "link.db", path)
     watch = watching(tmp_path / "link.db", session)
     for number in range(5):
         send_prompt(db, session, f"write {number}")

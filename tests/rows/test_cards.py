@@ -2,7 +2,7 @@ import json
 import time
 
 import pytest
-from support import call, card, jsonl, printed, raw, run, words
+from support import call, card, jsonl, posix_only, printed, raw, run, words
 
 import toolrows
 
@@ -104,6 +104,7 @@ def test_badges(status, tone):
     assert f'class="tr-badge tr-{tone}"' in toolrows.to_html(looked_up([{"title": "x", "status": status}]))
 
 
+@posix_only("`tzset`, to change the zone of a running process")
 def test_times_are_local(monkeypatch):
     monkeypatch.setenv("TZ", "JST-9")
     time.tzset()

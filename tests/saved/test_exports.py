@@ -24,7 +24,8 @@ VERSION_1 = sorted((ROOT / "tests/saved/exports/version1").glob("*.json"))
 SOURCES = sorted(
     path
     for path in RECORDINGS.rglob("*")
-    if path.suffix in (".jsonl", ".json", ".sse", ".db", ".zst") and not re.search(r"truth|meta|storage/", str(path))
+    if path.suffix in (".jsonl", ".json", ".sse", ".db", ".zst")
+    and not re.search(r"truth|meta|storage/", path.as_posix())
 )
 
 

@@ -13,7 +13,7 @@ from commands import bash, run_of, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support import ROOT, jsonl, prompt, reply, run
+from support import ROOT, WINDOWS, jsonl, prompt, reply, run
 
 from toolrows import limits
 
@@ -63,7 +63,8 @@ def test_transcript_text_mentions_nobody_and_links_nothing(text):
     )
     transcript = jsonl(prompt(f"a {text}"), *records, bash(f"rm '{text}'"), reply("Done."))
     report = run("summary", "--format", "md", stdin=transcript).stdout
-    for markdown in (report, table_of({f"a{text}": transcript})):
+    folder = re.sub(r"[^\w@#&;\[\]()!`-]", "", text) if WINDOWS else text  # it refuses many signs in a name
+    for markdown in (report, table_of({f"a{folder}": transcript})):
         seen = _Linkable(markdown)
         assert not re.search(r"@|#\d|GH-|http", seen.text)
         assert not seen.tags & {"a", "img"}

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support import UPDATED, call, card, jsonl, printed, prompt, reply, run, session_of, words
+from support import UPDATED, call, card, jsonl, link, printed, prompt, reply, run, session_of, words
 
 import toolrows
 
@@ -133,8 +133,8 @@ def test_a_path_in_a_transcript_reads_nothing_outside_its_folder(tmp_path):
     (tmp_path / "agent-out.jsonl").write_text(jsonl(reply("PRIVATE")))
     folder = tmp_path / "project"
     (folder / "s1" / "tool-results").mkdir(parents=True)
-    (folder / "s1" / "tool-results" / "link.txt").symlink_to(tmp_path / "private.txt")
-    (folder / "agent-link.jsonl").symlink_to(tmp_path / "agent-out.jsonl")
+    link(folder / "s1" / "tool-results" / "link.txt", tmp_path / "private.txt")
+    link(folder / "agent-link.jsonl", tmp_path / "agent-out.jsonl")
     spills = [str(tmp_path / "private.txt"), "../../../private.txt", "link.txt"]
     records = [
         call(p, "Bash", {"command": "c"}, "<persisted-output>", toolUseResult={"persistedOutputPath": p})

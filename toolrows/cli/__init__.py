@@ -54,9 +54,9 @@ def run(words: list[str]) -> int:
     except Error as error:
         _tell(str(error))
         return 2 if isinstance(error, UsageError) else 1
+    except BrokenPipeError:  # the reader has all that it wants, as with `| head`
+        return status or 0
     except OSError as error:
-        if system.is_broken_pipe(error):  # the reader has all that it wants, as with `| head`
-            return status or 0
         _tell(_system_problem(error))
         return 1
     except KeyboardInterrupt:

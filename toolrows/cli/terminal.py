@@ -33,7 +33,7 @@ class Terminal:
         if options.color == "always" or (options.color == "auto" and suits_colour):
             from rich.console import Console
 
-            self.colours = Console(force_terminal=True).color_system or "standard"
+            self.colours = Console(force_terminal=True, legacy_windows=False).color_system or "standard"
 
     @property
     def size(self) -> os.terminal_size:
@@ -101,13 +101,14 @@ class Terminal:
         import subprocess
 
         settings = os.environ | {"LESS": os.environ.get("LESS", "FX") + " -R"}
-        try:
-            with subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, env=settings) as pager:
-                signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the pager's now
-                yield pager.stdin
-        except OSError as error:
-            if not system.is_broken_pipe(error):  # which only means that the pager was quit early
-                raise
+        with (
+            suppress(BrokenPipeError),
+            subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, env=settings) as pager,
+        ):
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the pager's now
+            assert pager.stdin
+            with system.writer(pager.stdin.fileno()) as pipe:
+                yield pipe
 
 
 def _ask_background() -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ def record(found: Found) -> Json:
         "path": values.encodable(str(found.path)),
         "title": found.title,
         "workspace": found.workspace,
-        "modified": datetime.fromtimestamp(found.modified).astimezone().isoformat(timespec="seconds"),
+        "modified": datetime.fromtimestamp(found.modified, UTC).astimezone().isoformat(timespec="seconds"),
     }
 
 

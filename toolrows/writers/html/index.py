@@ -1,7 +1,7 @@
 """The served list of sessions, and of those that a search found."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from msgspec import Struct
@@ -23,7 +23,7 @@ class Entry(Struct, frozen=True, kw_only=True):
 def facts(modified: float, harness_label: str, workspace: str | None, hits: int = 0) -> list[str]:
     found = words.count(hits, "match", "matches") if hits else ""
     return [
-        words.local_time(datetime.fromtimestamp(modified)),
+        words.local_time(datetime.fromtimestamp(modified, UTC)),
         harness_label,
         captions.project(workspace),
         found,

@@ -1,7 +1,7 @@
 """A file's lines under the calls that wrote them, or one line with all that explains it."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 
 from msgspec.structs import replace
 from rich.segment import Segment
@@ -69,6 +69,6 @@ def _session(author: Author) -> Line:
     session = author.session
     about = [session.harness_label]
     if author.seconds:
-        about.append(words.local_time(datetime.fromtimestamp(author.seconds)))
+        about.append(words.local_time(datetime.fromtimestamp(author.seconds, UTC)))
     about.append(title(session.title))
     return [piece(author.origin.session, theme.ACCENT), piece(f"  {' · '.join(about)}", theme.DIM)]
