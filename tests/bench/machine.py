@@ -12,19 +12,34 @@ from pathlib import Path
 
 from support import ROOT
 
-WORK = ROOT / "build" / "bench"
+WORK = Path(os.environ.get("BENCH_FOLDER") or ROOT / "build" / "bench").absolute()
 HOME = WORK / "home"
 PYTHON, TOOLROWS = (WORK / "ours" / "bin" / name for name in ("python", "toolrows"))
+EARLIER = WORK / "earlier" / "bin" / "toolrows"
 CODE_LOG, NOTES = (WORK / "peers" / "bin" / name for name in ("claude-code-log", "claude-notes"))
 REPLAY = WORK / "peers" / "node_modules" / ".bin" / "claude-replay"
 ENVIRONMENT = {"PATH": os.environ["PATH"], "HOME": str(HOME), "LANG": "C.UTF-8", "TERM": "xterm-256color"}
+OFFLINE = ["unshare", "--net", "--map-root-user"]  # these words take the network away from a command
 
 
-def install():
-    for name, packages in (("ours", [f"{ROOT}[browse,serve]"]), ("peers", ["claude-code-log", "claude-notes"])):
-        subprocess.run([sys.executable, "-m", "venv", WORK / name], check=True)
-        subprocess.run([WORK / name / "bin" / "pip", "install", "-q", "--compile", *packages], check=True)
-    subprocess.run(["npm", "install", "--silent", "--prefix", WORK / "peers", "claude-replay"], check=True)
+def install(earlier):
+    """This checkout, the commit `earlier` if there is one, and any peer that is not there yet."""
+    _pip_install("ours", f"{ROOT}[browse,serve]")
+    if earlier:
+        archive = WORK / "earlier.tar"
+        subprocess.run(["git", "archive", "--prefix=toolrows/", "-o", archive, earlier], cwd=ROOT, check=True)
+        _pip_install("earlier", archive)
+    if not NOTES.exists():
+        _pip_install("peers", "claude-code-log", "claude-notes")
+    if not REPLAY.exists():
+        subprocess.run(["npm", "install", "--silent", "--prefix", WORK / "peers", "claude-replay"], check=True)
+
+
+def _pip_install(environment, *packages):
+    pip = WORK / environment / "bin" / "pip"
+    if not pip.exists():
+        subprocess.run([sys.executable, "-m", "venv", WORK / environment], check=True)
+    subprocess.run([pip, "install", "-qq", "--compile", *packages], check=True)
 
 
 def empty_home():
@@ -32,33 +47,24 @@ def empty_home():
     HOME.mkdir(parents=True)
 
 
-def offline():
-    """The words that take the network away from a command, where this system can."""
-    words = ["unshare", "--net", "--map-root-user"]
-    return words if shutil.which("unshare") and subprocess.run([*words, "true"], check=False).returncode == 0 else []
-
-
-OFFLINE = offline()
-
-
-def start(*command, **streams):
+def start(*command, cwd=HOME, **streams):
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    return subprocess.Popen([str(word) for word in command], env=ENVIRONMENT, cwd=HOME, **quiet | streams)
+    return subprocess.Popen([str(word) for word in command], env=ENVIRONMENT, cwd=cwd, **quiet | streams)
 
 
-def cost(*command, runs, allowed=(0,)):
+def cost(*command, runs, allowed=(0,), cwd=HOME):
     """The median seconds of several runs."""
     costs = []
     for _ in range(runs):
         began = time.perf_counter()
-        if start(*OFFLINE, *command).wait() not in allowed:
+        if start(*OFFLINE, *command, cwd=cwd).wait() not in allowed:
             raise SystemExit(f"failed: {' '.join(map(str, command))}")
         costs.append(time.perf_counter() - began)
     return statistics.median(costs)
 
 
 def memory(*command):
-    """The peak of a command and its workers together, with shared pages counted once. Linux only."""
+    """The peak megabytes of a command and its workers together, with shared pages counted once. Linux only."""
     process, peak = start(*OFFLINE, *command), 0
     while process.poll() is None:
         with suppress(OSError, TypeError):  # a process may end while it is being looked at
@@ -66,7 +72,7 @@ def memory(*command):
             sizes = (re.search(r"Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text()) for pid in family)
             peak = max(peak, sum(int(size[1]) for size in sizes))
         time.sleep(0.05)
-    return f"{peak / 1000:.0f} MB"
+    return peak // 1000
 
 
 def first_line(*command):

@@ -49,6 +49,20 @@ def using(browser, path):
     return card / 1000, first / 1000, later / 1000
 
 
+def serving(browser, path):
+    """Seconds from starting `serve` to its first page's load event, and two more frames."""
+    with browser.new_page() as page:
+        began = time.time()
+        with start(TOOLROWS, "serve", path, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                page.goto(server.stdout.readline().strip(), timeout=120_000)
+                shown = page.evaluate(TWO_FRAMES) + page.evaluate("performance.timeOrigin")
+                assert page.locator(".tr-turn").count()
+                return shown / 1000 - began
+            finally:
+                server.kill()
+
+
 def live(browser, source, clients):
     """Seconds for the first page, and from appending a call to seeing its row while other clients listen too."""
     path = shutil.copyfile(source, WORK / "live.jsonl")
