@@ -14,11 +14,11 @@ from toolrows.writers.html import changes
 class Narrowed(Struct, frozen=True):
     id: str  # the key of its card, and the start of every id in it
     files: NetChange
-    as_in_whole: frozenset[str]  # the paths whose diffs are those of the whole session, and use its cards
+    cards: dict[str, str]  # by path. A diff that the whole session or an earlier stage has too uses that one's card
 
     @property
     def own_files(self) -> list[NetFile]:
-        return [file for file in self.files if file.path not in self.as_in_whole]
+        return [file for file in self.files if self.cards[file.path] == changes.anchor(file, self.id)]
 
 
 def anchor(stage: Stage) -> str:
@@ -35,15 +35,16 @@ def views(session: Session, chosen: list[Stage]) -> Iterator[Narrowed]:
     stage_changes = session.reviewer.stage_changes
     if not chosen or not stage_changes:
         return
-    whole = {file.path: _content(file) for file in session.changes}
+    drawn = {_content(file): changes.anchor(file) for file in session.changes}
     for stage, net in zip(chosen, stage_changes(session, chosen), strict=True):
-        same = frozenset(file.path for file in net if whole.get(file.path) == _content(file))
+        view = anchor(stage)
+        cards = {file.path: drawn.setdefault(_content(file), changes.anchor(file, view)) for file in net}
         files = NetChange(map(_without_more_context, net), ran_commands=net.ran_commands)
-        yield Narrowed(anchor(stage), files, same)
+        yield Narrowed(view, files, cards)
 
 
 def _content(file: NetFile) -> tuple[object, ...]:
-    return changes.version(file), file.patch, [part.hunk for part in file.hunks]
+    return file.path, changes.version(file), file.patch, *(part.hunk for part in file.hunks)
 
 
 def _without_more_context(file: NetFile) -> NetFile:
