@@ -50,10 +50,10 @@ def change_jobs(files: Sequence[NetFile], options: Options) -> list[Job[bytes]]:
 
 
 def narrowed_jobs(views: Sequence[Narrowed], options: Options) -> list[Job[bytes]]:
-    """Together they have one more budget for colour, which the latest get first."""
+    """Together they have one more budget for colour, which is spent in their order."""
     budget = limits.HIGHLIGHT_CHANGES_CHARS
     coloured = set()
-    for view in reversed(views):
+    for view in views:
         if (weight := sum(map(changes.weight, view.own_files))) <= budget:
             budget -= weight
             coloured.add(view.id)

@@ -14,7 +14,7 @@ from toolrows.writers.html import changes
 class Narrowed(Struct, frozen=True):
     id: str  # the key of its card, and the start of every id in it
     files: NetChange
-    cards: dict[str, str]  # by path. A diff that the whole session or an earlier stage has too uses that one's card
+    cards: dict[str, str]  # by path. A diff that the whole session or a later stage has too uses that one's card
 
     @property
     def own_files(self) -> list[NetFile]:
@@ -32,11 +32,13 @@ def view_of(key: str) -> str:
 
 
 def views(session: Session, chosen: list[Stage]) -> Iterator[Narrowed]:
+    """The last comes first."""
     stage_changes = session.reviewer.stage_changes
     if not chosen or not stage_changes:
         return
     drawn = {_content(file): changes.anchor(file) for file in session.changes}
-    for stage, net in zip(chosen, stage_changes(session, chosen), strict=True):
+    backwards = chosen[::-1]
+    for stage, net in zip(backwards, stage_changes(session, backwards), strict=True):
         view = anchor(stage)
         cards = {file.path: drawn.setdefault(_content(file), changes.anchor(file, view)) for file in net}
         files = NetChange(map(_without_more_context, net), ran_commands=net.ran_commands)
