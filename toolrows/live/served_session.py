@@ -7,14 +7,15 @@ from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from toolrows.live.versions import Position, Version
 from toolrows.live.watch import POLL_SECONDS, Watch
+from toolrows.model.session import Session
 from toolrows.reading.pace import Pace
 from toolrows.reading.sources import Source
 from toolrows.redaction import Redact
 from toolrows.text import matching
+from toolrows.verdict.reviewer import REVIEWER
 from toolrows.writers.html import batches, page
 from toolrows.writers.html.options import Options
 
@@ -78,11 +79,14 @@ class ServedSession:
         version = self.version
         turns = version.session.turns[: batches.count_first_turns(version.session.turns)]
         position = Position(epoch=version.epoch, version=version.number, turns=len(turns))
+        framed = version.session
         if is_loading or version.is_ahead_of(position):
             attributes = attributes | {"data-partial": ""}
+            # The page hides the verdict and the changes until it is sent the whole session's, so none is worked out.
+            framed = Session(turns=(), reviewer=REVIEWER, id=framed.id, title=framed.title)
         options = Options(page=True, mark_failed=self._mark_failed)
         attributes = attributes | {"data-position": str(position)}
-        head, tail = page.frame(replace(version.session, turns=turns), options, attributes)
+        head, tail = page.frame(framed, options, attributes)
         return head + batches.drawn(turns, options) + tail
 
     async def update(self, position: Position) -> tuple[str, Position]:
