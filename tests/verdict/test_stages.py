@@ -1,6 +1,7 @@
 """The turns and commits that a page's Changes view can be narrowed to."""
 
 import random
+import re
 
 import pytest
 from scripted_agents import Claude
@@ -57,6 +58,19 @@ def test_a_narrowed_view_adds_no_unseen_line_and_no_secret_to_a_page():
     assert "in-t2-f" in page
     assert token not in page
     assert "line 30." not in page
+
+
+def test_a_diff_that_a_turn_and_its_commit_share_is_in_a_page_once():
+    agent = Claude({"a.txt": TEXT})
+    agent.edit("a.txt", "line 5.", "five")
+    agent.run("git commit -am five", "[main 1a2b3c4] five")
+    agent.prompt("Go on.")
+    agent.edit("a.txt", "five", "FIVE")
+    page = toolrows.to_page(agent.session())
+    cards = {key for keys in re.findall(r'data-cards="([^"]*)"', page) for key in keys.split()}
+    wanted = re.findall(r'data-diff=\\?"([\w-]+)', page)
+    assert (len(wanted), len(set(wanted))) == (5, 3)  # the whole session, two turns, and the same two as commits
+    assert cards >= set(wanted)
 
 
 def test_a_narrowed_view_hides_the_home_folder_and_offers_no_patch_without_it():
