@@ -1,5 +1,6 @@
 """What git's commands do to the working tree, and which of them take a copy of it."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -16,7 +17,7 @@ MERGED_NOTHING = lazy(
 )
 _VALUED = "-s --source -m --message -F --file -C --author --date -b -B -c --orphan"
 _ALL = Word(".")
-_VERSION_NUMBER = re.compile(r"\.\d+$")
+_VERSION = re.compile(r"\.\d[\w+-]*$|\d\.x$")
 
 
 def subcommand(command: SimpleCommand) -> tuple[str, SimpleCommand]:
@@ -60,22 +61,23 @@ def _checked_out(verb: str, command: SimpleCommand, named: list[Word]) -> list[t
     if "--" in arguments:
         files = list(command.words[arguments.index("--") + 2 :])
     else:
-        files = [word for word in named if verb == "checkout" and _looks_like_path(word)]
+        takes_files = verb == "checkout" and "--detach" not in arguments
+        files = [word for word in named if takes_files and _looks_like_path(word)]
     sources = [word.text for word in named[: len(named) - len(files)]]
     if not files:
         if options.has(arguments, "-f --force --discard-changes"):
             return [(_ALL, "uncommitted"), (_ALL, "merge")]
         # A word is a branch, or else a folder or a file without a suffix.
-        return [(_ALL, "merge"), *((word, "command") for word in named)]
+        return [(_ALL, "merge"), *((word, "command") for word in named if not posixpath.splitext(word.text)[1])]
     if options.has(arguments, "-p --patch --ours --theirs") or sources not in ([], ["HEAD"]):
         return [(word, "command") for word in files]
     return [(word, "uncommitted" if sources else "unstaged") for word in files]
 
 
 def _looks_like_path(word: Word) -> bool:
-    """A version such as v1.2 is no file name."""
+    """A version such as v1.2, v2.0.0-rc1 or 3.x is no file name."""
     name = word.text.rpartition("/")[2]
-    return word.text.endswith("/") or ("." in name and not _VERSION_NUMBER.search(name))
+    return word.text.endswith("/") or ("." in name and not _VERSION.search(name))
 
 
 def _restored_from(arguments: tuple[str, ...]) -> list[Cause]:
