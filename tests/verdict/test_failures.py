@@ -74,8 +74,10 @@ def test_failures_are_resolved_by_the_same_command_or_edit():
         ("E       assert 1 == 2\nFAILED a.py::b - asse...\n1 failed in 0.1s", "assert 1 == 2"),
         ("error[E0308]: mismatched types\nerror: could not compile `a`", "error[E0308]: mismatched types"),
         ("--- FAIL: TestAdd (0.00s)\nFAIL\nFAIL\ta\t0.1s\nmake: *** [test] Error 1", "--- FAIL: TestAdd (0.00s)"),
+        ("[lint:go] a.go:12:16: make it a constant (goconst)\n[lint:go] ERROR task failed", "a.go:12:16: make it a constant (goconst)"),
+        ("a\nb\n[db] cannot reach the server\n[db] ERROR task failed", "cannot reach the server"),
     ],
-    ids=range(11),
+    ids=range(13),
 )  # fmt: skip
 def test_a_cause_is_given_only_where_the_output_has_one(printed, cause):
     assert summary_of(bash("./job", printed, 1))["failures"][0]["cause"] == f"exit 1: {cause}".removesuffix(": ")

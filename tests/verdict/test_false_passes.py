@@ -27,3 +27,12 @@ JEST = "Tests:       9 passed, 9 total\nSnapshots:   0 total\nTime:        1 s\n
 )
 def test_the_result_of_a_check(line, output, result):
     assert [check["result"] for check in summary_of(line, output)["checks"]] == [result]
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"), [("node --test", 7), ("node --test | tail -7", 7), ("node --test | tail -5", 5)]
+)
+def test_node_counts_no_failures_when_it_finds_no_tests(line, kept):
+    lines = ["# suites 0", "# pass 0", "# fail 0", "# cancelled 0", "# skipped 0", "# todo 0", "# duration_ms 12.8"]
+    checks = summary_of(line, "\n".join(lines[-kept:]))["checks"]
+    assert [check["result"] for check in checks] == ["unknown"]

@@ -5,6 +5,7 @@ import re
 from toolrows.data import results
 from toolrows.facts.record import Facts
 from toolrows.model.actions import Command
+from toolrows.shell.programs import closing_lines
 from toolrows.text import escapes, words
 from toolrows.text.patterns import lazy
 
@@ -58,7 +59,8 @@ def telling_line(output: str) -> str:
     lines = _skimmed(output)
     found = _diagnosis(lines)
     if not found:
-        found = next((line for line in reversed(lines) if _PROBLEM.search(line) and not _SAYS_NOTHING.match(line)), "")
+        problems = [line for line in reversed(lines) if _PROBLEM.search(line) and not _SAYS_NOTHING.match(line)]
+        found = min(problems, key=_only_gives_up, default="")
     if not found and 0 < len(lines) <= _SHORT_OUTPUT_LINES:
         worded = [line for line in reversed(lines) if any(map(str.isalpha, line)) and _SEE_LOG not in line]
         signed = [line for line in worded if _SIGNED.match(line)]
@@ -67,10 +69,16 @@ def telling_line(output: str) -> str:
     return words.one_line(found, _CAUSE_CHARS)
 
 
+def _only_gives_up(line: str) -> bool:
+    """A task runner's last word, such as "ERROR task failed", is a cause only for want of another."""
+    return bool(closing_lines.giving_up(line))
+
+
 def _skimmed(output: str) -> list[str]:
     if len(output) > 2 * _SKIMMED_CHARS:
         output = output[:_SKIMMED_CHARS] + "\n" + output[-_SKIMMED_CHARS:].partition("\n")[2]
     text = escapes.overstruck(escapes.line_ends(escapes.strip(output)))
+    text = closing_lines.without_labels(text)
     # In a traceback the reason comes last, after lines of source that can look like one.
     text = _TRACEBACK_END.sub(r"\1", text)
     return [line.strip()[: 2 * _CAUSE_CHARS] for line in text.split("\n") if line.strip()]

@@ -155,7 +155,7 @@ FAMILIES = {
     ),
     "node": Family(
         "test",
-        passed=r"[#ℹ] fail 0$",
+        passed=r"[#ℹ] pass \d+\n[#ℹ] fail 0$",
         failed=rf"[#ℹ] (?:fail|cancelled) {_SOME}|✖ failing tests",
         signs=r"not ok \d+ (?!.*# TODO)",
         empty=r"[#ℹ] pass 0\n[#ℹ] fail 0",
@@ -389,11 +389,9 @@ _CHATTER = (
     r"|(?:Installed|Uninstalled|Resolved) \d+ packages? in"
 )
 # A runner of several tasks puts the task's name before each line, and a file reader the line's number.
-_LEAD = re.compile(
-    r"^(?: *\d+[→\t])?(?:\[(?!INFO|ERROR|OK|warn|ELIFECYCLE|ERR_)[\w:.@/-]+\] "
-    r"|[\w@/.-]+[ :](?:test|lint|build|typecheck|check)\S*: )?[ \t\u2009]*",
-    re.M,
-)
+# A task runner puts the name of a task before each of its lines.
+_LABEL = r"\[(?!INFO|ERROR|OK|warn|ELIFECYCLE|ERR_)[\w:.@/-]+\] |[\w@/.-]+[ :](?:test|lint|build|typecheck|check)\S*: "
+_LEAD = re.compile(rf"^(?: *\d+[→\t])?(?:{_LABEL})?[ \t\u2009]*", re.M)
 _TROUBLE = re.compile(
     r"(?i)(?<!\b0 )(?<!no )(?<![\w/.=-])(?:errors?|fail\w*|fatal|exception|traceback|panic|usage|not found"
     r"|no such|cannot|could not|does not|denied|aborted|report bugs)(?![\w/-]|\.\w|:? +0\b)"
@@ -435,6 +433,10 @@ def _line_starts(text: str) -> list[int]:
 def bare(output: str) -> str:
     """The output as the patterns expect it, with nothing before each line's own text."""
     return _LEAD.sub("", output)
+
+
+def without_labels(output: str) -> str:
+    return re.sub(rf"(?m)^(?:{_LABEL})", "", output)
 
 
 def suiting(kind: CheckKind) -> list[str]:
