@@ -18,6 +18,12 @@ def read(n, path=None):
     return call(f"r{n}", "Read", {"file_path": path or f"f{n}"})
 
 
+def test_powershell_reads_and_lists_as_bash_does():
+    lines = ["Get-Content -Raw a", "gc src\\b | Select-Object -First 9", "Get-ChildItem src"]
+    calls = [call(line, "PowerShell", {"command": line}) for line in lines]
+    assert labels(*calls) == ["Listed 1 directory, read 2 files"]
+
+
 def test_the_summary_line():
     calls = [
         call("1", "deploy", {}),

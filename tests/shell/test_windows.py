@@ -59,6 +59,7 @@ def files(session):
         "py -3.12 -m pytest",
         "npm.cmd run test",
         "NPM test",
+        r"$py = '.\.venv\Scripts\python.exe'; & $py -m pytest",
         r'& "C:\Program Files\nodejs\npm.cmd" test',
         r"& 'C:\Program Files (x86)\dotnet\dotnet.exe' test .\Shop.sln",
         r"& $env:LOCALAPPDATA\Python\python.exe -m pytest",
@@ -134,8 +135,10 @@ def test_codex_can_name_another_shell():
 
 
 def test_what_is_shown_keeps_its_spelling():
-    session = claude(wrote("b.py"), ran("Set-Content b.py y"), ran(r".\gradlew.bat test | select -Last 3", "x", 1))
-    assert [check["command"] for check in session.summary()["checks"]] == [r".\gradlew.bat test"]
+    session = claude(
+        wrote("b.py"), ran("Set-Content b.py y"), ran(r".\gradlew.bat test -Pa=1,2 | select -Last 3", "x", 1)
+    )
+    assert [check["command"] for check in session.summary()["checks"]] == [r".\gradlew.bat test -Pa=1,2"]
     assert "written by Set-Content" in repr(session.changes[0].why)
 
 
@@ -173,6 +176,12 @@ def test_a_cmdlet_can_be_told_to_stop_the_script():
         ("Get-ChildItem -Recurse | Remove-Item", {"src/a.py": False, "b.py": False}),
         ("if (Test-Path b.py) { Move-Item b.py b.txt }", {"src/a.py": True, "b.py": False, "b.txt": False}),
         ("(pytest); if ($?) { Remove-Item b.py }", {"src/a.py": True, "b.py": False}),
+        ("gci -Recurse -Filter __pycache__ | Remove-Item -Recurse", {"src/a.py": True, "b.py": True}),
+        ("gci -Recurse -Filter a.* | Remove-Item", {"src/a.py": False, "b.py": True}),
+        ("gci | % { Remove-Item $_.FullName }", {"src/a.py": False, "b.py": False}),
+        ("Remove-Item (Join-Path $PWD 'b.py')", {"src/a.py": False, "b.py": False}),
+        ("Expand-Archive x.zip src -Force", {"src/a.py": False, "b.py": True}),
+        ('cmd /c "echo y>b.py"', {"src/a.py": True, "b.py": False}),
         ("cmd /c del /q b.py", {"src/a.py": True, "b.py": False}),
     ],
 )

@@ -17,6 +17,7 @@ class Word(NamedTuple):
 
 
 NOWHERE = Word("/dev/null")
+FED = Word("…", literal=False)  # the last arguments, where they come from a pipe
 
 
 class Redirect(Struct, frozen=True):

@@ -20,7 +20,7 @@ from toolrows.model.file_events import (
     Written,
 )
 from toolrows.shell import git_output, options, parsing
-from toolrows.shell.commands import CommandLine, SimpleCommand, Word
+from toolrows.shell.commands import FED, CommandLine, SimpleCommand, Word
 from toolrows.shell.programs import checks, formatters, git, plain, writers
 from toolrows.shell.progress import LineRun
 from toolrows.shell.steps import Step
@@ -183,7 +183,7 @@ def _of_command(command: SimpleCommand, parsed: CommandLine) -> Iterator[FileEve
         feeder = None
     else:
         feeder = parsed.commands[command.piped_from]
-    if feeder and feeder.program == "find" and command.arguments[-1:] == ("…",):
+    if feeder and feeder.program == "find" and command.words[-1:] == (FED,):
         command = writers.run_on_matches(command, command.words[:-1], feeder)
     yield from writers.events(command)
     if command.program == "tee":

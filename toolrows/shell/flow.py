@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from toolrows import limits
 from toolrows.model.actions import Shell
 from toolrows.shell import powershell, syntax
-from toolrows.shell.commands import CommandLine, Redirect, SimpleCommand, Word
+from toolrows.shell.commands import FED, CommandLine, Redirect, SimpleCommand, Word
 from toolrows.shell.programs import plain, wrappers
 from toolrows.shell.syntax import Chain, Pipeline, Stage
 from toolrows.text import paths
@@ -229,7 +229,7 @@ class _Walk:
                 return _Status()
             return status
         if found.fed:
-            words = [*(Word(word.text, word.literal and "{}" not in word.text) for word in words), Word("…", False)]
+            words = [*(Word(word.text, word.literal and "{}" not in word.text) for word in words), FED]
         command = SimpleCommand(
             index=len(self.commands),
             program=wrappers.program_name(words[0]) if words else "",

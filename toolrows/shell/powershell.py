@@ -28,11 +28,14 @@ _METHOD = Word("$method", literal=False)
 _UNKNOWN = Word("$unknown", literal=False)
 _QUIET = ("silentlycontinue", "ignore", "0")
 _OTHERWISE_IN_CMD = re.compile(r"""^(?:[^"]|"[^"]*+")*?[;,'#@({]|[$`^]|%\w+%""")
+_ATTACHED_REDIRECT = re.compile(r"(?<![\s>])(?<!\s\d)>")  # in PowerShell, `a>b` is one word
 _CMD_SWITCH = re.compile(r"/[A-Za-z]")
 
 
 def parse(script: str, *, is_cmd: bool = False) -> tuple[list[Chain], bool]:
     """The script's chains, and whether all of it was understood."""
+    if is_cmd:
+        script = _ATTACHED_REDIRECT.sub(" >", script)
     reader = _Reader(is_cmd=is_cmd)
     chains = reader.block(script.replace("\r\n", "\n"), depth=0)
     return chains, reader.understood and not (is_cmd and _OTHERWISE_IN_CMD.search(script))
@@ -130,7 +133,7 @@ class _Reader:
     def stage(self, tokens: list[str], depth: int) -> Stage:
         stage = Stage()
         tokens = _without_redirects(tokens, stage)
-        stage.written = tokens
+        stage.written = _with_lists_joined(tokens)
         is_called = tokens[:1] in (["&"], ["."])
         if is_called:
             tokens = tokens[1:]
@@ -158,7 +161,7 @@ class _Reader:
 
     def command(self, tokens: list[str], stage: Stage) -> None:
         name = word(tokens[0])
-        arguments = _arguments(tokens[1:])
+        arguments = [[word(token) for token in items] for items in _lists(tokens[1:])]
         if self.is_cmd and cmdlets.is_cmdlet(name.text):
             arguments = [argument for argument in arguments if not _CMD_SWITCH.fullmatch(argument[0].text)]
         twin = cmdlets.twin(name.text, arguments)
@@ -169,7 +172,7 @@ class _Reader:
             stage.words = [Word("exit"), Word("1")]
         else:
             program = name if "/" in name.text else name._replace(text=name.text.lower())
-            stage.words = [program, *(each for argument in arguments for each in argument)]
+            stage.words = [program, *map(word, _with_lists_joined(tokens[1:]))]
         if self.is_cmd and stage.words[0].text in ("rm", "mv", "cp"):  # they can fail, and still exit with 0
             stage.words[1:] = [each._replace(literal=False) for each in stage.words[1:]]
         stage.is_cmdlet = cmdlets.is_cmdlet(name.text)
@@ -215,14 +218,19 @@ def _is_in_brackets(tokens: list[str]) -> bool:
     return tokens == [f"({powershell_words.in_first_brackets(tokens[0])})"]
 
 
-def _arguments(tokens: list[str]) -> list[list[Word]]:
-    arguments: list[list[Word]] = []
+def _with_lists_joined(tokens: list[str]) -> list[str]:
+    """To a program, `--select=a,b` is one argument."""
+    return [",".join(items) for items in _lists(tokens)]
+
+
+def _lists(tokens: list[str]) -> list[list[str]]:
+    arguments: list[list[str]] = []
     for before, token in zip(["", *tokens], tokens, strict=False):
         if token == ",":
             continue
         if before != "," or not arguments:
             arguments.append([])
-        arguments[-1].append(word(token))
+        arguments[-1].append(token)
     return arguments
 
 

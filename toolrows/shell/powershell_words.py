@@ -15,6 +15,8 @@ _ENDS_WORD = frozenset(";|&,")
 _ESCAPE_OR_VARIABLE = re.compile(r'`(.)|("")|\$[\w{(?]', re.S)
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "0": "\0"}
 _EXPANDS_BARE = frozenset("$*?({")
+# An expression in brackets, a table of parameters to spread, or a property.
+_COMPUTED = re.compile(r"@?\(.*|@\w+|\$\w+\.[\w.]+", re.S)
 _ENVIRONMENT = re.compile(r"\$env:(\w+)", re.IGNORECASE)
 _BASH_NAMES = {"TEMP": "TMPDIR", "TMP": "TMPDIR", "USERPROFILE": "HOME"}
 _PATH = re.compile(r"[\w .:()@${}~=-]+(?:\\[\w .:()@*\[\]-]*)+")
@@ -55,8 +57,10 @@ def _end_of_word(script: str, start: int) -> int:
 
 def word(written: str) -> Word:
     """A path gets forward slashes, and `$env:NAME` becomes `${NAME}`."""
+    if _COMPUTED.fullmatch(written):
+        return Word(f"$({written})", literal=False)
     pieces = []
-    literal = not (written.startswith("@") and written[1:].isidentifier())  # which spreads a table of parameters
+    literal = True
     for piece in _PIECE.finditer(written):
         if piece.lastgroup in ("single", "raw"):
             pieces.append(piece["raw"] or (piece["single"] or "").replace("''", "'"))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from toolrows.shell.commands import NOWHERE, Redirect, Word
+from toolrows.shell.commands import FED, NOWHERE, Redirect, Word
 
 _Given = dict[str, list[Word]]  # the values of each parameter, by its full name; a switch has none
 
@@ -132,9 +132,20 @@ def _with_paths(program: str, given: _Given) -> Twin:
     return Twin(_line(program, *_paths(given)))
 
 
+def _list(program: str, given: _Given) -> Twin:
+    names = [*given.get("filter", ()), *given.get("include", ())]
+    if not names:
+        return _with_paths(program, given)
+    return Twin(_line("find", *_paths(given), *(part for name in names for part in _line("-name", name))))
+
+
+def _unpack(program: str, given: _Given) -> Twin:
+    return Twin(_line(program, *_paths(given), "-d", *(_paths(given, "destinationpath") or [Word(".")])))
+
+
 def _remove(program: str, given: _Given) -> Twin:
     """With no path, it takes its files from the pipe."""
-    return Twin(_line(program, "-r" if "recurse" in given else "", *(_paths(given) or [_ANY_FILE])))
+    return Twin(_line(program, "-r" if "recurse" in given else "", *(_paths(given) or [FED])))
 
 
 def _move_or_copy(program: str, given: _Given) -> Twin:
@@ -208,7 +219,7 @@ _CMDLETS = {
     "pop-location": _Cmdlet("popd", _with_paths),
     "get-location": _Cmdlet("pwd", _with_paths),
     "get-childitem": _Cmdlet(
-        "ls", _with_paths, "path filter", "literalpath include exclude depth", "recurse file directory name"
+        "ls find", _list, "path filter", "literalpath include exclude depth", "recurse file directory name"
     ),
     "test-path": _Cmdlet("stat", _with_paths, valued="literalpath pathtype"),
     "get-item": _Cmdlet("stat", _with_paths),
@@ -219,6 +230,7 @@ _CMDLETS = {
     "move-item": _Cmdlet("mv", _move_or_copy, "path destination"),
     "copy-item": _Cmdlet("cp", _move_or_copy, "path destination", switches="recurse"),
     "rename-item": _Cmdlet("mv", _rename, "path newname"),
+    "expand-archive": _Cmdlet("unzip", _unpack, "path destinationpath"),
     "new-item": _Cmdlet(": cat mkdir", _new_item, valued="itemtype type name value"),
     "mkdir": _Cmdlet("mkdir", _new_item, valued="name"),
     "set-content": _Cmdlet("cat", _write, "path value"),

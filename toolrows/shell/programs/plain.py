@@ -56,7 +56,9 @@ _TABLE = {
 # These change none of the files that they are given, though they are not everyday programs.
 _ONLY_READ = frozenset(
     "base64 basename cmp comm dirname fold gh glab hexdump md5 md5sum od open paste readlink realpath rev sha1sum "
-    "sha256sum shasum strings tac type xxd".split()
+    "sha256sum shasum strings tac type xxd "
+    "format-list format-table get-command get-filehash join-path measure-object resolve-path sort-object split-path "
+    "where-object".split()
 )
 
 

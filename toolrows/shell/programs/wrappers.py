@@ -106,7 +106,8 @@ def _step(words: Sequence[Word], found: Unwrapped) -> bool:
     """Moves past one wrapper, if a command follows it."""
     program = program_name(words[found.start])
     following = [word.text for word in words[found.start + 1 : found.start + 4]]
-    if _PYTHON.fullmatch(program) and "-m" in following[:-1]:
+    may_be_python = _PYTHON.fullmatch(program) or not program  # as in `$python -m pytest`
+    if may_be_python and "-m" in following[:-1]:
         options = following[: following.index("-m")]
         if all(option.startswith("-") for option in options):
             found.start += len(options) + 2
