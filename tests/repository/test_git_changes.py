@@ -255,3 +255,39 @@ def test_links_lead_to_the_files_of_a_session_that_ran_in_a_subfolder(shop):
     assert f'<a href="x:{shop.root}/api/app.py" data-ui>Open' in page
     assert f'<a href="x:{shop.root}/cart.py" data-ui>Open' in page
     assert 'href="#file=app.py"' in page
+
+
+def test_a_secret_is_known_by_its_files_name_and_by_another_file(shop, claude):
+    shop.write(".env", "DB_PASSWORD=" + "Hn27bWx64Kp\n")
+    shop.write("a copy.txt", "log in with Hn27bWx64Kp\n")
+    shop.write(".vault-token", "Vq83hTz01LmXe\n")
+    for form in (["diff", "--git"], ["export", "--git", "-o", "-"], ["blame", ".vault-token"]):
+        shown = unpacked(shop.run(*form).stdout)
+        assert ("Vq83" in shown, "Hn27" in shown, "[redacted]" in shown) == (False, False, True)
+
+
+def test_a_file_whose_mode_alone_changed_is_not_called_empty(shop):
+    shop.git("update-index", "--chmod=+x", "cart.py")
+    assert "No line changes." in shop.run("diff", "--git=--cached").stdout
+
+
+def test_a_conflict_in_the_index_is_named_and_adds_no_lines_to_its_neighbour(shop):
+    shop.git("checkout", "-b", "other")
+    shop.change("cart.py", SUM, SUM + TAXED)
+    shop.write("notes.md", "Prices are in yen.\n")
+    shop.commit()
+    shop.git("checkout", "-")
+    shop.write("notes.md", "Prices are in pounds.\n")
+    shop.commit()
+    with pytest.raises(AssertionError):
+        shop.git("merge", "other")
+    changes = by_path(shop.records("diff", "--git=--cached"))
+    assert (changes["cart.py"]["added"], changes["cart.py"]["removed"]) == (1, 0)
+    assert not changes["notes.md"]["exact"]
+
+
+def test_the_index_is_compared_before_the_first_commit(home):
+    shop = Workshop(home)
+    shop.write("a.txt", "one\n")
+    shop.git("add", "a.txt")
+    assert [(one["path"], one["added"]) for one in shop.records("diff", "--git=--cached")] == [("a.txt", 1)]

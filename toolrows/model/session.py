@@ -258,6 +258,9 @@ class Concealer(Protocol):
     def masked(self, value: T) -> T:
         """Any text or value of the model, such as a `History`, masked as if it had been a part of the session."""
 
+    def having_read(self, files: Iterable[tuple[str, str]]) -> "Concealer":
+        """One that also masks the secrets that some files give away. Each is a path and a text."""
+
 
 class Session(Struct, Displayable, frozen=True, dict=True):
     """A whole transcript. `warnings` say what was skipped or absent, and `masked` counts hidden secrets."""

@@ -1,6 +1,6 @@
 """What has to be known of a row, a message or a session before the walk can mask it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
@@ -97,6 +97,14 @@ class _Concealer:
         if isinstance(value, History):
             return cast(T, history(value, self._secrets.masker))
         return masked(value, self._secrets.masker())
+
+    def having_read(self, files: Iterable[tuple[str, str]]) -> Concealer:
+        found = []
+        for path, text in files:
+            masker = Masker()
+            masker.text(text, printed.by_path(path, text))
+            found += masker.found
+        return _Concealer(self._secrets.including(found))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Concealer)

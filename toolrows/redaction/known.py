@@ -23,6 +23,9 @@ class Secrets:
     def _copies(self) -> Copies:
         return Copies(self._values)
 
+    def including(self, found: Iterable[str]) -> "Secrets":
+        return Secrets([*copies.to_look_for(found).union(self._values)], self._hidden, self._chosen)
+
     def masker(self, recalling: Iterable[str] = ()) -> Masker:
         """`recalling` are the keys of the parts that the texts to be masked may quote."""
         masker = Masker(self._copies, self._chosen)

@@ -52,12 +52,13 @@ class BlamedFile:
         if content.why:
             raise Error(f"{given}: {content.why}")
         self._repository = repository
-        self._lines = content.after
+        self._content = content
         self._commits = commits.of(repository, self.path)
         self.names = self._commits.names
 
     def lines(self, sessions: Sessions) -> list[BlamedLine]:
-        _, lines = sessions.masked((), self._lines)
+        sessions.learn_secrets([self._content])
+        _, lines = sessions.masked((), self._content.after)
         committed = [self._commits.commits.get(index, commits.UNCOMMITTED) for index in range(len(lines))]
         writings = sessions.writings(self.names)
         if not writings.added:

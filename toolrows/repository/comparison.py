@@ -21,6 +21,7 @@ from toolrows.repository.writings import Author, Writings, squeezed
 
 def net_change(repository: Repository, compared: Range, found: Sequence[Difference], sessions: Sessions) -> NetChange:
     clock = _Clock(repository, compared)
+    sessions.learn_secrets(found)
     files = [_file(difference, sessions, clock) for difference in found]
     return NetChange(files, notes=[f"From git: {compared.description}."])
 

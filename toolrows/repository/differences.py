@@ -20,6 +20,7 @@ _FORM = (
 ).split()
 _SECTION = re.compile(rb"^diff --git ", re.MULTILINE)
 _HEADER = re.compile(rb"^(old mode|new mode|deleted file mode|new file mode|rename from|rename to|index) (.+)$", re.M)
+_UNMERGED = re.compile(rb"^\* Unmerged path (.+)\n", re.MULTILINE)
 _LINK = "120000"
 _SUBMODULE = "160000"
 _NO_TEXT = "a binary or very large file, whose lines are not compared"
@@ -39,8 +40,9 @@ class Difference(Struct, frozen=True, kw_only=True):
 def over(repository: Repository, compared: Range) -> list[Difference]:
     base = compared.base or repository.lines("hash-object", "-t", "tree", "--stdin")[0]
     ends = [*["--cached"] * compared.staged, base, *filter(None, [compared.tip])]
-    _, *sections = _SECTION.split(repository.run("diff", *_FORM, *ends, "--"))
-    found = list(map(_difference, sections))
+    printed = repository.run("diff", *_FORM, *ends, "--")
+    _, *sections = _SECTION.split(_UNMERGED.sub(b"", printed))
+    found = [*map(_difference, sections), *map(_in_conflict, _UNMERGED.findall(printed))]
     if compared.with_untracked:
         found += _untracked(repository)
     by_path = groupby(sorted(found, key=lambda one: one.path), key=lambda one: one.path)
@@ -53,6 +55,13 @@ def _as_one(first: Difference, *later: Difference) -> Difference:
         return first
     why = "it was replaced by a link, or by a file that git does not track"
     return replace(first, new_mode=later[-1].new_mode, before=(), blocks=(), why=why)
+
+
+def _in_conflict(name: bytes) -> Difference:
+    """During a merge, the index holds no one version of it."""
+    path = os.fsdecode(name)
+    why = "a conflict in it is not resolved"
+    return Difference(old_path=path, path=path, old_mode=ORDINARY_MODE, new_mode=ORDINARY_MODE, why=why)
 
 
 def _difference(section: bytes) -> Difference:

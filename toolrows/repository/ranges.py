@@ -30,6 +30,8 @@ def named(repository: Repository, text: str) -> Range:
     staged = len(words) < len(text.split())
     if any(word.startswith("-") for word in words):
         raise Error(f"{text} is an option, and --git takes a range such as main...HEAD")
+    if staged and not words and repository.commit_named("HEAD") is None:
+        return Range(base=None, staged=True, description=f"nothing, as there is no commit, to the index ({text})")
     try:
         found = repository.lines("rev-parse", "--revs-only", *(words or ["HEAD"]), "--")
     except Refusal:

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from toolrows.files.net import origins
 from toolrows.model.actions import Command
 from toolrows.model.history import FileHistory, FileLine, FileStep, History, KnownText
 from toolrows.model.session import Concealer, Session
+from toolrows.repository.differences import Difference
 from toolrows.repository.git import Repository
 from toolrows.repository.writings import Author, Writings, squeezed
 from toolrows.shell import files
@@ -40,7 +41,7 @@ class Sessions:
         """`names` has what to call each session, by its id, where a call's number alone is not enough."""
         self.authors: dict[str, Author] = {}
         self._repository = repository
-        self._concealers = concealers
+        self._concealers = list(concealers)
         self._by_name: dict[str, list[_Followed]] = {}
         self._commands: list[tuple[Author, str]] = []
         for number, session in enumerate(sorted(sessions, key=lambda session: session.started or 0)):
@@ -113,6 +114,12 @@ class Sessions:
                 found.take(file.history, file.authors)
                 gone.append(({written.window.text for written in found.added}, found))
         return gone
+
+    def learn_secrets(self, files: Iterable[Difference]) -> None:
+        """As if a call had read the files: a name can give a secret away, and one file the copy in another."""
+        if self._concealers:
+            texts = ((file.path, "".join(lines)) for file in files for lines in (file.before, file.after))
+            self._concealers[0] = self._concealers[0].having_read(texts)
 
     def masked(self, before: Sequence[str], after: Sequence[str]) -> tuple[Sequence[FileLine], Sequence[FileLine]]:
         """Two versions of a file, masked as the calls' own lines are, so that the two still match."""

@@ -91,7 +91,7 @@ def why_no_patch(change: NetFile, *, knows_workspace: bool = True) -> str | None
 
 def without_lines(change: NetFile) -> str:
     """What to say of an exact change that has no hunks."""
-    if change.source:
+    if change.change not in ("added", "deleted"):  # it was moved, or its mode changed
         return "No line changes."
     return "Empty file."
 
