@@ -176,3 +176,25 @@ def test_the_command_to_resume(store, home):
 def test_an_id_stays_an_id(given, shown):
     printed = run("summary", "-", stdin=jsonl(prompt("Hi", sessionId=given), reply("Hello."))).stdout
     assert printed.partition("Resume: ")[2] == shown
+
+
+def test_a_session_without_the_chosen_turn_is_left_out(store):
+    store(1, turn("One", days=2), turn("Two"))
+    store(2, turn("Short"))
+    assert [record["id"] for record in records("summary", "--all", "--turn", "2", "--check")] == [uuid(1)]
+    assert "no session has such a turn" in run("summary", "--all", "--turn", "3", status=1).stderr
+
+
+@pytest.mark.parametrize("narrowing", [["--failed"], ["--turn", "2"]])
+def test_a_filter_that_leaves_nothing_does_not_make_a_session_look_killed(store, tmp_path, narrowing):
+    store(1, turn("Look", bash("ls")))
+    run("export", "--all", *narrowing, "--format", "md", "-o", tmp_path / "site")
+    index = (tmp_path / "site/index.html").read_text(encoding="utf-8")
+    assert not re.search(r"<tr data-bad|>\s*cut\s*<|with problems", index)
+    (page,) = (tmp_path / "site").glob("*.md")
+    assert "so there is no verdict" in page.read_text(encoding="utf-8")
+
+
+def test_a_hidden_name_is_not_in_the_headings_of_calls(store):
+    store(1, turn("Look", bash("ls")), cwd="/work/acme")
+    assert "acme" not in run("calls", "--all", "--hide", "acme").stdout

@@ -84,5 +84,5 @@ def _calls_of(options: Namespace, found: "Found") -> list[Any]:
     from toolrows.cli import tables
 
     terminal, writer = drawing(options, session)
-    heading = tables.heading(replace(found, title=whole.title), terminal.size.columns)
+    heading = tables.heading(replace(found, title=whole.title, workspace=whole.workspace), terminal.size.columns)
     return [[], *heading, *_call_lines(session, terminal, writer)]

@@ -46,7 +46,7 @@ def hook(parse: Callable[[], Namespace]) -> None:
 
 
 def _answer(options: Namespace) -> Json:
-    stop = stop_hook.read(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
+    stop = stop_hook.read(b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read())
     if not stop.transcript:
         raise Error("this session is not saved, so there is no verdict")
     summary = summarise(_last_turn(api.read_all(open_source(Path(stop.transcript), None), options.redact)))

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 from toolrows import api
 from toolrows.cli import batch, output, sources
@@ -19,12 +20,15 @@ def overview(options: Namespace) -> int:
     # A harness's own folders hold empty files as a matter of course.
     gaps = searched.gaps if options.source else searched.unreadable
     results = list(batch.each(partial(_read, options), sessions, batch.names(sessions, options), doing="reading"))
-    read = [result for result in results if result]
+    read = [result for result in results if result is not None]
     if not read:
         raise Error("no session could be read")
+    shown = list(chain.from_iterable(read))
+    if not shown:
+        raise Error("no session has such a turn")
     with suppress(BrokenPipeError):
-        _write([session for session, _ in read], [record for _, record in read], options)
-    if options.check and any(session.fails_gate for session, _ in read):
+        _write([session for session, _ in shown], [record for _, record in shown], options)
+    if options.check and any(session.fails_gate for session, _ in shown):
         return CHECK_FAILED
     if options.check and gaps:  # a run that died before its first record must not pass
         raise Error(f"{gaps[0]}, so not every run could be checked")
@@ -33,11 +37,14 @@ def overview(options: Namespace) -> int:
     return 0
 
 
-def _read(options: Namespace, found: Found, name: str) -> tuple[SummaryLine, Json]:
+def _read(options: Namespace, found: Found, name: str) -> list[tuple[SummaryLine, Json]]:
+    """Its line and its record, or nothing if it has none of the turns that were asked for."""
     session = prepared(api.read_all(sources.opened(options, found.path, found.session), options.redact), options)
+    if options.turn and not session.turns:
+        return []
     summary = summarise(session)
     record = summary.to_dict() if options.format == "json" else {}
-    return batch.line_of(summary, found, name, options), record
+    return [(batch.line_of(summary, found, name, options), record)]
 
 
 def _write(sessions: list[SummaryLine], records: list[Json], options: Namespace) -> None:

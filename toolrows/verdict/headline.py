@@ -24,6 +24,8 @@ def headline(summary: Summary) -> tuple[str, Tone]:
     """It is good only if there is no problem, and each kind of check passed on the last files."""
     if summary.session.left_out == "calls":
         return "Only some calls are here, so there is no verdict", "plain"
+    if summary.session.filtered and not summary.session.turns:
+        return "No turn is here, so there is no verdict", "plain"
     parts = [_ending(summary), *_failures(summary)]
     if not summary.failing:
         parts += _checked(summary)

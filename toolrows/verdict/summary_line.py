@@ -55,6 +55,8 @@ class SummaryLine(Struct, frozen=True, kw_only=True):
 def summary_line(summary: Summary, *, name: str, project: str, modified: float) -> SummaryLine:
     session = summary.session
     tokens = sum(summary.usage or ())
+    # A filter may have left out how it ended, or a check's last run.
+    has_verdict = not session.filtered or (session.left_out == "turns" and bool(session.turns))
     return SummaryLine(
         title=captions.title(session.title),
         name=name,
@@ -63,14 +65,14 @@ def summary_line(summary: Summary, *, name: str, project: str, modified: float) 
         project=project,
         modified=modified,
         cells=(
-            _state(summary),
+            _state(summary) if has_verdict else _BLANK,
             _checks(summary),
             _lines(summary),
             Cell(words.elapsed(summary.duration_ms), summary.duration_ms) if summary.duration_ms else _BLANK,
             Cell(words.amount(tokens), tokens) if tokens else _BLANK,
             Cell(wording.cost(session.cost_usd), session.cost_usd) if session.cost_usd else _BLANK,
         ),
-        problems=" · ".join(problems(summary)),
+        problems=" · ".join(problems(summary)) if has_verdict else "",
         tone=headline(summary)[1],
         spending=spending(session),
     )
