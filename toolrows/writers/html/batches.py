@@ -11,7 +11,9 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from toolrows import limits
-from toolrows.model.net import NetFile
+from toolrows.model.actions import Action
+from toolrows.model.calls import Call
+from toolrows.model.net import NetFile, Origin
 from toolrows.model.session import Item, Row, Turn, items_in, walk
 from toolrows.rows import polls
 from toolrows.writers.html import changes, packs
@@ -29,6 +31,7 @@ _FIRST_TURNS_WEIGHT = 150_000
 _CARD_WEIGHT = 1_000
 _LINE_WEIGHT = 600
 _SLOW_TEXT = 8  # how much more work a character is if it is Markdown, or gets colour
+_NO_ACTION = Action()
 
 
 def turn_jobs(turns: Sequence[Turn], options: Options) -> list[Job[bytes]]:
@@ -45,7 +48,7 @@ def card_jobs(items: Iterable[Item], options: Options) -> list[Job[bytes]]:
 
 def change_jobs(files: Sequence[NetFile], options: Options) -> list[Job[bytes]]:
     """The diffs of the Changes view, which travel as cards."""
-    batches = _batches(files, _diff_work, _CARD_PACK_WORK)
+    batches = _batches(_lightened(files, options), _diff_work, _CARD_PACK_WORK)
     return [partial(packed_diffs, batch, options) for batch in batches]
 
 
@@ -57,8 +60,22 @@ def narrowed_jobs(views: Sequence[Narrowed], options: Options) -> list[Job[bytes
         if (weight := sum(map(changes.weight, view.own_files))) <= budget:
             budget -= weight
             coloured.add(view.id)
+    views = [replace(view, files=view.files.only(_lightened(view.files, options))) for view in views]
     batches = _batches(views, lambda view: _CARD_WEIGHT + sum(map(_diff_work, view.own_files)), _CARD_PACK_WORK)
     return [partial(packed_views, batch, coloured, options) for batch in batches]
+
+
+def _lightened(files: Sequence[NetFile], options: Options) -> Sequence[NetFile]:
+    """A diff only names the calls that wrote it, so a worker is not sent their arguments and results."""
+    if options.templates:  # a host's own may show more
+        return files
+    return [replace(file, origins={key: _named(origin) for key, origin in file.origins.items()}) for file in files]
+
+
+def _named(origin: Origin) -> Origin:
+    row = origin.row
+    call = Call(row.id, row.tool, None, key=row.key, turn=row.turn)
+    return replace(origin, row=replace(row, call=call, action=_NO_ACTION, items=()))
 
 
 def _diff_work(change: NetFile) -> int:
