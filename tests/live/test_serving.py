@@ -92,6 +92,7 @@ def test_a_long_sessions_first_page_has_only_its_top_and_the_rest_follows(served
     numbers = re.findall('data-call-id="c(\\d+)"', page)
     assert 0 < len(numbers) < 300
     assert re.search('<div id="page"[^>]* data-partial', page)
+    assert re.search('<section id="verdict"[^>]* hidden', page)  # it waits for the whole session
     with events(client, re.search('data-position="(.*?)"', page)[1], kinds=("turns", "status")) as stream:
         while (event := next(stream))["event"] == "turns":
             numbers += re.findall('data-call-id="c(\\d+)"', event["data"])
