@@ -291,3 +291,8 @@ def test_the_index_is_compared_before_the_first_commit(home):
     shop.write("a.txt", "one\n")
     shop.git("add", "a.txt")
     assert [(one["path"], one["added"]) for one in shop.records("diff", "--git=--cached")] == [("a.txt", 1)]
+
+
+def test_the_summary_sets_gits_note_apart_from_the_doubt(shop, claude):
+    shop.write("logo.png", b"\0")
+    assert "lines missing · From git" in shop.run("summary", "--git").stdout

@@ -212,7 +212,7 @@ def _files(summary: Summary) -> Section:
         tally=words.count(len(files), "file") if files else "",
         entries=[*unnamed, *entries],
         counts=files.counts,
-        note=" ".join(filter(None, [net_captions.inexact_count(files), *files.notes])),
+        note=" · ".join(filter(None, [net_captions.inexact_count(files), *files.notes])),
     )
 
 
