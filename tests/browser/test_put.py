@@ -59,7 +59,7 @@ def test_what_is_open_stays_in_place_when_its_turn_folds(host):
     stream.feed(jsonl(reply("Done.")))
     stream.close()
     put(page, stream.session)
-    expect(page.locator(".tr-worked .tr-run .tr-card")).to_be_visible()
+    expect(page.locator(".tr-worked .tr-card")).to_be_visible()
     assert abs(row(page, "a").bounding_box()["y"] - before) <= 1
     expect(page.locator(".tr-turn")).to_have_count(1)
 

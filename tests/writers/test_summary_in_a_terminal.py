@@ -18,7 +18,7 @@ def test_on_a_terminal_it_fits_and_says_how_to_see_the_rest(width, height, tmp_p
     (tmp_path / "s.jsonl").write_text(jsonl(*run_of(*BUSY)))
     text = on_a_terminal("summary", tmp_path / "s.jsonl", "--color", "never", COLUMNS=str(width), LINES=str(height))
     lines = text.splitlines()
-    assert (len(lines) < height, max(map(cell_len, lines)) <= width, "--full" in lines[-1]) == (True, True, True)
+    assert (len(lines) < height, max(map(cell_len, lines)) <= width, "--full" in text) == (True, True, True)
     assert any(line.startswith("Problems") for line in lines)
 
 

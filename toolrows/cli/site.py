@@ -78,10 +78,11 @@ def _export(options: Namespace, kind: str, found: Found, target: Path, name: str
         written, kind, options.editor, home=_INDEX, summary=summary, mark_failed=options.mark_failed
     )
     output.save(target, pieces)
+    line = batch.line_of(summary, found, name, options)
     entry = site.Entry(
         href=target.name,
-        summary=batch.line_of(summary, found, name, options),
-        about=[session.harness_label, captions.project(session.workspace)],
+        summary=line,
+        about=[session.harness_label, captions.project(session.workspace), line.name],
         started=session.started or found.modified * 1000,
     )
     return entry, [f"{found.path}: {text}" for text in captions.remarks(session)]

@@ -1,4 +1,4 @@
-"""The Stop hook, which Claude Code and Codex call in the same way: a JSON object in, and another out."""
+"""The Stop hook, which several harnesses call in the same way: a JSON object in, and another out."""
 
 from msgspec import Struct
 

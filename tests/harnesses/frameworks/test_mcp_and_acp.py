@@ -61,8 +61,9 @@ def test_the_acp_sdks_notifications_equal_their_json(path):
     bodies = [body for body in bodies if "update" in body]
     notifications = [SessionNotification.model_validate(body) for body in bodies]
     expected = [row.to_dict() for row in streamed(*bodies).rows]
-    for given in (notifications, [notification.update for notification in notifications]):
-        assert [row.to_dict() for row in toolrows.load(given).rows] == expected
+    assert [row.to_dict() for row in toolrows.load(notifications).rows] == expected
+    updates = [notification.update for notification in notifications]  # which do not name their session
+    assert [row.to_dict() for row in toolrows.load(updates).rows] == [one | {"session": None} for one in expected]
 
 
 def test_the_acp_sdks_requests_and_responses():

@@ -11,7 +11,7 @@ from toolrows.writers.html.options import Options
 class Entry(Struct, kw_only=True):
     href: str
     summary: SummaryLine
-    about: list[str]  # its harness and project
+    about: list[str]  # its harness, project, and id or file
     started: float  # epoch milliseconds
 
 
