@@ -1,6 +1,7 @@
 """What differs on Windows. The tests that can also run elsewhere do."""
 
 import os
+import shutil
 import stat
 import subprocess
 import sys
@@ -159,6 +160,14 @@ def test_output_to_nul_starts_no_pager(pager, tmp_path):
     with open(os.devnull, "wb") as nul:
         done = subprocess.run([*COMMAND, DEMO], env=pager | {"LINES": "5"}, stdout=nul, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+@windows_only
+def test_a_program_in_the_current_folder_is_not_taken_for_git(tmp_path):
+    """Another program under git's name would answer, where no git at all is reported as missing."""
+    shutil.copy(os.environ["COMSPEC"], tmp_path / "git.exe")
+    path = os.pathsep.join(folder for folder in os.get_exec_path() if not os.path.exists(rf"{folder}\git.exe"))
+    assert "needs git" in run_process("blame", "a.py", cwd=tmp_path, env={"PATH": path}, status=1).stderr
 
 
 @windows_only

@@ -11,6 +11,7 @@ import pytest
 from support import DEMO, RECORDINGS, run
 
 from toolrows import limits
+from toolrows.finding import catalogue
 from toolrows.writers import parallel
 
 pytestmark = pytest.mark.parametrize("method", ["fork", "spawn"] if sys.platform == "linux" else ["spawn"])
@@ -61,8 +62,9 @@ def test_a_jobs_error_reaches_the_caller(tmp_path):
         ["export", DEMO, "-o", "s.html", "--editor", "vscode"],
         ["export", RECORDINGS / "claude/2.1.358", "-o", "site"],
         ["summary", RECORDINGS / "opencode/2.2.5/opencode.db", "--json"],
+        ["list", RECORDINGS / "opencode", "--json"],
     ],
-    ids=["page", "site", "summary"],
+    ids=["page", "site", "summary", "list"],
 )
 def test_a_command_gives_the_same_when_a_worker_does_every_job(command, tmp_path, monkeypatch):
     def outcome(folder):
@@ -72,7 +74,8 @@ def test_a_command_gives_the_same_when_a_worker_does_every_job(command, tmp_path
 
     def start_and_wait(workers, job):
         task = start(workers, job)
-        assert not active_children() or task.released.wait(120)  # a page of a site has no workers of its own
+        if active_children():  # a page of a site has no workers of its own
+            assert task.released.wait(120) and task.results
         return task
 
     with monkeypatch.context() as alone:
@@ -80,5 +83,7 @@ def test_a_command_gives_the_same_when_a_worker_does_every_job(command, tmp_path
         expected = outcome(tmp_path / "alone")
     start = parallel.Workers.start
     monkeypatch.setattr(parallel, "_FIRST_WORKER_BYTES", 0)
+    monkeypatch.setattr(catalogue, "_WORTH_WORKERS", 0)
+    monkeypatch.setattr(catalogue, "_BATCH", 2)
     monkeypatch.setattr(parallel.Workers, "start", start_and_wait)
     assert outcome(tmp_path / "helped") == expected

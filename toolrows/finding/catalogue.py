@@ -120,7 +120,7 @@ class Catalogue:
             yield from map(_read, candidates)
             return
         batches = [candidates[start : start + _BATCH] for start in range(0, len(candidates), _BATCH)]
-        with parallel.Workers(len(batches) - 1) as workers:
+        with parallel.Workers(len(batches) - 1, self.report) as workers:
             tasks = [workers.start(partial(_read_batch, batch)) for batch in batches]
             for found in workers.results(tasks):
                 yield from found

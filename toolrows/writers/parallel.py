@@ -74,7 +74,7 @@ class Workers:
     They start before a session is read and are sent only their jobs, so none holds a copy of it.
     """
 
-    def __init__(self, wanted: int = 0, report: Callable[[str], object] = lambda _: None) -> None:
+    def __init__(self, wanted: int = 0, report: Callable[[str], None] | None = None) -> None:
         self._report = report
         self._queue: SimpleQueue[Task[Any] | None] = SimpleQueue()  # None ends a feeder
         self._tasks: list[Task[Any]] = []
@@ -112,9 +112,10 @@ class Workers:
             task.wait()
             if task.results:
                 yield task.results.pop()
-            else:
+                continue
+            if self._report:
                 self._report("a worker process did not answer, so its work is done again")
-                yield task.job()
+            yield task.job()
 
     def _work_during(self, awaited: Task[T]) -> None:
         with suppress(Empty):
