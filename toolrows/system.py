@@ -5,6 +5,7 @@ import io
 import os
 import shlex
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -58,6 +59,11 @@ class _Output(io.FileIO):
             if IS_WINDOWS and error.errno == errno.EINVAL:
                 raise BrokenPipeError from None
             raise
+
+
+def is_local_path(path: str) -> bool:
+    r"""Whether a transcript's path is a whole one here. Asking about `\\server\share` would sign in there."""
+    return Path(path).is_absolute() and not Path(path).drive.startswith("\\")
 
 
 def command_words(setting: str) -> list[str]:

@@ -14,7 +14,6 @@ from support import (
     DEMO,
     RECORDINGS,
     UPDATED,
-    WINDOWS,
     call,
     in_json,
     jsonl,
@@ -178,10 +177,7 @@ def test_a_session_with_only_a_slash_command_is_named_by_it():
 def test_colour_and_encodings():
     assert "\x1b" not in run(DEMO, "--expand").stdout
     light, dark = (run(DEMO, "--expand", "--color=always", "--theme", theme).stdout for theme in ("light", "dark"))
-    if WINDOWS:  # where every console has true colour
-        assert (light != dark, "48;2;" in light, "48;2;" in dark) == (True, True, True)
-    else:
-        assert ("48;5;194m" in light, "48;5;22m" in dark) == (True, True)
+    assert ("48;5;194m" in light, "48;5;22m" in dark) == (True, True)
     plain = run(
         stdin=jsonl(prompt("世界"), call("1", "Read", {"file_path": "a"})), env={"PYTHONIOENCODING": "ascii"}
     ).stdout

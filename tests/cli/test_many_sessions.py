@@ -155,6 +155,7 @@ def test_each_call_of_a_folder_names_its_session(store, home):
 
 
 def test_the_manuals_pandas_example(store):
+    pytest.importorskip("pandas")  # `make windows` goes without
     store(1, turn("One", bash("ls"), bash("pwd")))
     store(2, turn("Two", bash("ls")))
     names = {}

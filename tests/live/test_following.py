@@ -2,6 +2,7 @@ import json
 import shutil
 import sqlite3
 import time
+from contextlib import suppress
 
 import pytest
 from support import append, call, jsonl, prompt, recording, reply, result, run, running, use
@@ -25,7 +26,9 @@ def test_a_growing_file(tmp_path):
         shown.wait_for("No longer in the transcript: “first”")
         shown.wait_for("┃ truncated")
         (tmp_path / "new").write_text(jsonl(prompt("replaced and longer than what was there before")))
-        (tmp_path / "new").replace(path)
+        while (tmp_path / "new").exists():
+            with suppress(PermissionError):  # Windows refuses in the moment that the file is being read
+                (tmp_path / "new").replace(path)
         shown.wait_for("┃ replaced")
         shown.press_ctrl_c()
         assert shown.process.wait() == 130

@@ -4,6 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from toolrows import system
+
 
 class Project:
     """A folder, by default the current one. Inside a git repository it stands for all of it, and its worktrees."""
@@ -26,7 +28,7 @@ class Project:
 
 def main_folder(workspace: str) -> str:
     """The same for all of a repository's folders and worktrees, as far as this machine has them."""
-    repository = _repository(Path(workspace)) if os.path.isabs(workspace) else None
+    repository = _repository(Path(workspace)) if system.is_local_path(workspace) else None
     if repository is None:
         return workspace
     return str(next(iter(_worktrees(repository)), repository))

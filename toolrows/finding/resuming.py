@@ -3,6 +3,7 @@
 import os
 import shlex
 
+from toolrows import system
 from toolrows.harnesses.registry import BY_NAME
 from toolrows.model.session import Session
 
@@ -20,5 +21,5 @@ def resume_command(session: Session) -> str:
 
 def _is_elsewhere(workspace: str) -> bool:
     """A harness looks for a session among those of the folder that it is started in."""
-    is_usable = workspace.isprintable() and os.path.isabs(workspace) and os.path.isdir(workspace)
+    is_usable = workspace.isprintable() and system.is_local_path(workspace) and os.path.isdir(workspace)
     return is_usable and not os.path.samefile(workspace, os.curdir)
