@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import chromium
-from browse.piloting import browsing
+from piloting import browsing
 from playwright.sync_api import sync_playwright
 from rich.segment import Segment
 from rich.style import Style

@@ -37,12 +37,12 @@ def test_it_gives_the_request_the_reply_and_open_todos():
         call("a", "TaskCreate", {"subject": "Round"}, "Task #1 created"),
         call("b", "TaskCreate", {"subject": "Release"}, "Task #2 created"),
         call("c", "TaskUpdate", {"taskId": "1", "status": "completed"}),
-        reply("**Tax** is in."),
+        reply("**Tax** is in:\n\n- as *a rate*, in `2 ** 3` files"),
     )
     start = lines.index("Task · 2 open todos") + 1
     assert lines[start : start + 5] == [
         "asked Add tax",
-        "replied Tax is in.",
+        "replied Tax is in: as a rate, in 2 ** 3 files",
         "#1 to do Document",
         "#3 to do Release",
         "",

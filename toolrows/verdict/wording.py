@@ -1,6 +1,5 @@
 """What a summary says, section by section. The terminal, the page and Markdown lay out these same words."""
 
-import re
 from collections import Counter
 from itertools import chain
 from typing import Literal
@@ -16,7 +15,7 @@ from toolrows.model.findings import CheckResult, Excuse
 from toolrows.model.net import NetFile
 from toolrows.model.session import Row
 from toolrows.rows import captions
-from toolrows.text import paths, words
+from toolrows.text import paths, prose, words
 from toolrows.text.patterns import lazy
 from toolrows.verdict import commits
 from toolrows.verdict.headline import DELIVERIES, KINDS, standing, stopping_point
@@ -43,7 +42,6 @@ _LEFTOVER = (
     r"|(?:\S*/)?(?:\.?coverage(?:\.\w+)?|htmlcov|node_modules|dist)"
 )
 _CLEAN_UP = lazy(rf"rm(?: -\w+)*(?: (?:{_LEFTOVER})/?)++")
-_MARKUP = lazy(r"\*\*|`|^#+ |(?<= )##+ ", re.MULTILINE)
 _EXPLAINED_FILES = 3
 _PROSE_CHARS = 300
 _TEXT_CHARS = 2_000
@@ -185,7 +183,7 @@ def _todo(todo: Todo, *, last_turn: int) -> Entry:
 
 
 def _said(label: str, message: Message) -> Entry:
-    text = _MARKUP.sub("", message.text[:_TEXT_CHARS])
+    text = prose.shown(message.text[:_TEXT_CHARS], typed=message.kind == "prompt")
     return Entry(label=label, text=words.one_line(text, _PROSE_CHARS), style="prose", message=message)
 
 
