@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from toolrows import limits
 from toolrows.model.actions import Shell
-from toolrows.shell import powershell, syntax
+from toolrows.shell import syntax
 from toolrows.shell.commands import FED, CommandLine, Redirect, SimpleCommand, Word
 from toolrows.shell.programs import plain, wrappers
 from toolrows.shell.syntax import Chain, Pipeline, Stage
@@ -96,6 +96,8 @@ class _Walk:
         if shell.language == "bash":
             chains, understood = syntax.parse(text)
         else:
+            from toolrows.shell import powershell  # most sessions need not pay for loading it
+
             chains, understood = powershell.parse(text, is_cmd=shell.language == "cmd")
         self.understood &= understood
         return self.block(chains, shell, place)
