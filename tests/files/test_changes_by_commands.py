@@ -33,6 +33,7 @@ EDITED = {"src/a.py": "modified +1 -1"}
         "ruff format --check . && prettier --check src/a.py && gofmt -w . && cargo fmt",
         "git checkout -b feature && git checkout main && git restore --staged src/a.py",
         "git checkout --detach v4.40.1 && git checkout v2.0.0-rc1 && git switch release/3.x && git switch fix.typo",
+        "mv Makefile .",
         "git rm --cached src/b.py",
         "rm -rf node_modules dist /tmp/scratch",
         "pytest > /tmp/out.log",

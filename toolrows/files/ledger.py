@@ -289,6 +289,8 @@ class Ledger:
     def _move_by_command(self, event: Moved, author: Author) -> None:
         source = event.path
         target = self._destination(event)
+        if source == target:
+            return
         if source in self._folders:
             for path in self._present_in(source):
                 self._move(path, target + path.removeprefix(source), author)
