@@ -55,6 +55,7 @@ def files(session):
         r".\gradlew.bat test",
         r".\mvnw.cmd -q verify",
         "cmd /c npm test",
+        "wsl -d Ubuntu -- pytest -q",
         r'CMD.EXE /d /s /c "cd /d C:\Users\dev\shop && npm test"',
         "py -3.12 -m pytest",
         "npm.cmd run test",

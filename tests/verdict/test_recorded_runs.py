@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from commands import bash, summary_of
 
-from toolrows.shell.programs import checks, closing_lines, scopes
+from toolrows.shell.programs import checks, scopes
+from toolrows.shell.programs.families import FAMILIES
 
 RUNS = json.loads(Path(__file__).with_name("recorded_runs.json").read_text(encoding="utf-8"))
 PIPES = {
@@ -49,6 +50,6 @@ def test_no_pipe_turns_a_failure_into_a_pass_or_the_reverse(name):
 
 def test_the_tables_name_only_what_exists():
     used = {runner.family for runner in checks._RUNNERS.values() if runner} | set(checks._FAMILIES.values())
-    assert used == set(closing_lines.FAMILIES)
+    assert used == set(FAMILIES)
     assert set(scopes._OPTIONS) <= used | set(checks._TASK_RUNNERS)
     assert set(checks._TOOLS) | set(checks._GIVES_UP) <= set(checks._RUNNERS) | set(checks._TASK_RUNNERS)

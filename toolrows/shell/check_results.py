@@ -8,6 +8,7 @@ from toolrows.shell import visibility
 from toolrows.shell.check_words import CheckWords
 from toolrows.shell.programs import closing_lines
 from toolrows.shell.programs.checks import Runner
+from toolrows.shell.programs.families import FAMILIES
 from toolrows.shell.progress import LineRun, Progress
 
 _ALWAYS_EXITS_ZERO = ("--exit-zero", "--issues-exit-code=0", "--fail-never", "-Dmaven.test.failure.ignore=true")
@@ -27,7 +28,7 @@ def told_by_log(runner: Runner, text: str) -> CheckResult:
     if closing_lines.failures(family, text):
         return "failed"
     closing = [line for line in closing_lines.passes(family, text).values() if not closing_lines.is_progress(line)]
-    if closing and closing_lines.FAMILIES[runner.family].final:
+    if closing and FAMILIES[runner.family].final:
         return "passed"
     return "failed" if closing_lines.signs(family, text) else "unknown"
 

@@ -7,7 +7,7 @@ from toolrows.shell import options, visibility
 from toolrows.shell.commands import SimpleCommand
 from toolrows.shell.programs import banners, checks, closing_lines, misuse, plain, scopes
 from toolrows.shell.programs.checks import Runner
-from toolrows.shell.programs.closing_lines import FAMILIES
+from toolrows.shell.programs.families import FAMILIES
 from toolrows.shell.progress import LineRun
 
 _TRAILING_LINES = 8  # after its closing line, a runner may still print a time or the place of a report

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from toolrows.shell.commands import SimpleCommand
 from toolrows.shell.programs import banners, checks, closing_lines, scopes
 from toolrows.shell.programs.checks import Runner
+from toolrows.shell.programs.families import FAMILIES
 from toolrows.shell.programs.scopes import Scope, Target
 from toolrows.text import paths
 
@@ -76,7 +77,7 @@ def announced(attempt: Attempt) -> list[Scope]:
 def _need_of(attempt: Attempt) -> Need:
     """What has to pass for its failure to be over: the same check, or for a task, the steps that failed in it."""
     ways = [_each_target(attempt.scopes)]
-    families = [attempt.runner.family] if attempt.runner.family else closing_lines.FAMILIES
+    families = [attempt.runner.family] if attempt.runner.family else FAMILIES
     failed = [name for name in families if _has_failed(name, attempt.text)]
     if attempt.runner.kind == "test" and _found_no_tests(failed, attempt.text):
         ways.append(frozenset([_SOME_TESTS]))
@@ -102,7 +103,7 @@ def _guessed_steps(attempt: Attempt, failed: Sequence[str]) -> list[frozenset[Sc
         for name in failed
         if name in closing_lines.distinct() or telling & closing_lines.failures([name], attempt.text).keys()
     ]
-    return [_each_target([_as_family(attempt, name)]) for name in sure if closing_lines.FAMILIES[name].passed]
+    return [_each_target([_as_family(attempt, name)]) for name in sure if FAMILIES[name].passed]
 
 
 def _go_package(name: str) -> Scope:
@@ -174,7 +175,7 @@ def _proven(attempt: Attempt) -> Iterator[Scope]:
 
 def _families_seen(text: str) -> set[str]:
     """A closing line that two families share counts for the first."""
-    by_line = {line: name for name in reversed(closing_lines.FAMILIES) for line in closing_lines.passes([name], text)}
+    by_line = {line: name for name in reversed(FAMILIES) for line in closing_lines.passes([name], text)}
     has_go_parts = "[no test files]" in text  # a `tail` may have left only these
     return {*by_line.values(), *(["go"] if has_go_parts else [])}
 

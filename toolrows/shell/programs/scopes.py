@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from toolrows.model.findings import CheckKind
 from toolrows.shell.commands import SimpleCommand
 from toolrows.shell.programs.checks import Runner
-from toolrows.shell.programs.closing_lines import FAMILIES
+from toolrows.shell.programs.families import FAMILIES
 from toolrows.text import paths
 
 

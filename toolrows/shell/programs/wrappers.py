@@ -66,6 +66,7 @@ _WRAPPERS = {
     "stdbuf": _Wrapper(valued="-i -o -e"),
     "sudo": _Wrapper(valued="-u -g -p", moves="-D --chdir", inert="-l -v"),
     "time": _Wrapper(valued="-f -o"),
+    "wsl": _Wrapper(valued="-d --distribution -u --user", moves="--cd", inert="-l --list"),
     "xargs": _Wrapper(valued="-I -n -P -L -d -s -a -E"),
     "xvfb-run": _Wrapper(valued="-s -n"),
 }
