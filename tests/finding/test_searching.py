@@ -59,6 +59,12 @@ def test_a_letter_without_its_accent_is_another_letter(tmp_path):
     assert not sessions_with(tmp_path, "cafe")
 
 
+def test_the_longest_word_is_found_though_a_colour_code_splits_it(tmp_path):
+    (tmp_path / "s1.jsonl").write_text(jsonl(prompt("the RECONFIG\x1b[1mURATION failed")))
+    [(_, may_hold)] = candidates(Catalogue([tmp_path]).sessions(), "the reconfiguration failed", is_shown=True)
+    assert may_hold
+
+
 def test_the_scan_of_bytes_passes_every_title():
     """If this fails for a new verb, add its words to `_TITLE_WORDS` in toolrows/finding/clues.py."""
     missed = set()

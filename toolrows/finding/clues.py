@@ -6,7 +6,7 @@ A row's title is in no file as it is shown: it joins a verb, which is ours or fr
 
 import unicodedata
 from collections.abc import Iterable
-from itertools import dropwhile
+from itertools import dropwhile, filterfalse
 
 import re2
 
@@ -31,6 +31,8 @@ _VERB_WORDS = 5  # at most, from a tool's name
 _LETTERS = 48  # of a part; the session is then searched for all of it
 _PARTS = 8
 _SCANNER_BYTES = 1 << 28  # at most; it takes what it needs
+_RAREST_FIRST = "zjqx97586v34wyk021bgfhmupdlcaorsnet"  # in transcripts
+_TELLING_LETTERS = 6  # so many in a row are seldom there by chance
 
 _NOT_LETTER = "(?:{})".format(
     "|".join(
@@ -61,6 +63,12 @@ class Clues:
         for pattern in self._patterns:
             self._scanner.Add(pattern.encode())
         self._scanner.Compile()
+        trace = _trace(queries[0], is_shown) if len(queries) == 1 else ""
+        self._trace = re2.compile(trace.encode(), options)
+
+    def leave_trace_in(self, chunks: Iterable[bytes]) -> bool:
+        """A rougher test than `are_in`, and about three times as quick."""
+        return not self._trace.pattern or any(map(self._trace.search, chunks))
 
     def are_in(self, chunks: Iterable[bytes]) -> bool:
         if not all(self._ways):
@@ -77,8 +85,7 @@ def _ways(query: str, is_shown: bool) -> list[set[str]]:
     """The text may be all the transcript's, or begin with some words of a tool's name."""
     if not is_shown:
         return [{_loosely([matching.folded(query)])} - {""}]
-    parts = _BETWEEN_PARTS.split(matching.folded(query))[:_PARTS]
-    first, *others = (_without_title_words(_words(part)) for part in parts)
+    first, *others = _parts(query)
     rest = {_loosely(words) for words in others if words}
     ways = []
     for count in range(min(len(first), _VERB_WORDS) + 1):
@@ -86,6 +93,27 @@ def _ways(query: str, is_shown: bool) -> list[set[str]]:
         subject = {_loosely(first[count:])} if first[count:] else set()
         ways.append(named | subject | rest)
     return ways
+
+
+def _trace(query: str, is_shown: bool) -> str:
+    """A pattern that every way implies: the end of the longest word, from a rare letter on.
+
+    RE2 leaps to each place where a single pattern's first letter is. For a set of patterns, it steps through each byte.
+    """
+    word = matching.folded(query)
+    if is_shown:
+        sought = [word for part in _parts(query) for word in part if word in " ".join(part)[:_LETTERS]]
+        word = max(filterfalse(_is_title_word, sought), key=len, default="")
+    word = word[:_LETTERS]
+    starts = word[: -_TELLING_LETTERS + 1]
+    start = next((starts.index(letter) for letter in _RAREST_FIRST if letter in starts), 0)
+    return _loosely([word[start:]])
+
+
+def _parts(query: str) -> list[list[str]]:
+    """The words of each piece that a title may have joined to the others."""
+    parts = _BETWEEN_PARTS.split(matching.folded(query))[:_PARTS]
+    return [_without_title_words(_words(part)) for part in parts]
 
 
 def _words(text: str) -> list[str]:

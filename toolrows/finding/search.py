@@ -70,7 +70,7 @@ def candidates(sessions: Iterable[Found], *queries: str, is_shown: bool = False)
 
     def may_hold(found: Found) -> bool:
         try:
-            return clues.are_in(_raw(found))
+            return clues.leave_trace_in(_raw(found)) and clues.are_in(_raw(found))
         except (OSError, Error):
             return True  # reading it will name the cause
 
