@@ -40,16 +40,20 @@ def _related_files(path: Path, session: str) -> Iterable[Path]:
 
 
 def _title_offsets(data: bytes) -> Iterable[int]:
+    """RE2 leaps from one place of a pattern's first byte to the next, so each mark is sought by an end that is rare."""
+    import re2
+
     from toolrows.reading.files import offsets
 
-    for offset in offsets(data, b'-title"'):
-        if data.endswith((b'"custom', b'"ai'), 0, offset):
-            yield offset
+    for found in re2.finditer(b'-title"', data):
+        if data.endswith((b'"custom', b'"ai'), 0, found.start()):
+            yield found.start()
     # A summary is the title only if the record that it names is in this file.
-    for offset in offsets(data, b'"leafUuid"'):
+    for found in re2.finditer(b'fUuid"', data):
+        offset = found.end()
         line_start = data.rfind(b"\n", 0, offset) + 1
-        if data.find(b'"summary"', line_start, offset + 200) >= 0:
-            leaf = data[offset + 10 : offset + 200].lstrip(b': "').partition(b'"')[0]
+        if data.endswith(b'"leafUuid"', 0, offset) and data.find(b'"summary"', line_start, offset + 200) >= 0:
+            leaf = data[offset : offset + 200].lstrip(b': "').partition(b'"')[0]
             yield offset
             yield from offsets(data, b'"' + leaf + b'"')
 
