@@ -3,9 +3,10 @@
 import json
 
 import pytest
+from commands import bash, run_of, write
 from gitting import applied
 from scripted_agents import Claude, Pi
-from support import ROOT, printed, run, words
+from support import ROOT, call, jsonl, printed, run, words
 
 import toolrows
 
@@ -151,3 +152,10 @@ def test_a_command_casts_doubt_only_on_its_own_turn(turn, warns):
     agent.prompt("More.")
     agent.write("b.py", "b\n")
     assert ("Commands may have changed" in run("diff", "--turn", turn, stdin=agent.transcript()).stdout) == warns
+
+
+def test_an_edit_that_does_not_fit_after_a_formatter_shows_that_lines_are_missing():
+    formatted = [write("/repo/a.py", "x=1\n"), bash("black a.py")]
+    edit = call("e", "Edit", {"file_path": "/repo/a.py", "old_string": "x = 1", "new_string": "x = 2"}, "Updated.")
+    assert "~ Not confirmed" in run("diff", "--stat", stdin=jsonl(*run_of(*formatted))).stdout
+    assert "* Lines are missing" in run("diff", "--stat", stdin=jsonl(*run_of(*formatted, edit))).stdout

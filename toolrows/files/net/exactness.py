@@ -105,7 +105,8 @@ def _with_lines(listed: NetFile, composition: Composition, *, executable: bool |
     shown = tuple(hunk for cut in cuts for hunk in cut.hunks)
     if not shown and listed.change == "modified" and _surely_ends_as_it_began(composition):
         return None
-    if any(cut.has_unseen_lines or cut.has_masked_lines for cut in cuts):
+    # A second part begins where an edit did not fit the known lines, so some change surely went unseen.
+    if len(cuts) > 1 or any(cut.has_unseen_lines or cut.has_masked_lines for cut in cuts):
         listed = replace(listed, unconfirmed=False)
     if not why and len(cuts) > 1:
         why = UNPLACED
