@@ -35,7 +35,7 @@ def uuid(number):
 
 @pytest.fixture
 def store(home):
-    def stored(number, *records, cwd="/work/shop", path=None):
+    def stored(number, *records, cwd="/srv/shop", path=None):
         path = path or home / f".claude/projects/p/{uuid(number)}.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(
@@ -55,9 +55,9 @@ def records(*words, **settings):
 
 
 def test_a_week_at_a_glance(store):
-    store(1, turn("Add a cart", write("/work/shop/a"), bash("pytest", "1 passed in 1s")), cost(1.5))
+    store(1, turn("Add a cart", write("/srv/shop/a"), bash("pytest", "1 passed in 1s")), cost(1.5))
     store(2, turn("Fix " + "the checkout " * 6, bash("pytest", "1 failed in 1s", 1), days=2, tokens=3000))
-    store(3, turn("Write a post", days=3, model="haiku"), cwd="/work/blog")
+    store(3, turn("Write a post", days=3, model="haiku"), cwd="/srv/blog")
     store(4, turn("Too old", days=9))
     printed = run("summary", "--all", "--since", "7d", "--check", env=NARROW, status=3).stdout
     assert max(map(len, printed.splitlines())) <= 80
@@ -81,7 +81,7 @@ def test_a_week_at_a_glance(store):
 
 
 def test_what_a_fork_inherits_counts_once(store):
-    read = call("toolu_01AbCdEfGhIjKlMnOpQr", "Read", {"file_path": "/work/shop/a"})
+    read = call("toolu_01AbCdEfGhIjKlMnOpQr", "Read", {"file_path": "/srv/shop/a"})
     store(1, turn("Look", read), turn("Chat", minute=1), cost(2), turn("Later", minute=2), cost(3))
     # This fork's copy of the first turn has a new time, and its running cost starts from its origin's.
     store(2, turn("Look", read, minute=5), turn("Chat", minute=1), turn("Own", minute=6, tokens=500), cost(2.25))
@@ -197,5 +197,5 @@ def test_a_filter_that_leaves_nothing_does_not_make_a_session_look_killed(store,
 
 
 def test_a_hidden_name_is_not_in_the_headings_of_calls(store):
-    store(1, turn("Look", bash("ls")), cwd="/work/acme")
+    store(1, turn("Look", bash("ls")), cwd="/srv/acme")
     assert "acme" not in run("calls", "--all", "--hide", "acme").stdout

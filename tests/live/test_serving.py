@@ -67,7 +67,7 @@ def test_the_guards(served):
     other = path.with_name("s2.jsonl")
     other.write_text(jsonl(prompt("Soon broken", sessionId="s2")))
     client.get("/")
-    other.write_text("x" * 100_000)
+    other.write_bytes(b"\x1f\x8b is not gzip")
     broken = client.get("/sessions/s2")
     assert (broken.status_code, broken.text) == (422, "This session cannot be read.")
 
