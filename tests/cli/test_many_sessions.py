@@ -4,12 +4,14 @@ import json
 import os
 import re
 import shlex
+import subprocess
+import sys
 import time
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from commands import bash, write
-from support import ROOT, call, jsonl, prompt, reply, run
+from support import COMMAND, ROOT, call, jsonl, prompt, reply, run
 
 import toolrows
 
@@ -152,6 +154,16 @@ def test_each_call_of_a_folder_names_its_session(store, home):
     assert [one["title"] for one in records("calls", "--all", "--failed")] == ["make"]
     lines = squeezed("calls", folder, "--failed")
     assert (lines[0], lines[1].startswith(uuid(1)), "make" in lines[2]) == ("One", True, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a Windows console is not asked for its background")
+def test_the_terminal_is_asked_for_its_background_once_for_all_sessions(store):
+    for number in range(3):
+        folder = store(number, turn("Build", bash("make", code=2))).parent
+    in_its_own_terminal = [sys.executable, "-c", "import pty, sys; pty.spawn(sys.argv[1:])"]
+    words = [*in_its_own_terminal, *COMMAND, "calls", folder, "--failed", "--no-pager"]
+    shown = subprocess.check_output(words, stdin=subprocess.DEVNULL)
+    assert (shown.count(b"\x1b]11;?"), shown.count(b"Build")) == (1, 3)
 
 
 def test_the_manuals_pandas_example(store):

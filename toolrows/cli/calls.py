@@ -62,13 +62,16 @@ def _calls_of_many(options: Namespace) -> None:
     from toolrows.cli import batch
 
     sessions, _ = batch.sessions(options)
-    results = filter(None, batch.each(partial(_calls_of, options), sessions))
+    results = chain.from_iterable(filter(None, batch.each(partial(_calls_of, options), sessions)))
     if options.json:
-        output.stream(chain.from_iterable(results))
+        output.stream(results)
     else:
         from toolrows.cli.terminal import Terminal
 
-        Terminal(options).page(islice(chain.from_iterable(results), 1, None))  # without the first blank line
+        terminal = Terminal(options)
+        # Before the workers start, or each would ask the terminal for its background, for every session.
+        options.theme = terminal.writer().painter.theme
+        terminal.page(islice(results, 1, None))  # without the first blank line
 
 
 def _calls_of(options: Namespace, found: "Found") -> list[Any]:
