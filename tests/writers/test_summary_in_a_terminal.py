@@ -18,7 +18,8 @@ def test_on_a_terminal_it_fits_and_says_how_to_see_the_rest(width, height, tmp_p
     (tmp_path / "s.jsonl").write_text(jsonl(*run_of(*BUSY)))
     text = on_a_terminal("summary", tmp_path / "s.jsonl", "--color", "never", COLUMNS=str(width), LINES=str(height))
     lines = text.splitlines()
-    assert (len(lines) < height, max(map(cell_len, lines)) <= width, "--full" in text) == (True, True, True)
+    hint = text.partition("Resume:")[0].splitlines()[-1]
+    assert (len(lines) < height, max(map(cell_len, lines)) <= width, "--full" in hint) == (True, True, True)
     assert any(line.startswith("Problems") for line in lines)
 
 
