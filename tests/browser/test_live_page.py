@@ -201,6 +201,7 @@ def test_a_narrow_page_says_what_became_of_its_source_and_its_server(browser, tm
         expect(status).to_be_in_viewport()
         expect(page.locator("[data-stopped] [data-since]")).to_have_count(1)
         expect(page.locator(".tr-i-running")).to_have_css("animation-play-state", "paused")
+        server.process.wait(60)  # it tells the page first, and may answer for a moment longer
         page.locator(".tr-row summary").click()
         expect(page.locator(".tr-card")).to_contain_text("cannot be opened")
 

@@ -36,6 +36,7 @@ def test_a_suspended_server_is_not_live_and_a_stopped_one_has_not_searched(serve
         server.send_signal(signal.SIGCONT)
     expect(page.locator("#connection")).to_have_text("Live")
     server.kill()
+    server.wait()
     for query, found in {"output 59-": "No server", "Question 59": "1 of 1+"}.items():
         page.get_by_role("searchbox").fill(query)
         expect(page.locator("#found")).to_have_text(found)
