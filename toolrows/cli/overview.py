@@ -17,8 +17,6 @@ from toolrows.verdict.summary_line import SummaryLine
 
 def overview(options: Namespace) -> int:
     sessions, searched = batch.sessions(options)
-    # A harness's own folders hold empty files as a matter of course.
-    gaps = searched.gaps if options.source else searched.unreadable
     results = list(batch.each(partial(_read, options), sessions, batch.names(sessions, options), doing="reading"))
     read = [result for result in results if result is not None]
     if not read:
@@ -28,11 +26,15 @@ def overview(options: Namespace) -> int:
         raise Error("no session has such a turn")
     with suppress(BrokenPipeError):
         _write([session for session, _ in shown], [record for _, record in shown], options)
-    if options.check and any(session.fails_gate for session, _ in shown):
+    if not options.check:
+        return 0
+    if any(session.fails_gate for session, _ in shown):
         return CHECK_FAILED
-    if options.check and gaps:  # a run that died before its first record must not pass
+    # A harness's own folders hold empty files as a matter of course.
+    gaps = searched.gaps if options.source else searched.unreadable
+    if gaps:  # a run that died before its first record must not pass
         raise Error(f"{gaps[0]}, so not every run could be checked")
-    if options.check and len(read) < len(results):
+    if len(read) < len(results):
         raise Error("not every session could be checked")
     return 0
 

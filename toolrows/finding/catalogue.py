@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from toolrows import api, redaction
 from toolrows.errors import Error, reason_for
-from toolrows.finding import dates
+from toolrows.finding import damage, dates
 from toolrows.finding.projects import Project
 from toolrows.harnesses.registry import BY_NAME, HARNESSES
 from toolrows.opening import open_source, open_store, reader_for
@@ -93,12 +93,12 @@ class Catalogue:
     @property
     def gaps(self) -> list[str]:
         """A line for each place where the last listing may have missed a run."""
-        return [*self.unreadable, *(f"{path} holds no session" for path in self.dead_runs)]
+        return [*self.unreadable, *(f"{path} holds no session that can be read" for path in self.dead_runs)]
 
     @property
     def dead_runs(self) -> list[Path]:
         """The files of the last listing that look like a run's output, but have no record of a conversation."""
-        return [path for path in self._unusable if files.unpacked_name(path).endswith(_RUN_ENDINGS)]
+        return [path for path in self._unusable if _is_dead_run(path)]
 
     def sessions(self, prefix: str = "") -> Iterator[Found]:
         self.unreadable = []
@@ -249,6 +249,14 @@ def _read(candidate: _Candidate) -> Found | _Unusable | None:
         return candidate.read()
     except Error as error:
         return _Unusable(str(error))
+
+
+def _is_dead_run(path: Path) -> bool:
+    """Of a file that gave no session."""
+    name = files.unpacked_name(path)
+    if name.endswith(".json"):
+        return damage.may_be_damaged_session(path)
+    return name.endswith((*_RUN_ENDINGS, ".db"))
 
 
 def _identity(found: Found) -> object:

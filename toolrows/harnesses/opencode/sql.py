@@ -14,6 +14,7 @@ from toolrows.model.calls import Json
 
 # The database also holds credentials. SQLite is told to refuse every table but these.
 _READABLE = ("session", "message", "part", "session_v2", "session_message", "session_part", "sqlite_master")
+_PAGE_BYTES = 512  # every size of page is a multiple of this
 _LOG_MODE_OFFSET = 18
 _WRITE_AHEAD = b"\x02"
 _UPDATED = "coalesce(time_updated + 0, 0)"  # a number, whatever the column holds
@@ -28,6 +29,8 @@ def log_of(path: Path) -> Path:
 @contextmanager
 def opened(path: Path, *, wait: float) -> Iterator["Tables"]:
     """One consistent view, while OpenCode goes on writing. `wait` is how many seconds a lock is waited for."""
+    if path.stat().st_size % _PAGE_BYTES:  # SQLite would take the rest of the last page for zeros
+        raise Error("cannot be read as a database: it ends in the middle of a page")
     # Not `as_uri`: it makes a host of the server in \\server\share, which SQLite refuses.
     address = f"file:{quote(bytes(path.resolve()))}?mode=ro"
     if _is_at_rest(path):
