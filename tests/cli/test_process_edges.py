@@ -30,6 +30,13 @@ def test_one_line_and_no_traceback(line, message, tmp_path):
     assert (done.returncode, done.stderr) == (1, f"toolrows: {message}\n")
 
 
+@posix_only("/dev/full")
+@pytest.mark.parametrize("redirection", [">&-", ">/dev/full", "<&- >&- 2>&-"])
+def test_a_hook_that_cannot_answer_still_exits_with_zero(redirection):
+    line = f"{TOOLROWS} hook {redirection}"
+    assert subprocess.run(["sh", "-c", line], input=b"{}", capture_output=True).returncode == 0
+
+
 def test_an_unreadable_session_folder_is_named(tmp_path, monkeypatch):
     def refuse(path):  # permissions do not stop the superuser, who may be running this
         raise PermissionError(13, "Permission denied", path)

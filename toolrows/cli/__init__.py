@@ -58,7 +58,7 @@ def run(words: list[str]) -> int:
         return status or 0
     except OSError as error:
         _tell(_system_problem(error))
-        return 1
+        return 0 if _is_hook(words) else 1  # an agent must not be disturbed because nobody can hear the answer
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except _Terminated as stop:
@@ -66,8 +66,12 @@ def run(words: list[str]) -> int:
     return status or 0
 
 
+def _is_hook(words: list[str]) -> bool:
+    return arguments.split(words)[0] == "hook"
+
+
 def _carry_out(words: list[str]) -> int | None:
-    if arguments.split(words)[0] == "hook":  # it answers wrong usage in its own way
+    if _is_hook(words):  # it answers wrong usage in its own way
         from toolrows.cli.hook import hook
 
         hook(partial(arguments.parse, words))
