@@ -35,7 +35,8 @@ class Terminal:
 
 
 @contextmanager
-def started(*words, stdin=None):
+def started(*words, stdin=None, controlling=True):
+    """Only a controlling terminal sends a signal as it closes."""
     terminal = Terminal()
     process = subprocess.Popen(
         [*COMMAND, "browse", "--theme=dark", *map(str, words)],
@@ -43,7 +44,7 @@ def started(*words, stdin=None):
         stdout=terminal.theirs,
         stderr=terminal.theirs,
         start_new_session=True,
-        preexec_fn=lambda: fcntl.ioctl(1, termios.TIOCSCTTY, 0),
+        preexec_fn=(lambda: fcntl.ioctl(1, termios.TIOCSCTTY, 0)) if controlling else None,
     )
     try:
         yield terminal, process
@@ -65,6 +66,13 @@ def test_the_terminal_is_restored(ending, status):
         terminal.wait_for(LEAVES_SCREEN)
         assert process.wait(60) == status
         assert terminal.is_restored()
+
+
+def test_it_ends_when_its_terminal_vanishes_without_a_signal():
+    with started(DEMO, controlling=False) as (terminal, process), open(os.devnull) as nothing:
+        terminal.wait_for(b"turn 1 of 2")
+        os.dup2(nothing.fileno(), terminal.ours)  # closes our end, and leaves its number to be closed later
+        assert process.wait(60) == 128 + signal.SIGHUP
 
 
 def test_a_file_that_is_no_transcript_ends_it_with_one_line(tmp_path):

@@ -1,8 +1,11 @@
 """The application: a list of sessions, or one session."""
 
 import asyncio
+import os
 import signal
 import sys
+import threading
+import time
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -18,6 +21,8 @@ from toolrows.browse.settings import Scope, Settings
 from toolrows.browse.snapshots import Opener
 
 _SWITCH_SECONDS = 0.0005
+_TERMINAL_CHECK_SECONDS = 0.25
+_ENDING_SECONDS = 5
 
 
 class Browser(App[str]):
@@ -57,9 +62,19 @@ def run(browser: Browser) -> str | None:
     sys.setswitchinterval(_SWITCH_SECONDS)
 
     async def guarded() -> str | None:
-        for name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT") if sys.platform != "win32" else ():
-            number = signal.Signals[name]
-            asyncio.get_running_loop().add_signal_handler(number, browser.exit, None, 128 + number)
+        if sys.platform != "win32":
+            for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT):
+                asyncio.get_running_loop().add_signal_handler(number, browser.exit, None, 128 + number)
+            threading.Thread(target=_end_with_the_terminal, args=[signal.SIGHUP], daemon=True).start()
         return await browser.run_async()
 
     return asyncio.run(guarded())
+
+
+def _end_with_the_terminal(hang_up: int) -> None:
+    """A terminal can vanish with no signal, and Textual would go on asking it for keys without a pause."""
+    while os.isatty(0):
+        time.sleep(_TERMINAL_CHECK_SECONDS)
+    os.kill(os.getpid(), hang_up)
+    time.sleep(_ENDING_SECONDS)
+    os._exit(128 + hang_up)  # once a write has failed, Textual can wait for ever to make the next ones

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _NEEDS_TERMINAL = "browse needs a terminal, for its keys and its screen; `toolrows show` prints"
 
 
-def browse(options: Namespace) -> None:
+def browse(options: Namespace) -> int | None:
     if find_spec("textual") is None:
         raise Error("browsing needs one more package: pip install 'toolrows[browse]'")
     if not (Terminal(options).interactive and sys.stderr.isatty()):
@@ -37,8 +37,7 @@ def browse(options: Namespace) -> None:
     browser = browser_for(options, piped)
     if problem := app.run(browser):
         raise Error(problem)
-    if browser.return_code:
-        sys.exit(browser.return_code)
+    return browser.return_code
 
 
 def _take_keyboard() -> int:
