@@ -145,3 +145,16 @@ def test_a_served_page_names_nobody_even_before_git_gave_the_address(served):
     with events(client) as coming:
         append(path, prompt("Who?"), call("2", "Bash", {"command": "git log"}, "Author: Ann <ann@corp.test>"))
         assert any("Mail [redacted] the log in ~/.cache" in event["data"] for event in coming)
+
+
+@pytest.mark.parametrize("filler", [0, 29, 30], ids=["whole", "cut in its last part", "cut after its dot"])
+def test_a_title_has_no_authors_address_in_a_list_of_sessions(filler, served, tmp_path_factory):
+    client, path, _ = served
+    title = f"{'x ' * filler}bo@c.de annie@corp.test about it"
+    log = call("1", "Bash", {"command": "git log"}, "Author: Ann <annie@corp.test>")
+    path.write_text(jsonl(prompt(title), log))
+    site = tmp_path_factory.mktemp("site")
+    run("export", path.parent, "-o", site)
+    for listed in (client.get("/").text, (site / "index.html").read_text("utf-8")):
+        assert ("bo@c.de [redacted]" in listed, "annie@" in listed) == (True, False)
+    assert "Nothing found" in client.get("/", params={**client.params, "q": "annie@"}).text

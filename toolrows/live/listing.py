@@ -5,13 +5,16 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
+from msgspec.structs import replace
+
 from toolrows import api
 from toolrows.errors import Error
 from toolrows.finding import search
 from toolrows.finding.catalogue import Found
 from toolrows.harnesses import registry
+from toolrows.model.session import Session
 from toolrows.opening import open_source
-from toolrows.redaction import Redact, sharing
+from toolrows.redaction import Redact, addresses, sharing
 from toolrows.text import matching
 from toolrows.writers.html import index
 
@@ -45,12 +48,24 @@ class Listing:
         return [self._name_of(found) for found in self._sessions()]
 
     def page(self, query: str) -> str:
-        sessions = list(self._sessions())
+        sessions = list(map(self._with_shared_title, self._sessions()))
         if query:
             entries = self._matching(sessions, query)
         else:
             entries = (self._entry(found, [], "") for found in sessions)
         return index.render(list(entries), self._unreadable(), token=self._token, query=query)
+
+    def _shared(self, found: Found) -> Session:
+        return sharing.shared(api.read_all(open_source(found.path, found.session), self._redact))
+
+    def _with_shared_title(self, found: Found) -> Found:
+        """Only the whole session can say whether an address is an author's."""
+        if not (self._redact and any(addresses.find(found.title))):
+            return found
+        try:
+            return replace(found, title=self._shared(found).title)
+        except Error:
+            return replace(found, title="")
 
     def _name_of(self, found: Found) -> str:
         """A session keeps its name while the server runs, even if others have the same id."""
@@ -66,8 +81,7 @@ class Listing:
             hits: list[search.Hit] = []
             if may_match:
                 with suppress(Error):
-                    session = api.read_all(open_source(found.path, found.session), self._redact)
-                    hits = list(search.hits(sharing.shared(session), query, on_page=True))
+                    hits = list(search.hits(self._shared(found), query, on_page=True))
             if hits or matching.holds(found.title, query):
                 yield self._entry(found, hits, query)
 

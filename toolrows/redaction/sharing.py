@@ -14,6 +14,7 @@ from toolrows.model.session import Item, Reviewer, Session, Turn, items_in
 from toolrows.redaction import Redact, addresses, boundary, chosen, homes, mask
 from toolrows.redaction.homes import Home
 from toolrows.redaction.masker import Masker
+from toolrows.redaction.rule import Value
 from toolrows.redaction.spans import cut_short, hide
 from toolrows.redaction.walk import masked
 
@@ -69,12 +70,18 @@ class Anonymiser(Masker):
     def _rewrite(self, text: str) -> str | None:
         spans = list(self._spellings.find(text)) if self._spellings else []
         if self.authors and "@" in text:
-            spans += [found.span for found in addresses.find(text) if found.text.lower() in self.authors]
+            spans += [found.span for found in addresses.find(text) if self._is_authors(found, text)]
         if text.endswith("…") and self.home:  # a title that was cut inside the login name
             cut = cut_short(self.home.path, text)
             if cut and cut.end - cut.start > len(self.home.path) - len(self.home.login):
                 spans.append(cut._replace(mask="~"))
         return hide(text, spans)[0] if spans else None
+
+    def _is_authors(self, found: Value, text: str) -> bool:
+        address = found.text.lower()
+        if text[found.span.end : found.span.end + 3] in ("…", ".…"):  # a title that was cut inside the address
+            return any(author.startswith(address) for author in self.authors)
+        return address in self.authors
 
 
 class Sharing:
