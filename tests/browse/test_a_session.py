@@ -1,6 +1,7 @@
 """One session in `toolrows browse`."""
 
 import json
+import os
 import sys
 from contextlib import nullcontext
 
@@ -217,7 +218,22 @@ async def test_a_file_that_goes_says_so_and_its_replacement_is_shown(written):
         assert "answer 8" in user.screen
         written(prompt("another"), reply("session"))
         await user.sees("┃ another")
-        assert "ask" not in user.screen
+        assert "┃ ask" not in user.screen
+
+
+@piloted
+async def test_a_rewrite_that_loses_a_turn_is_said_until_the_next_key(written):
+    path = written(turn(1, shell(1)))
+    kept = path.read_bytes()
+    append(path, turn(2, shell(2)))
+    async with browsing(path, until="turn 1 of 2") as user:
+        os.truncate(path, len(kept))
+        await user.sees("No longer in the transcript: “ask 2” and all after it")
+        append(path, turn(3, shell(3)))
+        await user.sees("answer 3")
+        assert "No longer" in user.screen
+        await user.press("k")
+        assert "No longer" not in user.screen
 
 
 @piloted

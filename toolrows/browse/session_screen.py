@@ -82,6 +82,8 @@ class SessionScreen(Screen[None]):
         self._problem = snapshot.trouble
         self.tabs.take(snapshot)
         self._heading.refresh()
+        if snapshot.loss:
+            self.prompt.show_message(snapshot.loss, theme.CAUTION)
 
     def _lost(self, problem: str) -> None:
         if not self.tabs.conversation.outline and not self._listed:

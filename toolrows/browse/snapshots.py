@@ -12,7 +12,7 @@ from toolrows.live.watch import POLL_SECONDS, Watch
 from toolrows.model.session import Row, Session
 from toolrows.reading.sources import Source
 from toolrows.redaction import Redact
-from toolrows.rows import failed
+from toolrows.rows import captions, failed
 from toolrows.rows.folding import Node
 
 Opener = Callable[[], Source]
@@ -29,6 +29,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     failures: frozenset[str]  # their keys
     loading: bool  # the first reading has not reached the end yet
     trouble: str  # why the source cannot be read for now
+    loss: str  # what has gone from the transcript since the last snapshot
 
 
 def snapshots(open_source: Opener, redact: Redact) -> Iterator[Snapshot | None]:
@@ -72,4 +73,5 @@ def _snapshot(watch: Watch, outliner: Outliner, *, loading: bool) -> Snapshot:
         failures=frozenset(row.key for row in failed.among(rows)),
         loading=loading,
         trouble=watch.trouble,
+        loss=captions.loss(update.lost) if update and update.lost else "",
     )
