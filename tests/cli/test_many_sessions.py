@@ -106,6 +106,17 @@ def test_runs_of_one_task_are_no_forks_and_show_what_differs(store, tmp_path):
     assert "shop 3 9s 3k" in lines
 
 
+def test_a_sites_index_explains_the_mark_on_inexact_lines(store, tmp_path):
+    def index():
+        run("export", "--all", "-o", tmp_path / "site")
+        return (tmp_path / "site/index.html").read_text("utf-8")
+
+    store(1, turn("Add", write("/srv/shop/a")))
+    assert "Lines marked" not in index()
+    store(2, turn("Patch", write("/srv/shop/a"), bash("sed -i s/a/b/ /srv/shop/b")))
+    assert re.search(r"(?s)>\+1 -0\*<.*Lines marked \* are not exact", index())
+
+
 def test_a_repository_is_one_project_and_namesakes_are_two(store, home):
     (home / "a/shop/.git").mkdir(parents=True)
     for number, folder in enumerate(["a/shop", "a/shop/.claude/worktrees/gone", "b/shop"]):

@@ -77,11 +77,17 @@ def spending(sessions: Sequence[SummaryLine]) -> tuple[list[Table], list[str]]:
     if whole.models:
         tables.append(_models(whole))
     notes = [f"{whole.priced:,} of {words.count(whole.sessions, 'session')} recorded a cost."]
-    if any(session.cell("Lines").text.endswith(NOT_EXACT) for session in sessions):
-        notes.append(f"Lines marked {NOT_EXACT} are not exact.")
+    if note := legend(sessions):
+        notes.append(note)
     if whole.repeated_tokens:
         notes.append(f"{words.amount(whole.repeated_tokens)} tokens that forks or copies repeat are counted once.")
     return tables, notes
+
+
+def legend(sessions: Sequence[SummaryLine]) -> str:
+    if any(session.cell("Lines").text.endswith(NOT_EXACT) for session in sessions):
+        return f"Lines marked {NOT_EXACT} are not exact."
+    return ""
 
 
 def _total(sessions: Sequence[SummaryLine]) -> totals.Total:

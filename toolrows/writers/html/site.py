@@ -22,7 +22,8 @@ def index(title: str, entries: list[Entry], unread: list[str]) -> str:
     for position, heading in enumerate(HEADINGS):
         if any(entry.summary.cells[position].text for entry in entries):
             columns[position] = heading
-    distinctions = overview.distinctions([entry.summary for entry in entries])
-    body = options.render("site.html", "index", title, list(zip(entries, distinctions, strict=True)), unread, columns)
+    summaries = [entry.summary for entry in entries]
+    distinguished = list(zip(entries, overview.distinctions(summaries), strict=True))
+    body = options.render("site.html", "index", title, distinguished, unread, columns, overview.legend(summaries))
     styles = (*assets.PAGE_STYLES, "site.css")
     return page.document(title, body, options, entry="site.js", styles=styles)
