@@ -82,8 +82,9 @@ def test_a_week_at_a_glance(store):
     ]
 
 
-def test_what_a_fork_inherits_counts_once(store):
-    read = call("toolu_01AbCdEfGhIjKlMnOpQr", "Read", {"file_path": "/srv/shop/a"})
+@pytest.mark.parametrize("call_id", ["toolu_01AbCdEfGhIjKlMnOpQr", "e3958a26-1f13-476a-8f8e-dd70f67a58c3"])
+def test_what_a_fork_inherits_counts_once(call_id, store):
+    read = call(call_id, "Read", {"file_path": "/srv/shop/a"})
     store(1, turn("Look", read), turn("Chat", minute=1), cost(2), turn("Later", minute=2), cost(3))
     # This fork's copy of the first turn has a new time, and its running cost starts from its origin's.
     store(2, turn("Look", read, minute=5), turn("Chat", minute=1), turn("Own", minute=6, tokens=500), cost(2.25))

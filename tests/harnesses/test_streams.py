@@ -1,6 +1,7 @@
 """The thirteen rules of docs/live.md, and the forms that the model APIs take."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -383,3 +384,19 @@ def test_chat_servers_that_stray_from_the_protocol():
     whole = [chunk(tool_calls=[{"function": {"name": "add", "arguments": f'{{"n": {n}}}'}}]) for n in (1, 2)]
     session = streamed(chunk(role="assistant"), *whole, chunk("tool_calls"), chunk(role="assistant", content=""))
     assert ([row.arguments for row in session.rows], session.complete) == ([{"n": 1}, {"n": 2}], True)
+
+
+def test_a_long_id_that_only_counts_does_not_name_a_conversation():
+    def name(path):
+        read = {"name": "read_file", "arguments": json.dumps({"path": path})}
+        messages = [
+            {"role": "user", "content": "yes"},
+            {
+                "role": "assistant",
+                "tool_calls": [{"id": "functions.read_file:0", "type": "function", "function": read}],
+            },
+            {"role": "tool", "tool_call_id": "functions.read_file:0", "content": "text"},
+        ]
+        return re.search(r'data-conversations="(\w+)', toolrows.to_html(toolrows.load(messages)))[1]
+
+    assert name("a.py") == name("a.py") != name("b.py")

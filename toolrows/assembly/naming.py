@@ -10,10 +10,10 @@ from zlib import adler32, crc32
 
 from toolrows.model.identity import Identity
 from toolrows.model.session import Item, Row
+from toolrows.text import ids
 
 _ITEMS_LOOKED_AT = 50
 _CLUES = 4
-_RANDOM_ID_CHARS = 16  # a shorter id may be a counter, such as `item_0`
 _TEXT_END_CHARS = 1_000
 
 
@@ -32,7 +32,7 @@ def _clues(items: Iterable[Item], *, is_recorded: bool) -> Iterator[str]:
     has_begun = False
     for item in items:
         if isinstance(item, Row):
-            if len(item.id) >= _RANDOM_ID_CHARS:
+            if ids.is_random(item.id):
                 yield item.id
                 return
             if item.outcome == "running":

@@ -7,9 +7,8 @@ from msgspec import Struct
 
 from toolrows.model.session import Session, Turn
 from toolrows.model.usage import Tokens, by_model, in_all
-from toolrows.text.patterns import lazy
+from toolrows.text import ids
 
-_RANDOM_ID = lazy(r"[A-Za-z0-9]{16}")  # unlike a counter, such as `item_0`, which every run repeats
 _PROMPT_CHARS = 100
 
 
@@ -55,7 +54,7 @@ def spending(session: Session) -> Spending:
 def _mark(turn: Turn) -> str:
     """A copy keeps its calls' ids, but not always its times."""
     rows = turn.rows
-    if rows and _RANDOM_ID.search(rows[0].id):
+    if rows and ids.is_random(rows[0].id):
         return rows[0].id
     if turn.prompt and turn.prompt.at:
         return f"{turn.prompt.at} {turn.prompt.text[:_PROMPT_CHARS]}"
