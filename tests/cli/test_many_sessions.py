@@ -107,6 +107,12 @@ def test_runs_of_one_task_are_no_forks_and_show_what_differs(store, tmp_path):
     assert "shop 3 9s 3k" in lines
 
 
+def test_one_title_in_two_projects_needs_no_room_to_tell_them_apart(store):
+    store(1, turn("Fix it", model="opus"), cwd="/srv/shop")
+    store(2, turn("Fix it", model="a-model-with-a-long-name"), cwd="/srv/blog")
+    assert len(re.findall(r"Fix it {2,4}1s", run("summary", "--all").stdout)) == 2
+
+
 def test_a_sites_index_explains_the_mark_on_inexact_lines(store, tmp_path):
     def index():
         run("export", "--all", "-o", tmp_path / "site")

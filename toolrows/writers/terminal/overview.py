@@ -2,8 +2,9 @@
 
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import chain
 
 from rich.segment import Segment
 
@@ -33,11 +34,13 @@ _GAP = 2
 
 def lines(sessions: Sequence[SummaryLine], width: int | None) -> Iterator[Line]:
     """With no `width`, nothing is left out or clipped."""
-    table = _Table(sessions, width)
+    projects = overview.by_project(sessions)
+    distinctions = {name: overview.distinctions(group) for name, group in projects.items()}
+    table = _Table(sessions, chain.from_iterable(distinctions.values()), width)
     drawn = [[Segment(overview.tally(sessions), theme.BOLD)]]
-    for position, (name, group) in enumerate(overview.by_project(sessions).items()):
+    for position, (name, group) in enumerate(projects.items()):
         drawn += [[], table.heading(name, names_columns=position == 0)]
-        for session, distinction in zip(group, overview.distinctions(group), strict=True):
+        for session, distinction in zip(group, distinctions[name], strict=True):
             drawn += table.session(session, distinction)
     tables, notes = overview.spending(sessions)
     for totals in tables:
@@ -49,7 +52,7 @@ def lines(sessions: Sequence[SummaryLine], width: int | None) -> Iterator[Line]:
 
 
 class _Table:
-    def __init__(self, sessions: Sequence[SummaryLine], width: int | None) -> None:
+    def __init__(self, sessions: Sequence[SummaryLine], distinctions: Iterable[str], width: int | None) -> None:
         is_recent = all(abs(time.time() - session.modified) < _YEARLESS_SECONDS for session in sessions)
         self._date_form = "%b %d" if width and is_recent else "%Y-%m-%d"
         self._harness_cells = max(cells(session.harness) for session in sessions)
@@ -59,7 +62,7 @@ class _Table:
             if widest := max(cells(_text(session, heading)) for session in sessions):
                 self._columns[heading] = max(widest, len(heading))
         self._title_cells = max(width_of([piece(session.title)]) for session in sessions)
-        longest_distinction = max(map(cells, overview.distinctions(sessions)))
+        longest_distinction = max(map(cells, distinctions))
         if longest_distinction:
             self._title_cells += longest_distinction + 1
         self._width = width or sys.maxsize
