@@ -1,11 +1,12 @@
 """Finds the lines of an output that say how a runner, or the task around it, ended."""
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterable
+from functools import cache
 
 from toolrows.model.findings import CheckKind
 from toolrows.shell.programs.families import FAMILIES, PLACE, SOME
+from toolrows.text.patterns import lazy
 
 # The lines of the `common` families that are distinct enough to count in a task.
 _IN_TASKS = (
@@ -32,8 +33,8 @@ _CHATTER = (
 # A task runner puts the name of a task before each of its lines.
 _LABEL = r"\[(?!INFO|ERROR|OK|warn|ELIFECYCLE|ERR_)[\w:.@/-]+\] |[\w@/.-]+[ :](?:test|lint|build|typecheck|check)\S*: "
 # A file reader puts the line's number before that.
-_LEAD = re.compile(rf"^(?: *\d+[→\t])?(?:{_LABEL})?[ \t\u2009]*", re.M)
-_TROUBLE = re.compile(
+_LEAD = lazy(rf"\n(?: *\d+[→\t])?(?:{_LABEL})?[ \t\u2009]*")
+_TROUBLE = lazy(
     r"(?i)(?<!\b0 )(?<!no )(?<![\w/.=-])(?:errors?|fail\w*|fatal|exception|traceback|panic|usage|not found"
     r"|no such|cannot|could not|does not|denied|aborted|report bugs)(?![\w/-]|\.\w|:? +0\b)"
 )
@@ -41,39 +42,34 @@ _TROUBLE = re.compile(
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(f"^(?:{pattern})" if pattern else "(?!)", re.MULTILINE)
+    return re.compile(f"^(?:{pattern})", re.MULTILINE)
+
+
+@cache
+def _after_line_end(pattern: str) -> re.Pattern[str]:
+    """A search skips ahead to a plain character, where it would try `^` at every one."""
+    return re.compile(f"\\n(?=({pattern}))", re.MULTILINE)
 
 
 def _lines(pattern: str, text: str) -> dict[int, str]:
     """The lines on which the matches end, by the place where each begins."""
-    found = {}
-    for match in _matches(pattern, text):
-        start = text.rfind("\n", 0, match.start() + len(match[0].rstrip())) + 1
+    found: dict[int, str] = {}
+    if not pattern:
+        return found
+    matched_to = 0
+    for match in _after_line_end(pattern).finditer("\n" + text):
+        if match.start() < matched_to:
+            continue
+        matched_to = match.start() + len(match[1])
+        start = text.rfind("\n", 0, match.start() + len(match[1].rstrip())) + 1
         end = text.find("\n", start)
         found[start] = text[start:] if end < 0 else text[start:end]
     return found
 
 
-def _matches(pattern: str, text: str) -> Iterator[re.Match[str]]:
-    """As `finditer`, which would try at every character and not only where a line starts."""
-    if not pattern:
-        return
-    match_at = _compiled(pattern).match
-    end = 0
-    for start in _line_starts(text):
-        if start >= end and (match := match_at(text, start)):
-            end = match.end()
-            yield match
-
-
-@lru_cache(maxsize=1)  # one output is asked about many families in turn
-def _line_starts(text: str) -> list[int]:
-    return [0, *(line_end.end() for line_end in re.finditer("\n", text))]
-
-
 def bare(output: str) -> str:
     """The output as the patterns expect it, with nothing before each line's own text."""
-    return _LEAD.sub("", output)
+    return _LEAD.sub("\n", "\n" + output)[1:]
 
 
 def without_labels(output: str) -> str:

@@ -21,6 +21,7 @@ class Family(NamedTuple):
 
 SOME = r"[1-9]\d*"
 PLACE = r"[^\s:]{1,300}\.\w{1,6}:\d+(?::\d+)?:"
+_FIRST_LINE = r"(?<=\A\n)"  # an output is searched with a line end put before it
 _GO_ERROR = r"(?:vet: )?\S{1,300}\.go:\d+:\d+: (?!warning|note)\S|vet: \S"
 _RUST_ERROR = r"error(?:\[E\d+\])?: "
 _PYTEST_COUNTS = r"(?:\d+ (?:skipped|deselected|xfailed|xpassed|warnings?|subtests passed|rerun))"
@@ -33,14 +34,13 @@ FAMILIES = {
         r"|(?:=+ )?\d+ deselected(?:, \d+ warnings?)? in |FAIL Required test coverage|ERROR: Coverage failure"
         r"|!+ (?:Interrupted|KeyboardInterrupt)|ImportError while loading conftest"
         r"|(?:\S+\.py )?[.sxXE]*+F[.sxXEF]*+ +\[ *\d+%\]",
-        signs=r"(?:FAILED|ERROR) \S+\.py|INTERNALERROR>|=+ (?:FAILURES|ERRORS) ="
-        r"",
+        signs=r"(?:FAILED|ERROR) \S+\.py|INTERNALERROR>|=+ (?:FAILURES|ERRORS) =",
         empty=rf"(?:=+ )?(?:no tests ran|\d+ (?:skipped|deselected)(?:, {_PYTEST_COUNTS})* in )|s+ +\[100%\]\s*\Z",
         final=True,
     ),
     "unittest": Family(
         "test",
-        passed=r"(?:Ran \d+ tests? in .{0,20}\n+|\A)OK(?: \(.{1,80}\))?$",
+        passed=rf"(?:Ran \d+ tests? in .{{0,20}}\n+|{_FIRST_LINE})OK(?: \(.{{1,80}}\))?$",
         failed=r"FAILED \((?:failures|errors|unexpected successes)=|NO TESTS RAN",
         signs=r"(?:FAIL|ERROR): (?:test|setUp)",
         empty=r"Ran 0 tests in |NO TESTS RAN",

@@ -1,17 +1,15 @@
 """What is printed when a check never began: its program, script or path is missing, or an option is mistyped."""
 
-import re
-
 from toolrows.shell.commands import SimpleCommand
 from toolrows.text.patterns import lazy
 
-# Each of these names what was wrong, which tells whose complaint it is.
+# Each of these names what was wrong, which tells whose complaint it is. They read a line in lower case.
 _BAD_OPTION = lazy(
-    r"(?i)(?:unknown|unrecogni[sz]ed|invalid|unexpected|illegal|bad|no such) (?:command[- ]line |compiler |shorthand )?"
+    r"(?:unknown|unrecogni[sz]ed|invalid|unexpected|illegal|bad|no such) (?:command[- ]line |compiler |shorthand )?"
     r"(?:option|flag|argument|switch)|flag provided but not defined|is not expected in this context"
 )
 _BAD_OPERAND = lazy(
-    r"(?i)unknown lifecycle phase|missing script|(?:command|script|task) [\"'`]\S+ (?:not found|does not exist)"
+    r"unknown lifecycle phase|missing script|(?:command|script|task) [\"'`]\S+ (?:not found|does not exist)"
     r"|script not found [\"']|couldn't find a script|no task \S+ found|justfile does not contain"
     r"|no rule to make target \S+\.  stop|don't know how to build task|no such command: |error: not found: "
     r"|(?:error: file or |: )directory not found|no files matching the pattern|no go files in|matched no packages"
@@ -19,7 +17,7 @@ _BAD_OPERAND = lazy(
     r"|no projects matched|no workspaces found|: can't open file"
 )
 _CANNOT_RUN = lazy(
-    r"(?i)(?:\S*sh|\(eval\)):(?:\d+:| line \d+:)? .{0,300}(?:no such file|permission denied|no matches found)"
+    r"(?:\S*sh|\(eval\)):(?:\d+:| line \d+:)? .{0,300}(?:no such file|permission denied|no matches found)"
 )
 _DIAGNOSIS = lazy(r"\S+\.\w+(?::\d|\(\d)")  # of the code, so the runner did begin
 _FOLLOWS_COMPLAINT = lazy(
@@ -31,6 +29,7 @@ _MISSING_PROGRAM = lazy(
     r"|Failed to spawn: `([\w.+-]+)`"
     r"|([\w.+-]+)' is not recognized as "
 )
+_MAY_BE_MISSING = lazy("not found|No module|to spawn|not recognized")  # far quicker to look for
 # A launcher found nothing to start. Its name is the key.
 _NOTHING_TO_START = {
     "cargo": "could not find `Cargo.toml`",
@@ -64,27 +63,26 @@ def complaints(command: SimpleCommand, text: str) -> list[str]:
         line = whole[:_LINE_CHARS]
         if not any(map(line.__contains__, own_words)):
             continue
+        lowered = line.lower()
         if missing := missing_program(line):
             is_own = missing in launchers
         elif _DIAGNOSIS.match(line):
             is_own = False
-        elif _BAD_OPTION.search(line):
+        elif _BAD_OPTION.search(lowered):
             is_own = not given_options.isdisjoint(_OPTION.findall(line))
-        elif _BAD_OPERAND.search(line):
+        elif _BAD_OPERAND.search(lowered):
             is_own = not operands.isdisjoint(_WORD.findall(line))
         else:
-            is_own = bool(_CANNOT_RUN.match(line)) and not launchers.isdisjoint(_last_names(line))
+            is_own = bool(_CANNOT_RUN.match(lowered)) and not launchers.isdisjoint(_last_names(line))
         if is_own or any(phrase in line for phrase in phrases):
             found.append(whole)
     return found
 
 
 def missing_program(line: str) -> str | None:
-    found = (
-        _MISSING_PROGRAM.search(line[:_LINE_CHARS])
-        if re.search("not found|No module|to spawn|not recognized", line)
-        else None
-    )
+    if not _MAY_BE_MISSING.search(line):
+        return None
+    found = _MISSING_PROGRAM.search(line[:_LINE_CHARS])
     return next(filter(None, found.groups())) if found else None
 
 
