@@ -9,7 +9,8 @@ from toolrows.text import escapes
 
 _HIDDEN = re.escape(MASK)  # a part of an address may be a text that the user has hidden
 _PART = rf"(?:[\w-]|{_HIDDEN}){{1,63}}"
-_DOMAIN = re.compile(rf"@{_PART}(?:\.{_PART}){{0,8}}", re.ASCII)
+# Most of these signs start a package's name or a decorator, and have no mailbox before them.
+_DOMAIN = re.compile(rf"@(?:(?<=[\w.+-]@)|(?<={_HIDDEN}@)){_PART}(?:\.{_PART}){{0,8}}", re.ASCII)
 _MAILBOX = re.compile(rf"(?:\\[nrt]|\[[\d;]*m)?(?P<name>(?:\w|{_HIDDEN})(?:[\w.+-]|{_HIDDEN})*)\Z", re.ASCII)
 _MAILBOX_CHARS = 64
 _NAME = r"[^<>\"\n]*<"
