@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from itertools import accumulate, groupby
+from functools import lru_cache
+from itertools import accumulate, filterfalse, groupby
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -49,32 +51,50 @@ def numbered(hunk: Hunk) -> list[Line]:
 def mark_words(lines: Iterable[Line]) -> None:
     """Pairs each removed line with a similar added one nearby, and marks what differs."""
     removed: list[Line] = []
-    for sign, group in groupby((line for line in lines if line.sign != "\\"), key=lambda line: line.sign):
+    for sign, group in groupby([line for line in lines if line.sign != "\\"], key=attrgetter("sign")):
         run = list(group)
-        position = 0
-        for old in removed if sign == "+" else ():
-            for offset, new in enumerate(run[position : position + _LOOK_AHEAD]):
-                if _pair(old, new):
-                    position += offset + 1
-                    break
+        if sign == "+":
+            _mark_pairs(removed, run)
         removed = run if sign == "-" else []
 
 
-def _pair(old: Line, new: Line) -> bool:
-    sizes = len(old.text.strip()), len(new.text.strip())
-    if max(len(old.text), len(new.text)) > limits.EMPHASIS_LINE_CHARS or min(sizes) * 4 <= max(sizes):
-        return False
-    a = _TOKEN.findall(old.text)
-    b = _TOKEN.findall(new.text)
-    if sum([len(word) for word in a if word in b and not word.isspace()]) * 2 < _SIMILAR * sum(sizes):
-        return False  # too little is shared even in any order
+def _mark_pairs(removed: list[Line], added: list[Line]) -> None:
+    position = 0
+    for old in removed:
+        for offset, new in enumerate(added[position : position + _LOOK_AHEAD]):
+            if max(len(old.text), len(new.text)) > limits.EMPHASIS_LINE_CHARS:
+                continue
+            if marks := _differences(old.text, new.text):
+                old.marks, new.marks = marks
+                position += offset + 1
+                break
+
+
+@lru_cache(maxsize=4096)  # a page draws a change in its call's card, and again in its turn, commit and session
+def _differences(old: str, new: str) -> tuple[Marks, Marks] | None:
+    """None if the lines are not alike."""
+    sizes = len(old.strip()), len(new.strip())
+    if min(sizes) * 4 <= max(sizes):
+        return None
+    enough = _SIMILAR * sum(sizes) / 2
+    a, b = _tokens(old), _tokens(new)
+    if len("".join(filter(_words(new).__contains__, a))) < enough:
+        return None  # too little is shared even in any order
     # Shared blanks alone would cut a changed phrase into confetti.
     runs = [(i, j, n) for i, j, n in shared_runs(a, b) if i == j == 0 or n > 1 or not a[i].isspace()]
-    if sum(len("".join(a[i : i + n]).strip()) for i, _, n in runs) * 2 < _SIMILAR * sum(sizes):
-        return False
-    old.marks = _between(a, [(i, n) for i, _, n in runs])
-    new.marks = _between(b, [(j, n) for _, j, n in runs])
-    return True
+    if sum([len("".join(a[i : i + n]).strip()) for i, _, n in runs]) < enough:
+        return None
+    return _between(a, [(i, n) for i, _, n in runs]), _between(b, [(j, n) for _, j, n in runs])
+
+
+@lru_cache(maxsize=2 * _LOOK_AHEAD)  # a line is compared with several
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
+@lru_cache(maxsize=_LOOK_AHEAD)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(filterfalse(str.isspace, _tokens(text)))
 
 
 def _between(tokens: list[str], runs: list[tuple[int, int]]) -> Marks:

@@ -10,6 +10,7 @@ from toolrows.model.calls import Json, Message
 from toolrows.model.changes import ChangeKind, Counts, Hunk
 from toolrows.model.display import Displayable
 from toolrows.model.session import Row, Turn
+from toolrows.model.verbatim import Key
 
 
 class Origin(Struct, frozen=True):
@@ -30,7 +31,7 @@ class NetHunk(Struct, frozen=True):
     """Changed lines with their context."""
 
     hunk: Hunk
-    authors: tuple[str | None, ...] = ()  # for each line, the key of the row that added or removed it
+    authors: tuple[Key | None, ...] = ()  # for each line, the key of the row that added or removed it
     above: Hunk | None = None  # more unchanged lines, where they are known
     below: Hunk | None = None
     note: str = ""  # what happened since the hunk before, if this one is of a later version of the file
@@ -54,7 +55,7 @@ class NetFile(Struct, Displayable, frozen=True, kw_only=True):
     added: int | None = None
     removed: int | None = None  # None beside a count of added lines, if the file's earlier text is not known
     patch: str | None = None
-    calls: list[str] = []  # ids
+    calls: list[Key] = []  # ids
     sessions: list[str] = []  # the ids of those calls' sessions
     origins: dict[str, Origin] = {}  # the same calls, by the keys of their rows
     hunks: tuple[NetHunk, ...] = ()

@@ -15,7 +15,7 @@ from toolrows.model.net import NetFile, Origin
 
 _EXECUTABLE_MODE = "100755"
 # Tools that publish transcripts put this word in place of whatever looks like a secret.
-_REDACTED = re.compile(r"(?<![\w\[<])REDACTED(?![\w\]>])")
+_REDACTED = re.compile(r"REDACTED(?<![\w\[<]REDACTED)(?![\w\]>])")
 
 
 def change(file: FileHistory, origins: dict[str, Origin]) -> NetFile | None:
