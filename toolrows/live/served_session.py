@@ -16,7 +16,7 @@ from toolrows.reading.sources import Source
 from toolrows.redaction import Redact
 from toolrows.text import matching
 from toolrows.verdict.reviewer import REVIEWER
-from toolrows.writers.html import batches, page
+from toolrows.writers.html import batches, cards, page
 from toolrows.writers.html.options import Options
 
 _READING_SECONDS = 0.05  # at a stretch, before what has been read is shown
@@ -99,10 +99,10 @@ class ServedSession:
 
     def card(self, key: str) -> str | None:
         version = self.version
-        if item := version.item(key):
-            return batches.card(item, Options(page=True))
-        draw = version.change_cards(key).get(key)
-        return draw() if draw else None
+        options = Options(page=True)
+        item = version.item(key)
+        card = cards.of_item(item, options) if item else version.change_cards(key).get(key)
+        return card.drawn(options) if card else None
 
     def matches(self, query: str) -> dict[str, tuple[int, int]]:
         """For each card that holds the text, how often its first view does, and how often Raw does."""

@@ -19,7 +19,7 @@ from toolrows.text import matching
 from toolrows.verdict import stages
 from toolrows.verdict.reviewer import REVIEWER
 from toolrows.verdict.summary import summarise
-from toolrows.writers.html import batches, narrowed
+from toolrows.writers.html import batches, cards, narrowed
 from toolrows.writers.html.options import Options
 
 _POSITION = re.compile(r"(\w+)-(\d{1,12})-(\d{1,12})-(\d{1,12})", re.ASCII)
@@ -52,7 +52,7 @@ class Version(Struct, frozen=True, kw_only=True):
     number: int
     session: Session
     turns: tuple[_VersionedTurn, ...]
-    _cards_by_view: dict[str, batches.Cards] = {}  # a page asks for one card after another
+    _cards_by_view: dict[str, dict[str, cards.Card]] = {}  # a page asks for one card after another
     loss: str = ""  # the latest, in words
     lost_in: int = 0  # the number of the version that it came with
 
@@ -86,16 +86,19 @@ class Version(Struct, frozen=True, kw_only=True):
     def item(self, key: str) -> Item | None:
         return next((turn.items[key] for turn in reversed(self.turns) if key in turn.items), None)
 
-    def change_cards(self, key: str) -> batches.Cards:
+    def change_cards(self, key: str) -> dict[str, cards.Card]:
         """Those of the Changes view that has this key: the whole session's, or a narrowed one."""
         view = narrowed.view_of(key)
-        if view not in self._cards_by_view:
-            options = Options(page=True)
-            if not view:
-                self._cards_by_view[view] = batches.diff_cards(self.session.changes, options)
-            elif chosen := [one for one in stages.of(summarise(self.session)) if narrowed.anchor(one) == view]:
-                self._cards_by_view[view] = batches.view_cards(next(narrowed.views(self.session, chosen)), options)
+        if view not in self._cards_by_view and (found := self._cards_of(view)):
+            self._cards_by_view[view] = {card.key: card for card in found}
         return self._cards_by_view.get(view, {})
+
+    def _cards_of(self, view: str) -> list[cards.Card]:
+        options = Options(page=True)
+        if not view:
+            return list(cards.of_files(self.session.changes, options))
+        chosen = [one for one in stages.of(summarise(self.session)) if narrowed.anchor(one) == view]
+        return [card for one in narrowed.views(self.session, chosen) for card in cards.of_view(one, options)]
 
     def position_from(self, text: str) -> Position:
         """A viewer whose position is not from this epoch is taken to have nothing."""
@@ -122,7 +125,7 @@ class Version(Struct, frozen=True, kw_only=True):
 
 
 def _card_words(items: dict[str, Item]) -> dict[str, tuple[str, ...]]:
-    carded = filter(batches.has_card, items.values())
+    carded = filter(cards.has_card, items.values())
     return {item.key: tuple(map(matching.folded, texts.of_card(item))) for item in carded}
 
 

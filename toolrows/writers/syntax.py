@@ -1,8 +1,9 @@
 """Syntax colour, as classes that each writer paints in its own way."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from toolrows import limits
@@ -14,7 +15,9 @@ from toolrows.text import paths
 
 StyledText = tuple[str, str]  # a class, which may be empty, and its text
 DiffLine = tuple[Line | None, list[StyledText]]  # None stands for the gap between two hunks
+Colour = Callable[[Sequence[str], str], list[list[StyledText]]]  # as `colour` does it
 MARKED = "mark"
+_TEXT = itemgetter(1)
 
 _CLASSES = {
     "Comment": "comment",
@@ -36,7 +39,17 @@ _CLASSES = {
 }
 # Endings that several lexers claim, or none.
 _PREFERRED = {"h": "c", "m": "objective-c", "pl": "perl", "sql": "sql", "ts": "typescript", "html": "html"}
-_PREFERRED |= {"r": "r", "xml": "xml", "jsonc": "json", "mts": "typescript", "txt": "", "text": "", "s": "", "v": ""}
+_PREFERRED |= {
+    "r": "r",
+    "mod": "",
+    "xml": "xml",
+    "jsonc": "json",
+    "mts": "typescript",
+    "txt": "",
+    "text": "",
+    "s": "",
+    "v": "",
+}
 
 
 @cache
@@ -87,36 +100,62 @@ def colour(lines: Sequence[str], language: str) -> list[list[StyledText]]:
     return painted + [[("", line)] for line in lines[len(painted) :]]
 
 
+class Memory:
+    """Colours a text without the lexer if it has met all of its lines, and each only ever in the same colours."""
+
+    def __init__(self) -> None:
+        self._by_language: dict[str, dict[str, list[StyledText] | None]] = {}  # None for a line that has varied
+
+    def colour(self, lines: Sequence[str], language: str) -> list[list[StyledText]]:
+        known = self._by_language.setdefault(language, {})
+        remembered = [spans for line in lines if (spans := known.get(line)) is not None]
+        if len(remembered) == len(lines):
+            return remembered
+        painted = colour(lines, language)
+        for line, spans in zip(lines, painted, strict=True):
+            if known.setdefault(line, spans) != spans:
+                known[line] = None
+        return painted
+
+
 def fenced(code: str, info: str, coloured: bool) -> list[list[StyledText]]:
     """A Markdown code block, whose language is the first word after its fence."""
     return colour(code.removesuffix("\n").split("\n"), info.strip().partition(" ")[0] if coloured else "")
 
 
 def _paint(text: str, alias: str) -> list[list[StyledText]]:
-    runs: list[StyledText] = []
-    pieces: list[str] = []
-    current = ""
+    """`text` ends in a newline. Blanks join the span before them, but never one from the line above."""
+    lines: list[list[StyledText]] = []
+    spans: list[StyledText] = []
+    current = run = ""
     # Unprocessed, because the usual entry point rewrites blank lines and carriage returns.
     for _, token, piece in _lexer(alias).get_tokens_unprocessed(text):
         name = _class(token)
         if name != current and not piece.isspace():
-            runs.append((current, "".join(pieces)))
-            current = name
-            pieces = []
-        pieces.append(piece)
-    runs.append((current, "".join(pieces)))
-    if "".join([piece for _, piece in runs]) != text:  # a lexer must never change what is shown
+            if run:
+                spans.append((current, run))
+            current, run = name, ""
+        run += piece
+        if "\n" in piece:
+            *ended, run = run.split("\n")
+            for last in ended:
+                lines.append([*spans, (current, last)] if last else spans)
+                spans = []
+            if not run.strip():
+                current = ""
+    if "".join(["".join(map(_TEXT, line)) + "\n" for line in lines]) != text:  # a lexer must never change what is shown
         return []
-    lines: list[list[StyledText]] = [[]]
-    for name, run in runs:
-        first, *others = run.split("\n")
-        if first:
-            lines[-1].append((name, first))
-        lines += [[(name, other)] if other else [] for other in others]
-    return lines[:-1]
+    return lines
 
 
-def diff(hunks: Iterable[Hunk], language: str, *, emphasis: bool = True, shown: int = sys.maxsize) -> list[DiffLine]:
+def diff(
+    hunks: Iterable[Hunk],
+    language: str,
+    *,
+    emphasis: bool = True,
+    shown: int = sys.maxsize,
+    colour: Colour | None = colour,
+) -> list[DiffLine]:
     """Past the first `shown` lines, which a preview may be, none is coloured."""
     result: list[DiffLine] = []
     budget = limits.HIGHLIGHT_BLOCK_CHARS
@@ -125,8 +164,8 @@ def diff(hunks: Iterable[Hunk], language: str, *, emphasis: bool = True, shown: 
         if emphasis and len(result) < limits.EMPHASIS_LINES:
             mark_words(lines[: limits.EMPHASIS_LINES])
         spans: dict[int, list[StyledText]] = {}
-        if language and budget > 0:
-            spans = _colour_sides(lines[: max(shown - len(result), 0)], language)
+        if colour and language and budget > 0:
+            spans = _colour_sides(lines[: max(shown - len(result), 0)], language, colour)
         budget -= len(hunk.text)
         if result:
             result.append((None, []))
@@ -138,7 +177,7 @@ def diff(hunks: Iterable[Hunk], language: str, *, emphasis: bool = True, shown: 
     return result
 
 
-def _colour_sides(lines: list[Line], language: str) -> dict[int, list[StyledText]]:
+def _colour_sides(lines: list[Line], language: str, colour: Colour) -> dict[int, list[StyledText]]:
     """The old text and the new are coloured apart, as each makes sense only by itself. The keys are line indexes."""
     spans: dict[int, list[StyledText]] = {}
     for signs in (" -", " +"):

@@ -83,13 +83,13 @@ def affordable(changes: Iterable[NetFile]) -> set[str]:
     return anchors
 
 
-def context(hunk: Hunk, change: NetFile, coloured: bool) -> Markup:
-    return lines(NetHunk(hunk), change, coloured, linked=False)
+def context(hunk: Hunk, change: NetFile, colour: syntax.Colour | None) -> Markup:
+    return lines(NetHunk(hunk), change, colour, linked=False)
 
 
-def lines(part: NetHunk, change: NetFile, coloured: bool, linked: bool) -> Markup:
+def lines(part: NetHunk, change: NetFile, colour: syntax.Colour | None, linked: bool) -> Markup:
     """Runs of changed and of unchanged lines are apart, so that a stylesheet can lay them side by side."""
-    drawn = syntax.diff([part.hunk], change.path if coloured else "")
+    drawn = syntax.diff([part.hunk], change.row_path, colour=colour)
     authors = part.authors or (None,) * len(drawn)
     unattributed = part.unattributed
     has_several = len(set(authors) - {None}) > 1 or any(unattributed)

@@ -16,6 +16,7 @@ from toolrows.errors import UsageError
 from toolrows.model.session import Row, Turn
 from toolrows.rows.folding import Fold, Node
 from toolrows.text import escapes
+from toolrows.writers import syntax
 from toolrows.writers.html.engine import environment
 
 FileLink = Callable[[str], str | None]
@@ -40,6 +41,7 @@ class Options(Struct, frozen=True):
     page: bool = False  # cards are filled in when they open, and everything has an anchor
     packs: bool = False  # the page is too large to be plain markup throughout
     coloured: Container[str] | None = None  # the keys of the items that get syntax colour; None is all
+    colour: syntax.Colour = syntax.colour
     keep: Container[str] = ()  # the keys of nodes that a live page already has
     scope: str = ""
     conversations: str = ""  # the names of each one in a fragment, for `put`
@@ -54,8 +56,9 @@ class Options(Struct, frozen=True):
             return None
         return url
 
-    def colours(self, key: str) -> bool:
-        return self.coloured is None or key in self.coloured
+    def colours(self, key: str) -> syntax.Colour | None:
+        """What colours the code of the item or file with this key. None if it stays plain."""
+        return self.colour if self.coloured is None or key in self.coloured else None
 
     def names(self, node: Node | Turn) -> tuple[str, ...]:
         """What a host's page knows the node's conversation by: its present name, then its earlier ones."""

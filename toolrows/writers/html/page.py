@@ -22,7 +22,7 @@ from toolrows.verdict import stages
 from toolrows.verdict.record import Summary
 from toolrows.verdict.summary import summarise
 from toolrows.writers import syntax
-from toolrows.writers.html import assets, batches, changes, narrowed
+from toolrows.writers.html import assets, batches, cards, changes, narrowed
 from toolrows.writers.html.options import FileLink, Folder, Options, templates_folder
 from toolrows.writers.parallel import Workers
 
@@ -88,28 +88,37 @@ def pieces(
     """`home` is the address of the list that this page belongs to. Without `workers`, one core does it all."""
     workers = workers or Workers()
     items = list(items_in(session.turns))
-    coloured = syntax.affordable(items)
     options = Options(
         templates=templates_folder(templates),
         file_link=link,
         page=True,
-        packs=sum(map(batches.card_weight, items)) > _SMALL_PAGE_WEIGHT,
-        coloured=coloured,
+        packs=sum(map(cards.weight, items)) > _SMALL_PAGE_WEIGHT,
+        coloured=syntax.affordable(items),
         home=home,
         mark_failed=mark_failed,
     )
-    # The workers get the cards first, so that they are busy while the net change and the summary are worked out.
-    cards = [workers.start(job) for job in batches.card_jobs(batches.carded_items(session.turns), options)]
-    files = changes.without_unseen_lines(session.changes, session.rows)
-    options = replace(options, coloured=coloured | changes.affordable(files))
-    cards += map(workers.start, batches.change_jobs(files, options))
+    # The workers get these first, so that they are busy while the net change and the summary are worked out.
     turns = [workers.start(job) for job in batches.turn_jobs(session.turns, options)]
+    of_items = list(cards.of_turns(session.turns, options))
+    early = batches.card_jobs([card for card in of_items if not _has_colour_to_share(card)], options)
+    others = list(map(workers.start, early))
     summary = summary or summarise(session)
-    cards += map(workers.start, batches.narrowed_jobs(list(narrowed.views(session, stages.of(summary))), options))
+    files = changes.without_unseen_lines(session.changes, session.rows)
+    of_files = [
+        *filter(_has_colour_to_share, of_items),
+        *cards.of_files(files, replace(options, coloured=changes.affordable(files))),
+        *cards.of_views(narrowed.views(session, stages.of(summary)), options),
+    ]
+    by_file = [workers.start(job) for job in batches.file_jobs(of_files, options)]
     head, tail = frame(session, options, summary=summary)
     yield head.encode()
-    yield from workers.results([*turns, *cards])
+    yield from workers.results([*turns, *others, *by_file])
     yield tail.encode()
+
+
+def _has_colour_to_share(card: cards.Card) -> bool:
+    """With the Changes view's diffs of the same file."""
+    return card.is_coloured and bool(card.path)
 
 
 def frame(

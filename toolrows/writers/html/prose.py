@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 
-def render(text: str, coloured: bool = False, typed: bool = False) -> Markup:
+def render(text: str, colour: syntax.Colour | None = None, typed: bool = False) -> Markup:
     text = escapes.strip(text)
     if prose.is_plain(text, typed):
         paragraphs = "".join(f"<p>{spans.escape(part)}</p>" for part in text.strip("\n").split("\n\n") if part.strip())
         return Markup(f'<div class="tr-prose tr-typed">{paragraphs}</div>')
     parser = prose.parser(typed)
-    inside = _renderer().render(parser.parse(text), parser.options, {"coloured": coloured, "links": []})
+    inside = _renderer().render(parser.parse(text), parser.options, {"coloured": bool(colour), "links": []})
     return Markup(f'<div class="tr-prose{" tr-typed" * typed}">{inside}</div>')
 
 

@@ -81,12 +81,12 @@ def _nearest(colour: int | tuple[int, int, int]) -> str:
     return _COLOURS[sum(1 << bit for bit, level in enumerate(colour) if level > middle)]
 
 
-def code(block: Code, coloured: bool) -> tuple[Markup, Markup, str, int]:
+def code(block: Code, colour: syntax.Colour | None) -> tuple[Markup, Markup, str, int]:
     """List items for the preview and for the rest, their sizes in words, and the number of preview lines."""
     source = block.text.replace("\r\n", "\n")
     shown = source.count("\n", 0, previews.cut(source)) + 1
-    if coloured:
-        lines = list(map(painted, syntax.colour(source.split("\n"), block.language)))
+    if colour:
+        lines = list(map(painted, colour(source.split("\n"), block.language)))
     else:
         lines = escape(source).split("\n")
     return _list_items(lines[:shown]), _list_items(lines[shown:]), previews.in_lines(shown, len(lines)), shown
@@ -108,9 +108,9 @@ def diff_line(line: Line, spans: list[syntax.StyledText], *, attributes: str = "
     return f"<{tag}{numbers}{attributes}><code>{painted(spans)}</code>{after}</{tag}>"
 
 
-def diff(block: Diff, coloured: bool) -> tuple[Markup, Markup, str]:
+def diff(block: Diff, colour: syntax.Colour | None) -> tuple[Markup, Markup, str]:
     lines = []
-    for line, spans in syntax.diff(block.hunks, block.path if coloured else ""):
+    for line, spans in syntax.diff(block.hunks, block.path, colour=colour):
         lines.append("<hr>" if line is None else diff_line(line, spans))
     shown = limits.PREVIEW_DIFF_LINES
     return Markup("".join(lines[:shown])), Markup("".join(lines[shown:])), previews.in_lines(shown, len(lines))
