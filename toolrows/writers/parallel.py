@@ -71,14 +71,17 @@ class Task(Generic[T]):
 class Workers:
     """Up to `wanted` other processes, which share a queue of jobs with this one.
 
-    They start before a session is read and are sent only their jobs, so none holds a copy of it.
+    They start before a session is read and are sent only their jobs, so none holds a copy of it. Each runs
+    `prepare` in the meantime.
     """
 
-    def __init__(self, wanted: int = 0, report: Callable[[str], None] | None = None) -> None:
+    def __init__(
+        self, wanted: int = 0, report: Callable[[str], None] | None = None, prepare: Job[None] | None = None
+    ) -> None:
         self._report = report
         self._queue: SimpleQueue[Task[Any] | None] = SimpleQueue()  # None ends a feeder
         self._tasks: list[Task[Any]] = []
-        started = [_start_worker() for _ in range(min(wanted, cores() - 1))]
+        started = [_start_worker(prepare) for _ in range(min(wanted, cores() - 1))]
         self._processes = [process for process, _ in started]
         for _, connection in started:  # only now, as a process with threads cannot safely fork
             Thread(target=self._feed, args=[connection], daemon=True).start()
@@ -139,22 +142,24 @@ def _run_here(job: Job[T]) -> T:
     return job()
 
 
-def _start_worker() -> tuple["BaseProcess", "Connection"]:
+def _start_worker(prepare: Job[None] | None) -> tuple["BaseProcess", "Connection"]:
     from multiprocessing import get_context
 
     context = get_context("fork") if FORKS else get_context("spawn")
     ours, theirs = context.Pipe()
     with theirs:
-        process = context.Process(target=_work, args=[theirs], daemon=True)
+        process = context.Process(target=_work, args=[theirs, prepare], daemon=True)
         process.start()
     return process, ours
 
 
-def _work(connection: "Connection") -> None:
+def _work(connection: "Connection", prepare: Job[None] | None) -> None:
     """A worker's life. It ends quietly if a job fails: the parent then runs that job, and meets the error itself."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every worker, and only the parent should answer it
     Thread(target=_end_with_parent, daemon=True).start()
     try:
+        if prepare:
+            prepare()
         connection.send("ready")
         while True:
             connection.send(connection.recv()())

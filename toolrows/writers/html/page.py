@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from toolrows import resources
 from toolrows.errors import UsageError
+from toolrows.model.changes import Hunk
 from toolrows.model.session import Session, items_in
 from toolrows.redaction import sharing
 from toolrows.rows import captions
@@ -22,7 +23,8 @@ from toolrows.verdict import stages
 from toolrows.verdict.record import Summary
 from toolrows.verdict.summary import summarise
 from toolrows.writers import syntax
-from toolrows.writers.html import assets, batches, cards, changes, narrowed
+from toolrows.writers.html import assets, batches, cards, changes, narrowed, prose
+from toolrows.writers.html.engine import environment
 from toolrows.writers.html.options import FileLink, Folder, Options, templates_folder
 from toolrows.writers.parallel import Workers
 
@@ -73,6 +75,13 @@ def _with_real_path(link: FileLink, home: str | None, path: str) -> str | None:
 def _editor_address(url: str, workspace: str | None, path: str) -> str:
     absolute = "/" + paths.join(workspace, path).replace("\\", "/").lstrip("/")
     return url.replace("{path}", quote(absolute, safe="/:")).replace("{relative}", quote(path)).replace("{line}", "1")
+
+
+def warm_up() -> None:
+    """Loads the libraries and templates that nearly every page needs, for a worker that has no job yet."""
+    environment(None).get_template("turn.html").make_module()
+    prose.render("*emphasis*")
+    syntax.diff([Hunk("-an old line\n+a new line")], "plain.txt")
 
 
 def pieces(
