@@ -39,6 +39,11 @@ def with_ends(text: str) -> list[str]:
     return lines
 
 
+def signed(sign: str, text: str) -> str:
+    """Each line after the sign, as a hunk holds them."""
+    return sign + text.removesuffix("\n").replace("\n", "\n" + sign)
+
+
 def with_basis(file: FileDiff, **facts: Any) -> RecordedDiff:
     """`facts` are fields of `Basis`."""
     if isinstance(file, RecordedDiff):
@@ -67,7 +72,7 @@ def counted(path: str, change: ChangeKind, hunks: Iterable[Hunk], source: str | 
 def whole(path: str, change: ChangeKind, content: str) -> FileDiff:
     """A file that was added, deleted, or written over unknown content."""
     sign = {"added": "+", "deleted": "-"}.get(change, " ")
-    text = sign + content.removesuffix("\n").replace("\n", "\n" + sign)
+    text = signed(sign, content)
     if change == "deleted":
         hunk = Hunk(text, old_start=1)
     else:

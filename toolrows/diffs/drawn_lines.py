@@ -1,7 +1,7 @@
 """A diff's lines as they are drawn: numbered, and with the changed words marked."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate, filterfalse, groupby
 from operator import attrgetter
@@ -16,7 +16,8 @@ _TOKEN = re.compile(r"\w+|\s+|.")
 _SIMILAR = 0.4  # the share of two lines that must be the same for their differences to be worth marking
 _LOOK_AHEAD = 3
 
-Marks = list[tuple[int, int]]
+Marks = list[tuple[int, int]]  # the start and end of each changed stretch
+StyledText = tuple[str, str]  # a class, which may be empty, and its text
 
 
 class Line(Struct):
@@ -24,7 +25,7 @@ class Line(Struct):
     text: str
     old: int | None = None
     new: int | None = None
-    marks: Marks | None = None  # (start, end) of each changed stretch
+    spans: list[StyledText] | None = None  # its text in pieces, if it has colours or marks
     flag: str = " "  # a terminal draws it after the sign
 
 
@@ -48,24 +49,24 @@ def numbered(hunk: Hunk) -> list[Line]:
     return lines
 
 
-def mark_words(lines: Iterable[Line]) -> None:
-    """Pairs each removed line with a similar added one nearby, and marks what differs."""
+def changed_words(lines: Iterable[Line]) -> Iterator[tuple[Line, Marks]]:
+    """Pairs each removed line with a similar added one nearby, and gives both with what differs in them."""
     removed: list[Line] = []
     for sign, group in groupby([line for line in lines if line.sign != "\\"], key=attrgetter("sign")):
         run = list(group)
         if sign == "+":
-            _mark_pairs(removed, run)
+            yield from _paired(removed, run)
         removed = run if sign == "-" else []
 
 
-def _mark_pairs(removed: list[Line], added: list[Line]) -> None:
+def _paired(removed: list[Line], added: list[Line]) -> Iterator[tuple[Line, Marks]]:
     position = 0
     for old in removed:
         for offset, new in enumerate(added[position : position + _LOOK_AHEAD]):
             if max(len(old.text), len(new.text)) > limits.EMPHASIS_LINE_CHARS:
                 continue
             if marks := _differences(old.text, new.text):
-                old.marks, new.marks = marks
+                yield from zip((old, new), marks, strict=True)
                 position += offset + 1
                 break
 

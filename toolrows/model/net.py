@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy
+from functools import cached_property
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -27,7 +28,7 @@ class Origin(Struct, frozen=True):
         return f"{self.session} #{self.row.number}".lstrip()
 
 
-class NetHunk(Struct, frozen=True):
+class NetHunk(Struct, frozen=True, dict=True):
     """Changed lines with their context."""
 
     hunk: Hunk
@@ -36,7 +37,7 @@ class NetHunk(Struct, frozen=True):
     below: Hunk | None = None
     note: str = ""  # what happened since the hunk before, if this one is of a later version of the file
 
-    @property
+    @cached_property
     def unattributed(self) -> list[bool]:
         """For each line, whether it changed though no known call changed it: a person or a tool may have."""
         lines = self.hunk.text.split("\n")

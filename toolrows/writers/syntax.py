@@ -7,14 +7,12 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from toolrows import limits
-from toolrows.diffs.drawn_lines import Line, Marks, mark_words, numbered
+from toolrows.diffs.drawn_lines import Line, Marks, StyledText, changed_words, numbered
 from toolrows.model.actions import FileText, Script
 from toolrows.model.changes import Hunk
 from toolrows.model.session import Item, Row
 from toolrows.text import paths
 
-StyledText = tuple[str, str]  # a class, which may be empty, and its text
-DiffLine = tuple[Line | None, list[StyledText]]  # None stands for the gap between two hunks
 Colour = Callable[[Sequence[str], str], list[list[StyledText]]]  # as `colour` does it
 MARKED = "mark"
 _TEXT = itemgetter(1)
@@ -155,36 +153,31 @@ def diff(
     emphasis: bool = True,
     shown: int = sys.maxsize,
     colour: Colour | None = colour,
-) -> list[DiffLine]:
-    """Past the first `shown` lines, which a preview may be, none is coloured."""
-    result: list[DiffLine] = []
+) -> list[Line | None]:
+    """None stands for the gap between two hunks. Past the first `shown` lines, as in a preview, none is coloured."""
+    result: list[Line | None] = []
     budget = limits.HIGHLIGHT_BLOCK_CHARS
     for hunk in hunks:
         lines = numbered(hunk)
-        if emphasis and len(result) < limits.EMPHASIS_LINES:
-            mark_words(lines[: limits.EMPHASIS_LINES])
-        spans: dict[int, list[StyledText]] = {}
         if colour and language and budget > 0:
-            spans = _colour_sides(lines[: max(shown - len(result), 0)], language, colour)
+            _colour_sides(lines[: max(shown - len(result), 0)], language, colour)
         budget -= len(hunk.text)
+        if emphasis and len(result) < limits.EMPHASIS_LINES:
+            for line, marks in changed_words(lines[: limits.EMPHASIS_LINES]):
+                line.spans = _with_marks(line.spans or [("", line.text)], marks)
         if result:
-            result.append((None, []))
-        for index, line in enumerate(lines):
-            plain = spans.get(index) or [("", line.text)]
-            if line.marks:
-                plain = _with_marks(plain, line.marks)
-            result.append((line, plain))
+            result.append(None)
+        result += lines
     return result
 
 
-def _colour_sides(lines: list[Line], language: str, colour: Colour) -> dict[int, list[StyledText]]:
-    """The old text and the new are coloured apart, as each makes sense only by itself. The keys are line indexes."""
-    spans: dict[int, list[StyledText]] = {}
-    for signs in (" -", " +"):
-        side = [index for index, line in enumerate(lines) if line.sign in signs]
-        if signs == " +" or any(lines[index].sign == "-" for index in side):
-            spans.update(zip(side, colour([lines[index].text for index in side], language), strict=True))
-    return spans
+def _colour_sides(lines: list[Line], language: str, colour: Colour) -> None:
+    """The old text and the new are coloured apart, as each makes sense only by itself."""
+    old = [line for line in lines if line.sign in " -"]
+    new = [line for line in lines if line.sign in " +"]
+    for side in (old, new) if any(line.sign == "-" for line in old) else (new,):
+        for line, spans in zip(side, colour([line.text for line in side], language), strict=True):
+            line.spans = spans
 
 
 def _with_marks(spans: list[StyledText], marks: Marks) -> list[StyledText]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
+from typing import cast
 
 from toolrows import limits
-from toolrows.diffs.compare import NO_NEWLINE, ChangedBlock
+from toolrows.diffs.compare import NO_NEWLINE, ChangedBlock, signed
 from toolrows.files.replay import WRITTEN, Part
 from toolrows.model.changes import Hunk
 from toolrows.model.history import FileLine, MaskedLine
@@ -88,13 +89,16 @@ class Cut:
         shown: Sequence[FileLine],
         keys: Sequence[str | None],
     ) -> None:
+        if text := _plain_text(shown):
+            lines.append(signed(sign, text))
+            authors += keys
+            return
         for line, key in zip(shown, keys, strict=True):
             self.has_masked_lines |= isinstance(line, MaskedLine)
             self.has_unseen_lines |= line is None
-            text = _text(line)
-            lines.append(sign + text.removesuffix("\n"))
+            lines.append(signed(sign, _text(line)))
             authors.append(key)
-            if not text.endswith("\n"):
+            if not _text(line).endswith("\n"):
                 lines.append(NO_NEWLINE)
                 authors.append(None)
 
@@ -106,16 +110,29 @@ class Cut:
     def _unchanged(self, start: int, end: int, shift: int) -> Hunk | None:
         if start >= end:
             return None
-        return self._hunk([" " + _text(line).removesuffix("\n") for line in self._old[start:end]], start, shift)
+        return self._hunk([_all_signed(" ", self._old[start:end])], start, shift)
 
 
 def as_written(part: Part, writer: str | None) -> tuple[NetHunk, ...]:
     """A file whose earlier text is not known: all its lines, as added ones."""
-    text = "\n".join(["+" + _text(line).removesuffix("\n") for line in part.lines])
     authors = [key if origin == WRITTEN else writer for key, origin in zip(part.authors, part.origins, strict=True)]
     if not part.lines:
         return ()
-    return (NetHunk(Hunk(text, None, 1), tuple(authors)),)
+    return (NetHunk(Hunk(_all_signed("+", part.lines), None, 1), tuple(authors)),)
+
+
+def _all_signed(sign: str, lines: Sequence[FileLine]) -> str:
+    if text := _plain_text(lines):
+        return signed(sign, text)
+    return "\n".join([signed(sign, _text(line)) for line in lines])
+
+
+def _plain_text(lines: Sequence[FileLine]) -> str:
+    """The lines as one text, which is far quicker to work on. Empty if one is unseen or masked, or lacks its end."""
+    if set(map(type, lines)) != {str}:
+        return ""
+    text = "".join(cast("Sequence[str]", lines))
+    return text if text.count("\n") == len(lines) else ""
 
 
 def _text(line: FileLine) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from hashlib import blake2s
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from markupsafe import Markup
 from msgspec.structs import replace
@@ -15,6 +15,8 @@ from toolrows.model.session import Row
 from toolrows.rows import filters
 from toolrows.writers import syntax
 from toolrows.writers.html import spans
+
+_NOBODY = f'<span class="tr-by tr-nobody" title="{captions.NO_CALL}"></span>'
 
 
 def _digest(texts: Iterable[str]) -> str:
@@ -89,30 +91,26 @@ def context(hunk: Hunk, change: NetFile, colour: syntax.Colour | None) -> Markup
 
 def lines(part: NetHunk, change: NetFile, colour: syntax.Colour | None, linked: bool) -> Markup:
     """Runs of changed and of unchanged lines are apart, so that a stylesheet can lay them side by side."""
-    drawn = syntax.diff([part.hunk], change.row_path, colour=colour)
+    drawn = list(filter(None, syntax.diff([part.hunk], change.row_path, colour=colour)))
     authors = part.authors or (None,) * len(drawn)
-    unattributed = part.unattributed
-    has_several = len(set(authors) - {None}) > 1 or any(unattributed)
+    has_several = len(set(authors) - {None}) > 1 or any(part.unattributed)
     html: list[str] = []
-    run = previous = None
-    for (line, line_spans), key, is_unattributed in zip(drawn, authors, unattributed, strict=True):
-        if line is None:
-            continue
-        kind = {" ": "tr-same", "\\": run or "tr-same"}.get(line.sign, "tr-pair")
-        if kind != run:
-            if run:
-                html.append("</section>")
-            html.append(f'<section class="{kind}">')
-        origin = change.origins.get(key or "")
-        attributes = f' data-by="{origin.row.number}"' if origin else ""
-        label = ""
-        if is_unattributed:
-            label = f'<span class="tr-by tr-nobody" title="{captions.NO_CALL}"></span>'
-        elif origin and has_several and (key, line.sign) != previous:
-            label = _label(origin, linked)
-        html.append(spans.diff_line(line, line_spans, attributes=attributes, after=label))
-        run = kind
-        previous = (key, line.sign)
+    section = ""
+    end = 0
+    for (sign, key), alike in groupby(zip([line.sign for line in drawn], authors, strict=True)):
+        start, end = end, end + len(list(alike))
+        kind = {" ": "tr-same", "\\": section or "tr-same"}.get(sign, "tr-pair")
+        if kind != section:
+            html.append(f'{"</section>" if section else ""}<section class="{kind}">')
+            section = kind
+        if part.unattributed[start]:
+            html += spans.diff_lines(drawn[start:end], after=_NOBODY)
+        elif origin := change.origins.get(key or ""):
+            by = f' data-by="{origin.row.number}"'
+            html += spans.diff_lines([drawn[start]], attributes=by, after=_label(origin, linked) if has_several else "")
+            html += spans.diff_lines(drawn[start + 1 : end], attributes=by)
+        else:
+            html += spans.diff_lines(drawn[start:end])
     return Markup("".join(html) + "</section>")
 
 

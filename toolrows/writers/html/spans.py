@@ -1,11 +1,12 @@
 """Coloured runs of text, which are too many and too small to go through a template."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from markupsafe import Markup
 
 from toolrows import limits
-from toolrows.diffs.drawn_lines import Line
+from toolrows.diffs.drawn_lines import Line, StyledText
 from toolrows.model.blocks import Code, Diff
 from toolrows.rows import previews
 from toolrows.text import escapes
@@ -26,7 +27,7 @@ def _opening(classes: str) -> str:
     return f'<span class="{" ".join("tr-" + name for name in classes.split())}">'
 
 
-def painted(spans: list[syntax.StyledText]) -> str:
+def painted(spans: list[StyledText]) -> str:
     if len(spans) == 1 and not spans[0][0]:
         return escape(spans[0][1])
     return "".join([f"{_opening(name)}{escape(text)}</span>" if name else escape(text) for name, text in spans])
@@ -98,19 +99,22 @@ def _list_items(lines: list[str]) -> Markup:
     return _NOTHING
 
 
-def diff_line(line: Line, spans: list[syntax.StyledText], *, attributes: str = "", after: str = "") -> str:
-    tag = _DIFF_TAGS[line.sign]
-    numbers = ""
-    if line.old:
-        numbers += f' data-o="{line.old}"'
-    if line.new:
-        numbers += f' data-n="{line.new}"'
-    return f"<{tag}{numbers}{attributes}><code>{painted(spans)}</code>{after}</{tag}>"
+def diff_lines(lines: Iterable[Line | None], *, attributes: str = "", after: str = "") -> list[str]:
+    """Each line gets these `attributes`, and `after` follows its code."""
+    html = []
+    for line in lines:
+        if line is None:
+            html.append("<hr>")
+            continue
+        tag = _DIFF_TAGS[line.sign]
+        old = f' data-o="{line.old}"' if line.old else ""
+        new = f' data-n="{line.new}"' if line.new else ""
+        code = painted(line.spans) if line.spans else escape(line.text)
+        html.append(f"<{tag}{old}{new}{attributes}><code>{code}</code>{after}</{tag}>")
+    return html
 
 
 def diff(block: Diff, colour: syntax.Colour | None) -> tuple[Markup, Markup, str]:
-    lines = []
-    for line, spans in syntax.diff(block.hunks, block.path, colour=colour):
-        lines.append("<hr>" if line is None else diff_line(line, spans))
+    lines = diff_lines(syntax.diff(block.hunks, block.path, colour=colour))
     shown = limits.PREVIEW_DIFF_LINES
     return Markup("".join(lines[:shown])), Markup("".join(lines[shown:])), previews.in_lines(shown, len(lines))

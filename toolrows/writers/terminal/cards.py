@@ -9,6 +9,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from toolrows import limits
+from toolrows.diffs import drawn_lines
 from toolrows.model import blocks
 from toolrows.model.calls import Image
 from toolrows.model.changes import Counts
@@ -150,19 +151,20 @@ class Painter(Struct):
         yield from self.diff_lines(shown, width)
         yield from more
 
-    def diff_lines(self, lines: list[syntax.DiffLine], width: int, *, digits: int = 0) -> Iterator[Line]:
+    def diff_lines(self, lines: list[drawn_lines.Line | None], width: int, *, digits: int = 0) -> Iterator[Line]:
         """`digits` is the least width of a line number, which lines up hunks that are drawn apart."""
-        old = max((line.old or 0 for line, _ in lines if line), default=0)
-        new = max((line.new or 0 for line, _ in lines if line), default=0)
+        old = max((line.old or 0 for line in lines if line), default=0)
+        new = max((line.new or 0 for line in lines if line), default=0)
         sizes = [max(len(str(highest)), digits) if highest else 0 for highest in (old, new)]
         tinted = self.colours in theme.TINTING_SYSTEMS
-        for line, spans in lines:
+        for line in lines:
             if line is None:
                 yield [Segment("⋮".rjust(sizes[0]), theme.DIM)]
                 continue
             gutter = "".join(f"{n or '':>{size}} " for n, size in zip((line.old, line.new), sizes, strict=True) if size)
             ground = theme.diff("", line.sign, self.theme, self.colours)
             room = width - len(gutter) - 2
+            spans = line.spans or [("", line.text)]
             code = [piece(text, theme.diff(name, line.sign, self.theme, self.colours)) for name, text in spans]
             parts = wrap(code, room, at_words=False)
             if tinted and ground:

@@ -76,7 +76,7 @@ def hunk(change: NetFile, part: NetHunk, painter: Painter, width: int, *, colour
         yield [Segment("⋮", theme.DIM)]
     language = change.path if coloured and painter.colours else ""
     lines = syntax.diff([part.hunk], language, emphasis=painter.colours is not None)
-    for (drawn, _), is_unattributed in zip(lines, unattributed, strict=False):
+    for drawn, is_unattributed in zip(lines, unattributed, strict=False):
         if drawn and is_unattributed:
             drawn.flag = captions.UNATTRIBUTED
     yield from painter.diff_lines(lines, width, digits=_digits(change))
