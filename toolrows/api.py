@@ -96,7 +96,6 @@ def read_all(source: "Source", redact: Redact) -> Session:
     if source.transcript.is_empty:
         skipped = "".join(f" ({warning})" for warning in source.transcript.warnings.lines()[:1])
         raise Error(f"{source.name} {'holds no conversation' if source.feed.reader else 'is empty'}{skipped}")
-    assembly.refresh()
     session = assembly.session()
     path = source.feed.path
     # A saved session comes with its title, which only one that the user gives replaces.

@@ -56,7 +56,7 @@ class Assembly:
     def refresh(self) -> updates.Comparison[Item]:
         """How the rows and messages differ from the last call. A row changes with what is nested in it."""
         if saved := self.transcript.finished:
-            return updates.compare([], self._take_saved(saved))
+            return updates.compare([], [] if self._saved else items_in(self._reopened(saved).turns))
         self._catch_up()
         before = self._before
         self._before = {}
@@ -66,9 +66,8 @@ class Assembly:
         )
 
     def session(self) -> Session:
-        """Call `refresh` first."""
-        if self._saved:
-            return self._saved
+        if saved := self.transcript.finished:
+            return self._saved or self._reopened(saved)
         self._catch_up()
         transcript = self.transcript
         turns = []
@@ -99,14 +98,12 @@ class Assembly:
         transcript.identity.session = session.id  # now that it is masked
         return session
 
-    def _take_saved(self, saved: Session) -> list[Item]:
-        if self._saved:
-            return []
+    def _reopened(self, saved: Session) -> Session:
         saved = replace(saved, reviewer=self.transcript.given_reviewer or saved.reviewer)
         self._saved = boundary.saved_session(saved, self._secrets) if self._secrets else saved
         items = (item for turn in self._saved.turns for item in turn.items)
         naming.rename(self.transcript.identity, self._saved.id, items)
-        return list(items_in(self._saved.turns))
+        return self._saved
 
     def _stale(self) -> dict[str, Call | Message]:
         transcript = self.transcript

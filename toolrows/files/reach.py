@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from toolrows.model.file_events import Touched
 from toolrows.text import paths
@@ -18,13 +20,12 @@ class Activity:
 
     def __init__(self, *, knows_workspace: bool) -> None:
         self._knows_workspace = knows_workspace
-        self._listed: dict[tuple[str, str], list[str]] = {}  # by folder and suffix
+        self._listed: defaultdict[tuple[str, str], list[str]] = defaultdict(list)  # by folder and suffix
         self._read_to: dict[Touched, int] = {}
 
     def note(self, path: str) -> None:
-        for folder in (_EVERYWHERE, *parents(path)):
-            for suffix in {_ANY_SUFFIX, _suffix(path)}:
-                self._listed.setdefault((folder, suffix), []).append(path)
+        for listing in _listings_of(path):
+            self._listed[listing].append(path)
 
     def inside(self, folder: str) -> list[str]:
         listed = self._listed.get((_EVERYWHERE if folder == "." else folder, _ANY_SUFFIX), [])
@@ -44,6 +45,11 @@ class Activity:
         if event.path == "." and not self._knows_workspace:
             return True
         return is_inside(path, event.path) or fnmatchcase(path, event.path.replace("**/", "*"))
+
+
+@lru_cache(maxsize=4096)
+def _listings_of(path: str) -> list[tuple[str, str]]:
+    return [(folder, suffix) for folder in (_EVERYWHERE, *parents(path)) for suffix in {_ANY_SUFFIX, _suffix(path)}]
 
 
 def _suffix(path: str) -> str:

@@ -10,7 +10,6 @@ from toolrows import limits
 from toolrows.errors import Error
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{}[]\n'))
-_ESCAPE = re.compile(rb'\\[\\"]')
 _STRING = re.compile(rb'"[^"\n]*"')
 
 
@@ -28,7 +27,8 @@ def is_unfinished(data: bytes) -> bool:
 
 def _brackets(lines: list[bytes]) -> list[bytes]:
     """Each line's brackets, without those in its strings."""
-    structure = _ESCAPE.sub(b"", b"\n".join(lines)).translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    without_escapes = b"\n".join(lines).replace(b"\\\\", b"").replace(b'\\"', b"")
+    structure = without_escapes.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
     return _STRING.sub(b"", structure).split(b"\n")
 
 

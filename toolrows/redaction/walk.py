@@ -58,7 +58,7 @@ def _record(record: Any, masker: Masker) -> Any:
     for name, walker in _text_fields(kind):
         if value := getattr(record, name):
             hidden = masker.times_hidden
-            result = walker(value, masker)
+            result = masker.text(value) if walker is _text else walker(value, masker)  # most fields are text
             if masker.times_hidden > hidden:
                 changed[name] = result
     if not changed:

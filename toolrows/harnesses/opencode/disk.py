@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from toolrows.data.values import dig, obj, objects, string
-from toolrows.diffs import edit_events, patches
+from toolrows.diffs import compare, edit_events, patches
 from toolrows.model.calls import Call, Json
 from toolrows.model.changes import FileDiff, Measurement, Version
 from toolrows.model.deferred import Deferred
@@ -12,6 +12,7 @@ from toolrows.text import paths
 
 _ONLY_LOOK = frozenset("glob grep list lsp question read skill todoread todowrite webfetch websearch".split())
 _EDIT = frozenset("apply_patch edit multiedit patch write".split())
+_NOT_TEXT = "\ufffd"
 
 
 class _Step(Struct):
@@ -139,21 +140,24 @@ def _versions(diffs: list[Json], root: str, *, is_new: bool) -> list[Version]:
     versions = []
     for diff in diffs:
         name = string(diff.get("file"))
-        old, new = _texts(obj(diff))
-        # A binary file has no text here, and git quotes a name with unusual characters.
-        if old == new or "\ufffd" in old + new or name[:1] in ('"', ""):
+        text = _changed_text(obj(diff), is_new=is_new)
+        if text is None or name[:1] in ('"', ""):  # git quotes a name with unusual characters
             continue
         is_absent = diff.get("status") == ("deleted" if is_new else "added")
-        text = new if is_new else old
         if text or "status" in diff:  # without that, an empty file looks like none
             versions.append(Version(paths.join(root.rstrip("/"), name), None if is_absent else text))
     return versions
 
 
-def _texts(diff: Json) -> tuple[str, str]:
+def _changed_text(diff: Json, *, is_new: bool) -> str | None:
+    """One side of a diff. None if the sides are the same or not whole, or if the file is binary."""
     if "patch" not in diff:
-        return string(diff.get("before")), string(diff.get("after"))
+        old, new = string(diff.get("before")), string(diff.get("after"))
+        if old == new or _NOT_TEXT in old + new:
+            return None
+        return new if is_new else old
     hunks = tuple(patches.hunks(string(diff["patch"])))
-    if len(hunks) != 1 or (hunks[0].old_start or 0) > 1:  # its context is not the whole file
-        return "", ""
-    return edit_events.old_side(hunks), edit_events.new_side(hunks)
+    is_whole_file = len(hunks) == 1 and (hunks[0].old_start or 0) <= 1
+    if not is_whole_file or not any(compare.count(hunks)) or _NOT_TEXT in hunks[0].text:
+        return None
+    return edit_events.new_side(hunks) if is_new else edit_events.old_side(hunks)

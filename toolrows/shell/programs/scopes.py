@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -187,7 +188,7 @@ def _read(command: SimpleCommand, runner: Runner, folder: str, *tables: str) -> 
         if word in arguments:
             arguments.remove(word)
     given: dict[str, list[str]] = {role: [] for role in (*_Options._fields, "operands")}
-    for role, value in _roles(arguments, [*(_OPTIONS.get(name, _ANY) for name in tables), _ANY]):
+    for role, value in _roles(arguments, tables):
         given[role].append(value)
     for setting in settings(command):
         given["limits" if _LIMITING_SETTING.fullmatch(setting.partition("=")[0]) else "extras"].append(setting)
@@ -217,14 +218,18 @@ def _read(command: SimpleCommand, runner: Runner, folder: str, *tables: str) -> 
     return replace(scope, limits=scope.limits.union(given["packages"]))
 
 
-def _roles(arguments: Sequence[str], tables: list[_Options]) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=256)
+def _roles_of_options(tables: tuple[str, ...]) -> dict[str, str]:
+    """The first table that lists an option decides."""
+    roles: dict[str, str] = {}
+    for table in reversed([*(_OPTIONS.get(name, _ANY) for name in tables), _ANY]):
+        roles |= {option: role for role, listed in table._asdict().items() for option in listed.split()}
+    return roles
+
+
+def _roles(arguments: Sequence[str], tables: tuple[str, ...]) -> Iterator[tuple[str, str]]:
     """Each argument, with the field of `_Options` that lists it."""
-    roles = {
-        option: role
-        for table in reversed(tables)
-        for role, listed in table._asdict().items()
-        for option in listed.split()
-    }
+    roles = _roles_of_options(tables)
     remaining = iter(arguments)
     for argument in remaining:
         option, has_value, value = argument.partition("=")
