@@ -10,7 +10,7 @@ from toolrows.errors import UsageError
 from toolrows.model.session import Session
 from toolrows.reading.sources import Source
 from toolrows.rows import captions
-from toolrows.writers.parallel import Workers, workers_for_page
+from toolrows.writers.parallel import workers_for_page
 
 _FORMATS = {"html": "html", "htm": "html", "md": "md", "markdown": "md", "json": "json"}
 
@@ -59,7 +59,7 @@ def _export_page(options: Namespace, target: Path, source: Source) -> Session:
     from toolrows.writers.html import page
 
     wanted = sources.chosen(options)
-    with Workers(workers_for_page(source.size), output.tell, prepare=page.warm_up) as workers:
+    with workers_for_page(source.size, output.tell, page.warm_up) as workers:
         session = documents.prepared(wanted.exported(api.read_all(source, options.redact)), "html")
         link = page.editor_link(options.editor, session) if options.editor else None
         _write(options, target, source, page.pieces(session, link, workers=workers, mark_failed=options.mark_failed))

@@ -8,11 +8,11 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Event, Lock, Thread
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
 
 from toolrows import limits
 
@@ -28,17 +28,12 @@ _MOST_PAGE_WORKERS = 7
 # The input that is worth a first worker, and each further one. A worker that is not forked is slow to start.
 _FIRST_WORKER_BYTES = 300_000 if FORKS else 8_000_000
 _NEXT_WORKER_BYTES = 4_000_000
+_MANY_JOBS_BYTES = 8_000_000
 _SWITCH_SECONDS = 0.0005
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def workers_for_page(input_bytes: int) -> int:
-    if input_bytes < _FIRST_WORKER_BYTES:
-        return 0
-    return min(1 + input_bytes // _NEXT_WORKER_BYTES, _MOST_PAGE_WORKERS)
 
 
 class Task(Generic[T]):
@@ -72,18 +67,24 @@ class Workers:
     """Up to `wanted` other processes, which share a queue of jobs with this one.
 
     They start before a session is read and are sent only their jobs, so none holds a copy of it. Each runs
-    `prepare` in the meantime.
+    `prepare` in the meantime. With two `lanes`, a worker's next job is on its way while it works.
     """
 
     def __init__(
-        self, wanted: int = 0, report: Callable[[str], None] | None = None, prepare: Job[None] | None = None
+        self,
+        wanted: int = 0,
+        report: Callable[[str], None] | None = None,
+        *,
+        prepare: Job[None] | None = None,
+        lanes: int = 1,
     ) -> None:
         self._report = report
         self._queue: SimpleQueue[Task[Any] | None] = SimpleQueue()  # None ends a feeder
         self._tasks: list[Task[Any]] = []
-        started = [_start_worker(prepare) for _ in range(min(wanted, cores() - 1))]
+        started = [_start_worker(prepare, lanes) for _ in range(min(wanted, cores() - 1))]
         self._processes = [process for process, _ in started]
-        for _, connection in started:  # only now, as a process with threads cannot safely fork
+        self._connections = [connection for _, connections in started for connection in connections]
+        for connection in self._connections:  # only now, as a process with threads cannot safely fork
             Thread(target=self._feed, args=[connection], daemon=True).start()
             sys.setswitchinterval(_SWITCH_SECONDS)  # the feeders must not wait for this thread
 
@@ -99,6 +100,7 @@ class Workers:
             for process in self._processes:
                 process.kill()
                 process.join()
+            for _ in self._connections:
                 self._queue.put(None)
 
     def start(self, job: Job[T]) -> Task[T]:
@@ -126,7 +128,7 @@ class Workers:
                 task.attempt(_run_here)
 
     def _feed(self, connection: "Connection") -> None:
-        """Keeps one worker busy, until anything goes wrong."""
+        """Keeps one lane busy, until anything goes wrong."""
 
         def run_there(job: Job[Any]) -> Any:
             connection.send(job)
@@ -138,31 +140,45 @@ class Workers:
                 task.attempt(run_there)
 
 
+def workers_for_page(input_bytes: int, report: Callable[[str], None], prepare: Job[None]) -> Workers:
+    if input_bytes < _FIRST_WORKER_BYTES:
+        return Workers()
+    wanted = min(1 + input_bytes // _NEXT_WORKER_BYTES, _MOST_PAGE_WORKERS)
+    # Of a few jobs, one that waits in a lane could have been done sooner here.
+    return Workers(wanted, report, prepare=prepare, lanes=2 if input_bytes > _MANY_JOBS_BYTES else 1)
+
+
 def _run_here(job: Job[T]) -> T:
     return job()
 
 
-def _start_worker(prepare: Job[None] | None) -> tuple["BaseProcess", "Connection"]:
+def _start_worker(prepare: Job[None] | None, lanes: int) -> tuple["BaseProcess", Sequence["Connection"]]:
     from multiprocessing import get_context
 
     context = get_context("fork") if FORKS else get_context("spawn")
-    ours, theirs = context.Pipe()
-    with theirs:
-        process = context.Process(target=_work, args=[theirs, prepare], daemon=True)
-        process.start()
+    pipes = [context.Pipe() for _ in range(lanes)]
+    ours, theirs = [pipe[0] for pipe in pipes], [pipe[1] for pipe in pipes]
+    process = context.Process(target=_work, args=[theirs, prepare], daemon=True)
+    process.start()
+    for connection in theirs:
+        connection.close()
     return process, ours
 
 
-def _work(connection: "Connection", prepare: Job[None] | None) -> None:
+def _work(connections: Sequence["Connection"], prepare: Job[None] | None) -> None:
     """A worker's life. It ends quietly if a job fails: the parent then runs that job, and meets the error itself."""
+    from multiprocessing.connection import wait
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every worker, and only the parent should answer it
     Thread(target=_end_with_parent, daemon=True).start()
     try:
         if prepare:
             prepare()
-        connection.send("ready")
+        for lane in connections:
+            lane.send("ready")
         while True:
-            connection.send(connection.recv()())
+            for connection in cast("list[Connection]", wait(connections)):
+                connection.send(connection.recv()())
     finally:
         os._exit(1)
 

@@ -107,10 +107,10 @@ def pieces(
         mark_failed=mark_failed,
     )
     # The workers get these first, so that they are busy while the net change and the summary are worked out.
-    turns = [workers.start(job) for job in batches.turn_jobs(session.turns, options)]
     of_items = list(cards.of_turns(session.turns, options))
     early = batches.card_jobs([card for card in of_items if not _has_colour_to_share(card)], options)
     others = list(map(workers.start, early))
+    turns = [workers.start(job) for job in batches.turn_jobs(session.turns, options)]
     summary = summary or summarise(session)
     files = changes.without_unseen_lines(session.changes, session.rows)
     of_files = [
