@@ -73,9 +73,7 @@ def strip(text: str) -> str:
 def line_ends(text: str) -> str:
     """A lone carriage return redraws a line. Each drawing is kept, on a line of its own."""
     if "\r" in text:
-        text = text.replace("\r\n", "\n")  # the usual case, which is far quicker without a pattern
-    if "\r" in text:
-        return re.sub("\r+\n?", "\n", text)
+        return re.sub("\r\r*\n?", "\n", text)  # a search skips ahead to a plain character, but not to `\r+`
     return text
 
 

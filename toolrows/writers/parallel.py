@@ -84,8 +84,8 @@ class Workers:
         started = [_start_worker(prepare, lanes) for _ in range(min(wanted, cores() - 1))]
         self._processes = [process for process, _ in started]
         self._connections = [connection for _, connections in started for connection in connections]
-        for connection in self._connections:  # only now, as a process with threads cannot safely fork
-            Thread(target=self._feed, args=[connection], daemon=True).start()
+        for lane in self._connections:  # only now, as a process with threads cannot safely fork
+            Thread(target=self._feed, args=[lane], daemon=True).start()
             sys.setswitchinterval(_SWITCH_SECONDS)  # the feeders must not wait for this thread
 
     def __enter__(self) -> Self:
@@ -100,7 +100,7 @@ class Workers:
             for process in self._processes:
                 process.kill()
                 process.join()
-            for _ in self._connections:
+            for _lane in self._connections:
                 self._queue.put(None)
 
     def start(self, job: Job[T]) -> Task[T]:
