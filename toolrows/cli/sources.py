@@ -75,14 +75,16 @@ def sessions_in(searched: "Catalogue") -> Iterator["Found"]:
 
 
 def find(options: Namespace) -> "Found":
-    """The session that an id names, or without one the project's newest."""
+    """The session that an id names, or without one the project's newest. It has no title yet."""
     from toolrows.finding.catalogue import resolve
 
     if wanted := options.source or options.session:
         if os.path.dirname(wanted) or "." in wanted:
             raise Error(f"{wanted}: no such file")
         return resolve(wanted, catalogue(options, everywhere=True))
-    return next(sessions_in(catalogue(options)))
+    searched = catalogue(options)
+    searched.finds_titles = False
+    return next(sessions_in(searched))
 
 
 def piped(options: Namespace, waits: bool = True) -> Source | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from msgspec import Struct
@@ -314,12 +314,14 @@ def short_ids(ids: list[str]) -> dict[str, str]:
 
 
 def resolve(prefix: str, catalogue: Catalogue) -> Found:
-    """The one session whose id starts with the prefix."""
+    """The one session whose id starts with the prefix, without its title."""
+    catalogue.finds_titles = False
     found = list(catalogue.sessions(prefix))
     exact = [one for one in found if one.id == prefix]
     if exact or len(found) == 1:
         return (exact or found)[0]
     if not found:
         raise Error(f"{prefix}: no such file or session")
-    listing = "".join(f"\n  {one.id}  {one.harness}  {one.title}" for one in found[:20])
+    catalogue.finds_titles = True
+    listing = "".join(f"\n  {one.id}  {one.harness}  {one.title}" for one in islice(catalogue.sessions(prefix), 20))
     raise Error(f"{prefix} is the start of {len(found)} session ids:{listing}")

@@ -59,8 +59,8 @@ class Listing:
         return sharing.shared(api.read_all(open_source(found.path, found.session), self._redact))
 
     def _with_shared_title(self, found: Found) -> Found:
-        """Only the whole session can say whether an address is an author's."""
-        if not (self._redact and any(addresses.find(found.title))):
+        """A session that is served alone comes without one. And only all of it says whose an address is."""
+        if found.title and not (self._redact and any(addresses.find(found.title))):
             return found
         try:
             return replace(found, title=self._shared(found).title)

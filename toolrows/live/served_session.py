@@ -21,6 +21,7 @@ from toolrows.writers.html.options import Options
 
 _READING_SECONDS = 0.05  # at a stretch, before what has been read is shown
 _ROWS_FIRST_SECONDS = 0.1
+_SCREENFUL = 40  # calls and messages
 
 
 class Status(Struct, frozen=True, kw_only=True):
@@ -134,12 +135,16 @@ class ServedSession:
         watch = self._watch = self._watch or Watch(self._open_source, self._redact, shared=True)
         ends = time.monotonic() + _READING_SECONDS
         watch.poll(in_slices=True)
-        while watch.behind and time.monotonic() < ends:
+        while watch.behind and time.monotonic() < ends and not self._has_first_screen(watch):
             watch.poll(in_slices=True)
         update = watch.update()
         if update is None:
             return self.version, self._status_of(watch)
         return self.version.next(update), self._status_of(watch)
+
+    def _has_first_screen(self, watch: Watch) -> bool:
+        """Whether the first page has nothing more to wait for."""
+        return not self.version.turns and len(watch.source.transcript.entries) >= _SCREENFUL
 
     def _status_of(self, watch: Watch) -> Status:
         if watch.behind:
