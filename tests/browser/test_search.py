@@ -9,7 +9,7 @@ import toolrows
 from toolrows.finding.catalogue import Catalogue
 from toolrows.rows import texts
 from toolrows.text import matching
-from toolrows.writers.html import assets, batches
+from toolrows.writers.html import assets, cards
 from toolrows.writers.html.options import Options
 
 
@@ -183,11 +183,12 @@ def test_python_and_the_page_see_the_same_words_in_a_card(open_page, exported):
     """A served page is told how many matches a card has by rows/texts.py, and then looks for them in its elements."""
     sessions = [session_of(*SESSION), toolrows.load(DEMO)]
     sessions += [toolrows.load(found.path, found.session) for found in Catalogue([RECORDINGS]).sessions()]
-    items = [item for session in sessions for item in batches.carded_items(session.turns)]
+    options = Options(page=True)
+    found = [card for session in sessions for card in cards.of_turns(session.turns, options)]
     read = "return cards.map((html) => Object.values(modules['page/words.js'].wordsOfCard(html)))"
     script = f"cards => {{ {assets.script('page/words.js')} {read} }}"
-    drawn = open_page(exported()).evaluate(script, [batches.card(item, Options(page=True)) for item in items])
-    assert len(items) > 300
-    for item, views in zip(items, drawn, strict=True):
-        for view, text in zip(views, texts.of_card(item), strict=True):
+    drawn = open_page(exported()).evaluate(script, [card.drawn(options) for card in found])
+    assert len(found) > 300
+    for card, views in zip(found, drawn, strict=True):
+        for view, text in zip(views, texts.of_card(card.subject), strict=True):
             assert view.split() == matching.folded(text).split()
