@@ -1,6 +1,6 @@
 """What has to be known of a row, a message or a session before the walk can mask it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
@@ -77,7 +77,7 @@ def around_turns(plain: Session, secrets: Secrets) -> Session:
         masked(replace(plain, turns=()), secrets.masker()),
         turns=plain.turns,
         concealer=_Concealer(secrets),
-        history=Deferred(lambda: history(plain.history.get(), secrets.masker)),
+        history=Deferred(lambda: _history(plain.history.get(), secrets)),
         findings=Deferred(lambda: tuple(_findings(found, secrets) for found in plain.findings.get())),
     )
 
@@ -95,7 +95,7 @@ class _Concealer:
 
     def masked(self, value: T) -> T:
         if isinstance(value, History):
-            return cast(T, history(value, self._secrets.masker))
+            return cast(T, _history(value, self._secrets))
         return masked(value, self._secrets.masker())
 
     def having_read(self, files: Iterable[tuple[str, str]]) -> Concealer:
@@ -113,10 +113,10 @@ class _Concealer:
         return _Concealer, ()
 
 
-def history(plain: History, masker: Callable[[], Masker]) -> History:
+def _history(plain: History, secrets: Secrets) -> History:
     from toolrows.redaction import file_lines
 
-    return masked(file_lines.masked(plain, lambda text: masker().text(text)), masker())
+    return masked(file_lines.masked(plain, lambda text: secrets.masker().text(text)), secrets.masker())
 
 
 def _findings(plain: Findings, secrets: Secrets) -> Findings:

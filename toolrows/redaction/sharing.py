@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from toolrows.model.actions import Command
 from toolrows.model.calls import Message
 from toolrows.model.deferred import Deferred
+from toolrows.model.history import History, KnownText
 from toolrows.model.session import Item, Reviewer, Session, Turn, items_in
-from toolrows.redaction import Redact, addresses, boundary, chosen, homes, mask
+from toolrows.redaction import Redact, addresses, chosen, homes, mask
 from toolrows.redaction.homes import Home
 from toolrows.redaction.masker import Masker
 from toolrows.redaction.rule import Value
@@ -105,7 +106,7 @@ class Sharing:
         return replace(
             masked(replace(plain, turns=()), anonymiser),
             turns=tuple(map(self._turn, plain.turns)),
-            history=Deferred(lambda: boundary.history(plain.history.get(), another)),
+            history=Deferred(lambda: masked(_without_lines(plain.history.get()), another())),
             findings=Deferred(lambda: masked(plain.findings.get(), another())),
             reviewer=_reviewer(plain, another),
             concealer=None,
@@ -164,6 +165,15 @@ class Sharing:
 
 def _has(done: dict[Any, tuple[T, T]], key: object, plain: T) -> bool:
     return key in done and done[key][0] is plain
+
+
+def _without_lines(history: History) -> History:
+    """A shared session's net change comes from the real lines, so its own history need only tell who changed what."""
+    files = []
+    for file in history.files:
+        steps = tuple(replace(step, text=None, splices=()) for step in file.steps)
+        files.append(replace(file, text=KnownText(), steps=steps))
+    return replace(history, files=tuple(files))
 
 
 def _reviewer(plain: Session, another: Callable[[], Anonymiser]) -> Reviewer:
