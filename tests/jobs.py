@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import partial
 
 
 def wait_for(mark):
@@ -19,3 +20,14 @@ def in_a_worker(parent, mishap):
     if os.getpid() != parent:
         mishap()
     return "done"
+
+
+class MarksItsSending:
+    """A job that gives its process's id, and leaves a mark as it is pickled."""
+
+    def __init__(self, mark):
+        self.mark = mark
+
+    def __reduce__(self):
+        self.mark.touch()
+        return partial, (os.getpid,)

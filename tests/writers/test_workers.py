@@ -51,6 +51,15 @@ def test_the_job_of_a_worker_that_never_answers_is_done_again(mishap, patience, 
     assert (result, "did not answer" in report) == ("done", True)
 
 
+def test_a_worker_with_two_lanes_is_sent_a_job_while_it_has_another(tmp_path):
+    with parallel.Workers(1, lanes=2) as workers:
+        first = workers.start(partial(jobs.marked, tmp_path / "begun", partial(jobs.wait_for, tmp_path / "sent")))
+        jobs.wait_for(tmp_path / "begun")
+        second = workers.start(jobs.MarksItsSending(tmp_path / "sent"))
+        assert first.released.wait(120)
+        assert list(workers.results([second])) != [os.getpid()]
+
+
 def test_a_jobs_error_reaches_the_caller(tmp_path):
     with pytest.raises(ValueError, match="eleven"):
         done_by_a_worker(partial(int, "eleven"), tmp_path / "begun")
@@ -83,6 +92,7 @@ def test_a_command_gives_the_same_when_a_worker_does_every_job(command, tmp_path
         expected = outcome(tmp_path / "alone")
     start = parallel.Workers.start
     monkeypatch.setattr(parallel, "_FIRST_WORKER_BYTES", 0)
+    monkeypatch.setattr(parallel, "_MANY_JOBS_BYTES", 0)
     monkeypatch.setattr(catalogue, "_WORTH_WORKERS", 0)
     monkeypatch.setattr(catalogue, "_BATCH", 2)
     monkeypatch.setattr(parallel.Workers, "start", start_and_wait)

@@ -85,6 +85,11 @@ def _class(token: Any) -> str:
 
 def colour(lines: Sequence[str], language: str) -> list[list[StyledText]]:
     """Each line's spans. Past a block's budget, or with no language, a line is one plain span."""
+    return _with_plain_rest(_within_budget(lines, language), lines)
+
+
+def _within_budget(lines: Sequence[str], language: str) -> list[list[StyledText]]:
+    """The spans of as many of the first lines as can be coloured."""
     size = count = 0
     if language and (alias := _alias(language)):
         for line in lines:
@@ -93,8 +98,10 @@ def colour(lines: Sequence[str], language: str) -> list[list[StyledText]]:
                 break
             count += 1
     painted = _paint("\n".join(lines[:count]) + "\n", alias) if count else []
-    if len(painted) != count:
-        painted = []
+    return painted if len(painted) == count else []
+
+
+def _with_plain_rest(painted: list[list[StyledText]], lines: Sequence[str]) -> list[list[StyledText]]:
     return painted + [[("", line)] for line in lines[len(painted) :]]
 
 
@@ -109,11 +116,11 @@ class Memory:
         remembered = [spans for line in lines if (spans := known.get(line)) is not None]
         if len(remembered) == len(lines):
             return remembered
-        painted = colour(lines, language)
-        for line, spans in zip(lines, painted, strict=True):
+        painted = _within_budget(lines, language)
+        for line, spans in zip(lines, painted, strict=False):
             if known.setdefault(line, spans) != spans:
                 known[line] = None
-        return painted
+        return _with_plain_rest(painted, lines)
 
 
 def fenced(code: str, info: str, coloured: bool) -> list[list[StyledText]]:
