@@ -14,6 +14,8 @@ _SAYS = rf"(?:{_WHOSE}:|(?:{_WHOSE})?{_IS}) (?:\*\*)?"
 _SAYS_HERE = Pattern(_SAYS)
 _WORD = Pattern(r"""[^\s"'`\\\x1b]*[^\s"'`\\\x1b,;.:)*?]""")
 _CHANGES = Pattern(r"(?i)\b(?:(?:re)?set|chang|updat|rotat)")
+_LOGIN = r"(?i:(?:log|sign) ?in (?:as|with)|(?:login|credentials)(?::| is| are)) [\w.@`*-]+ / "
+_LOGIN_HERE = Pattern(rf"{_LOGIN}[`*]*")
 _PHRASE_NAME = r"(?i:mnemonic|(?:seed|recovery)[ _-]?phrase)"
 _PHRASE = Pattern(rf"{_PHRASE_NAME}\W{{1,6}}(?P<value>[a-z]{{3,8}}(?: [a-z]{{3,8}}){{11,23}})\b")
 
@@ -33,15 +35,27 @@ def _in_sentence(text: str, name: Name) -> Iterator[Span]:
         if is_odd or _is_hyphenated_password(string.text, text, name, says[0]):
             yield string.span
     elif word := _WORD.match(text, says.end()):
-        unlike_words = values.looks_random(word[0]) or values.is_made_up(word[0])
-        is_odd = unlike_words and values.is_bare_secret(word[0], name.text, strength)
+        is_odd = _is_odd_word(word[0], name.text, strength)
         if is_odd or _is_hyphenated_password(word[0], text, name, says[0]):
             yield Span(*word.span())
+
+
+def _is_odd_word(word: str, name: str, strength: Strength) -> bool:
+    unlike_words = values.looks_random(word) or values.is_made_up(word)
+    return unlike_words and values.is_bare_secret(word, name, strength)
 
 
 def _is_hyphenated_password(word: str, text: str, name: Name, says: str) -> bool:
     is_sent_to_it = says.strip() == "to" and not _CHANGES.search(line_before(text, name.start))
     return name.strength == Strength.PASSWORD and not is_sent_to_it and values.is_hyphenated_password(word)
+
+
+def _after_user(text: str, position: int) -> Iterator[Span]:
+    """As in "log in as ann / PASSWORD"."""
+    login = _LOGIN_HERE.match(text, position)
+    word = _WORD.match(text, login.end()) if login else None
+    if word and _is_odd_word(word[0], "", Strength.PASSWORD):
+        yield Span(*word.span())
 
 
 def _recovery_phrase(text: str, position: int) -> Iterator[Span]:
@@ -53,5 +67,6 @@ def _recovery_phrase(text: str, position: int) -> Iterator[Span]:
 
 RULES = (
     NameRule(rf"{_SAYS}(?:{ODD_WORD}|\w+-\w+-\w)", _in_sentence),
+    Rule(_LOGIN, _after_user, starts_word=True),
     Rule(_PHRASE_NAME, _recovery_phrase),
 )
