@@ -35,13 +35,14 @@ def row(
     harness: str | None = None,
     id: str | int | None = None,
     redact: bool = True,
+    hide: Iterable[str] = (),
 ) -> Row:
     """One call as a row.
 
     `arguments` is a mapping or text. `output` is text, content blocks, an MCP result or other JSON data; None means
     that there is no result, and `state` can then say why: `running`, `cancelled`, `declined` or `turn_failed`. Give
     `is_error` where you know it, and failures are not guessed from the text. Secrets are masked unless `redact` is
-    false.
+    false, and so are the texts in `hide`.
     """
     if state is not None and state not in get_args(Outcome):
         raise Error(f"unknown state {state!r}; choose from {', '.join(get_args(Outcome))}")
@@ -58,11 +59,12 @@ def row(
     call.turn = 1
     call.id = call.key = f"call-{made_up:08x}" if id in (None, "") else values.encodable(str(id))
     folder = os.fspath(workspace) if workspace else None
-    if not redact:
+    masking = chosen.with_texts(redact, hide)
+    if not masking:
         return build(interpret(call, folder))
     if state == "running":
         call = boundary.settled(call, redaction.Masker())
-    return redaction.at_once(partial(boundary.row, build(interpret(call, folder))))[0]
+    return redaction.at_once(partial(boundary.row, build(interpret(call, folder))), chosen.of(masking))[0]
 
 
 def load(

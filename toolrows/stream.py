@@ -1,5 +1,6 @@
 """`Stream`: the same readers, fed as data arrives."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,15 +14,16 @@ from toolrows.model.display import Items
 from toolrows.model.session import Item, Session
 from toolrows.objects import Intake
 from toolrows.reading.sources import Source, errors_named
+from toolrows.redaction import chosen
 
 
 class Stream:
     """Reads a transcript, a model API's events or a framework's objects while they are being produced."""
 
-    def __init__(self, *, workspace: str | None = None, redact: bool = True) -> None:
+    def __init__(self, *, workspace: str | None = None, redact: bool = True, hide: Iterable[str] = ()) -> None:
         self._source = Source("the stream", opening.reader_for)
         self._source.transcript.workspace = workspace
-        self._assembly = Assembly(self._source.transcript, redact)
+        self._assembly = Assembly(self._source.transcript, chosen.with_texts(redact, hide))
         self._intake = Intake(self._source.feed)
 
     @property

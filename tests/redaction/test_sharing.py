@@ -145,6 +145,12 @@ def test_a_chosen_text_in_a_short_field_a_key_or_a_saved_session(tmp_path):
     run("calls", path, "--hide", "ted", "--no-redact", status=2)
 
 
+def test_a_row_and_a_stream_hide_a_chosen_text():
+    assert toolrows.row("Bash", {"command": "ssh zeus"}, "", hide=["Zeus"]).title == "ssh [redacted]"
+    [row] = toolrows.Stream(hide=["Zeus"]).call("1", "Bash", {"command": "ssh zeus"})
+    assert row.title == "ssh [redacted]"
+
+
 @pytest.mark.parametrize("part", ["corp", "ann", "lee"])
 def test_a_chosen_text_does_not_leave_the_rest_of_an_address_or_a_home(part, source):
     text = run("export", source, "-o", "-", "--format", "md", "--hide", part).stdout
