@@ -2,11 +2,12 @@
 
 import gzip
 import json
+import subprocess
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import call, jsonl, prompt, recording, reply, streamed
+from support import COMMAND, call, jsonl, prompt, recording, reply, streamed
 
 import toolrows
 
@@ -89,3 +90,11 @@ def test_an_export_in_any_layout(layout):
 def test_events_in_a_log():
     events = recording("opencode/1.19.5/stream.events.sse").read_text()
     assert shown(streamed(logged(events, PREFIXES[0]))) == shown(streamed(events))
+
+
+@pytest.mark.parametrize("form", ["gzip", "gzip of utf-16"])
+def test_a_compressed_pipe_reads_like_a_plain_one(form):
+    def piped(data):
+        return subprocess.run([*COMMAND, "calls", "-", "--json"], input=data, capture_output=True, check=True).stdout
+
+    assert piped(FORMS[form]) == piped(TEXT.encode()) != b""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -39,12 +40,16 @@ class Replaced(Error):
 def chunks(path: Path, size: int = CHUNK) -> Iterator[bytes]:
     """All of a file's content, decompressed."""
     with path.open("rb") as file:
-        if file.peek(4).startswith(ZSTD):
-            yield from _within_limit(_from_zstd(file), "zstd")
-        elif file.peek(2).startswith(GZIP):
-            yield from _within_limit(_from_gzip(file, size), "gzip")
-        else:
-            yield from iter(lambda: file.read1(size), b"")
+        yield from decompressed(file, size)
+
+
+def decompressed(file: BufferedReader, size: int = CHUNK) -> Iterator[bytes]:
+    head = file.peek(len(ZSTD))
+    if head.startswith(ZSTD):
+        return _within_limit(_from_zstd(file), "zstd")
+    if head.startswith(GZIP):
+        return _within_limit(_from_gzip(file, size), "gzip")
+    return iter(lambda: file.read1(size), b"")
 
 
 def whole(path: Path) -> bytes:

@@ -1,5 +1,6 @@
 """Input that has to be waited for. A thread waits, so that the screen can go on being drawn."""
 
+import io
 import os
 import threading
 import time
@@ -9,7 +10,8 @@ from queue import Empty, Queue
 from typing import Any
 
 from toolrows.reading.feed import Recogniser
-from toolrows.reading.files import CHUNK
+from toolrows.reading.files import CHUNK, decompressed
+from toolrows.reading.line_cutter import GZIP, ZSTD
 from toolrows.reading.sources import Source
 
 _END = object()
@@ -64,4 +66,10 @@ class PipeSource(QueuedSource):
         self.transcript.inputs.add(descriptor)
 
     def produce(self) -> Iterator[bytes]:
-        return iter(lambda: os.read(self._descriptor, CHUNK), b"")
+        pieces = iter(lambda: os.read(self._descriptor, CHUNK), b"")
+        first = next(pieces, b"")
+        if first.startswith((GZIP, ZSTD)):  # it is not being written live, so it can be taken whole
+            yield from decompressed(io.BufferedReader(io.BytesIO(first + b"".join(pieces))))
+        elif first:
+            yield first
+            yield from pieces
