@@ -210,6 +210,15 @@ def test_git_bash_names_the_same_file(folder):
     assert files(claude(wrote("b.py"), ran(f"cd {folder} && mv b.py c.py", tool="Bash"))) == {"c.py": True}
 
 
+def test_a_name_in_another_case_is_the_same_file():
+    assert files(claude(wrote("Cart.py"), ran("Remove-Item cart.py"))) == {}
+
+
+@pytest.mark.parametrize("line", ["git mv Cart.py cart.py", "git mv Cart.py x.py && git mv x.py cart.py"])
+def test_a_file_can_be_renamed_to_another_case(line):
+    assert files(claude(wrote("Cart.py"), ran(line, tool="Bash"))) == {"cart.py": True}
+
+
 def test_a_file_outside_the_workspace_has_one_spelling():
     assert files(claude(wrote("..\\b.py"), ran("rm /c/Users/dev/b.py", tool="Bash"))) == {}
 

@@ -48,6 +48,7 @@ class Ledger:
         self._trackers: list[Tracker] = []
         self._by_path: dict[str, Tracker] = {}
         self._by_name: dict[str, set[str]] = {}
+        self._spellings: dict[str, str] = {}  # by the path in lower case
         self._folders: set[str] = {"."}
         self._vacated: set[str] = set()
         self._arrivals: dict[str, tuple[str, Author]] = {}  # what a command moved here, which may be a folder
@@ -69,19 +70,19 @@ class Ledger:
         return name in self._by_name
 
     def known_text(self, path: str) -> str:
-        tracker = self._by_path.get(path)
+        tracker = self._by_path.get(self._spelled(path))
         return tracker.known_text() if tracker else ""
 
     def current(self, path: str) -> tuple[bool | None, str | None]:
         """Whether the file exists now, and its text if all of that is known."""
-        tracker = self._by_path.get(path)
+        tracker = self._by_path.get(self._spelled(path))
         if tracker:
             return tracker.current()
         return (None, None)
 
     def lines(self, path: str) -> list[str | None]:
         """Those that are known now, each in its place."""
-        tracker = self._by_path.get(path)
+        tracker = self._by_path.get(self._spelled(path))
         return tracker.lines() if tracker else []
 
     def enter_start(self, facts: Facts) -> None:
@@ -98,8 +99,7 @@ class Ledger:
         call = facts.call
         author = Author(call.key, call.id, call.turn, call.rewound, next(self._moments))
         by_command = facts.action.kind != "edit"
-        if self._workspace is None:
-            event = replace(event, path=self._known_as(event.path))
+        event = replace(event, path=self._known_as(event.path))
         match event:
             case FolderMade():
                 self._add_folder(event.path)
@@ -140,10 +140,17 @@ class Ledger:
         if isinstance(event, Change) and not (isinstance(event, Touched) and event.cause == "formatter"):
             self._changed_at[path] = author.moment
 
+    def _spelled(self, path: str) -> str:
+        """On Windows, `cart.py` is the file that is known as `Cart.py`."""
+        known = self._spellings.get(path.lower(), path)
+        if known == path or not paths.is_windows(self._workspace):
+            return path
+        return known if known in self._by_path and self._by_path[known].is_present else path
+
     def _known_as(self, path: str) -> str:
         """With no workspace, a relative path and an absolute one that ends in it are taken for one file."""
-        if path in self._by_path:
-            return path
+        if path in self._by_path or self._workspace is not None:
+            return self._spelled(path)
         alike = self._by_name.get(posixpath.basename(path), set())
         if paths.is_absolute(path):
             same = [known for known in alike if path.endswith("/" + known)]
@@ -178,6 +185,7 @@ class Ledger:
     def _place(self, tracker: Tracker, path: str) -> None:
         self._by_name.setdefault(posixpath.basename(path), set()).add(path)
         self._by_path[path] = tracker
+        self._spellings[path.lower()] = path
         self._add_folder(posixpath.dirname(path))
 
     def _add_folder(self, folder: str) -> None:
@@ -261,9 +269,7 @@ class Ledger:
         """Git gives paths from the top of the repository, which is the folder that it ran in or one above that."""
         folder = paths.join(self._workspace, event.path)
         for top in (folder, *reach.parents(folder), "."):
-            path = paths.placed(event.name, top, self._workspace)
-            if self._workspace is None:
-                path = self._known_as(path)
+            path = self._known_as(paths.placed(event.name, top, self._workspace))
             if path in self._by_path:
                 return path
         may_be_from_above = event.name.startswith(posixpath.basename(folder) + "/")
@@ -272,9 +278,9 @@ class Ledger:
     def _destination(self, event: Moved | Copied) -> str:
         if event.target in self._folders:
             return posixpath.normpath(posixpath.join(event.target, posixpath.basename(event.path)))
-        if self._workspace is None:
-            return self._known_as(event.target)
-        return event.target
+        if event.target.lower() == event.path.lower():  # it changes only the case of the name
+            return event.target
+        return self._known_as(event.target)
 
     def _copy(self, event: Copied, author: Author) -> None:
         target = self._destination(event)
