@@ -89,7 +89,7 @@ def test_an_id_prefix_works_wherever_a_file_does(project):
     opencode = next(found for found in records("list") if found["harness"] == "opencode")
     assert records("calls", opencode["id"][:-3]) == records("calls", opencode["path"], "--session", opencode["id"])
     ambiguous = run("3f9", status=1).stderr
-    assert (CLAUDE in ambiguous, OTHER in ambiguous) == (True, True)
+    assert (f"{CLAUDE}  claude  Fix the empty-name greeting" in ambiguous, OTHER in ambiguous) == (True, True)
 
 
 def test_the_harnesses_own_settings_are_honoured(project, home):

@@ -57,6 +57,13 @@ def test_list_search_page_and_cards(served):
     assert list(path.parent.iterdir()) == [path]
 
 
+def test_a_session_that_is_served_alone_is_listed_by_its_title(tmp_path):
+    (tmp_path / "s1.jsonl").write_text(jsonl(prompt("Mend the greeting"), reply("Done")))
+    with running("serve", tmp_path / "s1.jsonl") as server:
+        address = server.wait_for("http://127.0.0.1:").strip()
+        assert "Mend the greeting" in httpx.get(f"{address}&list=1", trust_env=False, timeout=30).text
+
+
 def test_the_guards(served):
     client, path, _ = served
     for address in ("/", "/sessions/s1", "/sessions/s1/events", "/nowhere"):

@@ -15,6 +15,7 @@ RUNNERS = [
     ("uv run pytest -q", "5 passed in 0.21s", "1 failed, 4 passed in 0.21s"),
     ("python -m pytest", PYTEST_PASSED, "==== 5 passed, 1 error in 0.21s ===="),
     ("python3 -m unittest", "Ran 3 tests in 0.001s\n\nOK", "Ran 3 tests in 0.001s\n\nFAILED (failures=1)"),
+    ("python -m unittest -q", "OK", "FAILED (failures=1)"),
     ("python manage.py test", "Ran 1 test in 0.1s\n\nOK (skipped=1)", "Ran 1 test in 0.1s\n\nFAILED (errors=1)"),
     ("tox -e py312", "  py312: OK (2 seconds)\n  congratulations :) (2.1 seconds)", "  evaluation failed :( (2 seconds)"),
     ("mypy src", "Success: no issues found in 4 source files", "Found 2 errors in 1 file (checked 4 source files)"),
