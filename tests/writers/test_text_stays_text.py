@@ -149,3 +149,14 @@ def test_a_files_ending_cannot_break_the_fence_around_its_text():
     session = session_of(call("1", "Read", {"file_path": "/repo/a.x`y"}, "1\t<x-evil>"))
     html = MarkdownIt().render(toolrows.to_markdown(session))
     assert ("&lt;x-evil&gt;" in html, "<x-evil" in html) == (True, False)
+
+
+@pytest.mark.parametrize("levels", [19, 20, 21, 39, 40, 41, 60])
+def test_deeply_nested_markdown_loses_no_words(levels):
+    for text in (
+        ">" * levels + " deepest",
+        "".join(f"{'  ' * n}- a\n" for n in range(levels)) + "  " * levels + "- deepest",
+    ):
+        session = session_of(prompt("Go"), reply(text))
+        assert "deepest" in toolrows.to_html(session)
+        assert "deepest" in printed(session, width=300)

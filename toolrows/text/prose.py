@@ -44,11 +44,20 @@ def parser(typed: bool = False) -> "MarkdownIt":
     """What a person `typed` stays as typed, apart from code: a pasted log or `__init__` is not emphasis."""
     from markdown_it import MarkdownIt
 
-    markdown = MarkdownIt("zero", {"breaks": True, "maxNesting": 40}).enable(
+    markdown = MarkdownIt("zero", {"breaks": True, "maxNesting": limits.MARKDOWN_LEVELS}).enable(
         ["backticks", "fence"] if typed else _RULES
     )
+    markdown.core.ruler.after("block", "depth", _as_code_if_too_deep)
     markdown.core.ruler.at("inline", _inline)
     return markdown
+
+
+def _as_code_if_too_deep(state: "StateCore") -> None:
+    """The parser drops whatever lies deeper than its limit."""
+    from markdown_it.token import Token
+
+    if any(token.level >= limits.MARKDOWN_LEVELS - 1 for token in state.tokens):
+        state.tokens[:] = [Token("fence", "code", 0, content=state.src, block=True)]
 
 
 def _inline(state: "StateCore") -> None:
