@@ -37,17 +37,8 @@ _CLASSES = {
 }
 # Endings that several lexers claim, or none.
 _PREFERRED = {"h": "c", "m": "objective-c", "pl": "perl", "sql": "sql", "ts": "typescript", "html": "html"}
-_PREFERRED |= {
-    "r": "r",
-    "mod": "",
-    "xml": "xml",
-    "jsonc": "json",
-    "mts": "typescript",
-    "txt": "",
-    "text": "",
-    "s": "",
-    "v": "",
-}
+_PREFERRED |= {"r": "r", "xml": "xml", "jsonc": "json", "mts": "typescript"}
+_PREFERRED |= dict.fromkeys(("txt", "text", "mod", "s", "v"), "")
 
 
 @cache

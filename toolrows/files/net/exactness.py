@@ -15,6 +15,7 @@ from toolrows.model.net import NetFile, Origin
 
 _EXECUTABLE_MODE = "100755"
 # Tools that publish transcripts put this word in place of whatever looks like a secret.
+# The word comes first in the pattern, so that a search can skip ahead to it.
 _REDACTED = re.compile(r"REDACTED(?<![\w\[<]REDACTED)(?![\w\]>])")
 
 

@@ -99,18 +99,22 @@ def lines(part: NetHunk, change: NetFile, colour: syntax.Colour | None, linked: 
     end = 0
     for (sign, key), alike in groupby(zip([line.sign for line in drawn], authors, strict=True)):
         start, end = end, end + len(list(alike))
+        run = drawn[start:end]
         kind = {" ": "tr-same", "\\": section or "tr-same"}.get(sign, "tr-pair")
         if kind != section:
-            html.append(f'{"</section>" if section else ""}<section class="{kind}">')
+            if section:
+                html.append("</section>")
+            html.append(f'<section class="{kind}">')
             section = kind
         if part.unattributed[start]:
-            html += spans.diff_lines(drawn[start:end], after=_NOBODY)
+            html += spans.diff_lines(run, after=_NOBODY)
         elif origin := change.origins.get(key or ""):
             by = f' data-by="{origin.row.number}"'
-            html += spans.diff_lines([drawn[start]], attributes=by, after=_label(origin, linked) if has_several else "")
-            html += spans.diff_lines(drawn[start + 1 : end], attributes=by)
+            label = _label(origin, linked) if has_several else ""
+            html += spans.diff_lines(run[:1], attributes=by, after=label)
+            html += spans.diff_lines(run[1:], attributes=by)
         else:
-            html += spans.diff_lines(drawn[start:end])
+            html += spans.diff_lines(run)
     return Markup("".join(html) + "</section>")
 
 

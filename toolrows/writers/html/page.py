@@ -106,27 +106,26 @@ def pieces(
         home=home,
         mark_failed=mark_failed,
     )
-    # The workers get these first, so that they are busy while the net change and the summary are worked out.
-    of_items = list(cards.of_turns(session.turns, options))
-    early = batches.card_jobs([card for card in of_items if not _has_colour_to_share(card)], options)
-    others = list(map(workers.start, early))
+    # The workers get what they can at once, so that they are busy while the net change and the summary are worked out.
+    item_cards = list(cards.of_turns(session.turns, options))
+    early_cards = [card for card in item_cards if not _shares_colour_with_changes(card)]
+    early = [workers.start(job) for job in batches.card_jobs(early_cards, options)]
     turns = [workers.start(job) for job in batches.turn_jobs(session.turns, options)]
     summary = summary or summarise(session)
     files = changes.without_unseen_lines(session.changes, session.rows)
-    of_files = [
-        *filter(_has_colour_to_share, of_items),
+    late_cards = [
+        *filter(_shares_colour_with_changes, item_cards),
         *cards.of_files(files, replace(options, coloured=changes.affordable(files))),
         *cards.of_views(narrowed.views(session, stages.of(summary)), options),
     ]
-    by_file = [workers.start(job) for job in batches.file_jobs(of_files, options)]
+    late = [workers.start(job) for job in batches.file_jobs(late_cards, options)]
     head, tail = frame(session, options, summary=summary)
     yield head.encode()
-    yield from workers.results([*turns, *others, *by_file])
+    yield from workers.results([*turns, *early, *late])
     yield tail.encode()
 
 
-def _has_colour_to_share(card: cards.Card) -> bool:
-    """With the Changes view's diffs of the same file."""
+def _shares_colour_with_changes(card: cards.Card) -> bool:
     return card.is_coloured and bool(card.path)
 
 
