@@ -88,23 +88,8 @@ _FILTERS: dict[str, Callable[..., Any]] = {
 }
 
 
-class _DirectContext(jinja2.runtime.Context):
-    def call(self, function: Any, /, *arguments: Any, _loop_vars: Any = None, **named: Any) -> Any:
-        return function(*arguments, **named)
-
-
-class _Direct(jinja2.Environment):
-    """For our own templates, in which `a.b` is always an attribute, and no function asks for Jinja's context.
-
-    Jinja's allowance for other cases takes a sixth of the time to draw a card.
-    """
-
-    context_class = _DirectContext
-    getattr = staticmethod(getattr)  # type: ignore[assignment]
-
-
-def _environment(loader: jinja2.BaseLoader, kind: type[jinja2.Environment] = _Direct) -> jinja2.Environment:
-    env = kind(
+def _environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
+    env = jinja2.Environment(
         loader=loader,
         autoescape=True,
         auto_reload=False,
@@ -119,8 +104,7 @@ def _environment(loader: jinja2.BaseLoader, kind: type[jinja2.Environment] = _Di
 
 
 def from_source(*overrides: str) -> jinja2.Environment:
-    loader = jinja2.FileSystemLoader([*overrides, str(resources.folder("templates"))])
-    return _environment(loader, jinja2.Environment if overrides else _Direct)
+    return _environment(jinja2.FileSystemLoader([*overrides, str(resources.folder("templates"))]))
 
 
 @cache
