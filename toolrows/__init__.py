@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from toolrows.writers.html.page import to_page
     from toolrows.writers.markdown.conversation import to_markdown
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Error",
