@@ -67,9 +67,13 @@ def weight(item: Item) -> int:
     return _FRAME_WEIGHT + len(item.output or "") + 4 * diffs + sum(len(image.data) for image in item.call.images)
 
 
-def of_files(files: Iterable[NetFile], options: Options, view: str = "") -> Iterator[Card]:
-    """Each file's diff, and its patch. `view` is the id of the narrowed view that they are in."""
-    for file in _lightened(files, options):
+def of_files(files: Iterable[NetFile], options: Options) -> Iterator[Card]:
+    return _diffs_and_patches(_lightened(files, options), options)
+
+
+def _diffs_and_patches(files: Iterable[NetFile], options: Options, view: str = "") -> Iterator[Card]:
+    """`view` is the id of the narrowed view that the files are in."""
+    for file in files:
         key = changes.anchor(file, view)
         yield Card(
             key=key,
@@ -85,9 +89,9 @@ def of_files(files: Iterable[NetFile], options: Options, view: str = "") -> Iter
 
 
 def of_view(view: Narrowed, options: Options) -> Iterator[Card]:
-    listed = replace(view, files=view.files.only(_lightened(view.files, options)))
-    yield Card(key=view.id, macro=("changes.html", "narrowed"), subject=listed, weight=_FRAME_WEIGHT * len(view.files))
-    yield from of_files(view.own_files, options, view.id)
+    view = replace(view, files=view.files.only(_lightened(view.files, options)))
+    yield Card(key=view.id, macro=("changes.html", "narrowed"), subject=view, weight=_FRAME_WEIGHT * len(view.files))
+    yield from _diffs_and_patches(view.own_files, options, view.id)
 
 
 def of_views(views: Iterable[Narrowed], options: Options) -> Iterator[Card]:
