@@ -8,9 +8,8 @@ from toolrows.shell.programs import checks
 
 # npm, pnpm and composer; yarn and bun; mise; turbo; pnpm in a workspace; task; poe; tox; nox.
 _SCRIPT = re.compile(
-    r"^(?:(?:\[[\w:.-]+\] |[\w@/.-]+:\S+: )?[>$]|\S+ \S+\$|task: \[[\w:.-]+\]|Poe =>|\S+: commands\[\d+\]>|nox >) "
-    r"(?!\S+@\S* |\d+ \|)(\S.*)",
-    re.MULTILINE,
+    r"\n(?:(?:\[[\w:.-]+\] |[\w@/.-]+:\S+: )?[>$]|\S+ \S+\$|task: \[[\w:.-]+\]|Poe =>|\S+: commands\[\d+\]>|nox >) "
+    r"(?!\S+@\S* |\d+ \|)(\S.*)"
 )
 _TASK = re.compile(r"^(?:> \S+@\S* ([\w:.-]+)(?: |$)|(?:task: )?\[([\w:.-]+)\] )", re.MULTILINE)
 _PLAIN_COMMAND = re.compile(r"^(?:[A-Z_]+=\S* )*[\w./-]+(?: [^\s:].*)?$", re.MULTILINE)
@@ -23,7 +22,7 @@ def scripts(program: str, output: str) -> list[tuple[SimpleCommand, ...]]:
 
 
 def lines(program: str, output: str) -> list[str]:
-    found: list[str] = _SCRIPT.findall(output)
+    found: list[str] = _SCRIPT.findall("\n" + output)  # a search skips ahead to a line end, but not to `^`
     if program in _ECHO_PLAINLY:
         found += [line for line in _PLAIN_COMMAND.findall(output) if checks.in_line(line)]
     return found
