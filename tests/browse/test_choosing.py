@@ -73,6 +73,6 @@ async def test_a_session_that_is_gone_says_so_and_the_list_goes_on(project):
         (project / "1.jsonl").unlink()
         await user.press("down", "enter")
         await user.sees("q back")
-        await user.until(lambda: "1.jsonl: no such file" in " ".join(user.lines))
+        await user.until(lambda: "1.jsonl:nosuchfile" in "".join(user.screen.split()))  # it may wrap anywhere
         await user.press("q", "up")
         await user.sees("deploy-0")
