@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BufferedReader
+from io import BufferedReader, BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -40,10 +40,10 @@ class Replaced(Error):
 def chunks(path: Path, size: int = CHUNK) -> Iterator[bytes]:
     """All of a file's content, decompressed."""
     with path.open("rb") as file:
-        yield from decompressed(file, size)
+        yield from _content(file, size)
 
 
-def decompressed(file: BufferedReader, size: int = CHUNK) -> Iterator[bytes]:
+def _content(file: BufferedReader, size: int) -> Iterator[bytes]:
     head = file.peek(len(ZSTD))
     if head.startswith(ZSTD):
         return _within_limit(_from_zstd(file), "zstd")
@@ -54,15 +54,21 @@ def decompressed(file: BufferedReader, size: int = CHUNK) -> Iterator[bytes]:
 
 def whole(path: Path) -> bytes:
     data = path.read_bytes()
-    if data.startswith((ZSTD, GZIP)):
-        return b"".join(chunks(path))
-    return data
+    return b"".join(decompressed(data)) if starts_packed(data) else data
+
+
+def decompressed(data: bytes) -> Iterator[bytes]:
+    return _content(BufferedReader(BytesIO(data)), CHUNK)
+
+
+def starts_packed(data: bytes) -> bool:
+    return data.startswith((ZSTD, GZIP))
 
 
 def is_packed(path: Path) -> bool:
     """Its first bytes decide, whatever it is called."""
     with path.open("rb", buffering=0) as file:
-        return file.read(len(ZSTD)).startswith((ZSTD, GZIP))
+        return starts_packed(file.read(len(ZSTD)))
 
 
 def unpacked_name(path: Path) -> str:

@@ -1,6 +1,5 @@
 """Input that has to be waited for. A thread waits, so that the screen can go on being drawn."""
 
-import io
 import os
 import threading
 import time
@@ -10,8 +9,7 @@ from queue import Empty, Queue
 from typing import Any
 
 from toolrows.reading.feed import Recogniser
-from toolrows.reading.files import CHUNK, decompressed
-from toolrows.reading.line_cutter import GZIP, ZSTD
+from toolrows.reading.files import CHUNK, decompressed, starts_packed
 from toolrows.reading.sources import Source
 
 _END = object()
@@ -68,8 +66,8 @@ class PipeSource(QueuedSource):
     def produce(self) -> Iterator[bytes]:
         pieces = iter(lambda: os.read(self._descriptor, CHUNK), b"")
         first = next(pieces, b"")
-        if first.startswith((GZIP, ZSTD)):  # it is not being written live, so it can be taken whole
-            yield from decompressed(io.BufferedReader(io.BytesIO(first + b"".join(pieces))))
+        if starts_packed(first):  # it is not being written live, so it can be taken whole
+            yield from decompressed(first + b"".join(pieces))
         elif first:
             yield first
             yield from pieces
