@@ -23,10 +23,9 @@ def sessions(options: Namespace) -> tuple[list[Found], Catalogue]:
     """The sessions, and the catalogue, which knows where a run may have been missed."""
     if options.title:
         raise UsageError("--title names one session, and these are many")
-    searched = sources.catalogue(options, options.source, options.all)
+    searched = sources.catalogue(options, options.source, options.all, titled=False)  # loading gives them anyway
     if options.source:
         searched.report = output.tell
-    searched.finds_titles = False  # loading each session gives its title anyway
     found = list(sources.sessions_in(searched))
     return found, searched
 

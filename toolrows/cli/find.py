@@ -28,8 +28,7 @@ T = TypeVar("T")
 
 
 def _sessions(options: Namespace, folder: str | None, *, titled: bool) -> Iterator[Found]:
-    searched = sources.catalogue(options, folder, options.all)
-    searched.finds_titles = titled
+    searched = sources.catalogue(options, folder, options.all, titled=titled)
     searched.uses_all_cores = titled  # a search's own threads have them
     return sources.sessions_in(searched)
 

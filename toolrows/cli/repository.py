@@ -100,8 +100,7 @@ def _sessions_naming(paths: Iterable[str], repository: Repository, options: Name
     if sources.is_one(options):
         loaded = [sources.load(options)]
     else:
-        searched = sources.catalogue(options, options.source)
-        searched.finds_titles = False
+        searched = sources.catalogue(options, options.source, titled=False)
         names = sorted({posixpath.basename(path) for path in paths})
         loaded = []
         if len(names) > _NAMES_TO_LOOK_FOR:

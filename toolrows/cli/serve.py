@@ -60,9 +60,7 @@ def _one_session(options: Namespace) -> Found | None:
             return None
         return resolve(options.session, sources.catalogue(options, options.source))
     _check_start(open_source(path, session or options.session))
-    searched = sources.catalogue(options, options.source)
-    searched.finds_titles = False  # it can take a reading of the whole session, which the first page must not wait for
-    for found in searched.sessions(session or ""):
+    for found in sources.catalogue(options, options.source, titled=False).sessions(session or ""):
         return found
     # A file that is still empty, or a sub-agent's, is not listed, but can be asked for by name.
     return Found(

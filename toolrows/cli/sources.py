@@ -43,7 +43,10 @@ def chosen(options: Namespace) -> Filter:
     )
 
 
-def catalogue(options: Namespace, folder: str | None = None, everywhere: bool = False) -> "Catalogue":
+def catalogue(
+    options: Namespace, folder: str | None = None, everywhere: bool = False, *, titled: bool = True
+) -> "Catalogue":
+    """To find a title can take a reading of the whole session, so ask for them only if they will be shown."""
     from toolrows.finding.catalogue import Catalogue, usual_places
     from toolrows.finding.projects import Project
 
@@ -55,6 +58,7 @@ def catalogue(options: Namespace, folder: str | None = None, everywhere: bool = 
     else:
         raise Error(f"{folder}: no such file or folder")
     searched.since = options.since or 0
+    searched.finds_titles = titled
     return searched
 
 
@@ -82,9 +86,7 @@ def find(options: Namespace) -> "Found":
         if os.path.dirname(wanted) or "." in wanted:
             raise Error(f"{wanted}: no such file")
         return resolve(wanted, catalogue(options, everywhere=True))
-    searched = catalogue(options)
-    searched.finds_titles = False
-    return next(sessions_in(searched))
+    return next(sessions_in(catalogue(options, titled=False)))
 
 
 def piped(options: Namespace, waits: bool = True) -> Source | None:
