@@ -38,7 +38,7 @@ def relative(path: str, workspace: str | None) -> str:
         return path
     inner = path
     root = workspace
-    if _WINDOWS.match(workspace):
+    if is_windows(workspace):
         inner = _in_one_spelling(path)
         root = _in_one_spelling(workspace)
         if inner[: len(root)].lower() == root.lower():
@@ -70,7 +70,7 @@ def placed(path: str, folder: str | None, workspace: str | None) -> str:
 def comparable(path: str, workspace: str | None) -> str:
     """For matching what a user typed: either slash parts folders, and case does not count in a session from Windows."""
     path = relative(path.replace("\\", "/"), workspace)
-    return path.lower() if _WINDOWS.match(workspace or "") else path
+    return path.lower() if is_windows(workspace) else path
 
 
 def split(path: str) -> tuple[str, str]:

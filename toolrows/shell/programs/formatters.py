@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from toolrows.shell import options, parsing
-from toolrows.shell.commands import CommandLine, SimpleCommand, Word
+from toolrows.shell.commands import FED, CommandLine, SimpleCommand, Word
 
 _PYTHON = (".py", ".pyi", ".ipynb")
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
@@ -79,7 +79,7 @@ class Formatting(Struct, frozen=True):
 def changed_nothing(command: SimpleCommand, line: CommandLine, output: str) -> bool:
     """Whether it said so. Another run of the program on the line could be the one that spoke."""
     found = formatting(command)
-    if found is None or not found.idle or command.repeated or "…" in command.arguments:
+    if found is None or not found.idle or command.repeated or FED.text in command.arguments:
         return False
     alike = [
         other
